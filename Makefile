@@ -1,0 +1,86 @@
+# make            the command and both libraries, in build/
+# make deps       install the Debian packages that building and testing need
+# make test       run the tests;  make sanitize  runs them under ASan and UBSan
+# make demo       run an example of each dialect
+# make lint       clang-format, clang-tidy and strict warnings;  make format  rewrites the files
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PACKAGES := build-essential pkg-config libcriterion-dev libxxhash-dev libpcre2-dev libutf8proc-dev \
+	libyaml-dev libjansson-dev liblz4-dev libedit-dev libffi-dev
+LINT_PACKAGES := clang clang-format clang-tidy
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. -Iruntime/include
+ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
+LIBRARY_LIBS := -lpcre2-16 -lutf8proc -lyaml -ljansson -llz4 -lffi -lm
+COMMAND_LIBS := $(LIBRARY_LIBS) -ledit -pthread
+
+sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+COMMAND_SOURCES := $(filter-out %_windows.c,$(call sources_in,runtime/cli))
+LIBRARY_SOURCES := $(filter-out runtime/cli/%,$(call sources_in,ir vm frontend runtime))
+TEST_SOURCES := $(call sources_in,tests/support tests/ir tests/vm tests/frontend tests/runtime tests/docs)
+FILES ?= $(sort $(shell find ir vm frontend runtime tests bench docs -name '*.[ch]' -o -name '*.inc' 2>/dev/null))
+
+.PHONY: all deps lint-deps test sanitize demo format lint tidy strict clean
+all: $(BUILD)/modvm $(BUILD)/libmodvm.a $(BUILD)/libmodvm.so
+
+$(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/libmodvm.a: $(call objects_of,$(LIBRARY_SOURCES))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/libmodvm.so: $(call objects_of,$(LIBRARY_SOURCES))
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libmodvm.so.0 $^ $(LIBRARY_LIBS) -o $@
+	@ln -sf libmodvm.so $@.0
+
+$(BUILD)/modvm: $(call objects_of,$(COMMAND_SOURCES)) $(BUILD)/libmodvm.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -o $@
+
+$(BUILD)/tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/libmodvm.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -lcriterion -o $@
+
+# ONLY=pattern runs some of the tests: make test ONLY='erm*/*'
+test: $(BUILD)/tests $(BUILD)/modvm
+	MODVM=$(abspath $(BUILD)/modvm) $(BUILD)/tests $(if $(ONLY),--filter '$(ONLY)')
+
+sanitize:
+	$(MAKE) test BUILD=$(BUILD)/sanitize \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+
+install_packages = dpkg -s $(1) >/dev/null 2>&1 || { sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+	$$sudo apt-get update && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y $(1); }
+
+deps:
+	@$(call install_packages,$(PACKAGES))
+
+lint-deps:
+	@$(call install_packages,$(LINT_PACKAGES))
+
+format:
+	@clang-format -i $(FILES)
+
+tidy: $(patsubst %,$(BUILD)/tidy/%.done,$(filter-out %_windows.c,$(filter %.c,$(FILES))))
+
+$(BUILD)/tidy/%.done: % .clang-tidy
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+strict:
+	@for compiler in gcc clang; do \
+		$(MAKE) --no-print-directory $(BUILD)/strict-$$compiler/modvm CC=$$compiler \
+			BUILD=$(BUILD)/strict-$$compiler CFLAGS='-O2 -Werror' >/dev/null || exit 1; done
+
+lint: tidy strict
+	clang-format --dry-run --Werror $(FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard tests/*/*.mk bench/*.mk runtime/*.mk)
+-include $(patsubst %.o,%.d,$(call objects_of,$(LIBRARY_SOURCES) $(COMMAND_SOURCES) $(TEST_SOURCES)))

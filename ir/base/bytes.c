@@ -1,0 +1,191 @@
+#include "ir/base/bytes.h"
+
+#include "ir/base/map.h"
+
+enum {
+    LENGTH_OFFSET = 12,
+    HEADER_SIZE = 20,
+    CHECKSUM_SIZE = 8
+};
+
+void write_byte(Writer *writer, uint8_t byte)
+{
+    VECTOR_PUSH(writer->heap, &writer->buffer, (char)byte);
+}
+
+static void write_word(Writer *writer, uint64_t word, int size)
+{
+    for (int i = 0; i < size; i++)
+        write_byte(writer, (uint8_t)(word >> (8 * i)));
+}
+
+void write_word16(Writer *writer, uint16_t word)
+{
+    write_word(writer, word, 2);
+}
+
+void write_word32(Writer *writer, uint32_t word)
+{
+    write_word(writer, word, 4);
+}
+
+void write_word64(Writer *writer, uint64_t word)
+{
+    write_word(writer, word, 8);
+}
+
+void write_unsigned(Writer *writer, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        write_byte(writer, (uint8_t)(number | 0x80));
+    write_byte(writer, (uint8_t)number);
+}
+
+void write_signed(Writer *writer, int64_t number)
+{
+    write_unsigned(writer, ((uint64_t)number << 1) ^ (number < 0 ? UINT64_MAX : 0));
+}
+
+void write_slice(Writer *writer, Slice slice)
+{
+    write_unsigned(writer, slice.length);
+    buffer_append(writer->heap, &writer->buffer, slice);
+}
+
+void write_units(Writer *writer, Units units)
+{
+    write_unsigned(writer, units.length);
+    for (size_t i = 0; i < units.length; i++)
+        write_unsigned(writer, units.units[i]);
+}
+
+Slice read_bytes(Reader *reader, size_t length)
+{
+    if (!reader_require(reader, length <= reader_remaining(reader)) || length == 0)
+        return SLICE("");
+    reader->offset += length;
+    return (Slice){reader->data.bytes + reader->offset - length, length};
+}
+
+uint8_t read_byte(Reader *reader)
+{
+    if (!reader_require(reader, reader->offset < reader->data.length))
+        return 0;
+    return (uint8_t)reader->data.bytes[reader->offset++];
+}
+
+static uint64_t read_word(Reader *reader, size_t size)
+{
+    Slice bytes = read_bytes(reader, size);
+    uint64_t word = 0;
+    for (size_t i = 0; i < bytes.length; i++)
+        word |= (uint64_t)(uint8_t)bytes.bytes[i] << (8 * i);
+    return word;
+}
+
+uint16_t read_word16(Reader *reader)
+{
+    return (uint16_t)read_word(reader, 2);
+}
+
+uint32_t read_word32(Reader *reader)
+{
+    return (uint32_t)read_word(reader, 4);
+}
+
+uint64_t read_word64(Reader *reader)
+{
+    return read_word(reader, 8);
+}
+
+uint64_t read_unsigned(Reader *reader)
+{
+    uint64_t number = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = read_byte(reader);
+        number |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return reader->failed ? 0 : number;
+    }
+    reader->failed = true;
+    return 0;
+}
+
+int64_t read_signed(Reader *reader)
+{
+    uint64_t number = read_unsigned(reader);
+    return (int64_t)((number >> 1) ^ (number & 1 ? UINT64_MAX : 0));
+}
+
+int32_t read_integer(Reader *reader)
+{
+    int64_t number = read_signed(reader);
+    return reader_require(reader, number >= INT32_MIN && number <= INT32_MAX) ? (int32_t)number : 0;
+}
+
+uint32_t read_below(Reader *reader, uint64_t limit)
+{
+    uint64_t number = read_unsigned(reader);
+    return reader_require(reader, number < limit && number <= UINT32_MAX) ? (uint32_t)number : 0;
+}
+
+uint32_t read_count(Reader *reader)
+{
+    uint32_t count = read_below(reader, INT32_MAX);
+    return reader_require(reader, count <= reader_remaining(reader)) ? count : 0;
+}
+
+Slice read_slice(Reader *reader)
+{
+    return read_bytes(reader, read_count(reader));
+}
+
+Units read_units(Reader *reader, Heap *heap)
+{
+    uint32_t length = read_count(reader);
+    uint16_t *units = heap_allocate(heap, length * sizeof *units);
+    for (uint32_t i = 0; i < length; i++)
+        units[i] = (uint16_t)read_below(reader, UINT16_MAX + 1);
+    return (Units){units, length};
+}
+
+void envelope_begin(Writer *writer, const Envelope *envelope)
+{
+    buffer_append(writer->heap, &writer->buffer, (Slice){envelope->magic, sizeof envelope->magic});
+    write_word32(writer, envelope->version);
+    write_word64(writer, 0);
+}
+
+Slice envelope_end(Writer *writer)
+{
+    uint64_t length = writer->buffer.count - HEADER_SIZE;
+    for (int i = 0; i < 8; i++)
+        writer->buffer.items[LENGTH_OFFSET + i] = (char)(length >> (8 * i));
+    write_word64(writer, hash_bytes(writer->buffer.items, writer->buffer.count));
+    return buffer_slice(&writer->buffer);
+}
+
+const char *envelope_open(Heap *heap, const Envelope *envelope, Slice file, Reader *body)
+{
+    Slice magic = {envelope->magic, sizeof envelope->magic};
+    if (!slice_starts_with(file, magic) && !slice_starts_with(magic, file))
+        return slice_format(heap, "this is not a modvm %s", envelope->noun).bytes;
+    Reader reader = {.data = file};
+    read_bytes(&reader, magic.length);
+    uint32_t version = read_word32(&reader);
+    if (!reader.failed && version != envelope->version)
+        return slice_format(heap, "this %s has format version %u, and this modvm reads version %u",
+                            envelope->noun, version, envelope->version)
+            .bytes;
+    uint64_t length = read_word64(&reader);
+    reader_require(&reader, length <= reader_remaining(&reader));
+    *body = (Reader){.data = read_bytes(&reader, (size_t)length)};
+    uint64_t checksum = read_word64(&reader);
+    if (reader.failed)
+        return slice_format(heap, "this %s is cut short; %s", envelope->noun, envelope->remedy).bytes;
+    if (reader_remaining(&reader) != 0 || checksum != hash_bytes(file.bytes, file.length - CHECKSUM_SIZE))
+        return slice_format(heap, "this %s is damaged: its checksum does not match; %s", envelope->noun,
+                            envelope->remedy)
+            .bytes;
+    return NULL;
+}

@@ -1,0 +1,73 @@
+/* Portable binary data: little-endian words and variable-length numbers.
+ *
+ * A reader that runs past its end, or meets a number out of range, sets `failed` and gives zeros from
+ * then on, so a caller tests once, at the end. */
+#ifndef MODVM_IR_BASE_BYTES_H
+#define MODVM_IR_BASE_BYTES_H
+
+#include "ir/base/slice.h"
+
+typedef struct Writer {
+    Heap *heap;
+    Buffer buffer;
+} Writer;
+
+void write_byte(Writer *writer, uint8_t byte);
+void write_word16(Writer *writer, uint16_t word);
+void write_word32(Writer *writer, uint32_t word);
+void write_word64(Writer *writer, uint64_t word);
+void write_unsigned(Writer *writer, uint64_t number);
+void write_signed(Writer *writer, int64_t number);
+/* With their length before them. */
+void write_slice(Writer *writer, Slice slice);
+void write_units(Writer *writer, Units units);
+
+typedef struct Reader {
+    Slice data;
+    size_t offset;
+    bool failed;
+} Reader;
+
+static inline size_t reader_remaining(const Reader *reader)
+{
+    return reader->data.length - reader->offset;
+}
+
+/* Fails the reader unless `condition` holds. Returns whether the reader is still good. */
+static inline bool reader_require(Reader *reader, bool condition)
+{
+    reader->failed |= !condition;
+    return !reader->failed;
+}
+
+uint8_t read_byte(Reader *reader);
+uint16_t read_word16(Reader *reader);
+uint32_t read_word32(Reader *reader);
+uint64_t read_word64(Reader *reader);
+uint64_t read_unsigned(Reader *reader);
+int64_t read_signed(Reader *reader);
+int32_t read_integer(Reader *reader);
+/* An unsigned number that must be below `limit`. */
+uint32_t read_below(Reader *reader, uint64_t limit);
+/* A count of items of at least one byte each, so that a count that lies cannot cause a huge allocation. */
+uint32_t read_count(Reader *reader);
+/* These two borrow from the reader's data. */
+Slice read_bytes(Reader *reader, size_t length);
+Slice read_slice(Reader *reader);
+Units read_units(Reader *reader, Heap *heap);
+
+/* A stored format: 8 bytes of magic, a 32-bit version, a 64-bit length, the body, and an XXH3 of all that. */
+typedef struct Envelope {
+    char magic[8];
+    uint32_t version;
+    const char *noun;   /* "module file" */
+    const char *remedy; /* what to do about a damaged one */
+} Envelope;
+
+/* The writer must be empty at envelope_begin(). */
+void envelope_begin(Writer *writer, const Envelope *envelope);
+Slice envelope_end(Writer *writer);
+/* Points `body` at the contents and returns NULL, or returns a message made in `heap`. */
+const char *envelope_open(Heap *heap, const Envelope *envelope, Slice file, Reader *body);
+
+#endif

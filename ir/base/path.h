@@ -1,0 +1,15 @@
+/* Paths as text: UTF-8, with either kind of slash. Nothing here touches the file system. */
+#ifndef MODVM_IR_BASE_PATH_H
+#define MODVM_IR_BASE_PATH_H
+
+#include "ir/base/slice.h"
+
+/* "a/b/c.erm" has the folder "a/b", the name "c.erm" and the stem "c". A bare name's folder is "". */
+Slice path_folder(Slice path);
+Slice path_name(Slice path);
+Slice path_stem(Slice path);
+
+/* `relative` as seen from `folder`, with its backslashes made slashes. An absolute one stands alone. */
+const char *path_join(Heap *heap, Slice folder, Slice relative);
+
+#endif

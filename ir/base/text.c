@@ -1,0 +1,124 @@
+#include "ir/base/text.h"
+
+#include <iconv.h>
+#include <utf8proc.h>
+
+enum {
+    /* No encoding that we read or write takes more than four bytes for one of another's. */
+    GREATEST_GROWTH = 4,
+    REPLACEMENT_CHARACTER = 0xFFFD
+};
+
+static bool is_open(iconv_t converter)
+{
+    return (intptr_t)converter != -1;
+}
+
+bool text_knows_encoding(const char *encoding)
+{
+    /* A slash would bring in iconv's lossy //IGNORE and //TRANSLIT, and no name means the locale's. */
+    if (!encoding[0] || strchr(encoding, '/'))
+        return false;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    return is_open(converter) && iconv_close(converter) == 0;
+}
+
+size_t text_convert(Heap *heap, Buffer *output, Slice input, const char *from, const char *to)
+{
+    if (input.length == 0)
+        return 0;
+    /* Before the converter is opened, since running out of memory would leak it. */
+    size_t room = heap_array_size(heap, input.length + 2, GREATEST_GROWTH);
+    VECTOR_RESERVE(heap, output, output->count + room);
+    iconv_t converter = iconv_open(to ? to : "UTF-8", from ? from : "UTF-8");
+    if (!is_open(converter))
+        return 0;
+    char *source = (char *)input.bytes;
+    char *target = output->items + output->count;
+    size_t left = input.length;
+    iconv(converter, &source, &left, &target, &room);
+    iconv(converter, NULL, NULL, &target, &room);
+    iconv_close(converter);
+    output->count = (uint32_t)(target - output->items);
+    return input.length - left;
+}
+
+const char *text_take_mark(Slice *bytes)
+{
+    static const struct {
+        const char *mark, *encoding;
+    } marks[] = {{"\xEF\xBB\xBF", "UTF-8"}, {"\xFF\xFE", "UTF-16LE"}, {"\xFE\xFF", "UTF-16BE"}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        if (slice_starts_with(*bytes, slice_of(marks[i].mark))) {
+            *bytes = slice_after(*bytes, strlen(marks[i].mark));
+            return marks[i].encoding;
+        }
+    }
+    return NULL;
+}
+
+static utf8proc_ssize_t next_character(Slice utf8, utf8proc_int32_t *character)
+{
+    return utf8proc_iterate((const utf8proc_uint8_t *)utf8.bytes, (utf8proc_ssize_t)utf8.length, character);
+}
+
+static size_t valid_length(Slice utf8)
+{
+    size_t length = 0;
+    utf8proc_int32_t character;
+    utf8proc_ssize_t size;
+    while (length < utf8.length && (size = next_character(slice_after(utf8, length), &character)) > 0)
+        length += (size_t)size;
+    return length;
+}
+
+void text_show(Heap *heap, Buffer *output, Slice input, const char *encoding)
+{
+    while (input.length) {
+        size_t good = encoding ? text_convert(heap, output, input, encoding, NULL) : valid_length(input);
+        if (!encoding)
+            buffer_append(heap, output, (Slice){input.bytes, good});
+        if (good == input.length)
+            return;
+        buffer_format(heap, output, "\\x%02X", (unsigned char)input.bytes[good]);
+        input = slice_after(input, good + 1);
+    }
+}
+
+size_t text_to_units(Slice utf8, uint16_t *units)
+{
+    size_t count = 0;
+    while (utf8.length) {
+        utf8proc_int32_t character = (unsigned char)utf8.bytes[0];
+        utf8proc_ssize_t size = character < 0x80 ? 1 : next_character(utf8, &character);
+        if (size <= 0) {
+            character = REPLACEMENT_CHARACTER;
+            size = 1;
+        }
+        if (character > 0xFFFF) {
+            units[count++] = (uint16_t)(0xD800 + ((character - 0x10000) >> 10));
+            character = 0xDC00 + (character & 0x3FF);
+        }
+        units[count++] = (uint16_t)character;
+        utf8 = slice_after(utf8, (size_t)size);
+    }
+    return count;
+}
+
+void text_append_units(Heap *heap, Buffer *output, Units units)
+{
+    VECTOR_RESERVE(heap, output, output->count + heap_array_size(heap, units.length, 3));
+    for (size_t i = 0; i < units.length; i++) {
+        utf8proc_int32_t character = units.units[i];
+        if (character < 0x80) {
+            output->items[output->count++] = (char)character;
+            continue;
+        }
+        if ((character & 0xFC00) == 0xD800 && i + 1 < units.length && (units.units[i + 1] & 0xFC00) == 0xDC00)
+            character = 0x10000 + ((character & 0x3FF) << 10) + (units.units[++i] & 0x3FF);
+        else if ((character & 0xF800) == 0xD800)
+            character = REPLACEMENT_CHARACTER;
+        output->count +=
+            (uint32_t)utf8proc_encode_char(character, (utf8proc_uint8_t *)output->items + output->count);
+    }
+}

@@ -1,0 +1,188 @@
+/* A dialect: its front end, built-ins, names, scheduler and headless game model.
+ *
+ * A run can stop in any task (for fuel, or for a host's answer), be saved, and go on in another VM. So a
+ * scheduler never runs a task: request() only notes what is to be done, and the runtime then calls
+ * next_task(), runs that task, and reports to task_stopped(), until next_task() gives NULL. */
+#ifndef MODVM_RUNTIME_DIALECT_H
+#define MODVM_RUNTIME_DIALECT_H
+
+#include "frontend/frontend.h"
+#include "vm/snapshot.h"
+
+typedef struct Dialect Dialect;
+typedef struct ModvmVm Runtime;
+
+/* A dialect's part of a program; immutable once prepared. */
+typedef struct Prepared {
+    const Dialect *dialect;
+    uint32_t group;
+    VECTOR(const Code *) codes; /* its modules, in the user's order */
+    const char *engine;         /* one of the front end's, or NULL */
+    const char *encoding;       /* --encoding when it was compiled, or NULL */
+    const void *data;           /* the dialect's own */
+} Prepared;
+
+struct Model {
+    Vm *vm;
+    Heap *heap;  /* the VM's */
+    void *state; /* the dialect's own */
+    const Prepared *prepared;
+    Runtime *runtime;
+    Settings settings;
+    bool has_host;   /* false: model_command() would decline, so skip building its arguments */
+    bool keep_going; /* see model_recover() */
+    /* A task that has run this many commands comes back to task_stopped() as TASK_READY. It starts as
+     * UINT64_MAX, and is read before each task runs. */
+    uint64_t command_limit;
+};
+
+typedef enum PlaceKind {
+    PLACE_CELL,          /* vm->cells[index] */
+    PLACE_INSTANCE_CELL, /* vm_instance(vm, instance)[index] */
+    PLACE_SLOT,          /* vm->slots[index] */
+    PLACE_OTHER          /* whatever the dialect's get() and set() make of it */
+} PlaceKind;
+
+typedef enum PlaceType {
+    PLACE_INTEGER,
+    PLACE_FLAG,  /* an integer that is 0 or 1 */
+    PLACE_FLOAT, /* an integer that holds a float32's bits */
+    PLACE_TEXT
+} PlaceType;
+
+/* Where a qualified name leads. It must stay good for the VM's life, whatever scripts do. */
+typedef struct Place {
+    PlaceKind kind;
+    PlaceType type;
+    uint32_t index, instance;
+    int32_t details[4];
+    Value key; /* owned by the place */
+} Place;
+
+/* A routine that the dialect has looked up, in terms of its own choosing. */
+typedef struct Callee {
+    int32_t details[3];
+} Callee;
+
+typedef enum RequestStatus {
+    REQUEST_ACCEPTED,
+    REQUEST_UNKNOWN, /* not a verb of this dialect, or not a routine or event of it; another may take it */
+    REQUEST_FAILED   /* after vm_fail() */
+} RequestStatus;
+
+typedef enum NameKind {
+    NAME_ROUTINE,
+    NAME_VARIABLE,
+    NAME_PIECE
+} NameKind;
+
+/* `name` is UTF-8, without the dialect's prefix. */
+typedef void (*NameVisitor)(void *context, NameKind kind, Slice name);
+
+/* Names and arguments that reach the hooks are UTF-8; values are in the dialect's own text. A hook that
+ * fails calls vm_fail() and returns false or NULL. */
+struct Dialect {
+    const Frontend *frontend;
+    const Builtin *builtins; /* ended by one with no name */
+    bool text_is_bytes;      /* its strings hold bytes in --encoding, and not UTF-16 */
+    bool first_call_starts;  /* `run` passes the first --call to "start" */
+
+    /* Reads its modules' sections, and finds the variables and routines that it needs, checking their
+     * kinds and sizes. Sets prepared->data, made in `heap`. Returns NULL, or what is wrong. */
+    const char *(*prepare)(Heap *heap, Prepared *prepared);
+    /* Sets model->state, so that names resolve; runs no script. `world` is the world file or NULL, and
+     * goes when this returns; its faults go to `diagnostics`. Each dialect reads the top-level key of its
+     * own name, except that COB's keys are the top level's others. Keep it cheap: hosts make many VMs. */
+    void (*create)(Model *model, const YamlNode *world, Diagnostics *diagnostics);
+
+    /* Verbs that every dialect may get, beside its own OPTION_REQUEST options:
+     *   start   load-time code and the first event; the argument is --start, the first --call, or ""
+     *   call    "Name" or "Name(1,-2)", run as the game would run it, waits and all
+     *   fire    raise an event
+     *   choose  "N": the player's choice, where no question is open
+     *   frame   one tick of the shared clock, which runtime_frame() gives
+     *   settle  without --frames: REQUEST_ACCEPTED if it wants one more frame, else REQUEST_UNKNOWN
+     *   finish  the run is over, even by an error: print what is printed last */
+    RequestStatus (*request)(Model *model, const char *verb, Slice argument);
+    Task *(*next_task)(Model *model);
+    /* The task is waiting, finished, failed (and reported already), or at the command limit. It stays the
+     * dialect's to destroy. A failure ends the request, unless keep_going; then abandon() is called. */
+    void (*task_stopped)(Model *model, Task *task);
+    /* Drops the rest of the request in hand, and the task that next_task() last gave if that has not
+     * stopped, so that the next request starts cleanly. */
+    void (*abandon)(Model *model);
+
+    /* Immediate calls, by a host or through a link; they may come while one of its tasks is running. The
+     * task runs outside the scheduler and may not wait. end_call() gets it finished or failed, destroys it
+     * and returns the result: several as a tuple, the routine's own value first. */
+    bool (*find_routine)(Model *model, Slice name, Callee *callee);
+    Task *(*begin_call)(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
+    Value (*end_call)(Model *model, Task *task);
+
+    bool (*resolve)(Model *model, Slice name, Place *place);
+    /* For PLACE_OTHER. set() is given a value of the place's type. */
+    Value (*get)(Model *model, const Place *place);
+    bool (*set)(Model *model, const Place *place, Value value);
+    /* Its routines, its pieces, and each variable that holds something other than 0 or "", by names that
+     * find_routine() and resolve() take. Setting those variables in that order in a new VM restores the
+     * store: saved stores and traces rest on this. */
+    void (*list)(Model *model, NameKind kind, NameVisitor visit, void *context);
+
+    /* The model, for a snapshot. load() follows create() with no world and the loading of the VM's own
+     * state, and refuses bad data with reader_require(). */
+    void (*save)(Model *model, SnapshotWriter *writer);
+    void (*load)(Model *model, SnapshotReader *reader);
+};
+
+/* Services for built-ins and hooks. */
+
+/* Frames since the start. */
+uint64_t runtime_frame(const Runtime *runtime);
+
+/* Game text, exactly as given. The first fails, naming --encoding, where bytes do not decode. */
+bool model_print(Model *model, Value text);
+void model_print_utf8(Model *model, Slice text);
+/* Between the dialect's text and UTF-8. Each may fail likewise; the second then gives NO_VALUE. */
+bool model_text_to_utf8(Model *model, Value text, Buffer *output);
+Value model_text_from_utf8(Model *model, Slice text);
+/* UTF-8 for a message, never failing; good until the next call but one. */
+const char *model_show(Model *model, Value value);
+
+typedef enum CommandReply {
+    COMMAND_DECLINED, /* the headless model carries on */
+    COMMAND_ANSWERED, /* `result` is set and owned: a tuple where the host gave several values */
+    COMMAND_STOPPED   /* failed, or pending: return NO_VALUE at once, with nothing changed */
+} CommandReply;
+
+/* Offers a game command to the host; `run --events` writes each. A pending one calls the built-in again
+ * once it is answered, so a built-in offers one command at most, before it changes anything. The host may
+ * call scripts meanwhile. Two names mean the same in every dialect, and `--choose` and `play` answer them:
+ *   choose  (prompt, caption...) gives the number of a caption from 1, or 0 to cancel
+ *   input   (prompt) gives a text */
+CommandReply model_command(Model *model, const char *name, const Value *arguments, uint32_t count,
+                           Value *result);
+/* Tells the host of something that it cannot answer. Usable outside built-ins. */
+void model_notify(Model *model, const char *name, const Value *arguments, uint32_t count);
+/* Counts a command that neither the host nor the model carried out. `name` is copied. */
+void model_count_unhandled(Model *model, const char *name);
+
+/* A warning at the running task's line, once for each place and code. */
+void model_warn(Model *model, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+/* After vm_fail() in a built-in, for an error that the game shows and then goes on from. Under
+ * --keep-going it reports the error now, lets the task run on, and returns true. */
+bool model_recover(Model *model);
+/* After vm_fail() in task_stopped(): reports the error at that task, as if the task had failed. */
+void model_fail_task(Model *model, Task *task);
+
+/* Code made at run time. Fill the compilation's module with the front end's own functions; loading
+ * verifies it and ends the compilation. That gives a number for vm_code(), or 0 after vm_fail() with the
+ * first SEVERITY_ERROR. With `report_lines`, errors in that code name its own sources, and otherwise the
+ * line that called it. */
+Compilation *model_begin_compilation(Model *model);
+uint32_t model_load_compilation(Model *model, Compilation *compilation, bool report_lines);
+void model_drop_compilation(Compilation *compilation);
+
+/* Reads a file through the host, into `heap`. */
+FileStatus model_read_file(Model *model, Heap *heap, const char *path, File *file);
+
+#endif

@@ -1,0 +1,257 @@
+/* modvm: one VM for ERM, QSP, WOLF RPG Editor and Total Annihilation unit scripts.
+ *
+ *   scripts --modvm_compile--> ModvmModule --modvm_link--> ModvmProgram --modvm_vm_new--> ModvmVm
+ *
+ * A module is portable and can be saved. A program never changes, so any number of VMs and threads can
+ * share it. A VM holds the variables and running scripts, and is for one thread at a time.
+ *
+ * The library never prints or exits and has no mutable globals. Scripts, modules and snapshots are
+ * untrusted: they reach the host only through the callbacks below. All text is UTF-8. Whatever is passed
+ * in is copied, unless a function says otherwise, and whatever a callback is given lasts until it returns.
+ * Each failure is described to the `report` callback before its status comes back. */
+#ifndef MODVM_H
+#define MODVM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MODVM_VERSION "0.1.0"
+
+#ifndef MODVM_API
+#if defined(_WIN32)
+#define MODVM_API
+#else
+#define MODVM_API __attribute__((visibility("default")))
+#endif
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct ModvmModule ModvmModule;
+typedef struct ModvmProgram ModvmProgram;
+typedef struct ModvmVm ModvmVm;
+typedef struct ModvmFile ModvmFile;
+
+typedef int32_t ModvmStatus;
+enum {
+    MODVM_OK,
+    MODVM_FAILED,    /* a fault in the scripts or their data */
+    MODVM_NOT_FOUND, /* no such variable, routine, event or file; a command that the host declines */
+    MODVM_MISUSE,    /* a bad setting or argument, or a call at the wrong time */
+    MODVM_NO_MEMORY, /* the allocator or the cap refused; the object can still be freed */
+    /* A VM that gives one of these three is paused: see modvm_resume(). */
+    MODVM_OUT_OF_FUEL,
+    MODVM_INTERRUPTED,
+    MODVM_PENDING
+};
+
+/* The version of the library that is loaded. */
+MODVM_API const char *modvm_version(void);
+
+/* ---- Values ---- */
+
+enum {
+    MODVM_NOTHING,
+    MODVM_INTEGER,
+    MODVM_FLOAT,
+    MODVM_TEXT
+};
+
+/* Text that the library hands out ends with a NUL, and lasts until the next call on that VM. */
+typedef struct ModvmValue {
+    int32_t kind;
+    int32_t integer;
+    float real;
+    uint32_t length; /* of `text`, in bytes */
+    const char *text;
+} ModvmValue;
+
+MODVM_API ModvmValue modvm_integer(int32_t integer);
+/* Borrows `text`, which ends with a NUL. */
+MODVM_API ModvmValue modvm_text(const char *text);
+
+/* ---- The host ---- */
+
+enum {
+    MODVM_NOTE, /* adds to the diagnostic before it: a caller, an include, a macro */
+    MODVM_WARNING,
+    MODVM_ERROR
+};
+
+typedef struct ModvmDiagnostic {
+    int32_t severity;
+    uint32_t line, column; /* from 1, and in characters; 0 where there is none */
+    const char *code;      /* stable, such as "erm-unknown-receiver" */
+    const char *message;
+    const char *file;      /* "" where there is none */
+    const char *part;      /* of a binary file, such as "location 'start'"; else "" */
+    const char *line_text; /* the source line, or "" */
+} ModvmDiagnostic;
+
+/* A game command that a script has reached. The manual's page for each dialect lists them. */
+typedef struct ModvmCommand {
+    const char *dialect, *name;
+    const ModvmValue *arguments;
+    uint32_t count;
+    int32_t is_notice; /* only for the host to know: it cannot be answered, and no script may be called */
+} ModvmCommand;
+
+/* An option of the command line, without its dashes: {"engine", "spring"}, {"link", "erm:v1=qsp:gold"},
+ * {"max-memory", "64M"}, {"keep-going", ""}. Each function reads those that concern it. */
+typedef struct ModvmSetting {
+    const char *name, *value;
+} ModvmSetting;
+
+/* Zero it, then set what you need. A NULL host is a zeroed one. */
+typedef struct ModvmHost {
+    void *user;
+    const ModvmSetting *settings;
+    uint32_t setting_count;
+
+    /* As realloc(), except that a new size of 0 frees. Default: the C library. */
+    void *(*allocate)(void *user, void *block, size_t old_size, size_t new_size);
+    /* Passes a file's bytes to modvm_file_provide() and returns MODVM_OK. Or returns MODVM_NOT_FOUND,
+     * MODVM_MISUSE for a path that is not allowed, MODVM_NO_MEMORY for a file over the size limit, or
+     * MODVM_FAILED. Scripts choose these paths: confine them. Default: there are no files. */
+    ModvmStatus (*read_file)(void *user, const char *path, ModvmFile *file);
+    void (*report)(void *user, const ModvmDiagnostic *diagnostic);
+    /* Game text. */
+    void (*print)(void *user, const char *text, size_t length);
+    /* Returns MODVM_OK if it carried the command out, after modvm_answer() if there is an answer;
+     * MODVM_NOT_FOUND to leave it to the headless model; MODVM_PENDING to pause the VM and answer later;
+     * or modvm_fail(). It may get and set variables, and call scripts with modvm_call(). */
+    ModvmStatus (*command)(void *user, ModvmVm *vm, const ModvmCommand *command);
+} ModvmHost;
+
+/* `path` is the name to show in messages, or NULL for the one that was asked for. */
+MODVM_API ModvmStatus modvm_file_provide(ModvmFile *file, const char *path, const void *bytes, size_t size);
+
+/* Receives a whole saved module, snapshot or store, once. */
+typedef ModvmStatus (*ModvmSink)(void *user, const void *bytes, size_t size);
+
+/* ---- Modules and programs ---- */
+
+/* A script in memory, or with NULL bytes, a path for `read_file`. Its ending gives its dialect. */
+typedef struct ModvmScript {
+    const char *path;
+    const void *bytes;
+    size_t size;
+} ModvmScript;
+
+/* Compiles scripts of any dialects, reporting every fault. A fault that the real engine meets only on
+ * reaching it is left as a trap, and not reported, unless the setting "strict" is given. Routines named by
+ * the settings "link" and "bind" are compiled as calls to the outside. */
+MODVM_API ModvmStatus modvm_compile(const ModvmHost *host, const ModvmScript *scripts, uint32_t count,
+                                    ModvmModule **module);
+MODVM_API ModvmStatus modvm_module_save(const ModvmModule *module, ModvmSink sink, void *user);
+/* Verifies a saved module. */
+MODVM_API ModvmStatus modvm_module_load(const ModvmHost *host, const ModvmScript *file, ModvmModule **module);
+MODVM_API void modvm_module_free(ModvmModule *module);
+
+/* The modules may be freed afterwards. Dialects start in the order in which they first appear. */
+MODVM_API ModvmStatus modvm_link(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
+                                 ModvmProgram **program);
+/* Free its VMs first. */
+MODVM_API void modvm_program_free(ModvmProgram *program);
+
+/* ---- VMs ---- */
+
+/* No script runs until it is asked to. */
+MODVM_API ModvmStatus modvm_vm_new(const ModvmHost *host, const ModvmProgram *program, ModvmVm **vm);
+/* Not from a callback. */
+MODVM_API void modvm_vm_free(ModvmVm *vm);
+
+/* Runs each dialect's load-time code and first event. */
+MODVM_API ModvmStatus modvm_start(ModvmVm *vm);
+/* Does what the command line's option of that name does, as the game would do it: ("fire", "OB63/39"),
+ * ("call", "cob:Aim(1,2)"), ("choose", "2"), ("days", "7"). The first dialect that knows the argument takes
+ * it, unless it begins with a dialect's name. ("finish", "") has every dialect print what it prints last. */
+MODVM_API ModvmStatus modvm_request(ModvmVm *vm, const char *verb, const char *argument);
+/* Advances the shared clock. */
+MODVM_API ModvmStatus modvm_advance(ModvmVm *vm, uint32_t frames);
+
+/* A paused VM can be read, written and saved, but takes no new request or call until it has been resumed to
+ * the end, or its work has been cancelled. */
+MODVM_API ModvmStatus modvm_resume(ModvmVm *vm);
+MODVM_API ModvmStatus modvm_cancel(ModvmVm *vm);
+
+/* Fuel counts source commands and the work of built-ins. It starts as the setting "fuel". */
+MODVM_API void modvm_set_fuel(ModvmVm *vm, int64_t fuel);
+MODVM_API int64_t modvm_fuel(const ModvmVm *vm);
+/* Pauses the VM soon. The one function that another thread or a signal handler may call. */
+MODVM_API void modvm_interrupt(ModvmVm *vm);
+
+/* Answers the command in hand, from the callback, or later if it was left pending; then resume. */
+MODVM_API ModvmStatus modvm_answer(ModvmVm *vm, const ModvmValue *values, uint32_t count);
+/* Fails the script at the command in hand, likewise. Returns MODVM_FAILED, for the callback to return. */
+MODVM_API ModvmStatus modvm_fail(ModvmVm *vm, const char *message);
+
+/* ---- Variables and routines ---- */
+
+/* A handle is good for the life of its VM. */
+typedef uint32_t ModvmHandle;
+
+/* Names are qualified, in the script's own spelling: "erm:v1", "qsp:$map['0;0']", "cob:shots". */
+MODVM_API ModvmStatus modvm_find_variable(ModvmVm *vm, const char *name, ModvmHandle *variable);
+MODVM_API ModvmStatus modvm_read(ModvmVm *vm, ModvmHandle variable, ModvmValue *value);
+/* Text that spells a number may be written to a number, and a number to a text. */
+MODVM_API ModvmStatus modvm_write(ModvmVm *vm, ModvmHandle variable, const ModvmValue *value);
+/* The same by name. */
+MODVM_API ModvmStatus modvm_get(ModvmVm *vm, const char *name, ModvmValue *value);
+MODVM_API ModvmStatus modvm_set(ModvmVm *vm, const char *name, const ModvmValue *value);
+
+/* "erm:FU(Greet)", "qsp:greet", "wolf:name", "cob:QueryPrimary". */
+MODVM_API ModvmStatus modvm_find_routine(ModvmVm *vm, const char *name, ModvmHandle *routine);
+/* Runs a routine at once, to its end; it may not wait for a frame. From a callback it shares the caller's
+ * fuel and cannot pause: what would pause it fails it. */
+MODVM_API ModvmStatus modvm_call(ModvmVm *vm, ModvmHandle routine, const ModvmValue *arguments,
+                                 uint32_t count);
+/* A result of the last call that ended: its value first, then whatever else the dialect gives. */
+MODVM_API ModvmStatus modvm_result(ModvmVm *vm, uint32_t index, ModvmValue *value);
+
+enum {
+    MODVM_LIST_ROUTINES,
+    MODVM_LIST_VARIABLES, /* those that hold something other than 0 or "" */
+    MODVM_LIST_PIECES
+};
+
+/* Calls `visit` with each qualified name. */
+MODVM_API ModvmStatus modvm_list(ModvmVm *vm, int32_t what, void (*visit)(void *user, const char *name),
+                                 void *user);
+
+/* ---- Native functions ----
+ *
+ * A signature is a result, then parameters in brackets: "i(is)". The letters are v (void), i (int32_t),
+ * f (float), d (double) and s (const char *, borrowed). */
+
+typedef void (*ModvmFunction)(void);
+
+/* Makes calls of a routine run a C function. Name the routine in a "bind" setting when compiling. A routine
+ * that is named there and never bound goes to the `command` callback. */
+MODVM_API ModvmStatus modvm_bind(ModvmVm *vm, const char *routine, ModvmFunction function,
+                                 const char *signature);
+/* Gives a C function that does modvm_call(), and returns 0 or "" where that fails. The VM owns it. */
+MODVM_API ModvmStatus modvm_function(ModvmVm *vm, ModvmHandle routine, const char *signature,
+                                     ModvmFunction *function);
+
+/* ---- Saving ---- */
+
+/* The whole VM, paused or not, but not from a callback. The format is versioned and portable. */
+MODVM_API ModvmStatus modvm_snapshot_save(ModvmVm *vm, ModvmSink sink, void *user);
+/* Makes a VM as it was saved, paused if it was. A snapshot of other scripts is refused. Handles, bindings
+ * and fuel are not part of it, and a command that was pending is offered again. */
+MODVM_API ModvmStatus modvm_snapshot_load(const ModvmHost *host, const ModvmProgram *program,
+                                          const ModvmScript *file, ModvmVm **vm);
+
+/* The variables alone, by name, as JSON: this survives a change to the scripts. Importing sets the names
+ * that it holds and warns of those that no longer exist. */
+MODVM_API ModvmStatus modvm_store_export(ModvmVm *vm, ModvmSink sink, void *user);
+MODVM_API ModvmStatus modvm_store_import(ModvmVm *vm, const ModvmScript *file);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,70 @@
+/* What the modvm command needs beyond modvm.h. Not installed, and not stable. */
+#ifndef MODVM_RUNTIME_TOOLS_H
+#define MODVM_RUNTIME_TOOLS_H
+
+#include "runtime/dialect.h"
+#include "runtime/include/modvm.h"
+
+/* In a fixed order, then NULL. */
+extern const Dialect *const dialects[];
+const Dialect *dialect_named(Slice name);
+
+/* The options that the library itself reads, ended by one with no name. */
+extern const Option common_options[];
+/* A common option or some dialect's, or NULL. */
+const Option *option_named(const char *name);
+/* Checks every setting's name and value, and works out the limits. Reports, and gives MODVM_MISUSE. */
+ModvmStatus tools_check_settings(const ModvmHost *host, Limits *limits);
+
+/* Whether any dialect might claim the path, so that its head is worth reading. */
+bool tools_may_be_script(const char *path);
+/* The dialect that claims a file which starts with `head`, or NULL. */
+const Dialect *tools_classify(const char *path, Slice head);
+
+/* Has the dialect group its files. The caller sets grouping->heap, ->together and ->files, and protects
+ * the heap. */
+void tools_group(const ModvmHost *host, const Dialect *dialect, Grouping *grouping);
+
+typedef struct ToolsCompile {
+    const Dialect *dialect;
+    const ProgramFiles *program;
+    /* With the setting "emit": is given each file that the game loads, if there was no error. */
+    void (*emitted)(void *user, const EmittedFile *file);
+    void *user;
+} ToolsCompile;
+
+/* Compiles one program as modvm_compile() does. With a NULL `module` it only checks. With the settings
+ * "strict" and "keep-going" together, traps are reported, the module is made, and the status is
+ * MODVM_FAILED. Safe on several threads at once. */
+ModvmStatus tools_compile(const ModvmHost *host, const ToolsCompile *job, ModvmModule **module);
+/* Saves several modules as one file. */
+ModvmStatus tools_save_modules(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
+                               ModvmSink sink, void *user);
+/* Prints the IR, as the passes left it, beside its source lines. */
+ModvmStatus tools_dump(const ModvmProgram *program, ModvmSink sink, void *user);
+
+/* The program's dialects in starting order, then NULL. */
+Model *tools_model(ModvmVm *vm, uint32_t index);
+/* modvm_request() for one dialect. A verb or an argument that it does not know gives MODVM_NOT_FOUND, and
+ * is not reported. */
+ModvmStatus tools_request(ModvmVm *vm, Model *model, const char *verb, const char *argument);
+/* Runs frames for as long as some dialect wants one. */
+ModvmStatus tools_settle(ModvmVm *vm);
+/* Reports, with its call stack, that a paused VM ran out of fuel or was interrupted. */
+void tools_report_pause(ModvmVm *vm);
+/* Errors that were reported and gone on from, under "keep-going". */
+uint64_t tools_error_count(const ModvmVm *vm);
+/* "dialect:name" of each command that nothing carried out, to how often. */
+const Map *tools_unhandled(const ModvmVm *vm);
+
+typedef struct ToolsStep {
+    const char *dialect;
+    Slice routine;
+    Location location;
+} ToolsStep;
+
+/* Calls `step` before each source command of a program that was linked with the setting "observe". It may
+ * read and list variables. */
+void tools_observe(ModvmVm *vm, void (*step)(void *user, const ToolsStep *step), void *user);
+
+#endif
