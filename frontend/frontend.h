@@ -74,6 +74,7 @@ typedef struct Compilation {
     const char *engine;          /* one of the front end's; recorded in the section "engine" */
     bool engine_given;           /* by the user, and not the default */
     const char *encoding;        /* --encoding, or NULL; recorded in the section "encoding" */
+    bool check_only;             /* no module is wanted, so the front end may leave it empty */
     const char *emit;            /* the front end's `emits`, or NULL */
     VECTOR(EmittedFile) emitted; /* out */
     /* Routines of this dialect that are linked or bound elsewhere, as the user spelt them after the

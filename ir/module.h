@@ -32,15 +32,18 @@ typedef struct IrOperand {
 } IrOperand;
 
 enum {
+    /* As the `index` of a register that is read: the passes found that nothing reads it afterwards. */
+    IR_LAST_USE = 1,
     IR_MOST_INDEXES = 1 << 28,
     IR_MOST_REGISTERS = 1 << 24, /* of a class in a function */
     IR_MOST_ITEMS = 1 << 26,     /* of a class in a module's variables */
-    IR_MOST_PARAMETERS = 255,    /* of a class; results and a built-in's arguments likewise */
+    IR_MOST_PARAMETERS = 255,    /* of a class; results, a built-in's arguments and joined parts likewise */
     IR_MOST_OPERANDS = UINT16_MAX
 };
 
 typedef struct IrInstruction {
     uint8_t operation;
+    uint8_t jump_weight;   /* source commands that are passed when it goes to a label */
     uint16_t result_count; /* the first operands are written */
     uint16_t operand_count;
     uint16_t weight; /* source commands that begin here; fuel is counted in them */
@@ -149,6 +152,24 @@ IrOperand ir_import(IrModule *module, const char *name);
 void ir_set_section(IrModule *module, const char *name, Slice data);
 Slice ir_section(const IrModule *module, const char *name);
 
+/* The letter that the operation table gives an instruction's operand, or 0 if it can have no such operand. */
+char ir_operand_letter(const IrInstruction *instruction, uint32_t operand);
+
+static inline IrEffect ir_effect(const IrInstruction *instruction)
+{
+    return ir_operations[instruction->operation].effect;
+}
+
+static inline bool ir_is_call(const IrInstruction *instruction)
+{
+    return instruction->operation == IR_CALL || instruction->operation == IR_CALL_INDIRECT;
+}
+
+/* Declares `operand` as a pointer to each of an instruction's operands in turn. */
+#define IR_EACH_OPERAND(operand, instruction) \
+    for (IrOperand *operand = (instruction)->operands; \
+         operand && operand != (instruction)->operands + (instruction)->operand_count; operand++)
+
 static inline IrOperand ir_integer(int32_t value)
 {
     return (IrOperand){.kind = IR_INTEGER, .value = value};
@@ -160,14 +181,14 @@ static inline IrOperand ir_no_value(void)
 }
 
 /* A parameter or an addressable register, by number. */
-static inline IrOperand ir_register(IrClass class, uint32_t number)
+static inline IrOperand ir_register(IrClass bank, uint32_t number)
 {
-    return (IrOperand){.kind = class == IR_CLASS_RAW ? IR_RAW : IR_REFERENCE, .value = (int32_t)number};
+    return (IrOperand){.kind = bank == IR_CLASS_RAW ? IR_RAW : IR_REFERENCE, .value = (int32_t)number};
 }
 
-static inline IrOperand ir_register_range(IrClass class, uint32_t first, uint32_t count)
+static inline IrOperand ir_register_range(IrClass bank, uint32_t first, uint32_t count)
 {
-    return (IrOperand){class == IR_CLASS_RAW ? IR_RAW_RANGE : IR_REFERENCE_RANGE, first, (int32_t)count};
+    return (IrOperand){bank == IR_CLASS_RAW ? IR_RAW_RANGE : IR_REFERENCE_RANGE, first, (int32_t)count};
 }
 
 static inline IrOperand ir_item(IrOperand variable, uint32_t item)

@@ -1,0 +1,90 @@
+/* What follows from liveness alone: unread results, needless copies, and registers read before written. */
+#include "ir/passes/liveness.h"
+
+static bool is_dead(const Liveness *liveness, const IrInstruction *instruction)
+{
+    if (instruction->operation == IR_MOVE && ir_same(instruction->operands[0], instruction->operands[1]))
+        return true;
+    return ir_effect(instruction) == IR_EFFECT_PURE && instruction->result_count == 1 &&
+           !is_live(liveness, instruction->operands[0]);
+}
+
+static bool can_write_instead(const IrInstruction *maker, IrOperand temporary, IrOperand destination)
+{
+    if (maker->result_count != 1 || maker->operation == IR_APPEND || !ir_same(maker->operands[0], temporary))
+        return false;
+    /* A built-in that waits stores its result first, where other tasks would see it too soon. */
+    if (maker->operation == IR_BUILTIN && !ir_is_register(destination))
+        return false;
+    return ir_class(destination) == ir_class(temporary) ||
+           (ir_is_raw(destination) && !ir_is_call(maker) && ir_operand_letter(maker, 0) == 'x' &&
+            maker->operation != IR_MOVE);
+}
+
+/* "t = a + b; x = t" becomes "x = a + b". */
+static bool forward_destination(const Liveness *liveness, uint32_t index)
+{
+    IrInstruction *move = &liveness->pass->function->code.items[index];
+    if (move->operation != IR_MOVE || index == 0 || liveness->rows[index] ||
+        is_live(liveness, move->operands[1]) ||
+        !can_write_instead(move - 1, move->operands[1], move->operands[0]))
+        return false;
+    move[-1].operands[0] = move->operands[0];
+    return true;
+}
+
+bool pass_remove_dead_code(Pass *pass)
+{
+    IrCode *code = &pass->function->code;
+    Liveness liveness;
+    bool changed = false;
+    for (uint32_t i = liveness_compute(&liveness, pass) ? code->count : 0; i-- > 0;) {
+        liveness_arrive(&liveness, i);
+        if (is_dead(&liveness, &code->items[i]) || forward_destination(&liveness, i)) {
+            delete_instruction(&code->items[i]);
+            changed = true;
+        }
+        liveness_pass_results(&liveness, i);
+        liveness_pass_sources(&liveness, i);
+    }
+    liveness_free(&liveness);
+    return changed;
+}
+
+static void initialise_live_registers(Pass *pass, Liveness *liveness)
+{
+    IrFunction *function = pass->function;
+    for (uint32_t i = function->code.count; i-- > 0;) {
+        liveness_arrive(liveness, i);
+        liveness_pass_results(liveness, i);
+        liveness_pass_sources(liveness, i);
+    }
+    Rewrite rewrite = rewrite_begin(pass);
+    VECTOR_EACH (uint32_t, number, &liveness->crossing) {
+        IrOperand read = numbered_register(function, *number);
+        const IrOperand operands[] = {read, ir_is_raw(read) ? ir_integer(0) : ir_no_value()};
+        if (is_live(liveness, read) && (uint32_t)read.value >= function->registers[ir_class(read)].parameters)
+            rewrite_add(&rewrite, make_instruction(pass, function->code.items, IR_MOVE, operands, 2));
+    }
+    if (rewrite.code.count == 0)
+        return;
+    for (uint32_t i = 0; i < function->code.count; i++) {
+        rewrite.places[i] = rewrite.code.count;
+        rewrite_add(&rewrite, function->code.items[i]);
+    }
+    rewrite_finish(&rewrite);
+}
+
+void pass_initialise_registers(Pass *pass)
+{
+    Liveness liveness;
+    if (liveness_compute(&liveness, pass)) {
+        initialise_live_registers(pass, &liveness);
+        for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
+            IrRegisters *registers = &pass->function->registers[bank];
+            registers->cleared = registers->parameters > registers->addressable ? registers->parameters
+                                                                                : registers->addressable;
+        }
+    }
+    liveness_free(&liveness);
+}
