@@ -1,0 +1,2 @@
+script-extensions:
+  get: [unit.my-id]

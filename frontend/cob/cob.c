@@ -1,0 +1,86 @@
+#include "frontend/cob/cob.h"
+
+#include "frontend/cob/includes.h"
+#include "frontend/cob/literal.h"
+#include "ir/base/path.h"
+
+static const char *check_scale(const char *value)
+{
+    BosScale scale;
+    return bos_read_scale(value, &scale) ? NULL : "a whole number or a fraction, such as 163840 or 65536/360";
+}
+
+static const char *check_rounding(const char *value)
+{
+    return strcmp(value, "zero") == 0 || strcmp(value, "nearest") == 0 ? NULL : "'zero' or 'nearest'";
+}
+
+static const char *check_definition(const char *value)
+{
+    char first = ascii_lower(value[0]);
+    bool named = (first >= 'a' && first <= 'z') || first == '_';
+    return named && !strpbrk(value, "\r\n") ? NULL : "NAME or NAME=VALUE, on one line";
+}
+
+static const Option options[] = {
+    {"include", 'I', OPTION_COMPILE, OPTION_FOLDER, "FOLDER", "also look here for BOS headers", NULL},
+    {"define", 'D', OPTION_COMPILE, OPTION_TEXT, "NAME[=VALUE]", "define a BOS macro", check_definition},
+    {"profile", 0, OPTION_COMPILE, OPTION_FILE, "FILE",
+     "the mod profile that mounts script extensions (default: the nearest oamod.yaml)", NULL},
+    {"linear-scale", 0, OPTION_COMPILE, OPTION_TEXT, "N",
+     "what [1] is: 163840 or 65536 (default: as in the unit's .cob, else the engine's)", check_scale},
+    {"angular-scale", 0, OPTION_COMPILE, OPTION_TEXT, "N", "what <1> is: 65536/360 or 182 (default likewise)",
+     check_scale},
+    {"rounding", 0, OPTION_COMPILE, OPTION_TEXT, "zero|nearest", "how [..] and <..> round (default likewise)",
+     check_rounding},
+    {"results", 0, OPTION_RUN, OPTION_SWITCH, NULL,
+     "after the value of each unit script called, print its parameters' final values", NULL},
+    {"make-unit", 0, OPTION_REQUEST, OPTION_TEXT, "ID",
+     "give the script to one more unit, and run its Create", NULL},
+    {"destroy-unit", 0, OPTION_REQUEST, OPTION_TEXT, "ID", "end a unit and its threads", NULL},
+    {0},
+};
+
+static void emit(CobFile *file, File input)
+{
+    Compilation *compilation = file->compilation;
+    Heap *heap = compilation->heap;
+    Slice stem = path_stem(slice_of(input.path));
+    EmittedFile emitted = {input.path, slice_format(heap, "%.*s.cob", (int)stem.length, stem.bytes).bytes,
+                           file->binary ? input.bytes : cob_write(file, heap)};
+    VECTOR_PUSH(heap, &compilation->emitted, emitted);
+}
+
+/* Under --dialect a file may have any ending, and no BOS starts with these bytes. */
+static bool is_binary(File input)
+{
+    return slice_ends_with_caseless(slice_of(input.path), SLICE(".cob")) ||
+           slice_starts_with(input.bytes, SLICE("\4\0\0\0")) ||
+           slice_starts_with(input.bytes, SLICE("\6\0\0\0"));
+}
+
+static void compile(Compilation *compilation)
+{
+    const char *path = compilation->program->files.items[0].path;
+    CobFile file = {.compilation = compilation,
+                    .engine = strcmp(compilation->engine, "spring") == 0 ? COB_SPRING : COB_TA};
+    File input;
+    if (!compilation_read(compilation, path, NO_POSITION, &input) ||
+        !cob_load_profile(compilation, path, &file.profile) ||
+        !(is_binary(input) ? cob_read(&file, input) : cob_parse(&file, input)))
+        return;
+    cob_lint(&file);
+    cob_lower(&file, path_stem(slice_of(path)));
+    if (compilation->emit)
+        emit(&file, input);
+}
+
+const Frontend cob_frontend = {
+    .name = "cob",
+    .endings = (const char *const[]){".bos", ".cob", NULL},
+    .engines = (const char *const[]){"ta", "spring", NULL},
+    .emits = "cob",
+    .options = options,
+    .group = cob_group,
+    .compile = compile,
+};

@@ -1,0 +1,9 @@
+/* Total Annihilation unit scripts: BOS source and COB files. */
+#ifndef MODVM_FRONTEND_COB_COB_H
+#define MODVM_FRONTEND_COB_COB_H
+
+#include "frontend/frontend.h"
+
+extern const Frontend cob_frontend;
+
+#endif

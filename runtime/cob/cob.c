@@ -1,0 +1,241 @@
+/* The dialect's hooks: requests and immediate calls. */
+#include "runtime/cob/cob.h"
+
+#include "frontend/cob/cob.h"
+#include "runtime/cob/builtins.h"
+
+/* What a Callee's details hold. */
+enum {
+    CALLEE_ID,
+    CALLEE_TYPE,
+    CALLEE_SCRIPT
+};
+
+static const Builtin builtins[] = {
+#define X(function, name, fewest, most) {name, cob_builtin_##function, fewest, most},
+    COB_BUILTINS(X)
+#undef X
+#define X(upper, lower) {"get." #lower, cob_builtin_get_##lower, 1, 5},
+        COB_READERS(X)
+#undef X
+            {0},
+};
+
+static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
+{
+    CobGame *game = model->state = HEAP_NEW(model->heap, CobGame);
+    game->model = model;
+    game->program = model->prepared->data;
+    game->spring = game->program->spring;
+    game->ready_tick = 2;
+    cob_read_world(model, world, diagnostics);
+}
+
+static RequestStatus refuse(Model *model, const char *what, Slice argument)
+{
+    vm_fail(model->vm, "cob-request", "'%.*s' is not %s", SLICE_FORMAT(argument), what);
+    return REQUEST_FAILED;
+}
+
+/* Has the units from `first` up to `end` run a script, with the arguments that the game holds. */
+static RequestStatus begin_calling(CobGame *game, Slice name, uint32_t first, uint32_t end, bool prints)
+{
+    game->callee.count = 0;
+    buffer_append(game->model->heap, &game->callee, name);
+    game->cursor = first;
+    game->end = end;
+    game->prints = prints;
+    game->phase = COB_CALLING;
+    return REQUEST_ACCEPTED;
+}
+
+/* `text` is what follows the script's name: nothing, or "(1, -2)". */
+static bool read_arguments(CobGame *game, Slice text)
+{
+    game->arguments.count = 0;
+    if (text.length == 0)
+        return true;
+    if (!slice_ends_with(text, SLICE(")")))
+        return false;
+    text = slice_trim((Slice){text.bytes + 1, text.length - 2});
+    for (bool more = text.length > 0; more;) {
+        const char *comma = slice_find(text, SLICE(","));
+        Slice item = comma ? slice_between(text.bytes, comma) : text;
+        int64_t number;
+        if (!slice_to_integer(slice_trim(item), INT32_MIN, UINT32_MAX, &number))
+            return false;
+        VECTOR_PUSH(game->model->heap, &game->arguments, integer_value((int32_t)(uint32_t)number));
+        more = comma != NULL;
+        text = slice_after(text, item.length + more);
+    }
+    return true;
+}
+
+static bool any_type_has(const CobProgram *program, Slice script)
+{
+    VECTOR_EACH (const CobUnitType, type, &program->types)
+        if (map_find(&type->scripts, script))
+            return true;
+    return false;
+}
+
+/* "Name(1,2)", with "12." before it for another unit, or "*." for every one. */
+static RequestStatus request_call(CobGame *game, Slice argument, bool prints)
+{
+    Slice text = slice_trim(argument);
+    bool all = slice_starts_with(text, SLICE("*."));
+    text = slice_after(text, all ? 2 : 0);
+    uint32_t id = all ? 0 : cob_take_unit_id(&text);
+    const char *open = slice_find(text, SLICE("("));
+    Slice name = open ? slice_between(text.bytes, open) : text;
+    if (!any_type_has(game->program, slice_trim(name)))
+        return REQUEST_UNKNOWN;
+    if (!read_arguments(game, slice_after(text, name.length)))
+        return refuse(game->model, "a call such as Aim(1,-2): its arguments are whole numbers of 32 bits",
+                      argument);
+    name = slice_trim(name);
+    if (all)
+        return begin_calling(game, name, 0, game->units.count, prints);
+    const CobUnit *unit = cob_find_unit(game, id ? id : game->self);
+    if (!unit || !map_find(&unit->type->scripts, name))
+        return refuse(game->model, "a script of a unit that exists; see --make-unit", argument);
+    uint32_t index = (uint32_t)(unit - game->units.items);
+    return begin_calling(game, name, index, index + 1, prints);
+}
+
+/* "12", or where several scripts are linked, "12=armpw". */
+static RequestStatus request_making(CobGame *game, Slice argument)
+{
+    const char *equals = slice_find(argument, SLICE("="));
+    Slice number = equals ? slice_between(argument.bytes, equals) : argument;
+    const CobUnitType *type = equals ? cob_find_type(game->program, slice_after(argument, number.length + 1))
+                                     : game->program->types.items;
+    int64_t id;
+    if (!slice_to_integer(number, 1, game->world.last_id, &id) || cob_find_unit(game, (uint32_t)id))
+        return refuse(game->model, "a free id, from 1 to ten times the world's unit-limit", number);
+    if (!type)
+        return refuse(game->model, "an id and the name of a script that is loaded", argument);
+    uint32_t index = (uint32_t)(cob_make_unit(game, (uint32_t)id, type) - game->units.items);
+    cob_record_for(game->model->heap, &game->world, (uint32_t)id)->alive = true;
+    game->arguments.count = 0;
+    return begin_calling(game, SLICE("Create"), index, index + 1, false);
+}
+
+static RequestStatus request_destroying(CobGame *game, Slice argument)
+{
+    int64_t id;
+    CobUnit *unit = slice_to_integer(argument, 1, UINT16_MAX, &id) ? cob_find_unit(game, (uint32_t)id) : NULL;
+    if (!unit)
+        return refuse(game->model, "the id of a unit that runs a script", argument);
+    cob_destroy_unit(game, unit);
+    return REQUEST_ACCEPTED;
+}
+
+static void print_results(CobGame *game)
+{
+    Model *model = game->model;
+    bool with_parameters = settings_find(model->settings, "results") != NULL;
+    Buffer text = {0};
+    VECTOR_EACH (const CobResult, result, &game->results) {
+        uint32_t count = with_parameters || result->count == 0 ? result->count : 1;
+        for (uint32_t i = 0; i < count; i++)
+            buffer_format(model->heap, &text, "%d%c", value_integer(result->values[i]),
+                          i + 1 < count ? ' ' : '\n');
+    }
+    if (text.count)
+        model_print_utf8(model, buffer_slice(&text));
+    VECTOR_FREE(model->heap, &text);
+    VECTOR_FREE(model->heap, &game->results);
+    VECTOR_EACH (CobUnit, unit, &game->units)
+        VECTOR_EACH (CobThread, thread, &unit->threads)
+            thread->call = 0;
+}
+
+static RequestStatus request(Model *model, const char *verb, Slice argument)
+{
+    CobGame *game = model->state;
+    if (strcmp(verb, "frame") == 0) {
+        cob_begin_tick(game);
+        return REQUEST_ACCEPTED;
+    }
+    if (strcmp(verb, "call") == 0 || strcmp(verb, "fire") == 0)
+        return request_call(game, argument, verb[0] == 'c');
+    if (strcmp(verb, "start") == 0) {
+        game->arguments.count = 0;
+        return begin_calling(game, SLICE("Create"), 0, game->units.count, false);
+    }
+    if (strcmp(verb, "make-unit") == 0)
+        return request_making(game, argument);
+    if (strcmp(verb, "destroy-unit") == 0)
+        return request_destroying(game, argument);
+    if (strcmp(verb, "finish") == 0) {
+        print_results(game);
+        return REQUEST_ACCEPTED;
+    }
+    return strcmp(verb, "settle") == 0 && game->tick < game->last_tick ? REQUEST_ACCEPTED : REQUEST_UNKNOWN;
+}
+
+static bool find_routine(Model *model, Slice name, Callee *callee)
+{
+    const CobGame *game = model->state;
+    Slice script_name = name;
+    uint32_t id = cob_take_unit_id(&script_name);
+    const CobUnit *unit = id ? cob_find_unit(game, id) : NULL;
+    const CobUnitType *type = unit ? unit->type : game->program->types.items;
+    const MapEntry *script = !id || unit ? map_find(&type->scripts, script_name) : NULL;
+    if (!script) {
+        refuse(model, "a script of a unit that exists", name);
+        return false;
+    }
+    *callee = (Callee){{(int32_t)id, (int32_t)(type - game->program->types.items), (int32_t)script->number}};
+    return true;
+}
+
+static Task *begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+{
+    CobGame *game = model->state;
+    uint32_t id = (uint32_t)callee->details[CALLEE_ID];
+    CobUnit *unit = id ? cob_find_unit(game, id) : game->units.items;
+    if (!unit || unit->type != &game->program->types.items[callee->details[CALLEE_TYPE]]) {
+        vm_fail(model->vm, "cob-no-unit", "the unit whose script this is has been destroyed");
+        return NULL;
+    }
+    game->first_unlisted = game->serial;
+    return cob_start_thread(game, unit, (uint32_t)callee->details[CALLEE_SCRIPT], arguments, count,
+                            COB_IMMEDIATE)
+        ->task;
+}
+
+static Value end_call(Model *model, Task *task)
+{
+    CobGame *game = model->state;
+    CobThread *thread = cob_thread_of(game, task);
+    bool returned = task->status == TASK_FINISHED && !thread->killed;
+    Value values[1 + COB_MOST_RESULTS];
+    uint32_t count = returned ? cob_take_results(task, values) : 0;
+    cob_end_thread(game, cob_unit_of(game, task), thread, returned);
+    game->first_unlisted = game->serial;
+    if (count > 1)
+        return tuple_from_values(model->heap, values, count);
+    return count ? values[0] : integer_value(0);
+}
+
+const Dialect cob_dialect = {
+    .frontend = &cob_frontend,
+    .builtins = builtins,
+    .prepare = cob_prepare,
+    .create = create,
+    .request = request,
+    .next_task = cob_next_task,
+    .task_stopped = cob_task_stopped,
+    .abandon = cob_abandon,
+    .find_routine = find_routine,
+    .begin_call = begin_call,
+    .end_call = end_call,
+    .resolve = cob_resolve,
+    .get = cob_get,
+    .set = cob_set,
+    .list = cob_list,
+    .save = cob_save,
+    .load = cob_load,
+};

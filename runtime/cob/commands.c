@@ -1,0 +1,240 @@
+/* Commands about pieces, and effects. The host is offered each first. */
+#include "runtime/cob/builtins.h"
+#include "runtime/cob/motion.h"
+
+enum {
+    MOST_COMMAND_ARGUMENTS = 2 + COB_LUA_VALUES
+};
+
+static CommandReply offer(Model *model, const char *name, const Value *arguments, uint32_t count,
+                          Value *result)
+{
+    Value all[MOST_COMMAND_ARGUMENTS] = {integer_value(cob_running_unit(model)->id)};
+    for (uint32_t i = 0; i < count; i++)
+        all[1 + i] = arguments[i];
+    return model_command(model, name, all, 1 + count, result);
+}
+
+static int32_t answer_at(Value answer, uint32_t index)
+{
+    const Tuple *tuple = value_tuple(answer);
+    return tuple ? cob_argument(tuple->items, tuple->count, index) : cob_argument(&answer, 1, index);
+}
+
+bool cob_host_takes(Model *model, const char *name, const Value *arguments, uint32_t count, Value *answer)
+{
+    Value result = *answer = NO_VALUE;
+    CommandReply reply = model->has_host ? offer(model, name, arguments, count, &result) : COMMAND_DECLINED;
+    if (reply == COMMAND_ANSWERED) {
+        *answer = integer_value(answer_at(result, 0));
+        value_release(model->heap, result);
+    }
+    return reply != COMMAND_DECLINED;
+}
+
+/* Only a module that no compiler made gets here. */
+static bool refuse_piece(Model *model)
+{
+    vm_fail(model->vm, "cob-damaged", "this command names a piece that the unit does not have");
+    return true;
+}
+
+static bool offer_channel(Model *model, const char *name, const Value *arguments, uint32_t count,
+                          Value *answer)
+{
+    const CobGame *game = model->state;
+    const CobUnit *unit = cob_running_unit(model);
+    uint32_t channel = (uint32_t)value_integer(arguments[0]);
+    if (channel >= unit->channel_count)
+        return refuse_piece(model);
+    Value shown[4] = {unit->type->piece_names[channel / COB_CHANNELS],
+                      game->program->axis_names[channel % COB_AXES]};
+    for (uint32_t i = 1; i < count; i++)
+        shown[1 + i] = arguments[i];
+    return cob_host_takes(model, name, shown, 1 + count, answer);
+}
+
+/* Whether the model is to carry out a command whose first argument is a channel. */
+static inline bool animates(Model *model, const char *name, const Value *arguments, uint32_t count)
+{
+    Value answer;
+    return LIKELY(!model->has_host &&
+                  (uint32_t)value_integer(arguments[0]) < cob_running_unit(model)->channel_count) ||
+           !offer_channel(model, name, arguments, count, &answer);
+}
+
+#define MOTION_BUILTIN(function, name) \
+    COB_BUILTIN(function) \
+    { \
+        if (animates(model, name, arguments, count)) \
+            cob_animator(model->state) \
+                ->function(model->state, cob_running_unit(model), (uint32_t)value_integer(arguments[0]), \
+                           value_integer(arguments[1]), value_integer(arguments[2])); \
+        return NO_VALUE; \
+    }
+
+MOTION_BUILTIN(move, "move")
+MOTION_BUILTIN(turn, "turn")
+MOTION_BUILTIN(spin, "spin")
+
+COB_BUILTIN(stop_spin)
+{
+    if (animates(model, "stop-spin", arguments, count))
+        cob_animator(model->state)
+            ->stop_spin(model->state, cob_running_unit(model), (uint32_t)value_integer(arguments[0]),
+                        value_integer(arguments[1]));
+    return NO_VALUE;
+}
+
+static Value place(Model *model, const char *name, const Value *arguments)
+{
+    if (animates(model, name, arguments, 2))
+        cob_animator(model->state)
+            ->place(cob_running_unit(model), (uint32_t)value_integer(arguments[0]),
+                    value_integer(arguments[1]));
+    return NO_VALUE;
+}
+
+COB_FIXED_BUILTIN(move_now)
+{
+    return place(model, "move-now", arguments);
+}
+
+COB_FIXED_BUILTIN(turn_now)
+{
+    return place(model, "turn-now", arguments);
+}
+
+/* A host that animates answers whether the piece is still on its way, and is then asked again next tick. */
+static Value wait_for_host(Model *model, Value still_moving)
+{
+    const CobGame *game = model->state;
+    if (!value_integer(still_moving))
+        return NO_VALUE;
+    cob_block(model, COB_READY, game->tick + 1, 0);
+    return model->vm->signal == SIGNAL_WAIT ? vm_retry(model->vm) : NO_VALUE;
+}
+
+static Value wait_for(Model *model, const char *name, const Value *arguments)
+{
+    CobGame *game = model->state;
+    Value answer = NO_VALUE;
+    if (offer_channel(model, name, arguments, 1, &answer))
+        return wait_for_host(model, answer);
+    CobUnit *unit = cob_running_unit(model);
+    uint32_t channel = (uint32_t)value_integer(arguments[0]);
+    if (!game->spring)
+        return cob_block(model, COB_AWAITING_PIECE, game->tick + 1, channel);
+    CobMotion *motion = cob_motion_of(unit, channel);
+    if (!motion || unit->channels[channel].kind == COB_SPINNING)
+        return NO_VALUE;
+    motion->awaited = true;
+    return cob_block(model, COB_AWAITING_PIECE, COB_NEVER, channel);
+}
+
+COB_FIXED_BUILTIN(wait_for_move)
+{
+    return wait_for(model, "wait-for-move", arguments);
+}
+
+COB_FIXED_BUILTIN(wait_for_turn)
+{
+    return wait_for(model, "wait-for-turn", arguments);
+}
+
+/* Whether a command whose first argument is a piece has been dealt with. */
+static bool offer_piece(Model *model, const char *name, const Value *arguments, uint32_t count)
+{
+    const CobUnitType *type = cob_running_unit(model)->type;
+    uint32_t piece = (uint32_t)value_integer(arguments[0]);
+    if (piece >= type->piece_count)
+        return refuse_piece(model);
+    Value shown[] = {type->piece_names[piece], arguments[count - 1]}, answer;
+    return model->has_host && cob_host_takes(model, name, shown, count, &answer);
+}
+
+static Value set_hidden(Model *model, const Value *arguments, bool hidden)
+{
+    if (!offer_piece(model, hidden ? "hide" : "show", arguments, 1))
+        cob_running_unit(model)->channels[value_integer(arguments[0]) * COB_CHANNELS].hidden = hidden;
+    return NO_VALUE;
+}
+
+COB_FIXED_BUILTIN(show)
+{
+    return set_hidden(model, arguments, false);
+}
+
+COB_FIXED_BUILTIN(hide)
+{
+    return set_hidden(model, arguments, true);
+}
+
+/* These only advise the renderer, so without one nothing is left undone. */
+#define DRAWING_BUILTIN(function, name) \
+    COB_BUILTIN(function) \
+    { \
+        offer_piece(model, name, arguments, count); \
+        return NO_VALUE; \
+    }
+
+DRAWING_BUILTIN(flare, "flare")
+DRAWING_BUILTIN(cache, "cache")
+DRAWING_BUILTIN(dont_cache, "dont-cache")
+DRAWING_BUILTIN(shade, "shade")
+DRAWING_BUILTIN(dont_shade, "dont-shade")
+DRAWING_BUILTIN(dont_shadow, "dont-shadow")
+
+static Value piece_effect(Model *model, const char *name, const Value *arguments)
+{
+    if (!offer_piece(model, name, arguments, 2))
+        model_count_unhandled(model, name);
+    return NO_VALUE;
+}
+
+COB_FIXED_BUILTIN(emit_sfx)
+{
+    return piece_effect(model, "emit-sfx", arguments);
+}
+
+COB_FIXED_BUILTIN(explode)
+{
+    return piece_effect(model, "explode", arguments);
+}
+
+#define HOST_BUILTIN(function, name) \
+    COB_BUILTIN(function) \
+    { \
+        Value answer; \
+        if (!cob_host_takes(model, name, arguments, count, &answer)) \
+            model_count_unhandled(model, name); \
+        return answer; \
+    }
+
+HOST_BUILTIN(play_sound, "play-sound")
+HOST_BUILTIN(attach_unit, "attach-unit")
+HOST_BUILTIN(drop_unit, "drop-unit")
+HOST_BUILTIN(is_carrying, "is-carrying")
+HOST_BUILTIN(carrier, "carrier")
+
+/* The arguments go to LUA0 and on. Then LUA0 says whether Lua ran, and its results follow. */
+COB_BUILTIN(lua)
+{
+    Value answer = NO_VALUE;
+    CommandReply reply = model->has_host ? offer(model, "lua", arguments, count, &answer) : COMMAND_DECLINED;
+    if (reply == COMMAND_STOPPED)
+        return NO_VALUE;
+    int32_t *values = cob_lua_values(model->state, cob_thread_of(model->state, model->vm->task));
+    for (uint32_t i = 1; i < count; i++)
+        values[i - 1] = value_integer(arguments[i]);
+    values[0] = reply == COMMAND_ANSWERED;
+    if (reply == COMMAND_DECLINED) {
+        model_count_unhandled(model, "lua");
+        return NO_VALUE;
+    }
+    uint32_t answers = value_tuple(answer) ? value_tuple(answer)->count : answer != NO_VALUE;
+    for (uint32_t i = 0; i < answers && i + 1 < COB_LUA_VALUES; i++)
+        values[i + 1] = answer_at(answer, i);
+    value_release(model->heap, answer);
+    return NO_VALUE;
+}

@@ -1,0 +1,175 @@
+/* Kinds of unit, from their modules, and the making and destroying of units. */
+#include "frontend/cob/lowering.h"
+#include "ir/base/text.h"
+#include "runtime/cob/game.h"
+
+static Value constant_name(Heap *heap, Slice name)
+{
+    uint16_t *units = HEAP_ARRAY(heap, uint16_t, name.length + 1);
+    Value value = string_constant(heap, (Units){units, text_to_units(name, units)});
+    heap_free(heap, units, (name.length + 1) * sizeof *units);
+    return value;
+}
+
+static Buffer lower_case(Heap *heap, Slice name)
+{
+    Buffer lower = {0};
+    VECTOR_RESERVE(heap, &lower, name.length + 1);
+    for (; lower.count < name.length; lower.count++)
+        lower.items[lower.count] = ascii_lower(name.bytes[lower.count]);
+    return lower;
+}
+
+MapEntry *cob_find_caseless(Heap *heap, const Map *map, Slice name)
+{
+    Buffer lower = lower_case(heap, name);
+    MapEntry *entry = map_find(map, buffer_slice(&lower));
+    VECTOR_FREE(heap, &lower);
+    return entry;
+}
+
+/* The first of a name keeps it. */
+static void add_caseless(Heap *heap, Map *map, Slice name, uint32_t number)
+{
+    Buffer lower = lower_case(heap, name);
+    bool added;
+    MapEntry *entry = map_add(heap, map, buffer_slice(&lower), &added);
+    if (added)
+        entry->number = number;
+    VECTOR_FREE(heap, &lower);
+}
+
+/* A .cob has no names for its statics, so "static3" works too, as it would on the compiled file. */
+static bool name_statics(Heap *heap, CobUnitType *type)
+{
+    const Code *code = type->code;
+    for (uint32_t i = 0; i < code->variable_count; i++) {
+        if (code->variables[i].kind != IR_VARIABLE_INSTANCE_CELLS || code->variables[i].count != 1)
+            return false;
+        add_caseless(heap, &type->statics, code->module->variables.items[i].name, code->variables[i].first);
+    }
+    for (uint32_t i = 0; i < code->variable_count; i++)
+        add_caseless(heap, &type->statics, slice_format(heap, "static%u", i), code->variables[i].first);
+    return true;
+}
+
+/* Of two scripts with one name, TA finds the first and Spring the last. */
+static void name_scripts(Heap *heap, CobUnitType *type, bool spring)
+{
+    type->script_names = HEAP_ARRAY(heap, Value, type->script_count);
+    for (uint32_t i = 0; i < type->script_count; i++) {
+        Slice name = type->code->module->functions.items[i]->name;
+        type->script_names[i] = constant_name(heap, name);
+        bool added;
+        MapEntry *entry = map_add(heap, &type->scripts, name, &added);
+        if (added || spring)
+            entry->number = i;
+    }
+}
+
+static bool read_type(Heap *heap, CobUnitType *type, bool spring)
+{
+    Reader reader = {.data = ir_section(type->code->module, COB_SECTION)};
+    type->name = read_slice(&reader);
+    type->profile.safe = read_byte(&reader);
+    for (uint32_t extension = 0; extension < COB_EXTENSION_COUNT; extension++)
+        type->profile.mounts[extension] = read_integer(&reader);
+    type->script_count = read_below(&reader, (uint64_t)type->code->routine_count + 1);
+    type->piece_count = read_below(&reader, COB_MOST_PIECES + 1);
+    type->piece_names = HEAP_ARRAY(heap, Value, type->piece_count);
+    type->piece_spellings = HEAP_ARRAY(heap, Slice, type->piece_count);
+    for (uint32_t i = 0; i < type->piece_count && !reader.failed; i++) {
+        Slice name = type->piece_spellings[i] = read_slice(&reader);
+        type->piece_names[i] = constant_name(heap, name);
+        add_caseless(heap, &type->pieces, name, i);
+    }
+    name_scripts(heap, type, spring);
+    return !reader.failed && name_statics(heap, type);
+}
+
+const char *cob_prepare(Heap *heap, Prepared *prepared)
+{
+    CobProgram *program = HEAP_NEW(heap, CobProgram);
+    prepared->data = program;
+    for (uint32_t axis = 0; axis < COB_AXES; axis++)
+        program->axis_names[axis] = constant_name(heap, (Slice){&"xyz"[axis], 1});
+    program->spring = prepared->engine && strcmp(prepared->engine, "spring") == 0;
+    VECTOR_EACH (const Code *, code, &prepared->codes) {
+        VECTOR_PUSH(heap, &program->types, (CobUnitType){.code = *code});
+        if (!read_type(heap, &VECTOR_LAST(&program->types), program->spring))
+            return "its description of the unit is damaged";
+    }
+    return NULL;
+}
+
+const CobUnitType *cob_find_type(const CobProgram *program, Slice name)
+{
+    VECTOR_EACH (const CobUnitType, type, &program->types)
+        if (slice_equal_caseless(type->name, name))
+            return type;
+    return NULL;
+}
+
+CobUnit *cob_find_unit(const CobGame *game, uint32_t id)
+{
+    const CobWorld *world = &game->world;
+    uint32_t unit = id <= world->last_id ? world->records.items[world->slots[id].record].unit : 0;
+    return unit ? &game->units.items[unit - 1] : NULL;
+}
+
+CobUnit *cob_place_unit(CobGame *game, uint32_t instance, uint32_t id, const CobUnitType *type)
+{
+    Heap *heap = game->model->heap;
+    while (game->units.count <= instance)
+        VECTOR_PUSH(heap, &game->units, (CobUnit){.wake = COB_NEVER});
+    CobRecord *record = cob_record_for(heap, &game->world, id);
+    CobUnit *unit = &game->units.items[instance];
+    uint32_t channel_count = type->piece_count * COB_CHANNELS;
+    *unit = (CobUnit){.wake = COB_NEVER,
+                      .channels = HEAP_ARRAY(heap, CobChannel, channel_count + 1),
+                      .channel_count = channel_count,
+                      .type = type,
+                      .id = (uint16_t)id,
+                      .allies = game->world.allies[game->world.slots[id].owner]};
+    record->unit = instance + 1;
+    return unit;
+}
+
+CobUnit *cob_make_unit(CobGame *game, uint32_t id, const CobUnitType *type)
+{
+    /* Names without an id lead to instance 0, so that is kept for the first unit's id and kind. */
+    bool first = game->units.count == 0 || (id == game->self && type == game->program->types.items);
+    return cob_place_unit(game, first ? 0 : vm_create_instance(game->model->vm), id, type);
+}
+
+void cob_destroy_unit(CobGame *game, CobUnit *unit)
+{
+    Model *model = game->model;
+    VECTOR_EACH (CobThread, thread, &unit->threads)
+        if (thread->task)
+            cob_end_thread(game, unit, thread, false);
+    VECTOR_FREE(model->heap, &unit->threads);
+    VECTOR_FREE(model->heap, &unit->values);
+    for (int kind = 0; kind < COB_MOTION_KINDS; kind++)
+        VECTOR_FREE(model->heap, &unit->motions[kind]);
+    heap_free(model->heap, unit->channels, (unit->channel_count + 1) * sizeof *unit->channels);
+    CobRecord *record = cob_record_for(model->heap, &game->world, unit->id);
+    record->unit = 0;
+    record->alive = false;
+    uint32_t instance = (uint32_t)(unit - game->units.items);
+    if (instance)
+        vm_destroy_instance(model->vm, instance);
+    else
+        memset(vm_instance(model->vm, 0), 0, model->vm->program->instance_size * sizeof(int32_t));
+    *unit = (CobUnit){.wake = COB_NEVER};
+}
+
+bool cob_give_value(CobGame *game, CobUnit *unit, int32_t index, int32_t value)
+{
+    VECTOR_EACH (const CobUnitType, type, &game->program->types) {
+        CobReader reader = cob_reader_for(&type->profile, game->spring, index);
+        if (reader != COB_READ_FLAG && reader != COB_READ_GAME)
+            game->given_readers |= (uint64_t)1 << reader;
+    }
+    return cob_store_value(game->model->heap, unit ? &unit->values : &game->world.values, index, value);
+}
