@@ -83,7 +83,7 @@ static bool parse_constant(BosParser *parser)
 static bool parse_measure(BosParser *parser)
 {
     const BosToken *open = parser->at++;
-    BosLiteral literal = {.measure = open->kind == '[' ? BOS_DISTANCE : BOS_ANGLE};
+    BosLiteral literal = {.measure = open->kind == '[' ? BOS_DISTANCE : BOS_ANGLE, .spot = open->spot};
     if (!parse_number(parser, &literal.number) || !bos_expect(parser, open->kind == '[' ? ']' : '>'))
         return false;
     VECTOR_PUSH(parser->heap, &parser->literals, literal);
@@ -156,7 +156,7 @@ bool bos_parse_term(BosParser *parser)
         return parse_measure(parser);
     if (token->kind == TOKEN_NAME && word != WORD_GET && word != WORD_NOT &&
         !(word == WORD_RAND && token[1].kind == '(')) {
-        bos_emit_variable(parser, parser->at++, false);
+        bos_emit_variable(parser, bos_take_name(parser, false), false);
         return true;
     }
     bool good = cob_may_nest(parser->file, ++parser->depth, token->spot, "expressions") &&

@@ -1,9 +1,5 @@
 #include "frontend/cob/literal.h"
 
-enum {
-    LARGEST_SCALE = 1 << 24
-};
-
 static int digit_value(char letter)
 {
     if (ascii_is_digit(letter))
@@ -55,8 +51,8 @@ bool bos_read_scale(const char *text, BosScale *scale)
 {
     size_t length = strcspn(text, "/");
     int64_t numerator, denominator = 1;
-    if (!slice_to_integer((Slice){text, length}, 1, LARGEST_SCALE, &numerator) ||
-        (text[length] && !slice_to_integer(slice_of(text + length + 1), 1, LARGEST_SCALE, &denominator)))
+    if (!slice_to_integer((Slice){text, length}, 1, BOS_LARGEST_SCALE, &numerator) ||
+        (text[length] && !slice_to_integer(slice_of(text + length + 1), 1, BOS_LARGEST_SCALE, &denominator)))
         return false;
     scale->numerator = (uint32_t)numerator;
     scale->denominator = (uint32_t)denominator;

@@ -4,6 +4,10 @@
 
 #include "frontend/cob/script.h"
 
+enum {
+    BOS_LARGEST_SCALE = 1 << 24
+};
+
 typedef struct BosNumber {
     uint64_t whole;
     Slice fraction; /* the digits after the point */
@@ -19,6 +23,7 @@ typedef enum BosMeasure {
 typedef struct BosLiteral {
     BosMeasure measure;
     BosNumber number;
+    CobSpot spot;
 } BosLiteral;
 
 typedef struct BosScale {

@@ -3,6 +3,10 @@
 
 #include "frontend/cob/preprocessor.h"
 
+enum {
+    LONGEST_HYPHENATED = 64
+};
+
 bool bos_expected(BosParser *parser, const char *what)
 {
     const BosToken *token = parser->at;
@@ -33,10 +37,34 @@ bool bos_expect_word(BosParser *parser, BosWord word)
            bos_expected(parser, slice_format(parser->heap, "'%s'", bos_words[word]).bytes);
 }
 
+static bool hyphen_follows(const BosToken *name)
+{
+    return name[1].kind == '-' && !name[1].after_blank && name[2].kind == TOKEN_NAME && !name[2].after_blank;
+}
+
+const BosToken *bos_take_name(BosParser *parser, bool declared)
+{
+    const BosToken *first = parser->at++, *last = first;
+    if (!(declared || parser->hyphens) || !hyphen_follows(first))
+        return first;
+    Buffer text = {0};
+    buffer_append(parser->heap, &text, first->symbol->text);
+    for (; hyphen_follows(last) && text.count < LONGEST_HYPHENATED; last += 2)
+        buffer_format(parser->heap, &text, "-%s", last[2].symbol->text.bytes);
+    BosToken joined = *first;
+    joined.symbol = bos_intern(parser->heap, &parser->symbols, buffer_slice(&text));
+    VECTOR_FREE(parser->heap, &text);
+    if (!declared && !joined.symbol->folded->piece)
+        return first;
+    parser->hyphens = true;
+    parser->at = last + 1;
+    return heap_copy(parser->heap, &joined, sizeof joined);
+}
+
 const BosToken *bos_expect_name(BosParser *parser, const char *what)
 {
     if (parser->at->kind == TOKEN_NAME)
-        return parser->at++;
+        return bos_take_name(parser, false);
     bos_expected(parser, what);
     return NULL;
 }
@@ -110,7 +138,9 @@ static bool parse_globals(BosParser *parser, bool piece)
     if (!piece && !(bos_expect(parser, '-') && bos_expect_word(parser, WORD_VAR)))
         return false;
     do {
-        const BosToken *name = bos_expect_name(parser, piece ? "a piece's name" : "a variable's name");
+        const BosToken *name = piece && parser->at->kind == TOKEN_NAME
+                                   ? bos_take_name(parser, true)
+                                   : bos_expect_name(parser, piece ? "a piece's name" : "a variable's name");
         if (!name)
             return false;
         declare_global(parser, name, piece);

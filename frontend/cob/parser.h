@@ -23,6 +23,7 @@ typedef struct BosParser {
     uint32_t last_target; /* of any jump so far */
     VECTOR(BosLiteral) literals;
     Map sounds;
+    bool hyphens; /* some piece has one in its name */
 } BosParser;
 
 static inline BosWord bos_word(const BosToken *token)
@@ -55,6 +56,9 @@ bool bos_expect(BosParser *parser, char mark);
 bool bos_expect_word(BosParser *parser, BosWord word);
 /* NULL after an error. */
 const BosToken *bos_expect_name(BosParser *parser, const char *what);
+/* Takes the name in hand. A piece is named after a part of the model, and Scriptor lets that have hyphens:
+ * they are part of a name that is being `declared`, or that has been. */
+const BosToken *bos_take_name(BosParser *parser, bool declared);
 /* Skips the rest of a faulty statement. */
 void bos_recover(BosParser *parser);
 void bos_declare_local(BosParser *parser, const BosToken *name, bool parameter);

@@ -1,20 +1,35 @@
-/* Reading a .cob. Each script is a source of its own, whose "lines" are its words of code. */
+/* Reading a .cob. Each script is a source of its own, whose "lines" are its words of code.
+ *
+ * Only what a script can reach is decoded: Scriptor leaves its name between scripts, and where a script is
+ * defined twice, the first jumps into the second. Such borrowed code is copied into the borrower. */
 #include "frontend/cob/format.h"
 
 enum {
     LONGEST_NAME = 1024,
+    MOST_COPIES = 4, /* of the whole code, in all */
     /* TA dispatches on these bits, and looks at the low three only in a push or a pop. */
     TA_OPCODE_BITS = 0x100FF000,
     TA_KIND_BITS = 7
 };
+
+typedef struct Word {
+    uint32_t owner;       /* 1 + the last script that starts here, or 0 */
+    uint32_t reached;     /* the `end` of the latest script that has an instruction here */
+    uint32_t instruction; /* that one's index */
+} Word;
 
 typedef struct CobLoader {
     CobFile *file;
     Heap *heap;
     File binary;
     uint32_t header[COB_HEADER_WORDS];
-    uint32_t *at_word; /* for each word of code, and its end: 1 + the instruction that starts there, or 0 */
-    uint32_t *owners;  /* likewise, 1 + the last script that starts there */
+    uint32_t words;
+    Word *marks; /* for each word of code, and for its end */
+    uint64_t decoded;
+
+    /* The script in hand. */
+    uint32_t start, end;
+    Indexes pending, borrowed;
 } CobLoader;
 
 static bool damaged(CobLoader *loader, const char *what)
@@ -99,52 +114,95 @@ static CobOpcode find_opcode(const CobFile *file, uint32_t word)
     return opcode != COB_UNKNOWN ? opcode : exact_opcode(word & (TA_OPCODE_BITS | TA_KIND_BITS));
 }
 
-/* Decodes up to the next script, and returns the word at which that starts. */
-static uint32_t decode_script(CobLoader *loader, CobScript *script, uint32_t start)
+/* Whatever lies outside the code is an unknown opcode, at its end. */
+static CobInstruction decode(const CobLoader *loader, uint32_t at)
+{
+    uint32_t code = loader->header[COB_CODE];
+    CobOpcode opcode =
+        at < loader->words ? find_opcode(loader->file, word_at(loader, code, at)) : COB_UNKNOWN;
+    uint32_t operands = cob_operand_words(opcode);
+    if (operands >= loader->words - at)
+        return (CobInstruction){.opcode = COB_UNKNOWN};
+    uint32_t first = operands > 0 ? word_at(loader, code, at + 1) : 1;
+    uint32_t second = operands > 1 ? word_at(loader, code, at + 2) : 0;
+    if (cob_is_jump(opcode) && first > loader->words)
+        first = loader->words;
+    return (CobInstruction){opcode, (int32_t)first, (int32_t)second, {0}};
+}
+
+static void find_reachable(CobLoader *loader)
+{
+    loader->borrowed.count = 0;
+    VECTOR_PUSH(loader->heap, &loader->pending, loader->start);
+    while (loader->pending.count) {
+        uint32_t at = VECTOR_POP(&loader->pending);
+        while (at != loader->end && loader->marks[at].reached != loader->end) {
+            CobInstruction instruction = decode(loader, at);
+            loader->marks[at].reached = loader->end;
+            loader->decoded++;
+            if (at < loader->start || at > loader->end)
+                VECTOR_PUSH(loader->heap, &loader->borrowed, at);
+            if (cob_is_jump(instruction.opcode))
+                VECTOR_PUSH(loader->heap, &loader->pending, (uint32_t)instruction.first);
+            if (!cob_leaves(loader->file, instruction.opcode))
+                at += 1 + cob_operand_words(instruction.opcode);
+        }
+    }
+}
+
+#define NO_WORD UINT32_MAX
+
+/* `due` is the word that the instruction before goes on to, or NO_WORD. Returns the same for this one. */
+static uint32_t append(CobLoader *loader, const CobScript *script, uint32_t at, uint32_t due)
+{
+    CobFile *file = loader->file;
+    bool own = at >= loader->start && at < loader->end;
+    CobSpot spot = {script->spot.position + (own ? at - loader->start : 0), 0};
+    if (due != NO_WORD && due != at)
+        VECTOR_PUSH(loader->heap, &file->code, (CobInstruction){COB_JUMP, (int32_t)due, 0, spot});
+    loader->marks[at].instruction = file->code.count;
+    if (at == loader->end)
+        return NO_WORD;
+    CobInstruction instruction = decode(loader, at);
+    instruction.spot = spot;
+    VECTOR_PUSH(loader->heap, &file->code, instruction);
+    return cob_leaves(file, instruction.opcode) ? NO_WORD : at + 1 + cob_operand_words(instruction.opcode);
+}
+
+static void decode_script(CobLoader *loader, CobScript *script)
 {
     CobFile *file = loader->file;
     IrModule *module = file->compilation->module;
-    uint32_t end = start + 1, code = loader->header[COB_CODE];
-    while (end < loader->header[COB_CODE_WORDS] && !loader->owners[end])
-        end++;
     const char *part = slice_format(loader->heap, "script '%.*s'", SLICE_FORMAT(script->name)).bytes;
-    Position base =
-        sources_add_binary(module->heap, &module->sources, loader->binary.path, part, end - start)->base;
-    script->spot.position = base;
+    script->spot.position = sources_add_binary(module->heap, &module->sources, loader->binary.path, part,
+                                               loader->end - loader->start)
+                                ->base;
     script->start = file->code.count;
-    for (uint32_t at = start; at < end;) {
-        CobInstruction instruction = {
-            find_opcode(file, word_at(loader, code, at)), 1, 0, {base + at - start, 0}};
-        if (cob_operand_words(instruction.opcode) >= end - at)
-            instruction.opcode = COB_UNKNOWN;
-        uint32_t operands = cob_operand_words(instruction.opcode);
-        if (operands > 0)
-            instruction.first = (int32_t)word_at(loader, code, at + 1);
-        if (operands > 1)
-            instruction.second = (int32_t)word_at(loader, code, at + 2);
-        if (instruction.opcode == COB_MAKE_LOCALS && at == start + script->parameters)
-            script->parameters++;
-        VECTOR_PUSH(loader->heap, &file->code, instruction);
-        loader->at_word[at] = file->code.count;
-        at += 1 + operands;
-    }
+    find_reachable(loader);
+    uint32_t due = NO_WORD;
+    for (uint32_t at = loader->start; at < loader->end; at++)
+        if (loader->marks[at].reached == loader->end)
+            due = append(loader, script, at, due);
+    VECTOR_EACH (const uint32_t, at, &loader->borrowed)
+        due = append(loader, script, *at, due);
+    append(loader, script, loader->end, due);
     script->end = file->code.count;
-    return end;
+    CobInstruction *code = file->code.items;
+    for (uint32_t at = script->start; at < script->end; at++) {
+        if (cob_is_jump(code[at].opcode))
+            code[at].first = (int32_t)loader->marks[code[at].first].instruction;
+        script->parameters += code[at].opcode == COB_MAKE_LOCALS && at == script->start + script->parameters;
+    }
 }
 
-static void check_instruction(CobLoader *loader, const CobScript *script, CobInstruction *instruction)
+static void check_instruction(CobLoader *loader, const CobInstruction *instruction)
 {
     CobFile *file = loader->file;
     CobOpcode opcode = instruction->opcode;
     CobOperands operands = cob_opcodes[opcode].operands;
     uint32_t first = (uint32_t)instruction->first, second = (uint32_t)instruction->second;
     const char *fault = NULL;
-    if (cob_is_jump(opcode)) {
-        uint32_t target = first <= loader->header[COB_CODE_WORDS] ? loader->at_word[first] : 0;
-        instruction->first = (int32_t)target - 1;
-        if (target <= script->start || target - 1 > script->end)
-            fault = "a jump does not lead to an instruction of its own script";
-    } else if ((operands == COB_PIECE || operands == COB_PIECE_AXIS) && first >= file->pieces.count) {
+    if ((operands == COB_PIECE || operands == COB_PIECE_AXIS) && first >= file->pieces.count) {
         fault = "it names a piece that the file does not have";
     } else if (operands == COB_PIECE_AXIS && second >= COB_AXES) {
         fault = "it names an axis that is not x, y or z";
@@ -163,34 +221,51 @@ static void check_instruction(CobLoader *loader, const CobScript *script, CobIns
         cob_report(file, SEVERITY_ERROR, "cob-damaged", instruction->spot, "this code is damaged: %s", fault);
 }
 
+static bool decode_scripts(CobLoader *loader)
+{
+    CobFile *file = loader->file;
+    VECTOR_RESERVE(loader->heap, &file->code, loader->words / 3 * 2);
+    for (; loader->start < loader->words; loader->start = loader->end) {
+        for (loader->end = loader->start + 1;
+             loader->end < loader->words && !loader->marks[loader->end].owner;)
+            loader->end++;
+        uint32_t owner = loader->marks[loader->start].owner;
+        if (owner)
+            decode_script(loader, &file->scripts.items[owner - 1]);
+        if (loader->decoded > MOST_COPIES * (uint64_t)loader->words)
+            return damaged(loader,
+                           "its scripts jump into each other, past the limit of four copies of its code");
+    }
+    VECTOR_EACH (const CobInstruction, instruction, &file->code)
+        check_instruction(loader, instruction);
+    return file->reports[SEVERITY_ERROR] == 0;
+}
+
 static bool read_scripts(CobLoader *loader, const Slices *names)
 {
     CobFile *file = loader->file;
-    uint32_t words = loader->header[COB_CODE_WORDS], entries = loader->header[COB_ENTRIES];
-    loader->at_word = HEAP_ARRAY(loader->heap, uint32_t, (size_t)words + 1);
-    loader->owners = HEAP_ARRAY(loader->heap, uint32_t, (size_t)words + 1);
+    uint32_t entries = loader->header[COB_ENTRIES];
+    loader->words = loader->header[COB_CODE_WORDS];
+    loader->marks = HEAP_ARRAY(loader->heap, Word, (size_t)loader->words + 1);
     for (uint32_t i = 0; i < names->count; i++) {
-        if (word_at(loader, entries, i) > words)
+        if (word_at(loader, entries, i) > loader->words)
             return damaged(loader, "a script starts past the end of the code");
-        loader->owners[word_at(loader, entries, i)] = i + 1;
+        loader->marks[word_at(loader, entries, i)].owner = i + 1;
         VECTOR_PUSH(loader->heap, &file->scripts, (CobScript){.name = names->items[i]});
     }
-    VECTOR_RESERVE(loader->heap, &file->code, words / 3 * 2);
-    for (uint32_t at = 0; at < words;)
-        at = loader->owners[at] ? decode_script(loader, &file->scripts.items[loader->owners[at] - 1], at)
-                                : at + 1;
-    loader->at_word[words] = file->code.count + 1;
-    for (uint32_t i = 0; i < file->scripts.count; i++) {
+    if (!decode_scripts(loader))
+        return false;
+    /* Compilers give a script with an empty body no code, so it is the next one by another name. */
+    for (uint32_t i = 0; i < names->count; i++) {
         CobScript *script = &file->scripts.items[i];
+        uint32_t entry = word_at(loader, entries, i);
+        const CobScript *next = &file->scripts.items[loader->marks[entry].owner - 1];
         if (script->start == script->end) {
-            /* Compilers give a script with an empty body no code, so it is the next one by another name. */
-            script->start = script->end = loader->at_word[word_at(loader, entries, i)] - 1;
-            script->spot.position = compilation_file_position(file->compilation, loader->binary.path);
+            script->start = script->end = entry < loader->words ? next->start : file->code.count;
+            script->spot = next->spot;
         }
-        for (uint32_t at = script->start; at < script->end; at++)
-            check_instruction(loader, script, &file->code.items[at]);
     }
-    return file->reports[SEVERITY_ERROR] == 0;
+    return true;
 }
 
 bool cob_read(CobFile *file, File binary)

@@ -2,96 +2,123 @@
  *
  * The scale was a setting of the compiler and is recorded nowhere, and mods mix scales file by file. So the
  * unit's existing .cob is the evidence: the right scale turns the source's literals into constants that the
- * .cob holds. */
+ * .cob holds. Nearly always it is one of two, but released units also have 81920, and 66536 by a slip. */
 #include "frontend/cob/literal.h"
 #include "ir/base/path.h"
 
 enum {
-    CANDIDATES = 2, /* TA's, then Spring's */
-    IN_PLACE_SCORE = 3
+    IN_PLACE_SCORE = 3,
+    MOST_GUESSES = 12,
+    FINE = 1 << 16 /* a scale at which a literal keeps enough digits to divide by */
 };
 
-static const BosScale candidates[BOS_MEASURE_COUNT][CANDIDATES] = {
+/* TA's, then Spring's. */
+static const BosScale usual_scales[BOS_MEASURE_COUNT][2] = {
     [BOS_DISTANCE] = {{163840, 1, false}, {65536, 1, true}},
     [BOS_ANGLE] = {{65536, 360, false}, {182, 1, true}},
 };
 
 static const char *const scale_options[BOS_MEASURE_COUNT] = {"linear-scale", "angular-scale"};
 
-/* A set of constants, each with the place where it was used. Open addressing; 0 is free. */
-typedef struct Evidence {
-    const char *path; /* NULL where the unit has no .cob */
-    uint64_t *keys;
-    size_t mask;
-    bool moves; /* it moves some piece by a distance */
-} Evidence;
+/* A constant that is not 0, and the command that uses it: its opcode, axis and piece. 0 is any other use. */
+typedef struct Use {
+    int32_t value; /* in the source, the index of a literal */
+    uint32_t place;
+} Use;
+
+typedef VECTOR(Use) Uses;
 
 typedef struct Scaling {
     CobFile *file;
     const BosLiteral *literals;
-    Evidence evidence;
+    const char *old_path; /* NULL where the unit has no .cob */
+    Uses old;
+    Use *old_set; /* each of `old` at its place and at place 0; open addressing */
+    size_t mask;
+    bool old_moves; /* some piece, by a distance */
 } Scaling;
 
-static uint64_t *find_key(const Evidence *evidence, uint64_t key)
+typedef struct Votes {
+    BosScale scale;
+    uint32_t score;
+    uint32_t in_place; /* literals found in their own commands */
+    bool varied;       /* and not all of one size */
+} Votes;
+
+static Use *find_use(const Scaling *scaling, Use use)
 {
-    size_t slot = (size_t)(key * 0x9E3779B97F4A7C15U >> 33);
+    size_t slot = (size_t)(((uint64_t)use.place << 32 | (uint32_t)use.value) * 0x9E3779B97F4A7C15U >> 33);
+    Use *found = NULL;
     /* A run of collisions that someone has arranged only loses evidence. */
-    for (int step = 0; step < 64; step++, slot++)
-        if (evidence->keys[slot & evidence->mask] == 0 || evidence->keys[slot & evidence->mask] == key)
+    for (int step = 0; step < 64; step++) {
+        found = &scaling->old_set[(slot + (size_t)step) & scaling->mask];
+        if (found->value == 0 || (found->value == use.value && found->place == use.place))
             break;
-    return &evidence->keys[slot & evidence->mask];
-}
-
-static uint64_t make_key(int32_t value, uint32_t place)
-{
-    return (uint64_t)place << 32 | (uint32_t)value;
-}
-
-static bool holds(const Evidence *evidence, int64_t value, uint32_t place)
-{
-    uint64_t key = make_key((int32_t)value, place);
-    return key && *find_key(evidence, key) == key;
-}
-
-/* Walking backward, this keeps `place` at the command that will use the constants met: its opcode and axis,
- * and its piece by name, since pieces may have been added. 0 is any other use. */
-static void track_place(const CobFile *file, const CobInstruction *instruction, uint32_t *place)
-{
-    const CobOpcodeInfo *info = &cob_opcodes[instruction->opcode];
-    if (info->pushes)
-        return;
-    *place = 0;
-    if (info->operands == COB_PIECE_AXIS && (uint32_t)instruction->first < file->pieces.count) {
-        Slice name = slice_cut(file->pieces.items[instruction->first], 64);
-        *place = instruction->opcode * COB_CHANNELS + (uint32_t)instruction->second;
-        for (size_t i = 0; i < name.length; i++)
-            *place = *place * 31 + (uint8_t)ascii_lower(name.bytes[i]);
-        *place |= 1U << 31;
     }
+    return found;
 }
 
-static void gather_constants(Evidence *evidence, const CobFile *old, Heap *heap)
+static bool old_has(const Scaling *scaling, int64_t value, uint32_t place)
 {
-    size_t size = 16;
-    while (size < 2 * (size_t)old->code.count)
-        size *= 2;
-    evidence->keys = HEAP_ARRAY(heap, uint64_t, size);
-    evidence->mask = size - 1;
+    return value != 0 && find_use(scaling, (Use){(int32_t)value, place})->value == value;
+}
+
+/* The piece goes by name, since others may have been added since. */
+static uint32_t place_of(const CobFile *file, const CobInstruction *command)
+{
+    if (cob_opcodes[command->opcode].operands != COB_PIECE_AXIS ||
+        (uint32_t)command->first >= file->pieces.count)
+        return 0;
+    Slice name = slice_cut(file->pieces.items[command->first], 64);
+    uint32_t place = command->opcode * COB_CHANNELS + (uint32_t)command->second;
+    for (size_t i = 0; i < name.length; i++)
+        place = place * 31 + (uint8_t)ascii_lower(name.bytes[i]);
+    return place | 1U << 31;
+}
+
+/* The constants of a .cob, or with `literals`, a source's literals of one measure. Last first. */
+static Uses gather_uses(const CobFile *file, const BosLiteral *literals, BosMeasure measure)
+{
+    Uses uses = {0};
     uint32_t place = 0;
-    for (uint32_t i = old->code.count; i-- > 0;) {
-        const CobInstruction *instruction = &old->code.items[i];
-        track_place(old, instruction, &place);
-        if (instruction->opcode != COB_PUSH_CONSTANT || instruction->first == 0)
+    for (uint32_t i = file->code.count; i-- > 0;) {
+        const CobInstruction *instruction = &file->code.items[i];
+        if (!cob_opcodes[instruction->opcode].pushes)
+            place = place_of(file, instruction);
+        if (instruction->opcode != COB_PUSH_CONSTANT)
             continue;
-        *find_key(evidence, make_key(instruction->first, 0)) = make_key(instruction->first, 0);
-        *find_key(evidence, make_key(instruction->first, place)) = make_key(instruction->first, place);
-        CobOpcode user = i + 1 < old->code.count ? instruction[1].opcode : COB_UNKNOWN;
-        evidence->moves |= user == COB_MOVE || user == COB_MOVE_NOW;
+        const BosLiteral *literal =
+            literals && instruction->second ? &literals[instruction->second - 1] : NULL;
+        if (literal && literal->measure == measure &&
+            bos_scale_number(literal->number, (BosScale){FINE, 1, false}))
+            VECTOR_PUSH(file->compilation->heap, &uses, (Use){instruction->second - 1, place});
+        else if (!literals && instruction->first)
+            VECTOR_PUSH(file->compilation->heap, &uses, (Use){instruction->first, place});
+    }
+    return uses;
+}
+
+static void index_old(Scaling *scaling, const CobFile *old)
+{
+    scaling->old = gather_uses(old, NULL, BOS_DISTANCE);
+    size_t size = 16;
+    while (size < 3 * (size_t)scaling->old.count)
+        size *= 2;
+    scaling->old_set = HEAP_ARRAY(old->compilation->heap, Use, size);
+    scaling->mask = size - 1;
+    VECTOR_EACH (const Use, use, &scaling->old) {
+        *find_use(scaling, *use) = *use;
+        *find_use(scaling, (Use){use->value, 0}) = (Use){use->value, 0};
+    }
+    for (uint32_t i = 1; i < old->code.count; i++) {
+        const CobInstruction *command = &old->code.items[i];
+        bool to_zero = command[-1].opcode == COB_PUSH_CONSTANT && command[-1].first == 0;
+        scaling->old_moves |= (command->opcode == COB_MOVE || command->opcode == COB_MOVE_NOW) && !to_zero;
     }
 }
 
 /* The old file's faults are not this compilation's, so it is read into one that is thrown away. */
-static bool read_evidence(Scaling *scaling, const char *path)
+static bool read_old(Scaling *scaling, const char *path)
 {
     Compilation scratch = *scaling->file->compilation;
     File binary;
@@ -100,99 +127,122 @@ static bool read_evidence(Scaling *scaling, const char *path)
     scratch.module = ir_module_create(scratch.heap, "cob");
     scratch.diagnostics = (Diagnostics){.heap = scratch.heap};
     CobFile old = {.compilation = &scratch, .engine = scaling->file->engine};
-    scaling->evidence.path = binary.path;
-    /* A damaged file may have had either scale. */
-    scaling->evidence.moves = !cob_read(&old, binary);
-    gather_constants(&scaling->evidence, &old, scratch.heap);
+    scaling->old_path = binary.path;
+    /* A damaged file may have had any scale. */
+    scaling->old_moves = !cob_read(&old, binary);
+    index_old(scaling, &old);
     return true;
 }
 
-static void find_evidence(Scaling *scaling, const char *source_path)
+static void find_old(Scaling *scaling, const char *source_path)
 {
     Compilation *compilation = scaling->file->compilation;
     Heap *heap = compilation->heap;
     Slice stem = path_stem(slice_of(source_path));
     Slice name = slice_format(heap, "%.*s.cob", (int)stem.length, stem.bytes);
     const char *output = compilation->emit ? settings_find(compilation->settings, "output") : NULL;
-    if (!read_evidence(scaling, path_join(heap, path_folder(slice_of(source_path)), name)) && output)
-        read_evidence(scaling, path_join(heap, slice_of(output), name));
+    if (!read_old(scaling, path_join(heap, path_folder(slice_of(source_path)), name)) && output)
+        read_old(scaling, path_join(heap, slice_of(output), name));
 }
 
-typedef struct Votes {
-    uint32_t tried;
-    uint32_t score[2]; /* rounding toward zero, and to the nearest */
-} Votes;
-
-static Votes count_votes(const Scaling *scaling, BosMeasure measure, BosScale scale)
+static Votes count_votes(const Scaling *scaling, const Uses *uses, BosScale scale)
 {
-    const CobFile *file = scaling->file;
-    Votes votes = {0};
-    uint32_t place = 0;
-    for (uint32_t i = file->code.count; i-- > 0;) {
-        const CobInstruction *instruction = &file->code.items[i];
-        track_place(file, instruction, &place);
-        if (instruction->opcode != COB_PUSH_CONSTANT || !instruction->second ||
-            scaling->literals[instruction->second - 1].measure != measure)
-            continue;
-        for (int nearest = 0; nearest < 2; nearest++) {
-            scale.nearest = nearest;
-            int64_t value = bos_scale_number(scaling->literals[instruction->second - 1].number, scale);
-            votes.tried += value != 0;
-            if (holds(&scaling->evidence, value, 0))
-                votes.score[nearest] += place && holds(&scaling->evidence, value, place) ? IN_PLACE_SCORE : 1;
+    Votes votes = {.scale = scale};
+    int64_t first = 0;
+    VECTOR_EACH (const Use, use, uses) {
+        int64_t value = bos_scale_number(scaling->literals[use->value].number, scale);
+        if (use->place && old_has(scaling, value, use->place)) {
+            votes.score += IN_PLACE_SCORE;
+            votes.varied |= votes.in_place++ && value != first && value != -first;
+            first = value;
+        } else {
+            votes.score += old_has(scaling, value, 0);
         }
     }
     return votes;
 }
 
-static uint32_t best_score(Votes votes)
+/* With the rounding that fits best. */
+static Votes try_scale(const Scaling *scaling, const Uses *uses, BosScale scale)
 {
-    return votes.score[0] > votes.score[1] ? votes.score[0] : votes.score[1];
+    Votes votes = count_votes(scaling, uses, scale);
+    if (votes.in_place == uses->count)
+        return votes;
+    scale.nearest = !scale.nearest;
+    Votes other = count_votes(scaling, uses, scale);
+    return other.score > votes.score ? other : votes;
 }
 
-static CobSpot first_distance(const Scaling *scaling)
+static uint32_t count_placed(const Uses *uses)
 {
-    VECTOR_EACH (const CobInstruction, instruction, &scaling->file->code)
-        if (instruction->opcode == COB_PUSH_CONSTANT && instruction->second &&
-            scaling->literals[instruction->second - 1].measure == BOS_DISTANCE)
-            return instruction->spot;
-    return (CobSpot){0};
+    uint32_t count = 0;
+    VECTOR_EACH (const Use, use, uses)
+        count += use->place != 0;
+    return count;
 }
 
-static void report_unknown_scale(const Scaling *scaling, BosScale assumed)
+/* Tries the ratios between some literals and the old constants of their commands. One literal fits any
+ * constant, so a ratio counts only if it explains most of them, and more than one size. */
+static Votes guess_scale(const Scaling *scaling, const Uses *uses, Votes best)
+{
+    uint32_t guesses = 0, placed = count_placed(uses);
+    for (uint32_t i = 0; i < uses->count && best.in_place * 2 <= placed;
+         i += 1 + uses->count / MOST_GUESSES) {
+        Use use = uses->items[i];
+        double literal = (double)bos_scale_number(scaling->literals[use.value].number,
+                                                  (BosScale){BOS_LARGEST_SCALE, 1, true});
+        VECTOR_EACH (const Use, old, &scaling->old) {
+            double ratio =
+                use.place && old->place == use.place ? old->value / literal * BOS_LARGEST_SCALE : 0;
+            if (ratio < 1 || ratio >= BOS_LARGEST_SCALE || guesses++ >= MOST_GUESSES * MOST_GUESSES)
+                continue;
+            Votes votes = try_scale(scaling, uses, (BosScale){(uint32_t)(ratio + 0.5), 1, false});
+            if (votes.varied && votes.in_place * 2 > placed && votes.score > best.score)
+                best = votes;
+        }
+    }
+    return best;
+}
+
+static void report_unknown_scale(const Scaling *scaling, Use use, BosScale assumed)
 {
     CobFile *file = scaling->file;
-    cob_report(
-        file, file->compilation->emit ? SEVERITY_ERROR : SEVERITY_WARNING, "cob-unknown-scale",
-        first_distance(scaling),
-        "'%s' is too unlike this source to tell its linear scale%s; give --linear-scale 163840 or 65536",
-        scaling->evidence.path,
-        file->compilation->emit
-            ? ", and the wrong one would resize every movement"
-            : slice_format(file->compilation->heap, ", so %u is assumed", assumed.numerator).bytes);
+    bool emitting = file->compilation->emit != NULL;
+    cob_report(file, emitting ? SEVERITY_ERROR : SEVERITY_WARNING, "cob-unknown-scale",
+               scaling->literals[use.value].spot,
+               "'%s' is too unlike this source to tell its linear scale%s; give --linear-scale, usually "
+               "163840 or 65536",
+               scaling->old_path,
+               emitting
+                   ? ", and the wrong one would resize every movement"
+                   : slice_format(file->compilation->heap, ", so %u is assumed", assumed.numerator).bytes);
+}
+
+static BosScale infer_scale(const Scaling *scaling, BosMeasure measure, int usual)
+{
+    Uses uses = gather_uses(scaling->file, scaling->literals, measure);
+    BosScale other_scale = usual_scales[measure][!usual];
+    other_scale.nearest = usual_scales[measure][usual].nearest;
+    Votes votes = try_scale(scaling, &uses, usual_scales[measure][usual]);
+    Votes other = try_scale(scaling, &uses, other_scale);
+    Votes best = other.score > votes.score ? other : votes;
+    if (measure != BOS_DISTANCE || uses.count == 0)
+        return best.scale;
+    best = guess_scale(scaling, &uses, best);
+    if (best.score == votes.score && best.score == other.score && (scaling->old_moves || best.score))
+        report_unknown_scale(scaling, VECTOR_LAST(&uses), best.scale);
+    return best.scale;
 }
 
 static BosScale choose_scale(const Scaling *scaling, BosMeasure measure)
 {
     Settings settings = scaling->file->compilation->settings;
     int usual = scaling->file->engine == COB_SPRING;
-    BosScale scale = candidates[measure][usual];
+    BosScale scale = usual_scales[measure][usual];
     const char *given = settings_find(settings, scale_options[measure]);
     const char *rounding = settings_find(settings, "rounding");
-    if (!(given && bos_read_scale(given, &scale)) && scaling->evidence.path) {
-        Votes votes = count_votes(scaling, measure, scale);
-        Votes other = count_votes(scaling, measure, candidates[measure][!usual]);
-        if (best_score(other) > best_score(votes)) {
-            scale.numerator = candidates[measure][!usual].numerator;
-            scale.denominator = candidates[measure][!usual].denominator;
-            votes = other;
-        } else if (best_score(other) == best_score(votes) && measure == BOS_DISTANCE && votes.tried &&
-                   (scaling->evidence.moves || best_score(votes))) {
-            report_unknown_scale(scaling, scale);
-        }
-        if (votes.score[0] != votes.score[1])
-            scale.nearest = votes.score[1] > votes.score[0];
-    }
+    if (!(given && bos_read_scale(given, &scale)) && scaling->old_path)
+        scale = infer_scale(scaling, measure, usual);
     if (rounding)
         scale.nearest = strcmp(rounding, "nearest") == 0;
     return scale;
@@ -203,7 +253,7 @@ void bos_scale_literals(CobFile *file, const BosLiteral *literals, const char *s
     Settings settings = file->compilation->settings;
     Scaling scaling = {.file = file, .literals = literals};
     if (!settings_find(settings, "linear-scale") || !settings_find(settings, "angular-scale"))
-        find_evidence(&scaling, source_path);
+        find_old(&scaling, source_path);
     BosScale scales[] = {choose_scale(&scaling, BOS_DISTANCE), choose_scale(&scaling, BOS_ANGLE)};
     VECTOR_EACH (CobInstruction, instruction, &file->code) {
         if (instruction->opcode != COB_PUSH_CONSTANT || !instruction->second)
