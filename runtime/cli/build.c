@@ -1,0 +1,354 @@
+#include "ir/base/path.h"
+#include "runtime/cli/batch.h"
+#include "runtime/cli/cache.h"
+#include "runtime/cli/display.h"
+#include "runtime/cli/system.h"
+
+#include <errno.h>
+
+typedef struct Build {
+    const Invocation *invocation;
+    const char *output;
+    const char *emit; /* NULL for module files */
+    Slice ending;     /* of the outputs */
+    bool to_one_file; /* and not to a folder */
+    const char *base; /* the real folder whose layout the output folder repeats */
+    Map sources;      /* absolute paths of the scripts being built */
+    Map writers;      /* each output so far, to the name of its program */
+    uint32_t written;
+} Build;
+
+typedef struct Output {
+    const char *path;
+    Slice bytes;
+} Output;
+
+typedef struct BuildJob {
+    const Build *build;
+    Job *job;
+    Host *host;
+    VECTOR(Output) outputs;
+} BuildJob;
+
+/* The deepest folder that holds all that the user named. */
+static const char *find_base(const Invocation *invocation)
+{
+    Heap *heap = invocation->heap;
+    Slice base = {0};
+    VECTOR_EACH (const char *const, path, &invocation->paths) {
+        const char *real =
+            system_real_path(heap, system_entry_kind(*path) == ENTRY_FOLDER ? *path : folder_of(heap, *path));
+        if (!real)
+            continue;
+        if (!base.bytes)
+            base = slice_of(real);
+        while (base.length && !path_is_within(slice_of(real), base))
+            base = path_folder(base);
+    }
+    return slice_copy(heap, base).bytes;
+}
+
+/* Where `name` goes if it stands for `source`. Nothing that a mod says can take it out of the output folder.
+ */
+static const char *place_output(const Build *build, Files *files, Heap *heap, const char *source, Slice name)
+{
+    const char *absolute = files_absolute(files, heap, source);
+    Slice folder = absolute ? path_folder(slice_of(absolute)) : SLICE("");
+    const char *output = build->output;
+    if (build->base[0] && path_is_within(folder, slice_of(build->base))) {
+        const char *within = path_from(heap, build->base, slice_copy(heap, folder).bytes);
+        output = path_join(heap, slice_of(output), slice_of(within));
+    }
+    name = path_name(name);
+    const char *ending = slice_ends_with_caseless(name, build->ending) ? "" : build->ending.bytes;
+    return path_join(heap, slice_of(output),
+                     slice_format(heap, "%.*s%s", (int)name.length, name.bytes, ending));
+}
+
+static void take_emitted(void *user, const EmittedFile *file)
+{
+    BuildJob *work = user;
+    const Build *build = work->build;
+    Heap *heap = work->job->heap;
+    const char *path = build->to_one_file
+                           ? build->output
+                           : place_output(build, work->host->files, heap, file->beside, slice_of(file->name));
+    VECTOR_PUSH(heap, &work->outputs, (Output){path, slice_copy(heap, file->bytes)});
+}
+
+static ModvmStatus take_module_file(void *user, const void *bytes, size_t size)
+{
+    BuildJob *work = user;
+    Heap *heap = work->job->heap;
+    VECTOR_PUSH(heap, &work->outputs, (Output){work->job->target, slice_copy(heap, (Slice){bytes, size})});
+    return MODVM_OK;
+}
+
+static void note_status(Job *job, ModvmStatus status)
+{
+    job->status = worse(job->status, exit_status_of(status));
+    job->unrepeatable |= status != MODVM_OK && status != MODVM_FAILED;
+}
+
+static void make_module_file(BuildJob *work)
+{
+    Job *job = work->job;
+    VECTOR(ModvmModule *) modules = {0};
+    for (uint32_t i = 0; i < job->unit_count; i++) {
+        ModvmModule *module = NULL;
+        note_status(job, unit_compile(&job->units[i], work->host, (ToolsCompile){0}, &module));
+        if (module)
+            VECTOR_PUSH(job->heap, &modules, module);
+    }
+    if (modules.count == job->unit_count)
+        note_status(job, tools_save_modules(&work->host->library, (const ModvmModule *const *)modules.items,
+                                            modules.count, take_module_file, work));
+    VECTOR_EACH (ModvmModule *, module, &modules)
+        modvm_module_free(*module);
+}
+
+static void make_game_files(BuildJob *work)
+{
+    Job *job = work->job;
+    for (uint32_t i = 0; i < job->unit_count; i++)
+        note_status(job, unit_compile(&job->units[i], work->host,
+                                      (ToolsCompile){.emitted = take_emitted, .user = work}, NULL));
+    if (work->build->to_one_file && work->outputs.count > 1) {
+        report_error(&job->report, "output-clash", work->build->output,
+                     "these scripts make %u files; name a folder with -o", work->outputs.count);
+        note_status(job, MODVM_MISUSE);
+        work->outputs.count = 0;
+    }
+}
+
+static bool store_output(Heap *heap, const Output *output)
+{
+    if (system_replace_file(output->path, output->bytes))
+        return true;
+    return errno == ENOENT && system_make_folders(heap, folder_of(heap, output->path)) &&
+           system_replace_file(output->path, output->bytes);
+}
+
+static bool is_source(BuildJob *work, const char *path)
+{
+    if (work->build->sources.entries.count == 0)
+        return false;
+    const char *absolute = files_absolute(work->host->files, work->job->heap, path);
+    return absolute && map_find(&work->build->sources, slice_of(absolute));
+}
+
+static void write_output(BuildJob *work, const Output *output)
+{
+    Job *job = work->job;
+    if (is_source(work, output->path)) {
+        report_error(
+            &job->report, "output-clash", output->path,
+            "this file is one of the build's inputs, so it is not overwritten; name another place with -o");
+    } else if (!store_output(job->heap, output)) {
+        report_error(&job->report, "output-unwritable", output->path, "this file cannot be written: %s",
+                     strerror(errno));
+    } else {
+        VECTOR_PUSH(job->heap, &job->outputs, fingerprint_of(output->path, output->bytes));
+        return;
+    }
+    note_status(job, MODVM_MISUSE);
+}
+
+static void build_job(void *context, Job *job, Host *host)
+{
+    BuildJob work = {.build = context, .job = job, .host = host};
+    if (work.build->emit)
+        make_game_files(&work);
+    else
+        make_module_file(&work);
+    VECTOR_EACH (const Output, output, &work.outputs)
+        write_output(&work, output);
+}
+
+static void review_outputs(void *context, Job *job)
+{
+    Build *build = context;
+    const char *name = job->units[0].program.name;
+    VECTOR_EACH (const Fingerprint, output, &job->outputs) {
+        MapEntry *writer = map_add(build->invocation->heap, &build->writers, slice_of(output->path), NULL);
+        if (writer->pointer) {
+            report_error(&job->report, "output-clash", name,
+                         "'%s' is also the output of '%s'; rename one of the two", output->path,
+                         (const char *)writer->pointer);
+            job->status = worse(job->status, EXIT_FAULT);
+        }
+        writer->pointer = (void *)name;
+        build->written += !job->cached;
+        if (!job->cached && arguments_find(&build->invocation->options, "verbose"))
+            display_print(stderr, "wrote %s", output->path);
+    }
+}
+
+static bool is_buildable(const Build *build, const Unit *unit)
+{
+    const char *emits = unit->dialect ? unit->dialect->frontend->emits : NULL;
+    return !unit->program.check_only && (!build->emit || (emits && text_equal(emits, build->emit)));
+}
+
+/* A program that is one file is named after its stem, and a folder after its whole name. */
+static const char *name_module_file(const Build *build, Files *files, const Unit *unit, bool distinct)
+{
+    Heap *heap = build->invocation->heap;
+    const char *absolute = files_absolute(files, heap, unit->program.name);
+    Slice name = path_name(slice_of(absolute ? absolute : unit->program.name));
+    if (distinct)
+        name = slice_format(heap, "%.*s.%s", (int)name.length, name.bytes, unit_dialect_name(unit));
+    else if (!unit->dialect || tools_may_be_script(unit->program.name))
+        name = path_stem(name);
+    return place_output(build, files, heap, unit->program.name, name);
+}
+
+static void name_module_files(const Build *build, Files *files, Batch *batch)
+{
+    Map uses = {0};
+    VECTOR_EACH (Job, job, &batch->jobs) {
+        job->target = name_module_file(build, files, job->units, false);
+        map_add(build->invocation->heap, &uses, slice_of(job->target), NULL)->number++;
+    }
+    VECTOR_EACH (Job, job, &batch->jobs)
+        if (map_find(&uses, slice_of(job->target))->number > 1)
+            job->target = name_module_file(build, files, job->units, true);
+}
+
+/* Only a script with the outputs' own ending could be written over. */
+static void note_sources(Build *build, Files *files, const Unit *unit)
+{
+    Heap *heap = build->invocation->heap;
+    VECTOR_EACH (const InputFile, file, &unit->program.files) {
+        const char *absolute = slice_ends_with_caseless(slice_of(file->path), build->ending)
+                                   ? files_absolute(files, heap, file->path)
+                                   : NULL;
+        if (absolute)
+            map_add(heap, &build->sources, slice_of(absolute), NULL);
+    }
+}
+
+static void plan_jobs(Build *build, UnitList *units, Batch *batch)
+{
+    Heap *heap = build->invocation->heap;
+    Files files = files_begin(build->invocation->access, 0);
+    uint32_t kept = 0;
+    VECTOR_EACH (const Unit, unit, units)
+        if (is_buildable(build, unit))
+            units->items[kept++] = *unit;
+    units->count = kept;
+    VECTOR_EACH (const Unit, unit, units) {
+        note_sources(build, &files, unit);
+        if (!build->to_one_file)
+            VECTOR_PUSH(heap, &batch->jobs, (Job){.units = unit, .unit_count = 1, .target = build->base});
+    }
+    if (build->to_one_file && kept)
+        VECTOR_PUSH(heap, &batch->jobs,
+                    (Job){.units = units->items, .unit_count = kept, .target = build->output});
+    else if (!build->emit)
+        name_module_files(build, &files, batch);
+    files_end(&files);
+}
+
+static const char *choose_cache_folder(const Invocation *invocation)
+{
+    if (arguments_find(&invocation->options, "no-cache"))
+        return NULL;
+    const char *chosen = arguments_find(&invocation->options, "cache");
+    const char *caches = chosen ? NULL : system_cache_folder(invocation->heap);
+    return caches ? path_join(invocation->heap, slice_of(caches), SLICE("modvm")) : chosen;
+}
+
+static void print_summary(const Build *build, const Totals *totals)
+{
+    display_print(
+        stderr,
+        "modvm: built %u program%s into %s (%u file%s written, %u up to date): %u error%s, %u warning%s",
+        totals->programs, plural(totals->programs), build->output, build->written, plural(build->written),
+        build->writers.entries.count > build->written ? build->writers.entries.count - build->written : 0,
+        totals->errors, plural(totals->errors), totals->warnings, plural(totals->warnings));
+}
+
+static bool choose_output(Build *build)
+{
+    const Invocation *invocation = build->invocation;
+    build->output = arguments_find(&invocation->options, "output");
+    if (!build->output || !build->output[0]) {
+        display_error("name the output with -o: a file that ends in %s, or a folder", build->ending.bytes);
+        return false;
+    }
+    EntryKind kind = system_entry_kind(build->output);
+    build->to_one_file =
+        kind != ENTRY_FOLDER && slice_ends_with_caseless(slice_of(build->output), build->ending);
+    if (build->to_one_file || kind == ENTRY_FOLDER)
+        return true;
+    /* A script's ending is a slip, and surely not the name of a new folder. */
+    if (kind == ENTRY_MISSING && !tools_may_be_script(build->output) &&
+        !slice_ends_with_caseless(slice_of(build->output), SLICE(MODULE_ENDING)))
+        return true;
+    display_error("-o takes a folder or a file that ends in %s, not '%s'%s", build->ending.bytes,
+                  build->output, build->emit ? "" : "; --emit writes the files that games load");
+    return false;
+}
+
+static ExitStatus build(Invocation *invocation)
+{
+    Heap *heap = invocation->heap;
+    Build plan = {.invocation = invocation, .emit = arguments_find(&invocation->options, "emit")};
+    plan.ending = plan.emit ? slice_format(heap, ".%s", plan.emit) : SLICE(MODULE_ENDING);
+    if (!choose_output(&plan))
+        return EXIT_USAGE;
+    plan.base = find_base(invocation);
+    arguments_add(heap, &invocation->settings, "strict", "");
+    if (plan.emit)
+        arguments_add(heap, &invocation->settings, "emit", plan.emit);
+    if (arguments_find(&invocation->options, "keep-going"))
+        arguments_add(heap, &invocation->settings, "keep-going", "");
+
+    Discovery discovery = discover(invocation, plan.to_one_file);
+    Batch batch = {.invocation = invocation,
+                   .activity = "building",
+                   .cache_folder = choose_cache_folder(invocation),
+                   .context = &plan,
+                   .work = build_job,
+                   .review = review_outputs};
+    if (!plan.to_one_file || discovery.status == EXIT_FINE)
+        plan_jobs(&plan, &discovery.units, &batch);
+    if (batch.jobs.count == 0 && discovery.status == EXIT_FINE) {
+        report_error(&discovery.faults, "no-scripts", invocation->paths.items[0],
+                     "no script here can be built into a %s file", plan.ending.bytes);
+        discovery.status = EXIT_USAGE;
+    }
+    ExitStatus status = batch_run(&batch, &discovery);
+    if (batch.jobs.count)
+        print_summary(&plan, &batch.totals);
+    return status;
+}
+
+static const char *check_emit(const char *value)
+{
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        if ((*dialect)->frontend->emits && text_equal((*dialect)->frontend->emits, value))
+            return NULL;
+    return "cob or qsp";
+}
+
+static const Option build_options[] = {
+    {"output", 'o', OPTION_COMPILE, OPTION_TEXT, "OUT",
+     "one file, such as mod.mvb, or a folder for a file per program", NULL},
+    {"emit", 0, OPTION_COMPILE, OPTION_TEXT, "FORMAT",
+     "write what the game loads, cob or qsp, instead of modules", check_emit},
+    {"keep-going", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
+     "write programs whose faults the game meets only on reaching them", NULL},
+    {"verbose", 'v', OPTION_COMPILE, OPTION_SWITCH, NULL, "name each file that is written", NULL},
+    {"no-cache", 0, OPTION_COMPILE, OPTION_SWITCH, NULL, "build everything, and remember nothing", NULL},
+    {0}};
+
+const Command build_command = {
+    .name = "build",
+    .operands = "PATH... -o OUT",
+    .summary = "Check scripts, and write modules or the files that the game loads",
+    .example = "modvm build scripts --emit cob -o out",
+    .options = (const Option *const[]){build_options, batch_options, silence_options, NULL},
+    .run = build,
+};

@@ -1,0 +1,40 @@
+/* From the paths that the user names to the programs in them. */
+#ifndef MODVM_RUNTIME_CLI_DISCOVER_H
+#define MODVM_RUNTIME_CLI_DISCOVER_H
+
+#include "runtime/cli/command.h"
+#include "runtime/cli/report.h"
+
+#define MODULE_ENDING ".mvb"
+
+/* The mod's options, and then the command line's. Programs that have the same ones share it. */
+typedef struct Setup {
+    Arguments settings;
+    Map silenced;
+} Setup;
+
+typedef struct Unit {
+    const Dialect *dialect; /* NULL for a module file */
+    ProgramFiles program;
+    const Setup *setup;
+} Unit;
+
+typedef VECTOR(Unit) UnitList;
+
+typedef struct Discovery {
+    UnitList units;
+    VECTOR(PassedFile) passed_over;
+    Report faults;     /* of paths and of modvm.yaml files; what they touch is not among the units */
+    ExitStatus status; /* that the faults call for */
+} Discovery;
+
+/* With `together`, the units are to be run or built as one. There is then one for each dialect, but for
+ * files that the user named; otherwise the faults list the candidates. */
+Discovery discover(const Invocation *invocation, bool together);
+
+static inline const char *unit_dialect_name(const Unit *unit)
+{
+    return unit->dialect ? unit->dialect->frontend->name : "module";
+}
+
+#endif

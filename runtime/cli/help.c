@@ -1,0 +1,56 @@
+#include "runtime/cli/command.h"
+
+enum {
+    HELP_COLUMN = 30
+};
+
+void help_print_overview(FILE *stream)
+{
+    fputs("modvm checks, builds and runs ERM, QSP, WOLF RPG Editor and Total Annihilation unit scripts.\n\n"
+          "Usage: modvm COMMAND [OPTION]... PATH...\n\n",
+          stream);
+    for (const Command *const *command = commands; *command; command++)
+        fprintf(stream, "  %-7s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n'modvm COMMAND --help' gives a command's options and an example; --version gives the version.\n"
+          "Exit status: 0 success, 1 a fault in the scripts, 2 wrong usage or an unreadable path.\n",
+          stream);
+}
+
+static void print_option(const Option *option)
+{
+    int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+    width += printf("--%s", option->name);
+    if (option->value != OPTION_SWITCH)
+        width += printf(" %s", option->placeholder);
+    if (width + 2 > HELP_COLUMN) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+static void print_library_options(const Command *command, const char *subject, const Option *table)
+{
+    bool has_heading = false;
+    for (const Option *option = table; option && option->name; option++) {
+        if (!command_takes(command, option))
+            continue;
+        if (!has_heading)
+            printf("\nFor %s scripts:\n", subject);
+        has_heading = true;
+        print_option(option);
+    }
+}
+
+void help_print_command(const Command *command)
+{
+    printf("Usage: modvm %s [OPTION]... %s\n%s.\n\nExample:\n  %s\n\nOptions:\n", command->name,
+           command->operands, command->summary, command->example);
+    for (const Option *const *table = command->options; *table; table++)
+        for (const Option *option = *table; option->name; option++)
+            print_option(option);
+    print_option(&(Option){.name = "help", .letter = 'h', .help = "show this page"});
+    print_library_options(command, "all", common_options);
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        print_library_options(command, (*dialect)->frontend->name, (*dialect)->frontend->options);
+}

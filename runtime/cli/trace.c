@@ -1,0 +1,279 @@
+/* Changes are found by reading the variables again before each command, so they are seen however they were
+ * made: directly, through an index or a link, or by a built-in. */
+#include "runtime/cli/trace.h"
+
+#include "ir/base/text.h"
+#include "runtime/cli/display.h"
+#include "runtime/cli/session.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    HOT_ROWS = 10,
+    LONGEST_SHOWN_LINE = 120,
+    LONGEST_SHOWN_VALUE = 200
+};
+
+typedef struct Variable {
+    const char *name;
+    ModvmHandle handle;
+    ModvmValue value; /* its text is `text` */
+    Buffer text;
+    uint64_t listing; /* the last one that held it */
+} Variable;
+
+typedef struct Tally {
+    uint64_t count;
+    const char *title, *detail;
+} Tally;
+
+struct Trace {
+    Heap *heap;
+    ModvmVm *vm;
+    bool shows_lines, counts;
+    bool running; /* `step` may have changed something */
+    ToolsStep step;
+    Map variables;
+    VECTOR(Variable *) listed, listed_before;
+    uint64_t listing;
+    VECTOR(Variable) watches;
+    Map lines, routines;
+    uint64_t total;
+};
+
+const Option trace_options[] = {
+    {"trace", 0, OPTION_RUN, OPTION_SWITCH, NULL,
+     "show each line as it runs, and the variables that it changes", NULL},
+    {"watch", 0, OPTION_RUN, OPTION_TEXT, "NAME", "show each line that changes this variable", NULL},
+    {"hot", 0, OPTION_RUN, OPTION_SWITCH, NULL, "list the routines and lines that ran most", NULL},
+    {0}};
+
+bool trace_is_wanted(const Arguments *options)
+{
+    for (const Option *option = trace_options; option->name; option++)
+        if (arguments_find(options, option->name))
+            return true;
+    return false;
+}
+
+static const char *place_of(Heap *heap, Location location)
+{
+    if (!location.source)
+        return "(no line)";
+    const char *part = location.source->part;
+    return slice_format(heap, "%s%s%s:%u", location.source->path, part ? ":" : "", part ? part : "",
+                        location.line)
+        .bytes;
+}
+
+static const char *line_of(Heap *heap, Location location)
+{
+    Buffer text = {0};
+    Slice line = slice_trim(location.line_text);
+    if (line.length > LONGEST_SHOWN_LINE)
+        line = slice_cut(slice_trim(slice_after(location.line_text, location.offset)), LONGEST_SHOWN_LINE);
+    text_show(heap, &text, line, location.source ? location.source->encoding : NULL);
+    VECTOR_EACH (char, letter, &text)
+        *letter = (char)(*letter == '\t' ? ' ' : *letter);
+    return buffer_finish(heap, &text).bytes;
+}
+
+static const char *show_value(Heap *heap, const ModvmValue *value)
+{
+    Slice text = value_text(heap, value, true);
+    Slice cut = slice_cut(text, LONGEST_SHOWN_VALUE);
+    return slice_format(heap, "%.*s%s", (int)cut.length, cut.bytes, cut.length < text.length ? "..." : "")
+        .bytes;
+}
+
+static bool same_value(const ModvmValue *a, const ModvmValue *b)
+{
+    if (a->kind != b->kind)
+        return false;
+    if (a->kind == MODVM_TEXT)
+        return slice_equal((Slice){a->text, a->length}, (Slice){b->text, b->length});
+    return a->kind == MODVM_FLOAT ? slice_equal(MAP_KEY(a->real), MAP_KEY(b->real))
+                                  : a->integer == b->integer;
+}
+
+static void keep_value(Trace *trace, Variable *variable, const ModvmValue *value)
+{
+    variable->value = *value;
+    variable->text.count = 0;
+    if (value->kind == MODVM_TEXT)
+        buffer_append(trace->heap, &variable->text, (Slice){value->text, value->length});
+    variable->value.text = variable->text.items;
+}
+
+static bool has_changed(Trace *trace, const Variable *variable, ModvmValue *now)
+{
+    return modvm_read(trace->vm, variable->handle, now) == MODVM_OK && !same_value(&variable->value, now);
+}
+
+static void compare_variable(Trace *trace, Variable *variable)
+{
+    ModvmValue now;
+    if (!has_changed(trace, variable, &now))
+        return;
+    keep_value(trace, variable, &now);
+    if (!trace->running)
+        return;
+    Heap *heap = memory_new_heap();
+    display_print(stderr, "    %s = %s", variable->name, show_value(heap, &variable->value));
+    heap_destroy(heap);
+}
+
+static void note_listed(void *context, const char *name)
+{
+    Trace *trace = context;
+    MapEntry *entry = map_add(trace->heap, &trace->variables, slice_of(name), NULL);
+    if (!entry->pointer)
+        entry->pointer = heap_copy(trace->heap, &(Variable){.name = entry->key.bytes}, sizeof(Variable));
+    VECTOR_PUSH(trace->heap, &trace->listed, entry->pointer);
+}
+
+static void compare_store(Trace *trace)
+{
+    trace->listed_before.count = 0;
+    VECTOR_EACH (Variable *, variable, &trace->listed)
+        VECTOR_PUSH(trace->heap, &trace->listed_before, *variable);
+    trace->listed.count = 0;
+    trace->listing++;
+    modvm_list(trace->vm, MODVM_LIST_VARIABLES, note_listed, trace);
+    VECTOR_EACH (Variable *, listed, &trace->listed) {
+        Variable *variable = *listed;
+        if (variable->listing == 0 &&
+            modvm_find_variable(trace->vm, variable->name, &variable->handle) != MODVM_OK)
+            continue;
+        variable->listing = trace->listing;
+        compare_variable(trace, variable);
+    }
+    /* One that has gone back to 0 or "" is no longer listed. */
+    VECTOR_EACH (Variable *, listed, &trace->listed_before)
+        if ((*listed)->listing != 0 && (*listed)->listing != trace->listing)
+            compare_variable(trace, *listed);
+}
+
+static void compare_watched(Trace *trace, Variable *variable)
+{
+    ModvmValue now;
+    if (!has_changed(trace, variable, &now))
+        return;
+    Heap *heap = memory_new_heap();
+    const ToolsStep *step = &trace->step;
+    if (trace->running)
+        display_print(stderr, "%s: %s = %s (was %s) in %.*s: %s", place_of(heap, step->location),
+                      variable->name, show_value(heap, &now), show_value(heap, &variable->value),
+                      SLICE_FORMAT(step->routine), line_of(heap, step->location));
+    heap_destroy(heap);
+    keep_value(trace, variable, &now);
+}
+
+static void compare_all(Trace *trace)
+{
+    if (trace->shows_lines)
+        compare_store(trace);
+    VECTOR_EACH (Variable, watched, &trace->watches)
+        compare_watched(trace, watched);
+}
+
+static Tally *count_in(Heap *heap, Map *tallies, Slice key)
+{
+    MapEntry *entry = map_add(heap, tallies, key, NULL);
+    if (!entry->pointer)
+        entry->pointer = HEAP_NEW(heap, Tally);
+    Tally *tally = entry->pointer;
+    tally->count++;
+    return tally;
+}
+
+static void count_step(Trace *trace, const ToolsStep *step)
+{
+    Heap *heap = trace->heap;
+    trace->total++;
+    const uintptr_t line_key[] = {(uintptr_t)step->location.source, step->location.line};
+    Tally *line = count_in(heap, &trace->lines, MAP_KEY(line_key));
+    if (!line->title)
+        *line = (Tally){1, place_of(heap, step->location), line_of(heap, step->location)};
+    const uintptr_t routine_key[] = {(uintptr_t)step->dialect,
+                                     (uintptr_t)hash_bytes(step->routine.bytes, step->routine.length)};
+    Tally *routine = count_in(heap, &trace->routines, MAP_KEY(routine_key));
+    if (!routine->title)
+        *routine = (Tally){1, slice_format(heap, "%s:%.*s", step->dialect, SLICE_FORMAT(step->routine)).bytes,
+                           line->title};
+}
+
+static void take_step(void *context, const ToolsStep *step)
+{
+    Trace *trace = context;
+    compare_all(trace);
+    trace->step = *step;
+    trace->running = true;
+    if (trace->counts)
+        count_step(trace, step);
+    if (trace->shows_lines) {
+        Heap *heap = memory_new_heap();
+        display_print(stderr, "%s: %s", place_of(heap, step->location), line_of(heap, step->location));
+        heap_destroy(heap);
+    }
+}
+
+Trace *trace_begin(Heap *heap, ModvmVm *vm, const Arguments *options)
+{
+    Trace *trace = HEAP_NEW(heap, Trace);
+    *trace = (Trace){.heap = heap,
+                     .vm = vm,
+                     .shows_lines = arguments_find(options, "trace") != NULL,
+                     .counts = arguments_find(options, "hot") != NULL};
+    VECTOR_EACH (const ModvmSetting, option, options) {
+        Variable watched = {.name = option->value};
+        if (!text_equal(option->name, "watch"))
+            continue;
+        if (modvm_find_variable(vm, watched.name, &watched.handle) != MODVM_OK)
+            return NULL;
+        VECTOR_PUSH(heap, &trace->watches, watched);
+    }
+    tools_observe(vm, take_step, trace);
+    return trace;
+}
+
+void trace_flush(Trace *trace)
+{
+    if (trace->running)
+        compare_all(trace);
+    trace->running = false;
+}
+
+static int compare_tallies(const void *a, const void *b)
+{
+    const Tally *first = ((const MapEntry *)a)->pointer;
+    const Tally *second = ((const MapEntry *)b)->pointer;
+    if (first->count != second->count)
+        return first->count > second->count ? -1 : 1;
+    return strcmp(first->title, second->title);
+}
+
+static void print_tallies(const Trace *trace, const Map *tallies, const char *heading)
+{
+    uint32_t count = tallies->entries.count;
+    if (count == 0)
+        return;
+    MapEntry *sorted = heap_copy(trace->heap, tallies->entries.items, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, compare_tallies);
+    display_print(stderr, "%12s %6s  %s", "commands", "share", heading);
+    for (uint32_t i = 0; i < count && i < HOT_ROWS; i++) {
+        const Tally *tally = sorted[i].pointer;
+        display_print(stderr, "%12" PRIu64 " %5.1f%%  %s  %s", tally->count,
+                      100.0 * (double)tally->count / (double)trace->total, tally->title, tally->detail);
+    }
+}
+
+void trace_end(Trace *trace)
+{
+    if (!trace->counts)
+        return;
+    display_print(stderr, "modvm: %" PRIu64 " command%s ran", trace->total, plural(trace->total));
+    print_tallies(trace, &trace->routines, "routine");
+    print_tallies(trace, &trace->lines, "line");
+}

@@ -1,0 +1,188 @@
+#include "tests/support/command.h"
+
+#include "ir/base/path.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    SECONDS_ALLOWED = 60,
+    SANITIZER_EXIT = 99
+};
+
+Scratch scratch_begin(void)
+{
+    Heap *heap = heap_create(NULL, NULL, 0);
+    const char *temporary = getenv("TMPDIR");
+    char *root = (char *)slice_format(heap, "%s/modvm-test-XXXXXX", temporary ? temporary : "/tmp").bytes;
+    cr_assert_not_null(mkdtemp(root), "cannot make %s", root);
+    Scratch scratch = {heap, slice_format(heap, "%s/work", root).bytes,
+                       slice_format(heap, "%s/caches", root).bytes};
+    cr_assert_eq(mkdir(scratch.folder, 0777), 0);
+    return scratch;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+void scratch_end(Scratch *scratch)
+{
+    const char *root = slice_copy(scratch->heap, path_folder(slice_of(scratch->folder))).bytes;
+    nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    heap_destroy(scratch->heap);
+}
+
+const char *scratch_path(const Scratch *scratch, const char *name)
+{
+    return slice_format(scratch->heap, "%s/%s", scratch->folder, name).bytes;
+}
+
+void scratch_write_bytes(const Scratch *scratch, const char *name, Slice bytes)
+{
+    char *path = (char *)scratch_path(scratch, name);
+    for (char *slash = path + strlen(scratch->folder); (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    cr_assert_geq(file, 0, "cannot write %s", path);
+    cr_assert(bytes.length == 0 || write(file, bytes.bytes, bytes.length) == (ssize_t)bytes.length);
+    close(file);
+}
+
+void scratch_write(const Scratch *scratch, const char *name, const char *text)
+{
+    scratch_write_bytes(scratch, name, slice_of(text));
+}
+
+static Slice read_to_end(Heap *heap, int file)
+{
+    Buffer contents = {0};
+    char block[4096];
+    for (ssize_t count; (count = read(file, block, sizeof block)) > 0;)
+        buffer_append(heap, &contents, (Slice){block, (size_t)count});
+    close(file);
+    return buffer_finish(heap, &contents);
+}
+
+Slice read_whole_file(Heap *heap, const char *path)
+{
+    int file = open(path, O_RDONLY);
+    return file < 0 ? (Slice){0} : read_to_end(heap, file);
+}
+
+Slice scratch_read(const Scratch *scratch, const char *name)
+{
+    return read_whole_file(scratch->heap, scratch_path(scratch, name));
+}
+
+static const char *command_path(Heap *heap)
+{
+    char real[PATH_MAX];
+    const char *path = getenv("MODVM");
+    cr_assert_not_null(realpath(path ? path : "build/modvm", real),
+                       "set MODVM to the command, as 'make test' does");
+    return slice_copy(heap, slice_of(real)).bytes;
+}
+
+static void redirect(int stream, const char *path)
+{
+    int file = open(path, O_RDWR | O_CREAT | (stream == STDIN_FILENO ? 0 : O_TRUNC), 0666);
+    dup2(file, stream);
+    close(file);
+}
+
+static _Noreturn void become(const Scratch *scratch, const Launch *launch, char *const *words,
+                             const char *terminal)
+{
+    static const char *const names[] = {"../in", "../out", "../err"};
+    if (terminal)
+        setsid();
+    for (int stream = 0; stream < 3; stream++)
+        redirect(stream, terminal ? terminal : scratch_path(scratch, names[stream]));
+    /* A sanitizer's own exit status of 1 would pass for a fault in a script. */
+    const char *sanitizing = slice_format(scratch->heap, "exitcode=%d", SANITIZER_EXIT).bytes;
+    setenv("ASAN_OPTIONS", sanitizing, 1);
+    setenv("UBSAN_OPTIONS", sanitizing, 1);
+    setenv("XDG_CACHE_HOME", scratch->caches, 1);
+    setenv("TERM", "xterm", 1);
+    unsetenv("NO_COLOR");
+    alarm(SECONDS_ALLOWED);
+    if (chdir(launch->folder ? launch->folder : scratch->folder) == 0)
+        execv(words[0], words);
+    _exit(127);
+}
+
+static int open_terminal(void)
+{
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    cr_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0, "cannot open a terminal");
+    return terminal;
+}
+
+static Outcome launch_program(const Scratch *scratch, const char *program, Launch launch)
+{
+    VECTOR(char *) words = {0};
+    VECTOR_PUSH(scratch->heap, &words, (char *)program);
+    for (const char *const *argument = launch.arguments; *argument; argument++)
+        VECTOR_PUSH(scratch->heap, &words, (char *)*argument);
+    VECTOR_PUSH(scratch->heap, &words, NULL);
+    const char *input = launch.input ? launch.input : "";
+    scratch_write(scratch, "../in", input);
+    int terminal = launch.on_terminal ? open_terminal() : -1;
+
+    pid_t child = fork();
+    cr_assert_geq(child, 0);
+    if (child == 0)
+        become(scratch, &launch, words.items, launch.on_terminal ? ptsname(terminal) : NULL);
+    Outcome outcome = {.err = ""};
+    if (launch.on_terminal) {
+        cr_assert_eq(write(terminal, input, strlen(input)), (ssize_t)strlen(input));
+        outcome.out = read_to_end(scratch->heap, terminal).bytes;
+    }
+    int status = 0;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    outcome.exit = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (!launch.on_terminal) {
+        outcome.out = scratch_read(scratch, "../out").bytes;
+        outcome.err = scratch_read(scratch, "../err").bytes;
+    }
+    return outcome;
+}
+
+Outcome scratch_launch(const Scratch *scratch, Launch launch)
+{
+    return launch_program(scratch, command_path(scratch->heap), launch);
+}
+
+Outcome scratch_shell(const Scratch *scratch, const char *folder, const char *line)
+{
+    const char *script = slice_format(scratch->heap, "modvm() { \"$0\" \"$@\"; }\n%s", line).bytes;
+    return launch_program(
+        scratch, "/bin/sh",
+        (Launch){.arguments = ARGUMENTS("-c", script, command_path(scratch->heap)), .folder = folder});
+}
+
+void expect_exit(Outcome outcome, int status, const char *file, int line)
+{
+    cr_expect_eq(outcome.exit, status, "%s:%d: exit status %d, not %d\nstdout:\n%s\nstderr:\n%s", file, line,
+                 outcome.exit, status, outcome.out, outcome.err);
+}
+
+void expect_holds(const char *text, const char *part, bool wanted, const char *file, int line)
+{
+    cr_expect(text && (strstr(text, part) != NULL) == wanted, "%s:%d: '%s' should %sbe in:\n%s", file, line,
+              part, wanted ? "" : "not ", text ? text : "(no file)");
+}
