@@ -31,6 +31,11 @@ $(BUILD)/objects/%.o: %.c
 	@echo "CC $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
+# gcc would otherwise merge the handlers' jumps into one, which the processor cannot predict.
+ifeq ($(findstring clang,$(shell $(CC) --version)),)
+$(BUILD)/objects/vm/interpret.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping -fno-tree-slp-vectorize -fno-var-tracking
+endif
+
 $(BUILD)/libmodvm.a: $(call objects_of,$(LIBRARY_SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^

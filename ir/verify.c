@@ -244,8 +244,7 @@ static bool are_sound(const IrRegisters *registers, bool optimised)
 {
     if (!optimised && (registers->cleared != registers->count || registers->window != registers->count))
         return false;
-    return registers->count <= IR_MOST_REGISTERS && registers->parameters <= IR_MOST_PARAMETERS &&
-           registers->results <= IR_MOST_PARAMETERS && registers->window <= registers->count &&
+    return registers->count <= IR_MOST_REGISTERS && registers->window <= registers->count &&
            registers->cleared <= registers->window && registers->addressable <= registers->cleared &&
            registers->parameters <= registers->cleared;
 }
@@ -254,6 +253,10 @@ static const char *check_function(const Verifier *verifier)
 {
     const IrModule *module = verifier->module;
     const IrFunction *function = verifier->function;
+    for (int bank = 0; bank < IR_CLASS_COUNT; bank++)
+        if (function->registers[bank].parameters > IR_MOST_PARAMETERS ||
+            function->registers[bank].results > IR_MOST_PARAMETERS)
+            return "has too many parameters or results";
     if (function->imported)
         return function->code.count ? "is imported, yet has a body" : NULL;
     if (!function->code.count || ir_effect(&VECTOR_LAST(&function->code)) != IR_EFFECT_LEAVES)

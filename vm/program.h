@@ -34,20 +34,18 @@ typedef struct StoreVariable {
 } StoreVariable;
 
 typedef struct Instruction Instruction;
-typedef struct Origin Origin;
 typedef struct Code Code;
 
 /* A function as threaded code. */
 typedef struct Routine {
     const Instruction *entry;
-    uint64_t signature; /* with its group, so that one comparison checks an indirect call */
-    uint32_t number;    /* what a function operand evaluates to */
-    uint32_t index;     /* in its module */
-    uint32_t frame_size[IR_CLASS_COUNT];
+    uint64_t signature;                  /* one comparison checks an indirect call */
+    uint32_t number;                     /* what a function operand evaluates to */
+    uint32_t index;                      /* in its module */
+    uint32_t frame_size[IR_CLASS_COUNT]; /* in bytes */
     uint8_t parameters[IR_CLASS_COUNT], results[IR_CLASS_COUNT];
-    bool catches;
     uint32_t instruction_count;
-    const Origin *origins; /* one for each instruction */
+    const uint32_t *origins; /* one for each instruction */
     const Code *code;
 } Routine;
 
@@ -58,10 +56,14 @@ struct Code {
     uint32_t group;
     uint32_t call_depth_limit;
     bool instanced;
+    bool reports_lines; /* in code made at run time: call stacks show its frames */
     uint32_t routine_count, variable_count, text_count;
     const Routine **routines; /* in step with the module's functions */
     StoreVariable *variables; /* in step with the module's variables */
     Value *texts;             /* in step with the module's texts */
+    Routine *own_routines;    /* likewise; an imported function's is unused */
+    void *block;              /* holds the instructions, their operand lists and their origins */
+    size_t block_size;
 };
 
 typedef struct Program {

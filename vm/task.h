@@ -25,13 +25,15 @@ struct Task {
 
     const Routine *routine; /* the one that it started in */
     const Instruction *next;
+    bool past_next;  /* it stopped after that instruction, and not before it */
+    int32_t prepaid; /* fuel charged on stopping, which its code will charge again */
     int32_t *raw_stack, *raw_frame, *raw_end;
     Value *reference_stack, *reference_frame, *reference_end;
     const Instruction **calls, **call_top, **call_end; /* where each caller goes on */
     VECTOR(UndoEntry) undo;
 
-    uint32_t number;
-    bool held; /* by whoever is running it, who frees it if it is killed meanwhile */
+    uint32_t number; /* in the snapshot that is being written */
+    bool held;       /* by whoever is running it, who frees it if it is killed meanwhile */
     Task *next_task, *previous_task;
 };
 

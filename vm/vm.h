@@ -29,7 +29,8 @@ typedef struct Vm {
     Signal signal;
 
     /* Fuel is source commands, counted exactly whatever the passes did, plus the work of built-ins. */
-    int64_t fuel;
+    int64_t fuel;         /* what a running task may spend before it looks up */
+    int64_t fuel_reserve; /* the rest */
     uint64_t work;
     uint32_t call_depth_limit;
     atomic_bool interrupted;
@@ -49,8 +50,8 @@ typedef struct Vm {
     Indexes free_codes;
     VECTOR(const Routine *) routines; /* of those, by number less the program's count */
     Indexes free_routines;
-    Task *tasks; /* all of them */
-    uint32_t next_task_number;
+    Task *tasks;               /* all of them */
+    const Instruction *finish; /* where each returns to in the end */
 
     /* In a program made to be observed: called before each command. */
     void (*observer)(void *context, Task *task);
@@ -99,11 +100,18 @@ const Routine *vm_routine(const Vm *vm, uint32_t group, int32_t number);
 /* Code made at run time has a number from 1, which a snapshot keeps. */
 
 /* Runs the passes on a verified module and loads it, keeping no part of it. Gives 0 after vm_fail(). */
-uint32_t vm_load_code(Vm *vm, uint32_t group, IrModule *module);
+uint32_t vm_load_code(Vm *vm, uint32_t group, IrModule *module, bool reports_lines);
 /* NULL where there is none. */
 const Code *vm_code(const Vm *vm, uint32_t number);
-/* Returns false, and does nothing, while a task is inside the code or other loaded code calls it. */
+/* Returns false, and does nothing, while a task is inside the code. */
 bool vm_unload_code(Vm *vm, uint32_t number);
+
+static inline int64_t vm_fuel(const Vm *vm)
+{
+    return vm->fuel + vm->fuel_reserve;
+}
+
+void vm_set_fuel(Vm *vm, int64_t fuel);
 
 void vm_seed(Vm *vm, uint64_t seed);
 uint32_t vm_random(Vm *vm);

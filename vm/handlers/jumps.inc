@@ -1,0 +1,74 @@
+/* Handlers for jumps and switches. */
+/* clang-format off */
+
+JUMP: TAKE_JUMP();
+
+#define COMPUTE_BELOW(x, y) ((uint32_t)(x) < (uint32_t)(y))
+#define COMPUTE_NOT_BELOW(x, y) ((uint32_t)(x) >= (uint32_t)(y))
+
+#define TEST(test, X, Y) JUMP_##test##_##X##Y: JUMP_IF(COMPUTE_##test(X(ip->a), Y(ip->b)));
+EACH_DS(TEST, EQUAL) EACH_DS(TEST, NOT_EQUAL) EACH_DS(TEST, LESS) EACH_DS(TEST, GREATER_EQUAL)
+EACH_DS(TEST, GREATER) EACH_DS(TEST, LESS_EQUAL) EACH_DS(TEST, BELOW) EACH_DS(TEST, NOT_BELOW)
+
+#define TEST_BITS(name, any, X) name##_##X: JUMP_IF(((X(ip->a) & ip->b) != 0) == (any));
+EACH_D(TEST_BITS, JUMP_NO_BITS, false)
+EACH_D(TEST_BITS, JUMP_ANY_BITS, true)
+
+/* The bottom of a counted loop: a += b, then test a against c. */
+#define STEP(test, D, BY, LIMIT) \
+    STEP_##test##_##D##BY##LIMIT: { \
+        int32_t counter = D(ip->a) = wrapping_add(D(ip->a), BY(ip->b)); \
+        JUMP_IF(COMPUTE_##test(counter, LIMIT(ip->c))); \
+    }
+EACH_DSS(STEP, EQUAL) EACH_DSS(STEP, NOT_EQUAL) EACH_DSS(STEP, LESS) EACH_DSS(STEP, GREATER_EQUAL)
+EACH_DSS(STEP, GREATER) EACH_DSS(STEP, LESS_EQUAL)
+
+#define TEST_TEXT(name, same) \
+    name: { \
+        const String *left = value_string(FETCH(ip->first)); \
+        const String *right = value_string(FETCH(ip->second)); \
+        bool equal = left == right; \
+        if (!equal && left->length == right->length && (!left->length || left->units[0] == right->units[0])) { \
+            equal = memcmp(left->units, right->units, left->length * sizeof(uint16_t)) == 0; \
+            CHARGE(left->length / UNITS_PER_WORK); \
+        } \
+        if (equal == (same)) \
+            TAKE_NEXT_JUMP(); \
+        SKIP_NEXT_JUMP(); \
+    }
+TEST_TEXT(JUMP_SAME_TEXT, true)
+TEST_TEXT(JUMP_OTHER_TEXT, false)
+
+JUMP_KIND: JUMP_IF((int32_t)value_kind(FETCH(ip->second)) == ip->c);
+JUMP_OTHER_KIND: JUMP_IF((int32_t)value_kind(FETCH(ip->second)) != ip->c);
+
+/* A switch on `second` is followed by the default's jump, then by one for each case. */
+
+/* The cases are the c integers from e on. */
+SWITCH_DENSE: {
+    uint32_t offset = (uint32_t)FETCH_RAW(ip->second) - (uint32_t)ip->e;
+    ip += offset < (uint32_t)ip->c ? offset + 1 : 0;
+    TAKE_NEXT_JUMP();
+}
+
+/* The list is a hash table of c + 1 pairs: a key, and its case from 1. An empty pair is two zeros. */
+#define SWITCH_BY_HASH(key, hash, equal) \
+    for (uint32_t probe = (hash);; probe++) { \
+        const Operand *pair = ip->list + 2 * (size_t)(probe & (uint32_t)ip->c); \
+        if (pair[0] == NO_VALUE || (equal)) { \
+            ip += pair[1]; \
+            TAKE_NEXT_JUMP(); \
+        } \
+    }
+
+SWITCH_INTEGER: {
+    Value key = FETCH(ip->second);
+    SWITCH_BY_HASH(key, integer_hash(value_integer(key)), pair[0] == key)
+}
+
+SWITCH_TEXT: {
+    Value key = immortal_string_value(value_string(FETCH(ip->second)));
+    uint32_t hash = key_hash(key);
+    CHARGE(value_string(key)->length / UNITS_PER_WORK);
+    SWITCH_BY_HASH(key, hash, value_string(pair[0])->hash == hash && string_equal(pair[0], key))
+}

@@ -1,0 +1,150 @@
+/* Handlers for ranges, tables, keys and the undo log. */
+/* clang-format off */
+
+/* A range of f cells at offset e, whose first is number c. The index is b, and the value a. */
+#define IN_CELL_RANGE(INDEX, access) { \
+        uint32_t item = (uint32_t)INDEX(ip->b) - (uint32_t)ip->c; \
+        if (UNLIKELY(item >= (uint32_t)ip->f)) \
+            TAKE_NEXT_JUMP(); \
+        int32_t *cell = (int32_t *)((char *)vm->cells + ip->e) + item; \
+        access; \
+        SKIP_NEXT_JUMP(); \
+    }
+#define LOAD_CELL(name, D, INDEX) name##_##D##INDEX: IN_CELL_RANGE(INDEX, D(ip->a) = *cell)
+#define STORE_CELL(name, S, INDEX) name##_##S##INDEX: IN_CELL_RANGE(INDEX, *cell = S(ip->a))
+EACH_DS(LOAD_CELL, LOAD_CELL)
+EACH_SS(STORE_CELL, STORE_CELL)
+
+/* Any other range, of d items, whose first is number c. The list is its first item and the index. Here, as
+ * above, cells are the VM's and never an instance's. */
+#define IN_RANGE(access) { \
+        uint32_t item = (uint32_t)FETCH_RAW(ip->list[1]) - (uint32_t)ip->c; \
+        if (UNLIKELY(item >= (uint32_t)ip->d)) \
+            TAKE_NEXT_JUMP(); \
+        bool raw = (ip->list[0] & OPERAND_RAW) == OPERAND_RAW; \
+        Operand place = ip->list[0] + ((Operand)item * (raw ? sizeof(int32_t) : sizeof(Value)) << 32); \
+        access; \
+        SKIP_NEXT_JUMP(); \
+    }
+LOAD: IN_RANGE(ASSIGN(ip->second, value_retain(fetch(place, vm, frame, references, (char *)vm->cells))))
+STORE: IN_RANGE(assign(place, value_retain(FETCH(ip->second)), vm, frame, references, (char *)vm->cells))
+
+/* The table is b and the item c. The loader has checked a handle that is an integer. */
+#define TABLE_F vm_table(vm, F(ip->b))
+#define TABLE_C vm_table(vm, C(ip->b))
+#define TABLE_I (vm->tables.items + (uint32_t)ip->b)
+
+/* Takes the value. Growing is work in proportion. */
+#define SET_ITEM(table_expression, item_expression, value_expression) { \
+        Table *table = (table_expression); \
+        int32_t item = (item_expression); \
+        if (UNLIKELY((uint32_t)item >= table->count)) { \
+            if (item < 0) \
+                NEXT(); \
+            NOTE_PLACE(); \
+            CHARGE(((uint32_t)item - table->count) / 4); \
+            table_resize(vm->heap, table, (size_t)item + 1); \
+        } \
+        value_replace(vm->heap, &table->items[item], value_expression); \
+        NEXT(); \
+    }
+
+#define IN_TABLE(table_expression, item_expression, access) { \
+        Table *table = (table_expression); \
+        uint32_t item = (uint32_t)(item_expression); \
+        if (UNLIKELY(item >= table->count)) \
+            TAKE_NEXT_JUMP(); \
+        access; \
+        SKIP_NEXT_JUMP(); \
+    }
+
+/* With a raw value, a. */
+#define TABLE_GET_RAW(name, D, T, ITEM) \
+    name##_##D##T##ITEM: D(ip->a) = value_integer(table_get(TABLE_##T, ITEM(ip->c))); NEXT();
+#define TABLE_SET_RAW(name, S, T, ITEM) name##_##S##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), integer_value(S(ip->a)))
+#define TABLE_LOAD_RAW(name, D, T, ITEM) \
+    name##_##D##T##ITEM: IN_TABLE(TABLE_##T, ITEM(ip->c), D(ip->a) = value_integer(table->items[item]))
+#define TABLE_STORE_RAW(name, S, T, ITEM) \
+    name##_##S##T##ITEM: \
+        IN_TABLE(TABLE_##T, ITEM(ip->c), value_replace(vm->heap, &table->items[item], integer_value(S(ip->a))))
+#define TABLE_FIND(name, D, T, ID) \
+    name##_##D##T##ID: D(ip->a) = value_integer(table_get(TABLE_##T, (int32_t)directory_item(ID(ip->c)))); NEXT();
+#define TABLE_LENGTH(name, D, T) name##_##D##T: D(ip->a) = (int32_t)TABLE_##T->count; NEXT();
+EACH_DSS(TABLE_GET_RAW, TABLE_GET_RAW)
+EACH_SSS(TABLE_SET_RAW, TABLE_SET_RAW)
+EACH_DSS(TABLE_LOAD_RAW, TABLE_LOAD_RAW)
+EACH_SSS(TABLE_STORE_RAW, TABLE_STORE_RAW)
+EACH_DSS(TABLE_FIND, TABLE_FIND)
+EACH_DS(TABLE_LENGTH, TABLE_LENGTH)
+
+/* With a reference, `first`, or register a when it is not needed again. */
+#define TABLE_GET(name, T, ITEM) \
+    name##_##T##ITEM: value_replace(vm->heap, PLACE_OF(ip->first), value_retain(table_get(TABLE_##T, ITEM(ip->c)))); NEXT();
+#define TABLE_GET_TEXT(name, T, ITEM) \
+    name##_##T##ITEM: { \
+        Value item = table_get(TABLE_##T, ITEM(ip->c)); \
+        item = value_kind(item) == VALUE_STRING ? value_retain(item) : empty_string_value(); \
+        value_replace(vm->heap, PLACE_OF(ip->first), item); \
+        NEXT(); \
+    }
+#define TABLE_SET(name, T, ITEM) name##_##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), value_retain(FETCH(ip->first)))
+#define TABLE_SET_TAKING(name, T, ITEM) name##_##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), take(&REFERENCE(ip->a)))
+EACH_SS(TABLE_GET, TABLE_GET)
+EACH_SS(TABLE_GET_TEXT, TABLE_GET_TEXT)
+EACH_SS(TABLE_SET, TABLE_SET)
+EACH_SS(TABLE_SET_TAKING, TABLE_SET_TAKING)
+
+/* The list is the table and the item. */
+#define LISTED_TABLE vm_table(vm, FETCH_RAW(ip->list[0]))
+TABLE_LOAD: IN_TABLE(LISTED_TABLE, FETCH_RAW(ip->list[1]), ASSIGN(ip->second, value_retain(table->items[item])))
+TABLE_STORE:
+    IN_TABLE(LISTED_TABLE, FETCH_RAW(ip->list[1]),
+             value_replace(vm->heap, &table->items[item], value_retain(FETCH(ip->second))))
+
+/* Likewise, with the parts after them: c in all. */
+TABLE_APPEND: {
+    FETCH_LIST(ip->list, ip->c);
+    Table *table = vm_table(vm, value_integer(values[0]));
+    int32_t item = value_integer(values[1]);
+    if (UNLIKELY(item < 0))
+        NEXT();
+    NOTE_PLACE();
+    if (UNLIKELY((uint32_t)item > table->count))
+        CHARGE(((uint32_t)item - table->count) / 4);
+    APPEND_TO(table_place(vm->heap, table, (uint32_t)item), values + 2, ip->c - 2)
+}
+
+/* a = the item that the key `first` names. */
+#define KEY(name, find, D, T) \
+    name##_##D##T: { \
+        Value key = FETCH(ip->first); \
+        if (UNLIKELY(value_string(key)->length >= UNITS_PER_WORK)) \
+            CHARGE(value_string(key)->length / UNITS_PER_WORK); \
+        D(ip->a) = find(TABLE_##T, key); \
+        NEXT(); \
+    }
+#define ADD_KEY(table, key) (NOTE_PLACE(), (int32_t)table_add_key(vm->heap, table, key))
+EACH_DS(KEY, KEY_FIND, table_find_key)
+EACH_DS(KEY, KEY_ADD, ADD_KEY)
+
+#define UNDO_MARK(name, D) name##_##D: D(ip->a) = (int32_t)task->undo.count; NEXT();
+#define UNDO_HIDE(name, T, MARK) name##_##T##MARK: NOTE_PLACE(); undo_hide(task, TABLE_##T, MARK(ip->c)); NEXT();
+#define UNDO_TO(name, MARK) \
+    name##_##MARK: \
+        if (task->undo.count > (uint32_t)MARK(ip->a)) \
+            undo_to(task, MARK(ip->a)); \
+        NEXT();
+EACH_D(UNDO_MARK, UNDO_MARK)
+EACH_SS(UNDO_HIDE, UNDO_HIDE)
+EACH_S(UNDO_TO, UNDO_TO)
+
+UNDO_SAVE:
+    NOTE_PLACE();
+    undo_save(task, (UndoKind)ip->a, (uint32_t)ip->b);
+    NEXT();
+
+UNDO_REVEAL:
+    NOTE_PLACE();
+    CHARGE(task->undo.count);
+    undo_reveal(task);
+    NEXT_IF_FUEL();

@@ -1,0 +1,28 @@
+/* Between the interpreter loop and the rest of the VM. */
+#ifndef MODVM_VM_INTERPRET_H
+#define MODVM_VM_INTERPRET_H
+
+#include "vm/instruction.h"
+#include "vm/task.h"
+
+/* Runs the task until it stops or vm->fuel is below 0. */
+TaskStatus interpret(Task *task);
+
+/* Each makes room for `size` bytes from the task's frame on, and may move that stack. */
+void task_reserve_raw(Task *task, size_t size);
+void task_reserve_references(Task *task, size_t size);
+/* Makes room for one more call, or fails the task at the limit. */
+bool task_reserve_call(Task *task);
+
+/* Names a table from vm_create_table(). */
+void vm_name_table(Vm *vm, uint32_t group, int32_t handle, Slice name);
+
+/* The routine that holds an instruction. */
+const Routine *vm_routine_at(const Vm *vm, const Instruction *instruction);
+
+static inline bool code_holds(const Code *code, const Instruction *instruction)
+{
+    return (uintptr_t)instruction - (uintptr_t)code->block < code->block_size;
+}
+
+#endif

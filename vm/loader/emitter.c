@@ -1,0 +1,130 @@
+/* Emitting instructions and encoding their operands. */
+#include "vm/loader/emitter.h"
+
+Instruction *emit(Emitter *emitter, Handler handler)
+{
+    VECTOR_PUSH(emitter->heap, &emitter->emitted, (Emitted){.handler = handler, .origin = emitter->origin});
+    emitter->origin = emitter->index << 2 | ROLE_INNER;
+    return &VECTOR_LAST(&emitter->emitted).instruction;
+}
+
+void set_pending(Emitter *emitter, Pending pending, int64_t what)
+{
+    VECTOR_LAST(&emitter->emitted).pending = pending;
+    VECTOR_LAST(&emitter->emitted).instruction.wide = what;
+}
+
+void set_label(Emitter *emitter, IrOperand label)
+{
+    set_pending(emitter, PENDING_LABEL, label.value);
+    VECTOR_LAST(&emitter->emitted).instruction.d =
+        commands_so_far(emitter) + in_hand(emitter)->jump_weight - emitter->commands_before[label.value];
+}
+
+void emit_jump(Emitter *emitter, IrOperand label)
+{
+    emit(emitter, HANDLER_JUMP);
+    set_label(emitter, label);
+}
+
+void set_list(Emitter *emitter, const IrOperand *operands, uint32_t count)
+{
+    set_pending(emitter, PENDING_LIST, emitter->lists.count);
+    VECTOR_LAST(&emitter->emitted).instruction.c = (int32_t)count;
+    for (uint32_t i = 0; i < count; i++)
+        VECTOR_PUSH(emitter->heap, &emitter->lists, general(emitter, operands[i]));
+}
+
+static uint32_t store_item(const Emitter *emitter, IrOperand operand)
+{
+    return emitter->code->variables[operand.index].first + (uint32_t)operand.value;
+}
+
+Shaped shaped(const Emitter *emitter, IrOperand raw)
+{
+    switch (raw.kind) {
+    case IR_RAW:
+        return (Shaped){SHAPE_F, raw.value * (int32_t)sizeof(int32_t)};
+    case IR_CELL:
+        return (Shaped){SHAPE_C, (int32_t)(store_item(emitter, raw) * sizeof(int32_t))};
+    case IR_FUNCTION:
+        return (Shaped){SHAPE_I, (int32_t)emitter->code->routines[raw.index]->number};
+    case IR_TABLE:
+        return (Shaped){SHAPE_I, (int32_t)store_item(emitter, raw)};
+    default:
+        return (Shaped){SHAPE_I, raw.value};
+    }
+}
+
+Shaped shaped_place(Emitter *emitter, IrOperand raw)
+{
+    if (raw.kind == IR_RAW || raw.kind == IR_CELL)
+        return shaped(emitter, raw);
+    IrOperand scratch = scratch_register(emitter, IR_CLASS_RAW, 0);
+    emit_move(emitter, scratch, raw);
+    return shaped(emitter, scratch);
+}
+
+Operand general(const Emitter *emitter, IrOperand operand)
+{
+    if (ir_is_raw(operand)) {
+        Shaped raw = shaped(emitter, operand);
+        if (raw.shape == SHAPE_I)
+            return integer_value(raw.value);
+        return (Operand)raw.value << 32 | (raw.shape == SHAPE_F ? OPERAND_RAW : OPERAND_CELL);
+    }
+    switch (operand.kind) {
+    case IR_REFERENCE:
+        return (Operand)operand.value * sizeof(Value) << 32 | OPERAND_REFERENCE;
+    case IR_SLOT:
+        return (Operand)store_item(emitter, operand) * sizeof(Value) << 32 | OPERAND_SLOT;
+    case IR_TEXT:
+        return emitter->code->texts[operand.index];
+    default:
+        return NO_VALUE;
+    }
+}
+
+IrOperand scratch_register(const Emitter *emitter, IrClass bank, uint32_t which)
+{
+    size_t item_size = bank == IR_CLASS_RAW ? sizeof(int32_t) : sizeof(Value);
+    return ir_register(bank, (uint32_t)(emitter->routine->frame_size[bank] / item_size) - 1 - which);
+}
+
+static void emit_raw_move(Emitter *emitter, Shaped to, Shaped from)
+{
+    Handler handler = variant2(HANDLER_MOVE_FF, to, from);
+    Emitted *last = emitter->emitted.count > emitter->last_label ? &VECTOR_LAST(&emitter->emitted) : NULL;
+    if (last && last->handler <= HANDLER_MOVE_CI) {
+        last->handler = (Handler)(HANDLER_MOVE_TWO_FFFF +
+                                  (last->handler - HANDLER_MOVE_FF) * PLACE_SHAPES * SOURCE_SHAPES +
+                                  (handler - HANDLER_MOVE_FF));
+        last->instruction.c = to.value;
+        last->instruction.d = from.value;
+        emitter->origin = emitter->index << 2 | ROLE_INNER;
+        return;
+    }
+    Instruction *move = emit(emitter, handler);
+    move->a = to.value;
+    move->b = from.value;
+}
+
+void emit_move(Emitter *emitter, IrOperand destination, IrOperand source)
+{
+    if (ir_is_raw(destination) && ir_is_raw(source)) {
+        emit_raw_move(emitter, shaped(emitter, destination), shaped(emitter, source));
+    } else if (ir_is_raw(destination)) {
+        Shaped to = shaped(emitter, destination);
+        Instruction *unbox = emit(emitter, (Handler)(HANDLER_UNBOX_F + to.shape));
+        unbox->a = to.value;
+        unbox->first = general(emitter, source);
+    } else if (source.kind == IR_REFERENCE && is_last_use(source)) {
+        Instruction *take = emit(emitter, HANDLER_TAKE);
+        take->first = general(emitter, destination);
+        take->a = source.value * (int32_t)sizeof(Value);
+    } else {
+        Instruction *assign = emit(emitter, HANDLER_ASSIGN);
+        assign->first = general(emitter, destination);
+        assign->second = general(emitter, source);
+    }
+}

@@ -1,0 +1,178 @@
+/* Chooses the instructions for calls and returns.
+ *
+ * A callee's registers start at its caller's window. Arguments are put there before the call, and the
+ * callee leaves its results there. */
+#include "vm/loader/emitter.h"
+#include "vm/loader/loader.h"
+
+typedef struct Move {
+    IrOperand destination, source;
+} Move;
+
+typedef struct Moves {
+    Move items[2 * IR_MOST_PARAMETERS];
+    uint32_t count;
+} Moves;
+
+/* Of two moves to one place, the later wins. */
+static void add_move(Moves *moves, IrOperand destination, IrOperand source)
+{
+    for (uint32_t i = 0; i < moves->count; i++)
+        if (same_place(moves->items[i].destination, destination))
+            moves->items[i] = moves->items[--moves->count];
+    if (!same_place(destination, source))
+        moves->items[moves->count++] = (Move){destination, source};
+}
+
+static bool is_read(const Moves *moves, IrOperand place)
+{
+    for (uint32_t i = 0; i < moves->count; i++)
+        if (same_place(place, moves->items[i].source))
+            return true;
+    return false;
+}
+
+/* As if all at once. Where each move would overwrite another's source, one source is set aside. */
+static void emit_moves(Emitter *emitter, Moves *moves)
+{
+    while (moves->count) {
+        uint32_t ready = 0;
+        while (ready < moves->count && is_read(moves, moves->items[ready].destination))
+            ready++;
+        if (ready == moves->count) {
+            IrOperand blocked = moves->items[ready = 0].destination;
+            IrOperand aside = scratch_register(emitter, ir_class(blocked), 0);
+            emit_move(emitter, aside, blocked);
+            for (uint32_t i = 0; i < moves->count; i++)
+                if (same_place(blocked, moves->items[i].source))
+                    moves->items[i].source = aside;
+        }
+        emit_move(emitter, moves->items[ready].destination, moves->items[ready].source);
+        moves->items[ready] = moves->items[--moves->count];
+    }
+}
+
+/* Moves between operands and the registers from `first` on, and counts them by class. */
+static void transfer(Emitter *emitter, const IrOperand *operands, uint32_t count, const uint32_t *first,
+                     bool to_registers, uint32_t *counts)
+{
+    Moves moves;
+    moves.count = counts[IR_CLASS_RAW] = counts[IR_CLASS_REFERENCE] = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        IrClass bank = ir_class(operands[i]);
+        IrOperand place = ir_register(bank, first[bank] + counts[bank]++);
+        if (to_registers) {
+            add_move(&moves, place, operands[i]);
+        } else {
+            place.index = IR_LAST_USE;
+            add_move(&moves, operands[i], place);
+        }
+    }
+    emit_moves(emitter, &moves);
+}
+
+static int32_t raw_bytes(uint32_t count)
+{
+    return (int32_t)(count * sizeof(int32_t));
+}
+
+static int32_t reference_bytes(uint32_t count)
+{
+    return (int32_t)(count * sizeof(Value));
+}
+
+static void place_window(Instruction *instruction, const uint32_t *window)
+{
+    instruction->a = raw_bytes(window[IR_CLASS_RAW]);
+    instruction->b = reference_bytes(window[IR_CLASS_REFERENCE]);
+}
+
+void select_call(Emitter *emitter)
+{
+    const IrInstruction *call = in_hand(emitter);
+    const IrRegisters *registers = emitter->function->registers;
+    const uint32_t window[] = {registers[IR_CLASS_RAW].window, registers[IR_CLASS_REFERENCE].window};
+    IrOperand callee = call->operands[call->result_count];
+    bool direct = call->operation == IR_CALL;
+    if (!direct && (callee.kind != IR_RAW || (uint32_t)callee.value >= window[IR_CLASS_RAW])) {
+        IrOperand aside = scratch_register(emitter, IR_CLASS_RAW, 1);
+        emit_move(emitter, aside, callee);
+        callee = aside;
+    }
+    uint32_t arguments[IR_CLASS_COUNT];
+    uint32_t results[IR_CLASS_COUNT] = {0};
+    transfer(emitter, call->operands + call->result_count + 1, call->operand_count - call->result_count - 1U,
+             window, true, arguments);
+    for (uint32_t i = 0; i < call->result_count; i++)
+        results[ir_class(call->operands[i])]++;
+
+    emitter->origin = emitter->index << 2 | ROLE_CALL;
+    Instruction *instruction = emit(emitter, direct ? HANDLER_CALL : HANDLER_CALL_INDIRECT);
+    place_window(instruction, window);
+    instruction->d = commands_so_far(emitter);
+    if (direct) {
+        instruction->c =
+            instruction->a + (int32_t)emitter->code->routines[callee.index]->frame_size[IR_CLASS_RAW];
+        set_pending(emitter, PENDING_ROUTINE, callee.index);
+    } else {
+        instruction->c = shaped(emitter, callee).value;
+        instruction->first = routine_signature(emitter->code->instanced, arguments, results);
+    }
+    if (emitter->function->catches) {
+        instruction = emit(emitter, HANDLER_CATCH);
+        place_window(instruction, window);
+        instruction->c = raw_bytes(results[IR_CLASS_RAW]);
+    }
+    transfer(emitter, call->operands, call->result_count, window, false, results);
+}
+
+void select_builtin(Emitter *emitter)
+{
+    const IrInstruction *call = in_hand(emitter);
+    const IrOperand *arguments = call->operands + call->result_count + 1;
+    uint32_t count = call->operand_count - call->result_count - 1U;
+    Handler handler = HANDLER_BUILTIN;
+    for (uint32_t i = 0; i < count; i++)
+        if (arguments[i].kind == IR_SLOT)
+            handler = HANDLER_BUILTIN_RETAINING;
+    Instruction *instruction = emit(emitter, handler);
+    instruction->second = call->result_count ? general(emitter, call->operands[0]) : NO_VALUE;
+    instruction->d = commands_so_far(emitter);
+    VECTOR_PUSH(emitter->heap, &emitter->lists, (uintptr_t)emitter->builtins[arguments[-1].index]->function);
+    set_list(emitter, arguments, count);
+}
+
+void select_return(Emitter *emitter)
+{
+    const IrInstruction *instruction = in_hand(emitter);
+    uint32_t results[IR_CLASS_COUNT];
+    uint32_t before = emitter->emitted.count;
+    transfer(emitter, instruction->operands, instruction->operand_count, (const uint32_t[]){0, 0}, true,
+             results);
+    Emitted *last = emitter->emitted.count > before ? &VECTOR_LAST(&emitter->emitted) : NULL;
+    if (emitter->routine->frame_size[IR_CLASS_REFERENCE]) {
+        Instruction *release = emit(emitter, HANDLER_RELEASE);
+        release->a = reference_bytes(results[IR_CLASS_REFERENCE]);
+        release->b = (int32_t)emitter->routine->frame_size[IR_CLASS_REFERENCE];
+    } else if (last && last->handler <= HANDLER_MOVE_FI) {
+        last->handler = (Handler)(HANDLER_RETURN_VALUE_F + (last->handler - HANDLER_MOVE_FF));
+        last->instruction.d = commands_so_far(emitter);
+        return;
+    }
+    emit(emitter, HANDLER_RETURN)->d = commands_so_far(emitter);
+}
+
+void emit_prologue(Emitter *emitter)
+{
+    const IrRegisters *raw = &emitter->function->registers[IR_CLASS_RAW];
+    const IrRegisters *references = &emitter->function->registers[IR_CLASS_REFERENCE];
+    if (raw->cleared == raw->parameters && !emitter->routine->frame_size[IR_CLASS_REFERENCE])
+        return;
+    emitter->origin = ROLE_ENTRY;
+    Instruction *enter = emit(emitter, HANDLER_ENTER);
+    enter->a = raw_bytes(raw->parameters);
+    enter->b = raw_bytes(raw->cleared);
+    enter->c = reference_bytes(references->parameters);
+    enter->d = reference_bytes(references->cleared);
+    enter->f = (int32_t)emitter->routine->frame_size[IR_CLASS_REFERENCE];
+}

@@ -1,0 +1,236 @@
+/* Chooses the instructions for arithmetic and for jumps. */
+#include "ir/arithmetic.h"
+#include "vm/key.h"
+#include "vm/loader/emitter.h"
+
+enum {
+    BINARY_VARIANTS = PLACE_SHAPES * PLACE_SHAPES * SOURCE_SHAPES,
+    TEST_VARIANTS = PLACE_SHAPES * SOURCE_SHAPES,
+    STEP_VARIANTS = PLACE_SHAPES * SOURCE_SHAPES * SOURCE_SHAPES
+};
+
+static bool is_power_of_two(IrOperand operand)
+{
+    return operand.kind == IR_INTEGER && operand.value > 0 && (operand.value & (operand.value - 1)) == 0;
+}
+
+static Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination, IrOperand left,
+                                IrOperand right)
+{
+    Shaped to = shaped(emitter, destination);
+    Shaped x = shaped_place(emitter, left);
+    Shaped y = shaped(emitter, right);
+    Instruction *instruction = emit(emitter, variant3(first, to, x, y, PLACE_SHAPES));
+    instruction->a = to.value;
+    instruction->b = x.value;
+    instruction->c = y.value;
+    return instruction;
+}
+
+static void emit_constant_division(Emitter *emitter, bool remainder, const IrOperand *operands)
+{
+    Shaped to = shaped(emitter, operands[0]);
+    Shaped x = shaped_place(emitter, operands[1]);
+    int32_t divisor = operands[2].value;
+    int bits = 32 - __builtin_clz((uint32_t)divisor - 1);
+    bool shifts = is_power_of_two(operands[2]);
+    Handler first = shifts
+                        ? (remainder ? HANDLER_REMAINDER_BY_MASK_FF : HANDLER_DIVIDE_BY_SHIFT_FF)
+                        : (remainder ? HANDLER_REMAINDER_BY_RECIPROCAL_FF : HANDLER_DIVIDE_BY_RECIPROCAL_FF);
+    Instruction *instruction = emit(emitter, (Handler)(first + to.shape * PLACE_SHAPES + x.shape));
+    instruction->a = to.value;
+    instruction->b = x.value;
+    /* Granlund and Montgomery: this reciprocal is exact for every 32-bit dividend. */
+    instruction->c = shifts ? bits : 31 + bits;
+    instruction->d = shifts ? divisor - 1 : divisor;
+    instruction->wide = (INT64_C(1) << (31 + bits)) / divisor + 1;
+}
+
+void select_arithmetic(Emitter *emitter)
+{
+    const IrInstruction *instruction = in_hand(emitter);
+    const IrOperand *operands = instruction->operands;
+    IrOperation operation = instruction->operation;
+    if ((operation == IR_DIVIDE || operation == IR_REMAINDER) && operands[2].kind == IR_INTEGER &&
+        operands[2].value > 1) {
+        emit_constant_division(emitter, operation == IR_REMAINDER, operands);
+    } else if (operation <= IR_LESS_EQUAL ||
+               (operation <= IR_MULTIPLY_CLAMPED && operands[3].kind == IR_INTEGER)) {
+        Handler first = (Handler)(HANDLER_ADD_FFF + (operation - IR_ADD) * BINARY_VARIANTS);
+        emit_binary(emitter, first, operands[0], operands[1], operands[2])->e =
+            operation > IR_LESS_EQUAL ? operands[3].value : 0;
+    } else {
+        Instruction *evaluate = emit(emitter, HANDLER_EVALUATE);
+        evaluate->second = general(emitter, operands[0]);
+        evaluate->d = operation;
+        set_list(emitter, operands + 1, instruction->operand_count - 1U);
+    }
+}
+
+static void emit_integer_test(Emitter *emitter, IrOperation test, const IrOperand *operands)
+{
+    static const IrOperation mirrored[] = {IR_JUMP_EQUAL,      IR_JUMP_NOT_EQUAL, IR_JUMP_GREATER,
+                                           IR_JUMP_LESS_EQUAL, IR_JUMP_LESS,      IR_JUMP_GREATER_EQUAL};
+    bool mirror = operands[0].kind == IR_INTEGER && test <= IR_JUMP_LESS_EQUAL;
+    if (mirror)
+        test = mirrored[test - IR_JUMP_EQUAL];
+    Shaped x = shaped_place(emitter, operands[mirror]);
+    Shaped y = shaped(emitter, operands[!mirror]);
+    Instruction *jump = emit(
+        emitter, variant2((Handler)(HANDLER_JUMP_EQUAL_FF + (test - IR_JUMP_EQUAL) * TEST_VARIANTS), x, y));
+    jump->a = x.value;
+    jump->b = y.value;
+    set_label(emitter, operands[2]);
+}
+
+void select_jump(Emitter *emitter)
+{
+    IrOperation operation = in_hand(emitter)->operation;
+    const IrOperand *operands = in_hand(emitter)->operands;
+    if (operation == IR_JUMP) {
+        emit_jump(emitter, operands[0]);
+    } else if (operation <= IR_JUMP_NOT_BELOW) {
+        emit_integer_test(emitter, operation, operands);
+    } else if (operation <= IR_JUMP_OTHER_TEXT) {
+        Instruction *test =
+            emit(emitter, operation == IR_JUMP_SAME_TEXT ? HANDLER_JUMP_SAME_TEXT : HANDLER_JUMP_OTHER_TEXT);
+        test->first = general(emitter, operands[0]);
+        test->second = general(emitter, operands[1]);
+        emit_jump(emitter, operands[2]);
+    } else {
+        Instruction *test =
+            emit(emitter, operation == IR_JUMP_KIND ? HANDLER_JUMP_KIND : HANDLER_JUMP_OTHER_KIND);
+        test->second = general(emitter, operands[0]);
+        test->c = operands[1].value;
+        set_label(emitter, operands[2]);
+    }
+}
+
+static bool emit_dense_switch(Emitter *emitter, const IrOperand *operands, uint32_t cases)
+{
+    const IrOperand *pairs = operands + 2;
+    int64_t lowest = INT32_MAX;
+    int64_t highest = INT32_MIN;
+    for (uint32_t i = 0; i < cases; i++) {
+        lowest = pairs[2 * i].value < lowest ? pairs[2 * i].value : lowest;
+        highest = pairs[2 * i].value > highest ? pairs[2 * i].value : highest;
+    }
+    if (!cases || !ir_is_raw(operands[0]) || highest - lowest > 2 * (int64_t)cases + 2)
+        return false;
+    uint32_t span = (uint32_t)(highest - lowest) + 1;
+    Instruction *instruction = emit(emitter, HANDLER_SWITCH_DENSE);
+    instruction->second = general(emitter, operands[0]);
+    instruction->e = (int32_t)lowest;
+    instruction->c = (int32_t)span;
+    IrOperand *labels = HEAP_ARRAY(emitter->heap, IrOperand, span);
+    for (uint32_t i = cases; i-- > 0;)
+        labels[pairs[2 * i].value - lowest] = pairs[2 * i + 1];
+    emit_jump(emitter, operands[1]);
+    for (uint32_t i = 0; i < span; i++)
+        emit_jump(emitter, labels[i].kind == IR_LABEL ? labels[i] : operands[1]);
+    return true;
+}
+
+void select_switch(Emitter *emitter)
+{
+    const IrOperand *operands = in_hand(emitter)->operands;
+    uint32_t cases = in_hand(emitter)->operand_count / 2U - 1;
+    if (emit_dense_switch(emitter, operands, cases))
+        return;
+    uint32_t mask = 1;
+    while (mask < 2 * cases)
+        mask = mask * 2 + 1;
+    Instruction *instruction =
+        emit(emitter, ir_is_raw(operands[0]) ? HANDLER_SWITCH_INTEGER : HANDLER_SWITCH_TEXT);
+    instruction->second = general(emitter, operands[0]);
+    instruction->c = (int32_t)mask;
+    uint32_t start = emitter->lists.count;
+    set_pending(emitter, PENDING_LIST, start);
+    for (uint32_t i = 0; i < 2 * (mask + 1); i++)
+        VECTOR_PUSH(emitter->heap, &emitter->lists, NO_VALUE);
+    emit_jump(emitter, operands[1]);
+    Operand *table = emitter->lists.items + start;
+    for (uint32_t i = 1; i <= cases; i++) {
+        /* A repeated key lands after the first, and so is never found. */
+        Value key = general(emitter, operands[2 * i]);
+        uint32_t probe = key_hash(key);
+        while (table[2 * (probe & mask)] != NO_VALUE)
+            probe++;
+        table[2 * (probe & mask)] = key;
+        table[2 * (probe & mask) + 1] = i;
+        emit_jump(emitter, operands[2 * i + 1]);
+    }
+}
+
+/* a += b, then a test of a. */
+static bool fuse_step(Emitter *emitter, const IrInstruction *add, const IrInstruction *test)
+{
+    const IrOperand *operands = add->operands;
+    IrOperand step = operands[2];
+    if (add->operation == IR_SUBTRACT && step.kind == IR_INTEGER)
+        step.value = wrapping_subtract(0, step.value);
+    else if (add->operation != IR_ADD)
+        return false;
+    if (test->operation < IR_JUMP_EQUAL || test->operation > IR_JUMP_LESS_EQUAL ||
+        !same_place(operands[0], operands[1]) || !same_place(operands[0], test->operands[0]))
+        return false;
+    Shaped counter = shaped(emitter, operands[0]);
+    Shaped by = shaped(emitter, step);
+    Shaped limit = shaped(emitter, test->operands[1]);
+    Handler first = (Handler)(HANDLER_STEP_EQUAL_FFF + (test->operation - IR_JUMP_EQUAL) * STEP_VARIANTS);
+    emitter->index++;
+    Instruction *instruction = emit(emitter, variant3(first, counter, by, limit, SOURCE_SHAPES));
+    instruction->a = counter.value;
+    instruction->b = by.value;
+    instruction->c = limit.value;
+    set_label(emitter, test->operands[2]);
+    return true;
+}
+
+/* A mask, or a remainder by a power of two, that is only compared with 0. */
+static bool fuse_bit_test(Emitter *emitter, const IrInstruction *mask, const IrInstruction *test)
+{
+    const IrOperand *operands = mask->operands;
+    bool masks = mask->operation == IR_AND && operands[2].kind == IR_INTEGER;
+    if ((!masks && !(mask->operation == IR_REMAINDER && is_power_of_two(operands[2]))) ||
+        (test->operation != IR_JUMP_EQUAL && test->operation != IR_JUMP_NOT_EQUAL) ||
+        !is_last_use(test->operands[0]) || !same_place(operands[0], test->operands[0]) ||
+        !ir_same(test->operands[1], ir_integer(0)))
+        return false;
+    Shaped x = shaped_place(emitter, operands[1]);
+    Handler first = test->operation == IR_JUMP_EQUAL ? HANDLER_JUMP_NO_BITS_F : HANDLER_JUMP_ANY_BITS_F;
+    emitter->index++;
+    Instruction *instruction = emit(emitter, (Handler)(first + x.shape));
+    instruction->a = x.value;
+    instruction->b = masks ? operands[2].value : operands[2].value - 1;
+    set_label(emitter, test->operands[2]);
+    return true;
+}
+
+/* A product with a constant that is only added to. */
+static bool fuse_multiply_add(Emitter *emitter, const IrInstruction *multiply, const IrInstruction *add)
+{
+    IrOperand product = multiply->operands[0];
+    if (multiply->operation != IR_MULTIPLY || multiply->operands[2].kind != IR_INTEGER ||
+        add->operation != IR_ADD)
+        return false;
+    int side = same_place(product, add->operands[1]) ? 1 : 2;
+    IrOperand addend = add->operands[3 - side];
+    if (!same_place(product, add->operands[side]) || same_place(product, addend) ||
+        !(is_last_use(add->operands[side]) || same_place(product, add->operands[0])))
+        return false;
+    emit_binary(emitter, HANDLER_MULTIPLY_ADD_FFF, add->operands[0], multiply->operands[1], addend)->e =
+        multiply->operands[2].value;
+    emitter->index++;
+    return true;
+}
+
+bool select_fused(Emitter *emitter)
+{
+    const IrInstruction *first = in_hand(emitter);
+    if (!emitter->module->optimised || first->operation < IR_ADD || first->operation > IR_AND ||
+        emitter->targets[emitter->index + 1])
+        return false;
+    return fuse_step(emitter, first, first + 1) || fuse_bit_test(emitter, first, first + 1) ||
+           fuse_multiply_add(emitter, first, first + 1);
+}
