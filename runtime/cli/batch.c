@@ -40,29 +40,6 @@ const Option batch_options[] = {{"jobs", 'j', OPTION_COMPILE, OPTION_TEXT, "N",
                                  "remember results in FOLDER, and skip unchanged programs", NULL},
                                 {0}};
 
-const Option silence_options[] = {
-    {"silence", 0, OPTION_COMPILE, OPTION_TEXT, "CODE", "leave out the warnings that have this code", NULL},
-    {0}};
-
-ModvmStatus unit_compile(const Unit *unit, Host *host, ToolsCompile job, ModvmModule **module)
-{
-    host_set_settings(host, &unit->setup->settings);
-    host->silenced = &unit->setup->silenced;
-    if (unit->dialect) {
-        job.dialect = unit->dialect;
-        job.program = &unit->program;
-        return tools_compile(&host->library, &job, module);
-    }
-    ModvmModule *loaded = NULL;
-    ModvmStatus status =
-        modvm_module_load(&host->library, &(ModvmScript){.path = unit->program.name}, &loaded);
-    if (module)
-        *module = loaded;
-    else if (loaded)
-        modvm_module_free(loaded);
-    return status;
-}
-
 static void clear_progress(Pool *pool)
 {
     if (pool->shows_progress)

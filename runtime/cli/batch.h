@@ -2,8 +2,7 @@
 #ifndef MODVM_RUNTIME_CLI_BATCH_H
 #define MODVM_RUNTIME_CLI_BATCH_H
 
-#include "runtime/cli/discover.h"
-#include "runtime/cli/host.h"
+#include "runtime/cli/load.h"
 
 /* What a job read or wrote: enough to tell later whether the file is still the same. */
 typedef struct Fingerprint {
@@ -44,12 +43,9 @@ typedef struct Batch {
     Totals totals; /* out */
 } Batch;
 
-/* -j, --format and --silence; --cache and --no-cache. */
-extern const Option batch_options[], silence_options[];
+/* -j, --format and --cache. */
+extern const Option batch_options[];
 
 ExitStatus batch_run(Batch *batch, const Discovery *discovery);
-
-/* Compiles a unit, or loads it if it is a module file. `module` may be NULL, to check it only. */
-ModvmStatus unit_compile(const Unit *unit, Host *host, ToolsCompile job, ModvmModule **module);
 
 #endif

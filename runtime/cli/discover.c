@@ -39,6 +39,10 @@ typedef struct Search {
     Map buckets; /* in the order of their first files */
 } Search;
 
+const Option silence_options[] = {
+    {"silence", 0, OPTION_COMPILE, OPTION_TEXT, "CODE", "leave out the warnings that have this code", NULL},
+    {0}};
+
 static void pass_over(Search *search, const char *path, const char *reason)
 {
     VECTOR_PUSH(search->heap, &search->result->passed_over, (PassedFile){path, reason});

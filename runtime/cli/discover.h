@@ -28,6 +28,8 @@ typedef struct Discovery {
     ExitStatus status; /* that the faults call for */
 } Discovery;
 
+extern const Option silence_options[];
+
 /* With `together`, the units are to be run or built as one. There is then one for each dialect, but for
  * files that the user named; otherwise the faults list the candidates. */
 Discovery discover(const Invocation *invocation, bool together);

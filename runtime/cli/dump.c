@@ -1,6 +1,5 @@
-#include "runtime/cli/batch.h"
 #include "runtime/cli/display.h"
-#include "runtime/cli/session.h"
+#include "runtime/cli/load.h"
 
 static ModvmStatus print_listing(void *user, const void *bytes, size_t size)
 {
@@ -13,12 +12,12 @@ static ModvmStatus print_listing(void *user, const void *bytes, size_t size)
 
 static ExitStatus dump(Invocation *invocation)
 {
-    Session session;
-    ExitStatus status = session_begin(&session, invocation, NULL, (SessionHooks){0});
-    if (status == EXIT_FINE)
-        status = exit_status_of(tools_dump(session.program, print_listing, invocation->heap));
-    session_end(&session);
-    return status;
+    Loaded loaded = load_program(invocation, NULL);
+    if (loaded.status != EXIT_FINE)
+        return loaded.status;
+    ModvmStatus status = tools_dump(loaded.program, print_listing, invocation->heap);
+    unload_program(&loaded);
+    return exit_status_of(status);
 }
 
 const Command dump_command = {

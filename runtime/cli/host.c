@@ -7,6 +7,8 @@ static ModvmStatus read_file(void *user, const char *path, ModvmFile *wanted)
                                            [FILE_UNREADABLE] = MODVM_FAILED,
                                            [FILE_TOO_LARGE] = MODVM_NO_MEMORY};
     Host *host = user;
+    if (host->made_up.path && text_equal(path, host->made_up.path))
+        return modvm_file_provide(wanted, NULL, host->made_up.bytes.bytes, host->made_up.bytes.length);
     File file;
     FileStatus status = files_read(host->files, path, &file);
     if (host->on_read)

@@ -8,6 +8,7 @@
 typedef struct Host {
     ModvmHost library; /* its `user` is this Host, which must not move */
     Files *files;
+    File made_up;        /* is given in place of the file at its path, if it has one */
     Report *report;      /* NULL: diagnostics are printed as they come */
     const Map *silenced; /* codes of warnings to drop; may be NULL */
     bool dropping;       /* the notes of one */

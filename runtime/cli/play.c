@@ -1,6 +1,5 @@
 #include "runtime/cli/play.h"
 
-#include "runtime/cli/batch.h"
 #include "runtime/cli/display.h"
 
 void play_write(Play *play, Slice text)
@@ -248,7 +247,7 @@ static void take_typed_commands(Play *play)
 static ModvmStatus choose_screen(Play *play)
 {
     ModvmVm *vm = NULL;
-    ModvmStatus status = modvm_vm_new(&play->session.host.library, play->session.program, &vm);
+    ModvmStatus status = modvm_vm_new(&play->session.host.library, play->session.loaded->program, &vm);
     if (status != MODVM_OK)
         return status;
     const Model *model;
@@ -267,9 +266,11 @@ static ExitStatus play_session(Play *play)
     Session *session = &play->session;
     ModvmStatus status = choose_screen(play);
     if (status == MODVM_OK)
+        status = session_make_vm(session);
+    if (status == MODVM_OK)
         status = session_start(session);
     if (status == MODVM_OK)
-        status = session_take_steps(session);
+        status = session_take_steps(session, session->steps.count);
     if (!session->vm || exit_status_of(status) == EXIT_USAGE)
         return exit_status_of(status);
     play->failed = status != MODVM_OK && !session->leaving;
@@ -286,12 +287,18 @@ static ExitStatus play_session(Play *play)
 
 static ExitStatus run_play(Invocation *invocation)
 {
+    session_imply_settings(invocation);
+    Loaded loaded = load_program(invocation, NULL);
+    if (loaded.status != EXIT_FINE)
+        return loaded.status;
     Play play = {.heap = invocation->heap};
     SessionHooks hooks = {.print = take_text, .command = take_command, .context = &play};
-    ExitStatus status = session_begin(&play.session, invocation, NULL, hooks);
-    if (status == EXIT_FINE)
-        status = play_session(&play);
-    return session_end(&play.session) ? status : EXIT_USAGE;
+    ExitStatus status =
+        session_begin(&play.session, invocation, &loaded, hooks) ? play_session(&play) : EXIT_USAGE;
+    if (!session_end(&play.session))
+        status = EXIT_USAGE;
+    unload_program(&loaded);
+    return status;
 }
 
 const Command play_command = {

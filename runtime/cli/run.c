@@ -1,4 +1,3 @@
-#include "runtime/cli/batch.h"
 #include "runtime/cli/display.h"
 #include "runtime/cli/session.h"
 #include "runtime/cli/trace.h"
@@ -6,9 +5,11 @@
 static ModvmStatus run_scripts(Session *session)
 {
     const Arguments *options = &session->invocation->options;
-    ModvmStatus status = session_start(session);
+    ModvmStatus status = session_make_vm(session);
     if (status == MODVM_OK)
-        status = session_take_steps(session);
+        status = session_start(session);
+    if (status == MODVM_OK)
+        status = session_take_steps(session, session->steps.count);
     if (status != MODVM_OK)
         return status;
     if (arguments_find(options, "frames"))
@@ -71,11 +72,17 @@ static ExitStatus run_session(Session *session)
 
 static ExitStatus run(Invocation *invocation)
 {
+    session_imply_settings(invocation);
+    Loaded loaded = load_program(invocation, NULL);
+    if (loaded.status != EXIT_FINE)
+        return loaded.status;
     Session session;
-    ExitStatus status = session_begin(&session, invocation, NULL, (SessionHooks){0});
-    if (status == EXIT_FINE)
-        status = run_session(&session);
-    return session_end(&session) ? status : EXIT_USAGE;
+    ExitStatus status =
+        session_begin(&session, invocation, &loaded, (SessionHooks){0}) ? run_session(&session) : EXIT_USAGE;
+    if (!session_end(&session))
+        status = EXIT_USAGE;
+    unload_program(&loaded);
+    return status;
 }
 
 static const Option run_options[] = {{"print", 0, OPTION_RUN, OPTION_TEXT, "NAME",

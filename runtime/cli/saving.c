@@ -70,7 +70,7 @@ ModvmStatus session_load(Session *session, const char *path)
     ModvmVm *vm = NULL;
     ModvmStatus status = MODVM_MISUSE;
     if (read_file(session, heap, path, &file))
-        status = modvm_snapshot_load(&session->host.library, session->program, &file, &vm);
+        status = modvm_snapshot_load(&session->host.library, session->loaded->program, &file, &vm);
     heap_destroy(heap);
     if (status == MODVM_OK)
         status = session_adopt(session, vm);

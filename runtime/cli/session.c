@@ -1,6 +1,5 @@
 #include "runtime/cli/session.h"
 
-#include "runtime/cli/batch.h"
 #include "runtime/cli/binding.h"
 #include "runtime/cli/display.h"
 #include "runtime/cli/json.h"
@@ -166,73 +165,19 @@ static ModvmStatus take_command(void *user, ModvmVm *vm, const ModvmCommand *com
     return modvm_answer(vm, &answer, 1);
 }
 
-/* ---- Making the program ---- */
+/* ---- Beginning and ending ---- */
 
-static bool has_setting(const Arguments *settings, const ModvmSetting *setting)
+void session_imply_settings(Invocation *invocation)
 {
-    VECTOR_EACH (const ModvmSetting, other, settings)
-        if (other->value == setting->value && other->name == setting->name)
-            return true;
-    return false;
-}
-
-/* The VM gets the settings of every unit's mod, and then the command line's. */
-static void merge_setups(Session *session, const UnitList *units)
-{
-    const Arguments *given = &session->invocation->settings;
-    Setup *merged = &session->setup;
-    VECTOR_EACH (const Unit, unit, units) {
-        const Arguments *settings = &unit->setup->settings;
-        Arguments earlier = merged->settings;
-        VECTOR_RESERVE(session->heap, &merged->settings, (size_t)earlier.count + settings->count);
-        earlier.items = merged->settings.items;
-        for (uint32_t i = 0; i < settings->count - given->count; i++)
-            if (!has_setting(&earlier, &settings->items[i]))
-                VECTOR_PUSH(session->heap, &merged->settings, settings->items[i]);
-        VECTOR_EACH (const MapEntry, code, &unit->setup->silenced.entries)
-            map_add(session->heap, &merged->silenced, code->key, NULL);
-    }
-    arguments_append(session->heap, &merged->settings, given);
-    host_set_settings(&session->host, &merged->settings);
-    session->host.silenced = &merged->silenced;
-}
-
-static ExitStatus make_program(Session *session, const UnitList *units)
-{
-    VECTOR(ModvmModule *) modules = {0};
-    ExitStatus status = EXIT_FINE;
-    VECTOR_EACH (const Unit, unit, units) {
-        ModvmModule *module = NULL;
-        status =
-            worse(status, exit_status_of(unit_compile(unit, &session->host, (ToolsCompile){0}, &module)));
-        if (module)
-            VECTOR_PUSH(session->heap, &modules, module);
-    }
-    merge_setups(session, units);
-    if (status == EXIT_FINE)
-        status = exit_status_of(modvm_link(&session->host.library, (const ModvmModule *const *)modules.items,
-                                           modules.count, &session->program));
-    VECTOR_EACH (ModvmModule *, module, &modules)
-        modvm_module_free(*module);
-    return status;
-}
-
-/* The invocation, with the settings that the command's own options imply. */
-static const Invocation *add_implied_settings(const Invocation *given)
-{
-    Heap *heap = given->heap;
-    Invocation *invocation = heap_copy(heap, given, sizeof *given);
-    invocation->settings = (Arguments){0};
-    arguments_append(heap, &invocation->settings, &given->settings);
-    if (trace_is_wanted(&given->options))
+    Heap *heap = invocation->heap;
+    if (trace_is_wanted(&invocation->options))
         arguments_add(heap, &invocation->settings, "observe", "");
-    VECTOR_EACH (const ModvmSetting, option, &given->options) {
+    VECTOR_EACH (const ModvmSetting, option, &invocation->options) {
         if (text_equal(option->name, "keep-going"))
             VECTOR_PUSH(heap, &invocation->settings, *option);
         else if (text_equal(option->name, "bind"))
             arguments_add(heap, &invocation->settings, "bind", binding_routine(heap, option->value));
     }
-    return invocation;
 }
 
 static bool open_events(Session *session)
@@ -245,33 +190,33 @@ static bool open_events(Session *session)
     return !path || session->events;
 }
 
-ExitStatus session_begin(Session *session, const Invocation *invocation, Report *report, SessionHooks hooks)
+bool is_step_verb(const char *name)
 {
-    invocation = add_implied_settings(invocation);
+    static const char *const verbs[] = {"call", "fire", "choose", "input", NULL};
+    const Option *option = option_named(name);
+    return text_is_among(name, verbs) || (option && option->use == OPTION_REQUEST);
+}
+
+bool session_begin(Session *session, const Invocation *invocation, const Loaded *loaded, SessionHooks hooks)
+{
     *session = (Session){.heap = invocation->heap,
                          .invocation = invocation,
+                         .loaded = loaded,
                          .hooks = hooks,
                          .files = files_begin(invocation->access, invocation->limits.file_size),
                          .to_terminal = system_is_terminal(stdout)};
-    host_begin(&session->host, &session->files, &invocation->settings, report);
+    host_begin(&session->host, &session->files, &loaded->setup.settings, NULL);
+    session->host.silenced = &loaded->setup.silenced;
     session->host.library.print = take_text;
-    session_add_steps(session, &invocation->options);
-
-    Discovery discovery = discover(invocation, true);
-    if (!report)
-        report_print(&discovery.faults);
-    else
-        VECTOR_EACH (const Message, message, &discovery.faults.messages)
-            VECTOR_PUSH(report->heap, &report->messages, *message);
-    ExitStatus status =
-        discovery.status == EXIT_FINE ? make_program(session, &discovery.units) : discovery.status;
-    if (status == EXIT_FINE && !open_events(session))
-        return EXIT_USAGE;
+    VECTOR_EACH (const ModvmSetting, option, &invocation->options)
+        if (is_step_verb(option->name))
+            VECTOR_PUSH(session->heap, &session->steps, (Step){option->name, option->value, false});
+    if (!open_events(session))
+        return false;
     /* With no callback at all, the dialects need not build each command's arguments. */
-    if (session->events || hooks.notice || hooks.command || arguments_find(&invocation->options, "choose") ||
-        arguments_find(&invocation->options, "input"))
+    if (session->events || hooks.notice || hooks.command || session_unused_answer(session))
         session->host.library.command = take_command;
-    return status;
+    return true;
 }
 
 bool session_end(Session *session)
@@ -280,8 +225,6 @@ bool session_end(Session *session)
         system_on_interrupt(NULL, NULL);
         modvm_vm_free(session->vm);
     }
-    if (session->program)
-        modvm_program_free(session->program);
     files_end(&session->files);
     if (!session->events || session->events == stdout)
         return true;
@@ -294,16 +237,6 @@ bool session_end(Session *session)
 }
 
 /* ---- Running ---- */
-
-void session_add_steps(Session *session, const Arguments *options)
-{
-    static const char *const verbs[] = {"call", "fire", "choose", "input", NULL};
-    VECTOR_EACH (const ModvmSetting, given, options) {
-        const Option *option = option_named(given->name);
-        if (text_is_among(given->name, verbs) || (option && option->use == OPTION_REQUEST))
-            VECTOR_PUSH(session->heap, &session->steps, (Step){given->name, given->value, false});
-    }
-}
 
 ModvmStatus session_ran(Session *session, ModvmStatus status)
 {
@@ -368,7 +301,7 @@ static ModvmStatus start_with_first_call(Session *session, Model *model)
 
 static ModvmStatus start_dialects(Session *session)
 {
-    const char *start = arguments_find(&session->setup.settings, "start");
+    const char *start = arguments_find(&session->loaded->setup.settings, "start");
     bool start_is_known = !start;
     Model *model;
     for (uint32_t i = 0; (model = tools_model(session->vm, i)); i++) {
@@ -389,20 +322,25 @@ static ModvmStatus start_dialects(Session *session)
     return MODVM_OK;
 }
 
+ModvmStatus session_make_vm(Session *session)
+{
+    const char *snapshot = arguments_find(&session->invocation->options, "load");
+    if (snapshot)
+        return session_load(session, snapshot);
+    ModvmVm *vm = NULL;
+    ModvmStatus status = modvm_vm_new(&session->host.library, session->loaded->program, &vm);
+    return status == MODVM_OK ? session_adopt(session, vm) : status;
+}
+
 ModvmStatus session_start(Session *session)
 {
     const Arguments *options = &session->invocation->options;
-    const char *snapshot = arguments_find(options, "load");
     const char *store = arguments_find(options, "import-store");
-    ModvmVm *vm = NULL;
-    ModvmStatus status = snapshot ? session_load(session, snapshot)
-                                  : modvm_vm_new(&session->host.library, session->program, &vm);
-    if (status == MODVM_OK && !snapshot)
-        status = session_adopt(session, vm);
+    ModvmStatus status = MODVM_OK;
     VECTOR_EACH (const ModvmSetting, option, options)
         if (status == MODVM_OK && text_equal(option->name, "set"))
             status = session_assign(session, option->value);
-    if (status == MODVM_OK && !snapshot)
+    if (status == MODVM_OK && !arguments_find(options, "load"))
         status = start_dialects(session);
     /* After the start, which would otherwise put its first values over the saved ones. */
     if (status == MODVM_OK && store)
@@ -426,10 +364,10 @@ static ModvmStatus offer_choice(Session *session, Step *step)
     return MODVM_OK;
 }
 
-ModvmStatus session_take_steps(Session *session)
+ModvmStatus session_take_steps(Session *session, uint32_t end)
 {
     ModvmStatus status = MODVM_OK;
-    for (; status == MODVM_OK && session->next_step < session->steps.count; session->next_step++) {
+    for (; status == MODVM_OK && session->next_step < end; session->next_step++) {
         Step *step = &session->steps.items[session->next_step];
         if (step->done || text_equal(step->verb, "input"))
             continue;

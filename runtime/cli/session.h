@@ -2,8 +2,7 @@
 #ifndef MODVM_RUNTIME_CLI_SESSION_H
 #define MODVM_RUNTIME_CLI_SESSION_H
 
-#include "runtime/cli/discover.h"
-#include "runtime/cli/host.h"
+#include "runtime/cli/load.h"
 
 typedef struct Session Session;
 typedef struct Trace Trace;
@@ -31,8 +30,7 @@ struct Session {
     const Invocation *invocation;
     SessionHooks hooks;
     Files files;
-    Setup setup;
-    ModvmProgram *program;
+    const Loaded *loaded;
     ModvmVm *vm; /* session_load() replaces it */
     Trace *trace;
     FILE *events;
@@ -47,20 +45,24 @@ struct Session {
 /* --set, --call, --fire, --choose, --input, --events, --bind, --load and the like. */
 extern const Option session_options[];
 
-/* Compiles and links what the invocation names. Diagnostics go to `report`, or with NULL to stderr. Call
- * session_end() whatever this returns. */
-ExitStatus session_begin(Session *session, const Invocation *invocation, Report *report, SessionHooks hooks);
-/* Makes the VM, or loads it for --load; applies --set; starts the dialects; applies --import-store. */
+/* Adds the library's settings that those options imply. Call it before loading the program. */
+void session_imply_settings(Invocation *invocation);
+/* Whether an option of this name is a step. */
+bool is_step_verb(const char *name);
+
+/* Takes its steps from the options. Call session_end() even if this fails. */
+bool session_begin(Session *session, const Invocation *invocation, const Loaded *loaded, SessionHooks hooks);
+/* A new one, or the one that --load names, resumed. */
+ModvmStatus session_make_vm(Session *session);
+/* Applies --set, starts the dialects of a new VM, and applies --import-store. */
 ModvmStatus session_start(Session *session);
-/* Carries out the steps that are due, in order. */
-ModvmStatus session_take_steps(Session *session);
+/* Carries out the steps that are due, in order, up to the one at `end`. */
+ModvmStatus session_take_steps(Session *session, uint32_t end);
 /* Has each dialect print what it prints last. A paused VM is cancelled first. */
 ModvmStatus session_finish(Session *session);
 /* Returns false, after saying so, if --events could not be written. */
 bool session_end(Session *session);
 
-/* Adds the requests and answers among these options to the steps. */
-void session_add_steps(Session *session, const Arguments *options);
 /* Takes a status from a call that ran scripts, and returns it. A pause is reported. */
 ModvmStatus session_ran(Session *session, ModvmStatus status);
 /* Drops the work of a paused VM, and gives it all its fuel again. */

@@ -21,6 +21,7 @@ typedef struct Variable {
     ModvmValue value; /* its text is `text` */
     Buffer text;
     uint64_t listing; /* the last one that held it */
+    Location changed; /* of one that is watched */
 } Variable;
 
 typedef struct Tally {
@@ -31,7 +32,7 @@ typedef struct Tally {
 struct Trace {
     Heap *heap;
     ModvmVm *vm;
-    bool shows_lines, counts;
+    bool shows_lines, shows_changes, counts;
     bool running; /* `step` may have changed something */
     ToolsStep step;
     Map variables;
@@ -162,7 +163,8 @@ static void compare_watched(Trace *trace, Variable *variable)
         return;
     Heap *heap = memory_new_heap();
     const ToolsStep *step = &trace->step;
-    if (trace->running)
+    variable->changed = trace->running ? step->location : (Location){0};
+    if (trace->running && trace->shows_changes)
         display_print(stderr, "%s: %s = %s (was %s) in %.*s: %s", place_of(heap, step->location),
                       variable->name, show_value(heap, &now), show_value(heap, &variable->value),
                       SLICE_FORMAT(step->routine), line_of(heap, step->location));
@@ -219,23 +221,59 @@ static void take_step(void *context, const ToolsStep *step)
     }
 }
 
-Trace *trace_begin(Heap *heap, ModvmVm *vm, const Arguments *options)
+static bool watch(Trace *trace, const char *name)
 {
-    Trace *trace = HEAP_NEW(heap, Trace);
-    *trace = (Trace){.heap = heap,
-                     .vm = vm,
-                     .shows_lines = arguments_find(options, "trace") != NULL,
-                     .counts = arguments_find(options, "hot") != NULL};
-    VECTOR_EACH (const ModvmSetting, option, options) {
-        Variable watched = {.name = option->value};
-        if (!text_equal(option->name, "watch"))
-            continue;
-        if (modvm_find_variable(vm, watched.name, &watched.handle) != MODVM_OK)
-            return NULL;
-        VECTOR_PUSH(heap, &trace->watches, watched);
-    }
+    Variable watched = {.name = name};
+    if (modvm_find_variable(trace->vm, name, &watched.handle) != MODVM_OK)
+        return false;
+    VECTOR_PUSH(trace->heap, &trace->watches, watched);
+    return true;
+}
+
+Trace *trace_begin_quietly(Heap *heap, ModvmVm *vm, const Texts *watched)
+{
+    Trace *trace = heap_copy(heap, &(Trace){.heap = heap, .vm = vm}, sizeof *trace);
+    VECTOR_EACH (const char *const, name, watched)
+        watch(trace, *name);
     tools_observe(vm, take_step, trace);
     return trace;
+}
+
+Trace *trace_begin(Heap *heap, ModvmVm *vm, const Arguments *options)
+{
+    Trace *trace = trace_begin_quietly(heap, vm, &(Texts){0});
+    trace->shows_changes = true;
+    trace->shows_lines = arguments_find(options, "trace") != NULL;
+    trace->counts = arguments_find(options, "hot") != NULL;
+    VECTOR_EACH (const ModvmSetting, option, options)
+        if (text_equal(option->name, "watch") && !watch(trace, option->value))
+            return NULL;
+    return trace;
+}
+
+static const char *describe_line(Heap *heap, Location location)
+{
+    if (!location.source)
+        return NULL;
+    return slice_format(heap, "%s: %s", place_of(heap, location), line_of(heap, location)).bytes;
+}
+
+const char *trace_last_change(const Trace *trace, Heap *heap, const char *watched)
+{
+    VECTOR_EACH (const Variable, variable, &trace->watches)
+        if (text_equal(variable->name, watched))
+            return describe_line(heap, variable->changed);
+    return NULL;
+}
+
+const char *trace_current_line(const Trace *trace, Heap *heap)
+{
+    return describe_line(heap, trace->step.location);
+}
+
+bool trace_is_running(const Trace *trace)
+{
+    return trace->running;
 }
 
 void trace_flush(Trace *trace)
