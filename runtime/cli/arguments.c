@@ -14,7 +14,6 @@ typedef struct Offer {
 
 typedef struct Parser {
     Invocation *invocation;
-    Access *access;
     VECTOR(Offer) offers;
     char **words, **end;
 } Parser;
@@ -61,7 +60,7 @@ ExitStatus exit_status_of(ModvmStatus status)
 bool command_takes(const Command *command, const Option *option)
 {
     /* The commands that need these set them, or have their own option of that name. */
-    static const char *const internal[] = {"strict", "observe", "emit", "bind", "keep-going", NULL};
+    static const char *const internal[] = {"strict", "observe", "output", "emit", "bind", "keep-going", NULL};
     /* They mean something to the compiler too, or do no harm there. */
     static const char *const shared[] = {"start", "link", "max-memory", "max-call-depth", NULL};
     if (text_is_among(option->name, internal))
@@ -120,7 +119,7 @@ static void refuse_option(const Parser *parser, Slice word, Slice whole)
 static bool allow_path(Parser *parser, const Option *option, const char *path)
 {
     bool wants_folder = option->value != OPTION_FILE;
-    if (!access_allow(parser->invocation->heap, parser->access, path))
+    if (!access_allow(parser->invocation->heap, parser->invocation->access, path))
         display_error("--%s: cannot read '%s': %s", option->name, path, strerror(errno));
     else if (system_entry_kind(path) != (wants_folder ? ENTRY_FOLDER : ENTRY_FILE))
         display_error("--%s: '%s' is not a %s", option->name, path, wants_folder ? "folder" : "file");
@@ -179,8 +178,8 @@ static void take_path(Parser *parser, const char *word)
         path.length--;
     const char *trimmed = slice_copy(heap, path).bytes;
     VECTOR_PUSH(heap, &parser->invocation->paths, trimmed);
-    if (access_allow(heap, parser->access, trimmed) && system_entry_kind(trimmed) != ENTRY_FOLDER)
-        access_allow(heap, parser->access, folder_of(heap, trimmed));
+    if (access_allow(heap, parser->invocation->access, trimmed) && system_entry_kind(trimmed) != ENTRY_FOLDER)
+        access_allow(heap, parser->invocation->access, folder_of(heap, trimmed));
 }
 
 static bool parse_words(Parser *parser)
@@ -198,18 +197,17 @@ static bool parse_words(Parser *parser)
     return true;
 }
 
-bool invocation_parse(Invocation *invocation, Access *access, int count, char **words)
+bool invocation_parse(Invocation *invocation, int count, char **words)
 {
     const Command *command = invocation->command;
-    Parser parser = {.invocation = invocation, .access = access, .words = words, .end = words + count};
+    Parser parser = {.invocation = invocation, .words = words, .end = words + count};
     for (const Option *const *table = command->options; *table; table++)
         offer_table(&parser, *table, false);
     offer_table(&parser, common_options, true);
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
         offer_table(&parser, (*dialect)->frontend->options, true);
 
-    invocation->access = access;
-    access_allow(invocation->heap, access, ".");
+    access_allow(invocation->heap, invocation->access, ".");
     if (!parse_words(&parser))
         return false;
     if (invocation->paths.count == 0) {

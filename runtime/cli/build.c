@@ -48,20 +48,23 @@ static const char *find_base(const Invocation *invocation)
     return slice_copy(heap, base).bytes;
 }
 
-/* Where `name` goes if it stands for `source`. Nothing that a mod says can take it out of the output folder.
- */
+/* The folder for what is made of `source`. Nothing that a mod says can take it out of the output folder. */
+static const char *output_folder(const Build *build, Files *files, Heap *heap, const char *source)
+{
+    if (build->to_one_file)
+        return folder_of(heap, build->output);
+    const char *absolute = files_absolute(files, heap, source);
+    const char *folder = absolute ? folder_of(heap, absolute) : "";
+    if (!build->base[0] || !path_is_within(slice_of(folder), slice_of(build->base)))
+        return build->output;
+    return path_join(heap, slice_of(build->output), slice_of(path_from(heap, build->base, folder)));
+}
+
 static const char *place_output(const Build *build, Files *files, Heap *heap, const char *source, Slice name)
 {
-    const char *absolute = files_absolute(files, heap, source);
-    Slice folder = absolute ? path_folder(slice_of(absolute)) : SLICE("");
-    const char *output = build->output;
-    if (build->base[0] && path_is_within(folder, slice_of(build->base))) {
-        const char *within = path_from(heap, build->base, slice_copy(heap, folder).bytes);
-        output = path_join(heap, slice_of(output), slice_of(within));
-    }
     name = path_name(name);
     const char *ending = slice_ends_with_caseless(name, build->ending) ? "" : build->ending.bytes;
-    return path_join(heap, slice_of(output),
+    return path_join(heap, slice_of(output_folder(build, files, heap, source)),
                      slice_format(heap, "%.*s%s", (int)name.length, name.bytes, ending));
 }
 
@@ -107,12 +110,24 @@ static void make_module_file(BuildJob *work)
         modvm_module_free(*module);
 }
 
+/* A front end may want to see the file that it is about to replace, so it is told the folder. */
+static void emit_unit(BuildJob *work, Unit unit)
+{
+    Heap *heap = work->job->heap;
+    Setup *setup = heap_copy(heap, &(Setup){.silenced = unit.setup->silenced}, sizeof *setup);
+    arguments_append(heap, &setup->settings, &unit.setup->settings);
+    arguments_add(heap, &setup->settings, "output",
+                  output_folder(work->build, work->host->files, heap, unit.program.name));
+    unit.setup = setup;
+    note_status(work->job,
+                unit_compile(&unit, work->host, (ToolsCompile){.emitted = take_emitted, .user = work}, NULL));
+}
+
 static void make_game_files(BuildJob *work)
 {
     Job *job = work->job;
     for (uint32_t i = 0; i < job->unit_count; i++)
-        note_status(job, unit_compile(&job->units[i], work->host,
-                                      (ToolsCompile){.emitted = take_emitted, .user = work}, NULL));
+        emit_unit(work, job->units[i]);
     if (work->build->to_one_file && work->outputs.count > 1) {
         report_error(&job->report, "output-clash", work->build->output,
                      "these scripts make %u files; name a folder with -o", work->outputs.count);
@@ -137,6 +152,26 @@ static bool is_source(BuildJob *work, const char *path)
     return absolute && map_find(&work->build->sources, slice_of(absolute));
 }
 
+/* Building over a program's own output gives that output again, so having replaced it is no reason to build
+ * once more. Any other change to it shows in the output's own hash. */
+static void forget_replaced_input(BuildJob *work, const char *path)
+{
+    Job *job = work->job;
+    Files *files = work->host->files;
+    uint32_t kept = 0;
+    VECTOR_EACH (const Fingerprint, input, &job->inputs) {
+        bool same = text_equal(input->path, path);
+        if (!same && slice_equal(path_name(slice_of(input->path)), path_name(slice_of(path)))) {
+            const char *read = files_absolute(files, job->heap, input->path);
+            const char *written = files_absolute(files, job->heap, path);
+            same = read && written && text_equal(read, written);
+        }
+        if (!same)
+            job->inputs.items[kept++] = *input;
+    }
+    job->inputs.count = kept;
+}
+
 static void write_output(BuildJob *work, const Output *output)
 {
     Job *job = work->job;
@@ -149,6 +184,7 @@ static void write_output(BuildJob *work, const Output *output)
                      strerror(errno));
     } else {
         VECTOR_PUSH(job->heap, &job->outputs, fingerprint_of(output->path, output->bytes));
+        forget_replaced_input(work, output->path);
         return;
     }
     note_status(job, MODVM_MISUSE);
@@ -300,8 +336,12 @@ static ExitStatus build(Invocation *invocation)
         return EXIT_USAGE;
     plan.base = find_base(invocation);
     arguments_add(heap, &invocation->settings, "strict", "");
-    if (plan.emit)
+    if (plan.emit) {
         arguments_add(heap, &invocation->settings, "emit", plan.emit);
+        invocation->access->output_folder =
+            system_real_path(heap, plan.to_one_file ? folder_of(heap, plan.output) : plan.output);
+        invocation->access->output_ending = plan.ending.bytes;
+    }
     if (arguments_find(&invocation->options, "keep-going"))
         arguments_add(heap, &invocation->settings, "keep-going", "");
 

@@ -24,7 +24,7 @@ typedef struct Invocation {
     Arguments options;  /* every one, in the user's order */
     Arguments settings; /* those that the library reads */
     Limits limits;
-    const Access *access;
+    Access *access;
 } Invocation;
 
 struct Command {
@@ -41,7 +41,7 @@ extern const Command check_command, build_command, run_command, play_command, te
 extern const Command *const commands[];
 
 /* Reads the words that follow the command's name, or says what is wrong with them. */
-bool invocation_parse(Invocation *invocation, Access *access, int count, char **words);
+bool invocation_parse(Invocation *invocation, int count, char **words);
 /* Whether the command lets the user give this option of the library's. */
 bool command_takes(const Command *command, const Option *option);
 

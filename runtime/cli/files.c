@@ -20,7 +20,8 @@ typedef struct Folder {
     const char *real;     /* NULL if it is missing */
     bool allowed;         /* for a missing one, whether the nearest one above it is */
     bool listed;
-    Map names; /* in lower case, to their own spelling */
+    bool is_complete; /* `names` is, so that a miss needs no system call */
+    Map names;        /* in lower case, to their own spelling */
 } Folder;
 
 const char *folder_of(Heap *heap, const char *path)
@@ -54,9 +55,23 @@ const char *path_from(Heap *heap, const char *folder, const char *path)
 bool access_allow(Heap *heap, Access *access, const char *path)
 {
     const char *real = system_real_path(heap, path);
-    if (real)
-        map_add(heap, &access->allowed, slice_of(real), NULL);
-    return real != NULL;
+    if (!real)
+        return false;
+    map_add(heap, &access->allowed, slice_of(real), NULL);
+    bool is_new = true;
+    for (Slice folder = path_folder(slice_of(real)); is_new; folder = path_folder(folder))
+        map_add(heap, &access->above, folder, &is_new);
+    return true;
+}
+
+/* The few files that may be read in a folder that is not allowed. */
+static bool is_exception(const Access *access, Slice folder, Slice name)
+{
+    /* It lies at the mod's root, and the user may be working in a folder below that. */
+    if (slice_equal(name, SLICE("oamod.yaml")))
+        return map_find(&access->above, folder) != NULL;
+    return access->output_folder && path_is_within(folder, slice_of(access->output_folder)) &&
+           slice_ends_with_caseless(name, slice_of(access->output_ending));
 }
 
 bool access_allows(const Access *access, Slice real_path)
@@ -83,6 +98,8 @@ void files_end(Files *files)
 static Slice lower_case(Heap *heap, Buffer *output, Slice name)
 {
     output->count = 0;
+    for (; name.length && (unsigned char)name.bytes[0] < 0x80; name = slice_after(name, 1))
+        VECTOR_PUSH(heap, output, ascii_lower(name.bytes[0]));
     while (name.length) {
         utf8proc_int32_t character;
         utf8proc_uint8_t lower[4] = {(utf8proc_uint8_t)name.bytes[0]};
@@ -98,7 +115,7 @@ static Slice lower_case(Heap *heap, Buffer *output, Slice name)
 static void list_names(Files *files, Folder *folder)
 {
     FolderEntries entries = {0};
-    system_list_folder(files->heap, folder->real, &entries);
+    folder->is_complete = system_list_folder(files->heap, folder->real, &entries);
     VECTOR_EACH (FolderEntry, entry, &entries) {
         Slice key = lower_case(files->heap, &files->path, slice_of(entry->name));
         MapEntry *known = map_add(files->heap, &folder->names, key, NULL);
@@ -171,7 +188,7 @@ static FileStatus read_in_folder(Files *files, const Folder *folder, Slice name)
         return FILE_REFUSED;
     const char *path = join(files, &files->path, folder->real, name);
     ReadResult result = READ_LINK;
-    if (folder->allowed)
+    if (folder->allowed || is_exception(files->access, slice_of(folder->real), name))
         result = system_read_file(files->heap, path, files->size_limit, &files->contents);
     if (result == READ_LINK) {
         /* Whether a file exists out there is none of the script's business either. */
@@ -201,8 +218,11 @@ FileStatus files_read(Files *files, const char *path, File *file)
     if (!folder->real)
         return folder->allowed ? FILE_MISSING : FILE_REFUSED;
     Slice name = path_name(whole);
+    if (folder->allowed && folder->is_complete && !find_in_any_case(files, folder, name))
+        return FILE_MISSING;
     FileStatus status = read_in_folder(files, folder, name);
-    const char *other = status == FILE_MISSING ? find_in_any_case(files, folder, name) : NULL;
+    const char *other =
+        status == FILE_MISSING && folder->allowed ? find_in_any_case(files, folder, name) : NULL;
     if (other) {
         name = slice_of(other);
         status = read_in_folder(files, folder, name);

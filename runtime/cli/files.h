@@ -8,6 +8,9 @@
 /* The real paths of the files and folders that the user named. Only the command line adds to it. */
 typedef struct Access {
     Map allowed;
+    Map above; /* the folders that hold those, where only a mod's profile may be read */
+    /* A build may read its own earlier outputs. */
+    const char *output_folder, *output_ending;
 } Access;
 
 /* Allows a file, or all that is in a folder. False if the path leads nowhere. */

@@ -68,8 +68,8 @@ static ExitStatus dispatch(Heap *heap, int count, char **words)
         help_print_command(invocation.command);
         return EXIT_FINE;
     }
-    Access access = {0};
-    if (!invocation_parse(&invocation, &access, count - 1, words + 1))
+    invocation.access = HEAP_NEW(heap, Access);
+    if (!invocation_parse(&invocation, count - 1, words + 1))
         return EXIT_USAGE;
     return invocation.command->run(&invocation);
 }

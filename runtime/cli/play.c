@@ -44,7 +44,6 @@ Model *play_model(Play *play)
 
 static bool end_turn(Play *play, ModvmStatus status)
 {
-    session_ran(&play->session, status);
     play->failed |= exit_status_of(status) == EXIT_FAULT && !play->session.leaving;
     play->quitting |= status == MODVM_NO_MEMORY;
     session_refuel(&play->session);
@@ -53,12 +52,13 @@ static bool end_turn(Play *play, ModvmStatus status)
 
 bool play_request(Play *play, const char *verb, const char *argument)
 {
-    return end_turn(play, tools_request(play->session.vm, play_model(play), verb, argument));
+    return end_turn(
+        play, session_ran(&play->session, tools_request(play->session.vm, play_model(play), verb, argument)));
 }
 
 bool play_advance(Play *play, uint32_t frames)
 {
-    return end_turn(play, modvm_advance(play->session.vm, frames));
+    return end_turn(play, session_ran(&play->session, modvm_advance(play->session.vm, frames)));
 }
 
 /* ---- Questions ---- */
@@ -199,10 +199,8 @@ static void carry_out(Play *play, const char *verb, const char *argument)
         play_format(play, "%s\n", value_text(play->heap, &value, false).bytes);
     else if (text_equal(verb, "frames") && check_count(argument))
         display_error("frames takes %s", check_count(argument));
-    else if (text_equal(verb, "frames"))
-        play_advance(play, arguments_count(&(Arguments){&(ModvmSetting){verb, argument}, 1, 1}, verb, 0));
     else if (!text_equal(verb, "print"))
-        end_turn(play, modvm_request(session->vm, verb, argument));
+        end_turn(play, session_carry_out(session, verb, argument));
 }
 
 bool play_common_command(Play *play, const char *line)
@@ -232,7 +230,7 @@ bool play_common_command(Play *play, const char *line)
 
 static void take_typed_commands(Play *play)
 {
-    end_turn(play, tools_settle(play->session.vm));
+    end_turn(play, session_ran(&play->session, tools_settle(play->session.vm)));
     session_end_line(&play->session);
     if (!play->quitting)
         play_write(play, SLICE("Type help for the commands.\n"));

@@ -10,10 +10,8 @@ static ModvmStatus run_scripts(Session *session)
         status = session_start(session);
     if (status == MODVM_OK)
         status = session_take_steps(session, session->steps.count);
-    if (status != MODVM_OK)
+    if (status != MODVM_OK || arguments_find(options, "frames"))
         return status;
-    if (arguments_find(options, "frames"))
-        return session_ran(session, modvm_advance(session->vm, arguments_count(options, "frames", 0)));
     return session_ran(session, tools_settle(session->vm));
 }
 
@@ -70,8 +68,27 @@ static ExitStatus run_session(Session *session)
     return tools_error_count(session->vm) ? worse(status, EXIT_FAULT) : status;
 }
 
+/* One --frames is the length of the run, wherever it stands. Several keep their places among the requests. */
+static void place_frames(Arguments *options)
+{
+    uint32_t count = 0;
+    uint32_t index = 0;
+    for (uint32_t i = 0; i < options->count; i++) {
+        if (text_equal(options->items[i].name, "frames")) {
+            count++;
+            index = i;
+        }
+    }
+    if (count != 1)
+        return;
+    ModvmSetting frames = options->items[index];
+    memmove(options->items + index, options->items + index + 1, (options->count - index - 1) * sizeof frames);
+    VECTOR_LAST(options) = frames;
+}
+
 static ExitStatus run(Invocation *invocation)
 {
+    place_frames(&invocation->options);
     session_imply_settings(invocation);
     Loaded loaded = load_program(invocation, NULL);
     if (loaded.status != EXIT_FINE)
@@ -88,7 +105,7 @@ static ExitStatus run(Invocation *invocation)
 static const Option run_options[] = {{"print", 0, OPTION_RUN, OPTION_TEXT, "NAME",
                                       "print a variable's value at the end, such as erm:v1", NULL},
                                      {"frames", 0, OPTION_RUN, OPTION_TEXT, "N",
-                                      "advance the clock by N frames, after the calls and events",
+                                      "advance the clock by N frames: at the end, or each in its place",
                                       check_count},
                                      {"save", 0, OPTION_RUN, OPTION_TEXT, "FILE",
                                       "write a snapshot at the end, or where the fuel runs out", NULL},

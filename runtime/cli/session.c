@@ -192,7 +192,7 @@ static bool open_events(Session *session)
 
 bool is_step_verb(const char *name)
 {
-    static const char *const verbs[] = {"call", "fire", "choose", "input", NULL};
+    static const char *const verbs[] = {"call", "fire", "choose", "input", "frames", NULL};
     const Option *option = option_named(name);
     return text_is_among(name, verbs) || (option && option->use == OPTION_REQUEST);
 }
@@ -364,6 +364,13 @@ static ModvmStatus offer_choice(Session *session, Step *step)
     return MODVM_OK;
 }
 
+ModvmStatus session_carry_out(Session *session, const char *verb, const char *argument)
+{
+    if (text_equal(verb, "frames"))
+        return session_ran(session, modvm_advance(session->vm, (uint32_t)strtoul(argument, NULL, 10)));
+    return session_ran(session, modvm_request(session->vm, verb, argument));
+}
+
 ModvmStatus session_take_steps(Session *session, uint32_t end)
 {
     ModvmStatus status = MODVM_OK;
@@ -375,7 +382,7 @@ ModvmStatus session_take_steps(Session *session, uint32_t end)
             status = session_ran(session, offer_choice(session, step));
         } else {
             step->done = true;
-            status = session_ran(session, modvm_request(session->vm, step->verb, step->argument));
+            status = session_carry_out(session, step->verb, step->argument);
         }
     }
     return status;

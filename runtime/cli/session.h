@@ -58,6 +58,8 @@ ModvmStatus session_make_vm(Session *session);
 ModvmStatus session_start(Session *session);
 /* Carries out the steps that are due, in order, up to the one at `end`. */
 ModvmStatus session_take_steps(Session *session, uint32_t end);
+/* A request, or "frames" with a count. */
+ModvmStatus session_carry_out(Session *session, const char *verb, const char *argument);
 /* Has each dialect print what it prints last. A paused VM is cancelled first. */
 ModvmStatus session_finish(Session *session);
 /* Returns false, after saying so, if --events could not be written. */

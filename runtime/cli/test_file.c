@@ -216,7 +216,7 @@ static void read_step(Document *document, const YamlNode *step, ModTest *test)
         check_values(document, step);
     else if (text_equal(verb, "expect"))
         check_expectations(document, step, KEYS("values"));
-    else if (text_equal(verb, "frames") || is_step_verb(verb))
+    else if (is_step_verb(verb))
         check_request(document, step);
     else
         refuse_step(document, step->key);

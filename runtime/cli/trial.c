@@ -2,8 +2,6 @@
 
 #include "runtime/cli/trace.h"
 
-#include <stdlib.h>
-
 enum {
     LONGEST_TEXT = 64 << 20,
     MOST_PRINTINGS = 100000
@@ -69,9 +67,7 @@ static ModvmStatus take_step(Trial *trial, const YamlNode *step, bool settles)
     Session *session = &trial->session;
     const char *verb = step->key->text.bytes;
     ModvmStatus status = MODVM_OK;
-    if (text_equal(verb, "frames"))
-        return session_ran(session,
-                           modvm_advance(session->vm, (uint32_t)strtoul(step->text.bytes, NULL, 10)));
+
     if (text_equal(verb, "set")) {
         VECTOR_EACH (YamlNode *const, value, &step->children)
             if (status == MODVM_OK)
