@@ -96,13 +96,13 @@ static ExitStatus check(Invocation *invocation)
     return status;
 }
 
-static const Option check_options[] = {
-    {"list", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
-     "only show the programs found, and the files passed over", NULL},
-    {"baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE", "report only the faults that FILE does not hold",
-     NULL},
-    {"write-baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE", "record today's faults in FILE", NULL},
-    {0}};
+static const Option check_options[] = {{"list", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
+                                        "only show the programs found, and the files passed over", NULL},
+                                       {"baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE",
+                                        "report only the faults that FILE does not hold", NULL},
+                                       {"write-baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE",
+                                        "record today's faults in FILE", check_output_file},
+                                       {0}};
 
 const Command check_command = {
     .name = "check",

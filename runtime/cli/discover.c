@@ -62,6 +62,12 @@ static const Dialect *classify(const char *path)
     return tools_classify(path, (Slice){head, system_read_head(path, head, sizeof head)});
 }
 
+const char *check_output_file(const char *path)
+{
+    bool is_script = system_entry_kind(path) == ENTRY_FILE && classify(path);
+    return is_script || !path[0] ? "a file to write, other than a script" : NULL;
+}
+
 static bool is_module(const char *path)
 {
     return slice_ends_with_caseless(slice_of(path), SLICE(MODULE_ENDING));

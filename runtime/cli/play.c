@@ -151,6 +151,10 @@ static void take_text(void *context, Slice text)
 
 bool play_save(Play *play, const char *path)
 {
+    if (check_output_file(path)) {
+        display_error("save takes %s", check_output_file(path));
+        return false;
+    }
     bool saved = session_save(&play->session, path) == MODVM_OK;
     if (saved)
         play_format(play, "Saved to %s.\n", path);

@@ -102,16 +102,16 @@ static ExitStatus run(Invocation *invocation)
     return status;
 }
 
-static const Option run_options[] = {{"print", 0, OPTION_RUN, OPTION_TEXT, "NAME",
-                                      "print a variable's value at the end, such as erm:v1", NULL},
-                                     {"frames", 0, OPTION_RUN, OPTION_TEXT, "N",
-                                      "advance the clock by N frames: at the end, or each in its place",
-                                      check_count},
-                                     {"save", 0, OPTION_RUN, OPTION_TEXT, "FILE",
-                                      "write a snapshot at the end, or where the fuel runs out", NULL},
-                                     {"export-store", 0, OPTION_RUN, OPTION_TEXT, "FILE",
-                                      "write the variables as JSON at the end; - is stdout", NULL},
-                                     {0}};
+static const Option run_options[] = {
+    {"print", 0, OPTION_RUN, OPTION_TEXT, "NAME", "print a variable's value at the end, such as erm:v1",
+     NULL},
+    {"frames", 0, OPTION_RUN, OPTION_TEXT, "N",
+     "advance the clock by N frames: at the end, or each in its place", check_count},
+    {"save", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write a snapshot at the end, or where the fuel runs out",
+     check_output_file},
+    {"export-store", 0, OPTION_RUN, OPTION_TEXT, "FILE",
+     "write the variables as JSON at the end; - is stdout", check_output_file},
+    {0}};
 
 const Command run_command = {
     .name = "run",

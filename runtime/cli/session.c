@@ -51,7 +51,7 @@ const Option session_options[] = {
     {"keep-going", 0, OPTION_RUN, OPTION_SWITCH, NULL, "report a run-time error, and go on as the game would",
      NULL},
     {"events", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write each host command as a line of JSON; - is stdout",
-     NULL},
+     check_output_file},
     {"load", 0, OPTION_RUN, OPTION_TEXT, "FILE", "go on from a snapshot, instead of starting", NULL},
     {"import-store", 0, OPTION_RUN, OPTION_TEXT, "FILE", "set the variables in a JSON file, after the start",
      NULL},
