@@ -46,7 +46,8 @@ typedef struct Limits {
     uint64_t file_size;  /* --max-file-size */
     uint64_t nesting;    /* --max-nesting: blocks, expressions, includes, macro expansion */
     uint64_t call_depth; /* --max-call-depth */
-    uint64_t memory;     /* --max-memory: of one compilation, program or VM */
+    uint64_t memory;     /* --max-memory: of one VM */
+    uint64_t compile_memory; /* --max-compile-memory: of one compilation or program */
     uint64_t fuel;       /* --fuel */
 } Limits;
 

@@ -37,6 +37,10 @@ typedef struct ToolsCompile {
  * "strict" and "keep-going" together, traps are reported, the module is made, and the status is
  * MODVM_FAILED. Safe on several threads at once. */
 ModvmStatus tools_compile(const ModvmHost *host, const ToolsCompile *job, ModvmModule **module);
+/* Calls `visit` with the left name of each "link" setting that joins routines, and not variables, and that
+ * its module was not compiled for. Compile again with a "bind" setting for each. */
+ModvmStatus tools_unbound_links(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
+                                void (*visit)(void *user, const char *name), void *user);
 /* Saves several modules as one file. */
 ModvmStatus tools_save_modules(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
                                ModvmSink sink, void *user);
@@ -61,6 +65,7 @@ typedef struct ToolsStep {
     const char *dialect;
     Slice routine;
     Location location;
+    bool resumed; /* a call has returned into the middle of this command */
 } ToolsStep;
 
 /* Calls `step` before each source command of a program that was linked with the setting "observe". It may

@@ -3,7 +3,7 @@
 #define MODVM_VM_INTERPRET_H
 
 #include "vm/instruction.h"
-#include "vm/task.h"
+#include "vm/snapshot.h"
 
 /* Runs the task until it stops or vm->fuel is below 0. */
 TaskStatus interpret(Task *task);
@@ -16,6 +16,12 @@ bool task_reserve_call(Task *task);
 
 /* Names a table from vm_create_table(). */
 void vm_name_table(Vm *vm, uint32_t group, int32_t handle, Slice name);
+
+/* vm_load_code() without the passes. */
+uint32_t vm_load_code_as_it_is(Vm *vm, uint32_t group, IrModule *module, bool reports_lines);
+
+void snapshot_write_whole_task(SnapshotWriter *writer, const Task *task);
+Task *snapshot_read_whole_task(SnapshotReader *reader);
 
 /* The routine that holds an instruction. */
 const Routine *vm_routine_at(const Vm *vm, const Instruction *instruction);

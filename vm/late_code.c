@@ -75,6 +75,11 @@ uint32_t vm_load_code(Vm *vm, uint32_t group, IrModule *module, bool reports_lin
 {
     if (vm->program->optimise)
         ir_optimise(module);
+    return vm_load_code_as_it_is(vm, group, module, reports_lines);
+}
+
+uint32_t vm_load_code_as_it_is(Vm *vm, uint32_t group, IrModule *module, bool reports_lines)
+{
     Code *code = code_create(vm->heap, module, group);
     code->reports_lines = reports_lines;
     const char *fault = bind(vm, code, module);

@@ -108,10 +108,17 @@ static void grow_keys(Heap *heap, Table *table)
     heap_free(heap, old, keys_size(old->capacity));
 }
 
+void table_reserve_keys(Heap *heap, Table *table, uint32_t count)
+{
+    while (count > (table->keys ? table->keys->capacity / 2 : 0))
+        grow_keys(heap, table);
+}
+
 void table_bind_key(Heap *heap, Table *table, Value key, uint32_t item)
 {
-    if (!table->keys || table->keys->count >= table->keys->capacity / 2)
+    if (!table->keys)
         grow_keys(heap, table);
+    table_reserve_keys(heap, table, table->keys->count + 1);
     key = as_key(key);
     uint32_t hash = key_hash(key);
     TableKey *place = find_place(table->keys, key, hash);

@@ -58,6 +58,8 @@ int32_t table_find_key(const Table *table, Value key);
 uint32_t table_add_key(Heap *heap, Table *table, Value key);
 /* Makes `key` name an item that exists. */
 void table_bind_key(Heap *heap, Table *table, Value key, uint32_t item);
+/* Makes room for this many keys in all. */
+void table_reserve_keys(Heap *heap, Table *table, uint32_t count);
 /* Forgets a key, and leaves its item where it is. */
 void table_unbind_key(Heap *heap, Table *table, Value key);
 

@@ -190,3 +190,8 @@ uintptr_t task_place(const Task *task)
 {
     return (uintptr_t)task->next;
 }
+
+bool task_has_just_returned(const Task *task)
+{
+    return task->next->a != 0;
+}

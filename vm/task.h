@@ -66,6 +66,8 @@ typedef VECTOR(TaskFrame) TaskFrames;
 
 /* The innermost `limit` frames, inlined calls among them, innermost first, made in `heap`. */
 TaskFrames task_frames(const Task *task, Heap *heap, uint32_t limit);
+/* For an observer: it is called because a call has returned, and not because a command begins. */
+bool task_has_just_returned(const Task *task);
 /* Cheaply: something that differs for each place in the code where a task can stand. */
 uintptr_t task_place(const Task *task);
 

@@ -145,7 +145,7 @@ typedef struct ModvmScript {
  * the settings "link" and "bind" are compiled as calls to the outside. */
 MODVM_API ModvmStatus modvm_compile(const ModvmHost *host, const ModvmScript *scripts, uint32_t count,
                                     ModvmModule **module);
-MODVM_API ModvmStatus modvm_module_save(const ModvmModule *module, ModvmSink sink, void *user);
+MODVM_API ModvmStatus modvm_module_save(const ModvmHost *host, const ModvmModule *module, ModvmSink sink, void *user);
 /* Verifies a saved module. */
 MODVM_API ModvmStatus modvm_module_load(const ModvmHost *host, const ModvmScript *file, ModvmModule **module);
 MODVM_API void modvm_module_free(ModvmModule *module);

@@ -150,6 +150,7 @@ fail:
     status = TASK_FAILED;
     goto stop;
 
+/* a is 1 after a call, and 0 before a command. */
 OBSERVE:
     NOTE_PLACE();
     if (vm->observer)

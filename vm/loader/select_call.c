@@ -123,6 +123,8 @@ void select_call(Emitter *emitter)
         place_window(instruction, window);
         instruction->c = raw_bytes(results[IR_CLASS_RAW]);
     }
+    if (emitter->observe)
+        emit(emitter, HANDLER_OBSERVE)->a = 1;
     transfer(emitter, call->operands, call->result_count, window, false, results);
 }
 

@@ -1,0 +1,172 @@
+/* Game commands on their way to the host, and its answers. */
+#include "runtime/core/runtime.h"
+
+enum {
+    COMMAND_WORK = 10,
+    FEW_ARGUMENTS = 16
+};
+
+/* Returns the callback's status, or MODVM_MISUSE after vm_fail() if it could not be called. */
+static ModvmStatus offer(Model *model, const char *name, const Value *arguments, uint32_t count, bool is_notice)
+{
+    Runtime *runtime = model->runtime;
+    ModvmValue few[FEW_ARGUMENTS];
+    ModvmValue *values = count <= FEW_ARGUMENTS ? few : HEAP_ARRAY(model->heap, ModvmValue, count);
+    Buffer texts = {0};
+    uint32_t converted = 0;
+    while (converted < count && value_to_host(model, arguments[converted], &texts, &values[converted]))
+        converted++;
+    for (uint32_t i = 0, offset = 0; texts.count && i < converted; i++) {
+        if (values[i].kind == MODVM_TEXT) {
+            values[i].text = texts.items + offset;
+            offset += values[i].length + 1;
+        }
+    }
+    ModvmStatus status = MODVM_MISUSE;
+    if (converted == count && model_publish(model)) {
+        ModvmCommand command = {model->prepared->dialect->frontend->name, name, values, count, is_notice};
+        uint32_t outer = runtime->answering;
+        Signal signal = model->vm->signal;
+        model->vm->signal = SIGNAL_NONE;
+        runtime->answering = is_notice ? 0 : runtime->entries;
+        vm_charge(model->vm, COMMAND_WORK);
+        status = runtime->host.callbacks.command(runtime->host.callbacks.user, runtime, &command);
+        runtime->answering = outer;
+        model->vm->signal = signal;
+        if (UNLIKELY(runtime->broken))
+            heap_exhaust(model->heap);
+        if (status != MODVM_OK && status != MODVM_NOT_FOUND && status != MODVM_PENDING)
+            status = MODVM_FAILED;
+    }
+    VECTOR_FREE(model->heap, &texts);
+    if (values != few)
+        heap_free(model->heap, values, count * sizeof *values);
+    return status;
+}
+
+static CommandReply take_reply(Model *model, const char *name, Value *result)
+{
+    Activation *top = &VECTOR_LAST(&model->runtime->activations);
+    Value answer = top->answer;
+    bool failed = top->reply == REPLY_FAILED;
+    top->answer = NO_VALUE;
+    top->reply = REPLY_NONE;
+    if (!failed) {
+        *result = answer;
+        return COMMAND_ANSWERED;
+    }
+    Buffer message = {0};
+    string_append_bytes(model->heap, &message, answer);
+    if (message.count)
+        vm_fail(model->vm, "host-error", "%s", buffer_finish(model->heap, &message).bytes);
+    else
+        vm_fail(model->vm, "host-error", "the host could not carry out '%s'", name);
+    VECTOR_FREE(model->heap, &message);
+    value_release(model->heap, answer);
+    return COMMAND_STOPPED;
+}
+
+static void set_reply(Runtime *runtime, Reply reply, Value answer)
+{
+    Activation *top = &VECTOR_LAST(&runtime->activations);
+    top->reply = reply;
+    value_replace(runtime->heap, &top->answer, answer);
+}
+
+CommandReply model_command(Model *model, const char *name, const Value *arguments, uint32_t count, Value *result)
+{
+    Runtime *runtime = model->runtime;
+    const Task *task = model->vm->task;
+    if (!task) {
+        model_notify(model, name, arguments, count);
+        return COMMAND_DECLINED;
+    }
+    if (UNLIKELY(VECTOR_LAST(&runtime->activations).reply != REPLY_NONE))
+        return take_reply(model, name, result);
+    if (!model->has_host)
+        return COMMAND_DECLINED;
+    ModvmStatus status = offer(model, name, arguments, count, false);
+    if (UNLIKELY(task->status == TASK_KILLED)) {
+        model->vm->signal = SIGNAL_KILL;
+        return COMMAND_STOPPED;
+    }
+    if (status == MODVM_FAILED && VECTOR_LAST(&runtime->activations).reply != REPLY_FAILED)
+        set_reply(runtime, REPLY_FAILED, NO_VALUE);
+    if (status == MODVM_OK || status == MODVM_FAILED)
+        return take_reply(model, name, result);
+    set_reply(runtime, status == MODVM_PENDING ? REPLY_PENDING : REPLY_NONE, NO_VALUE);
+    if (status == MODVM_PENDING)
+        vm_retry(model->vm);
+    return status == MODVM_NOT_FOUND ? COMMAND_DECLINED : COMMAND_STOPPED;
+}
+
+void model_notify(Model *model, const char *name, const Value *arguments, uint32_t count)
+{
+    if (model->has_host)
+        offer(model, name, arguments, count, true);
+}
+
+void model_count_unhandled(Model *model, const char *name)
+{
+    Buffer key = {0};
+    buffer_append(model->heap, &key, slice_of(model->prepared->dialect->frontend->name));
+    buffer_append(model->heap, &key, SLICE(":"));
+    buffer_append(model->heap, &key, slice_of(name));
+    map_add(model->heap, &model->runtime->unhandled, buffer_slice(&key), NULL)->number++;
+    VECTOR_FREE(model->heap, &key);
+    vm_charge(model->vm, COMMAND_WORK);
+}
+
+/* `entries` counts the calls of the interface that are under way, other than the one that asks. */
+static bool has_command_in_hand(const Runtime *runtime, uint32_t entries)
+{
+    if (entries)
+        return runtime->answering == entries;
+    return runtime->activations.count && VECTOR_LAST(&runtime->activations).reply != REPLY_NONE;
+}
+
+typedef struct Answer {
+    const ModvmValue *values;
+    uint32_t count;
+    const char *failure;
+} Answer;
+
+static ModvmStatus answer_command(Runtime *runtime, void *context)
+{
+    const Answer *answer = context;
+    if (!has_command_in_hand(runtime, runtime->entries - 1))
+        return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "no command is waiting for an answer");
+    if (answer->failure) {
+        set_reply(runtime, REPLY_FAILED, string_from_bytes(runtime->heap, slice_of(answer->failure)));
+        return MODVM_FAILED;
+    }
+    Model *model = VECTOR_LAST(&runtime->activations).model;
+    Table items = {0};
+    bool good = true;
+    for (uint32_t i = 0; good && i < answer->count; i++)
+        good = value_from_host(model, &answer->values[i], table_place(runtime->heap, &items, i));
+    if (good)
+        set_reply(runtime, REPLY_ANSWERED,
+                  items.count > 1 ? tuple_from_values(runtime->heap, items.items, items.count)
+                                  : value_retain(table_get(&items, 0)));
+    else
+        set_reply(runtime, REPLY_FAILED, string_from_bytes(runtime->heap, buffer_slice(&runtime->vm->error)));
+    table_clear(runtime->heap, &items);
+    runtime->vm->signal = SIGNAL_NONE;
+    return good ? MODVM_OK : MODVM_FAILED;
+}
+
+ModvmStatus modvm_answer(ModvmVm *vm, const ModvmValue *values, uint32_t count)
+{
+    /* The commonest answer allocates nothing, so it needs no protection. */
+    if (count == 1 && values->kind == MODVM_INTEGER && !vm->broken && has_command_in_hand(vm, vm->entries)) {
+        set_reply(vm, REPLY_ANSWERED, integer_value(values->integer));
+        return MODVM_OK;
+    }
+    return runtime_enter(vm, answer_command, &(Answer){.values = values, .count = count});
+}
+
+ModvmStatus modvm_fail(ModvmVm *vm, const char *message)
+{
+    return runtime_enter(vm, answer_command, &(Answer){.failure = message ? message : ""});
+}

@@ -1,0 +1,336 @@
+/* Running requests: pulls tasks from the dialects' schedulers and runs them, and can pause anywhere. */
+#include "runtime/core/runtime.h"
+
+enum {
+    FRAME_WORK = 16 /* so that endless empty frames run out of fuel too */
+};
+
+void runtime_activate(Runtime *runtime, Model *model, Task *task, ActivationKind kind)
+{
+    VECTOR_PUSH(runtime->heap, &runtime->activations, (Activation){.task = task, .model = model, .kind = kind});
+    task->held = true;
+}
+
+/* Its task is NULL if that was killed. */
+static Activation deactivate(Runtime *runtime)
+{
+    Activation activation = VECTOR_POP(&runtime->activations);
+    value_release(runtime->heap, activation.answer);
+    activation.task->held = false;
+    if (UNLIKELY(activation.task->status == TASK_KILLED)) {
+        task_destroy(activation.task);
+        activation.task = NULL;
+    }
+    return activation;
+}
+
+static void abandon_request(Runtime *runtime)
+{
+    if (runtime->scheduling)
+        runtime->scheduling->prepared->dialect->abandon(runtime->scheduling);
+    runtime->scheduling = NULL;
+    runtime->sweep.kind = SWEEP_NONE;
+}
+
+/* After a hook, which may have failed and may have changed a linked variable. */
+static bool hook_went_well(Model *model)
+{
+    if (LIKELY(model->vm->signal != SIGNAL_FAIL && model_publish(model)))
+        return true;
+    runtime_report_error(model->runtime, model, NULL);
+    return false;
+}
+
+static ModvmStatus after_failure(const Model *model)
+{
+    if (model->keep_going)
+        return MODVM_OK;
+    abandon_request(model->runtime);
+    return MODVM_FAILED;
+}
+
+static ModvmStatus end_scheduled(Model *model, Task *task)
+{
+    uint64_t errors = model->runtime->error_count;
+    bool failed = task->status == TASK_FAILED;
+    model->prepared->dialect->task_stopped(model, task);
+    bool good = hook_went_well(model) && !failed && errors == model->runtime->error_count;
+    return good ? MODVM_OK : after_failure(model);
+}
+
+static ModvmStatus end_immediate(Runtime *runtime, Activation ended)
+{
+    Model *model = ended.model;
+    bool good = !ended.task || ended.task->status == TASK_FINISHED;
+    Value result = ended.task ? model->prepared->dialect->end_call(model, ended.task) : NO_VALUE;
+    good &= hook_went_well(model);
+    if (ended.kind == ACTIVATION_DIRECT) {
+        value_replace(runtime->heap, &runtime->result, result);
+        runtime->result_model = model;
+        return good ? MODVM_OK : MODVM_FAILED;
+    }
+    Activation *caller = &VECTOR_LAST(&runtime->activations);
+    caller->reply = REPLY_ANSWERED;
+    if (good && !value_translate(model, caller->model, result, &caller->answer)) {
+        runtime_report_error(runtime, model, caller->task);
+        good = false;
+    }
+    value_release(runtime->heap, result);
+    if (!good && !model->keep_going && caller->task->status != TASK_KILLED)
+        caller->task->status = TASK_FAILED;
+    return MODVM_OK;
+}
+
+static ModvmStatus pause_for_limits(const Runtime *runtime)
+{
+    if (vm_fuel(runtime->vm) < 0)
+        return MODVM_OUT_OF_FUEL;
+    return atomic_load_explicit(&runtime->vm->interrupted, memory_order_relaxed) ? MODVM_INTERRUPTED : MODVM_OK;
+}
+
+static void fail_task(const Activation *activation)
+{
+    activation->task->status = TASK_FAILED;
+    runtime_report_error(activation->model->runtime, activation->model, activation->task);
+}
+
+/* Decides what a task's stop means, and returns a reason to pause or MODVM_OK. */
+static ModvmStatus judge_stop(Runtime *runtime, const Activation *top, bool may_pause)
+{
+    TaskStatus status = top->task->status;
+    ModvmStatus pause = MODVM_OK;
+    if (status == TASK_READY)
+        pause = pause_for_limits(runtime);
+    else if (status == TASK_WAITING && top->reply == REPLY_PENDING)
+        pause = MODVM_PENDING;
+    if (pause != MODVM_OK && may_pause)
+        return pause;
+    if (pause == MODVM_OUT_OF_FUEL || pause == MODVM_INTERRUPTED)
+        runtime_fail_for_pause(runtime);
+    else if (status == TASK_WAITING && top->kind != ACTIVATION_SCHEDULED)
+        vm_fail(runtime->vm, "cannot-wait", "a routine that is called %s cannot wait",
+                top->kind == ACTIVATION_LINKED ? "through a link" : "directly by the host");
+    else if (status != TASK_FAILED)
+        return MODVM_OK;
+    fail_task(top);
+    return MODVM_OK;
+}
+
+static ModvmStatus run_top(Runtime *runtime, bool may_pause)
+{
+    uint32_t count = runtime->activations.count;
+    const Activation *top = &VECTOR_LAST(&runtime->activations);
+    if (top->task->status < TASK_FINISHED) {
+        if (top->reply != REPLY_PENDING)
+            task_run(top->task, top->kind == ACTIVATION_SCHEDULED ? top->model->command_limit : UINT64_MAX);
+        top = &runtime->activations.items[count - 1];
+        if (runtime->activations.count > count)
+            return MODVM_OK;
+        if (UNLIKELY(!model_publish(top->model)) && top->task->status != TASK_KILLED)
+            top->task->status = TASK_FAILED;
+        ModvmStatus pause = top->task->status == TASK_FINISHED ? MODVM_OK : judge_stop(runtime, top, may_pause);
+        if (pause != MODVM_OK)
+            return pause;
+    }
+    Activation ended = deactivate(runtime);
+    if (ended.kind != ACTIVATION_SCHEDULED)
+        return end_immediate(runtime, ended);
+    return ended.task ? end_scheduled(ended.model, ended.task) : MODVM_OK;
+}
+
+static ModvmStatus pull_task(Runtime *runtime)
+{
+    Model *model = runtime->scheduling;
+    uint64_t errors = runtime->error_count;
+    Task *task = model->prepared->dialect->next_task(model);
+    if (!(hook_went_well(model) && errors == runtime->error_count) && after_failure(model) != MODVM_OK)
+        return MODVM_FAILED;
+    if (task)
+        runtime_activate(runtime, model, task, ACTIVATION_SCHEDULED);
+    else
+        runtime->scheduling = NULL;
+    return MODVM_OK;
+}
+
+static ModvmStatus issue_request(Model *model, const char *verb, Slice argument)
+{
+    RequestStatus status = model->prepared->dialect->request(model, verb, argument);
+    if (status == REQUEST_UNKNOWN) {
+        model->vm->signal = SIGNAL_NONE;
+        return MODVM_NOT_FOUND;
+    }
+    model->runtime->scheduling = model;
+    if (hook_went_well(model) && status == REQUEST_ACCEPTED)
+        return MODVM_OK;
+    abandon_request(model->runtime);
+    return MODVM_FAILED;
+}
+
+static bool wants_another_frame(Runtime *runtime)
+{
+    if (runtime->sweep.kind == SWEEP_FRAMES && runtime->sweep.frames_left) {
+        runtime->sweep.frames_left--;
+        return true;
+    }
+    for (uint32_t i = 0; runtime->sweep.kind == SWEEP_SETTLE && i < runtime->model_count; i++) {
+        Model *model = &runtime->models[i];
+        if (model->prepared->dialect->request(model, "settle", SLICE("")) == REQUEST_ACCEPTED)
+            return true;
+    }
+    return false;
+}
+
+static ModvmStatus advance_sweep(Runtime *runtime)
+{
+    static const char *const verbs[] = {NULL, "start", "frame", "frame", "finish"};
+    Sweep *sweep = &runtime->sweep;
+    if (sweep->next_model < runtime->model_count) {
+        Model *model = &runtime->models[sweep->next_model++];
+        const char *start = sweep->kind == SWEEP_START ? settings_find(model->settings, "start") : NULL;
+        ModvmStatus status = issue_request(model, verbs[sweep->kind], slice_of(start ? start : ""));
+        if (status == MODVM_NOT_FOUND && start)
+            status = issue_request(model, "start", SLICE(""));
+        return status == MODVM_FAILED ? status : MODVM_OK;
+    }
+    Sweep before = *sweep;
+    if (!wants_another_frame(runtime)) {
+        sweep->kind = SWEEP_NONE;
+        return MODVM_OK;
+    }
+    ModvmStatus pause = pause_for_limits(runtime);
+    if (pause != MODVM_OK) {
+        *sweep = before;
+        return pause;
+    }
+    vm_charge(runtime->vm, FRAME_WORK);
+    runtime->frame++;
+    sweep->next_model = 0;
+    return MODVM_OK;
+}
+
+ModvmStatus runtime_drive(Runtime *runtime, uint32_t floor)
+{
+    ModvmStatus status = MODVM_OK;
+    while (status == MODVM_OK) {
+        if (runtime->activations.count > floor)
+            status = run_top(runtime, floor == 0);
+        else if (floor == 0 && runtime->scheduling)
+            status = pull_task(runtime);
+        else if (floor == 0 && runtime->sweep.kind != SWEEP_NONE)
+            status = advance_sweep(runtime);
+        else
+            break;
+    }
+    if (status == MODVM_INTERRUPTED)
+        atomic_store_explicit(&runtime->vm->interrupted, false, memory_order_relaxed);
+    return status;
+}
+
+static ModvmStatus require_outermost(Runtime *runtime)
+{
+    return runtime->entries > 1 ? RUNTIME_REFUSE(runtime, MODVM_MISUSE, "this cannot be done from a callback")
+                                : MODVM_OK;
+}
+
+ModvmStatus runtime_require_idle(Runtime *runtime)
+{
+    if (runtime->entries == 1 && runtime_is_paused(runtime))
+        return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "the VM is paused: resume it or cancel its work first");
+    return require_outermost(runtime);
+}
+
+static ModvmStatus run_sweep(Runtime *runtime, void *sweep)
+{
+    ModvmStatus status = runtime_require_idle(runtime);
+    if (status != MODVM_OK)
+        return status;
+    runtime->sweep = *(Sweep *)sweep;
+    return runtime_drive(runtime, 0);
+}
+
+ModvmStatus modvm_start(ModvmVm *vm)
+{
+    return runtime_enter(vm, run_sweep, &(Sweep){.kind = SWEEP_START});
+}
+
+ModvmStatus modvm_advance(ModvmVm *vm, uint32_t frames)
+{
+    return runtime_enter(vm, run_sweep, &(Sweep){SWEEP_FRAMES, vm->model_count, frames});
+}
+
+ModvmStatus tools_settle(ModvmVm *vm)
+{
+    return runtime_enter(vm, run_sweep, &(Sweep){.kind = SWEEP_SETTLE, .next_model = vm->model_count});
+}
+
+typedef struct Request {
+    Model *model; /* or NULL for the first that knows it */
+    const char *verb;
+    Slice argument;
+} Request;
+
+static ModvmStatus run_request(Runtime *runtime, void *context)
+{
+    const Request *request = context;
+    ModvmStatus status = runtime_require_idle(runtime);
+    if (status != MODVM_OK)
+        return status;
+    status = MODVM_NOT_FOUND;
+    runtime->vm->error.count = 0;
+    for (uint32_t i = 0; status == MODVM_NOT_FOUND && i < runtime->model_count; i++)
+        if (!request->model || request->model == &runtime->models[i])
+            status = issue_request(&runtime->models[i], request->verb, request->argument);
+    return status == MODVM_OK ? runtime_drive(runtime, 0) : status;
+}
+
+ModvmStatus tools_request(ModvmVm *vm, Model *model, const char *verb, const char *argument)
+{
+    return runtime_enter(vm, run_request, &(Request){model, verb, slice_of(argument)});
+}
+
+ModvmStatus modvm_request(ModvmVm *vm, const char *verb, const char *argument)
+{
+    if (strcmp(verb, "finish") == 0)
+        return runtime_enter(vm, run_sweep, &(Sweep){.kind = SWEEP_FINISH});
+    Request request = {.verb = verb, .argument = slice_of(argument ? argument : "")};
+    request.model = runtime_model_for(vm, &request.argument);
+    ModvmStatus status = runtime_enter(vm, run_request, &request);
+    if (status == MODVM_NOT_FOUND)
+        RUNTIME_REFUSE(vm, status, "the scripts have nothing that --%s '%s' could mean%s%.*s", verb,
+                       argument ? argument : "", vm->vm->error.count ? ": " : "",
+                       SLICE_FORMAT(buffer_slice(&vm->vm->error)));
+    return status;
+}
+
+static ModvmStatus resume(Runtime *runtime, void *unused)
+{
+    (void)unused;
+    ModvmStatus status = require_outermost(runtime);
+    return status == MODVM_OK ? runtime_drive(runtime, 0) : status;
+}
+
+ModvmStatus modvm_resume(ModvmVm *vm)
+{
+    return runtime_enter(vm, resume, NULL);
+}
+
+static ModvmStatus cancel(Runtime *runtime, void *unused)
+{
+    (void)unused;
+    ModvmStatus status = require_outermost(runtime);
+    while (status == MODVM_OK && runtime->activations.count) {
+        Activation ended = deactivate(runtime);
+        if (ended.task && ended.kind != ACTIVATION_SCHEDULED) {
+            ended.task->status = TASK_FAILED;
+            value_release(runtime->heap, ended.model->prepared->dialect->end_call(ended.model, ended.task));
+        }
+    }
+    if (status == MODVM_OK)
+        abandon_request(runtime);
+    return status;
+}
+
+ModvmStatus modvm_cancel(ModvmVm *vm)
+{
+    return runtime_enter(vm, cancel, NULL);
+}

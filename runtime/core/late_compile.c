@@ -1,0 +1,61 @@
+/* Compiling, and reading files, while scripts run. */
+#include "ir/verify.h"
+#include "runtime/core/runtime.h"
+
+enum {
+    COMPILING_WORK = 2000,
+    INSTRUCTION_WORK = 300
+};
+
+Compilation *model_begin_compilation(Model *model)
+{
+    Compilation *compilation = host_begin_compilation(&model->runtime->host, model->heap, model->prepared->dialect);
+    compilation->engine = model->prepared->engine;
+    compilation->encoding = model_encoding(model);
+    return compilation;
+}
+
+void model_drop_compilation(Compilation *compilation)
+{
+    heap_destroy(compilation->heap);
+}
+
+static void fail_with_first_error(Model *model, const Compilation *compilation, bool report_lines)
+{
+    const Diagnostic *error = compilation->diagnostics.list.items;
+    while (error->severity != SEVERITY_ERROR)
+        error++;
+    Location location = sources_locate(&compilation->module->sources, error->position);
+    if (report_lines && location.source && location.line)
+        vm_fail(model->vm, error->code, "in %s, line %u: %s", location.source->path, location.line, error->message.bytes);
+    else
+        vm_fail(model->vm, error->code, "%s", error->message.bytes);
+}
+
+uint32_t model_load_compilation(Model *model, Compilation *compilation, bool report_lines)
+{
+    IrModule *module = compilation->module;
+    vm_charge(model->vm, COMPILING_WORK);
+    VECTOR_EACH (IrFunction *const, function, &module->functions)
+        vm_charge(model->vm, (uint64_t)(*function)->code.count * INSTRUCTION_WORK);
+    VECTOR_EACH (Source *const, source, &module->sources)
+        vm_charge(model->vm, (*source)->length);
+    uint32_t number = 0;
+    const char *fault;
+    if (compilation->diagnostics.counts[SEVERITY_ERROR])
+        fail_with_first_error(model, compilation, report_lines);
+    else if ((fault = ir_verify(module)))
+        vm_fail(model->vm, "bad-module", "this cannot be compiled: %s", fault);
+    else
+        number = vm_load_code(model->vm, model->prepared->group, module, report_lines);
+    model_drop_compilation(compilation);
+    return number;
+}
+
+FileStatus model_read_file(Model *model, Heap *heap, const char *path, File *file)
+{
+    FileReader reader = host_reader(&model->runtime->host);
+    FileStatus status = reader.read(reader.context, heap, path, file);
+    vm_charge(model->vm, COMPILING_WORK + (status == FILE_READ ? file->bytes.length : 0));
+    return status;
+}

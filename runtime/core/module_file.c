@@ -1,0 +1,103 @@
+/* The .mvb file: an envelope around a count and that many images. */
+#include "ir/image.h"
+#include "ir/verify.h"
+#include "runtime/core/objects.h"
+
+void modvm_module_free(ModvmModule *module)
+{
+    if (module)
+        heap_destroy(module->heap);
+}
+
+Slices images_of(Heap *heap, const ModvmModule *const *modules, uint32_t count)
+{
+    Slices images = {0};
+    for (uint32_t i = 0; i < count; i++)
+        VECTOR_EACH (const Slice, image, &modules[i]->images)
+            VECTOR_PUSH(heap, &images, *image);
+    return images;
+}
+
+typedef struct Saving {
+    const ModvmModule *const *modules;
+    uint32_t count;
+    ModvmSink sink;
+    void *user;
+} Saving;
+
+static ModvmStatus save_modules(Host *host, void *context)
+{
+    const Saving *saving = context;
+    Slices images = images_of(host->heap, saving->modules, saving->count);
+    Writer writer = {.heap = host->heap};
+    envelope_begin(&writer, &module_file_envelope);
+    write_unsigned(&writer, images.count);
+    VECTOR_EACH (const Slice, image, &images)
+        write_slice(&writer, *image);
+    Slice file = envelope_end(&writer);
+    return saving->sink(saving->user, file.bytes, file.length);
+}
+
+ModvmStatus tools_save_modules(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
+                               ModvmSink sink, void *user)
+{
+    return host_run(host, HOST_COMPILES, save_modules, &(Saving){modules, count, sink, user});
+}
+
+ModvmStatus modvm_module_save(const ModvmHost *host, const ModvmModule *module, ModvmSink sink, void *user)
+{
+    return tools_save_modules(host, &module, 1, sink, user);
+}
+
+IrModule *read_verified_image(const Host *host, Heap *heap, Slice image, const char *path)
+{
+    IrModule *module = ir_read_image(heap, image);
+    const char *fault = module ? ir_verify(module) : "its contents are malformed";
+    const Dialect *dialect = fault ? NULL : dialect_named(slice_of(module->dialect));
+    if (!fault && (!dialect || strcmp(dialect->frontend->name, module->dialect) != 0))
+        fault = "it is of a dialect that this modvm does not know";
+    if (!fault)
+        return module;
+    host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", path, "this module cannot be loaded: %s", fault);
+    return NULL;
+}
+
+typedef struct Loading {
+    const ModvmScript *file;
+    ModvmModule **module;
+} Loading;
+
+static ModvmStatus load_module(Host *host, void *context)
+{
+    const Loading *loading = context;
+    File file;
+    ModvmStatus status = host_read(host, loading->file, &file);
+    if (status != MODVM_OK)
+        return status;
+    Reader reader;
+    const char *fault = envelope_open(host->heap, &module_file_envelope, file.bytes, &reader);
+    if (fault)
+        return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path, "%s", fault);
+    ModvmModule *module = HEAP_NEW(host->heap, ModvmModule);
+    module->heap = host->heap;
+    uint32_t count = read_count(&reader);
+    for (uint32_t i = 0; i < count || i == 0; i++) {
+        Slice image = read_slice(&reader);
+        IrModule *checked = read_verified_image(host, host->heap, image, file.path);
+        if (!checked)
+            return MODVM_FAILED;
+        heap_destroy(checked->heap);
+        VECTOR_PUSH(host->heap, &module->images, loading->file->bytes ? slice_copy(host->heap, image) : image);
+    }
+    if (count == 0 || reader_remaining(&reader))
+        return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path, "this module file is malformed");
+    host_keep_heap(host);
+    *loading->module = module;
+    return MODVM_OK;
+}
+
+ModvmStatus modvm_module_load(const ModvmHost *host, const ModvmScript *file, ModvmModule **module)
+{
+    *module = NULL;
+    return host_run(host, HOST_COMPILES, load_module, &(Loading){file, module});
+}

@@ -1,0 +1,187 @@
+/* What a ModvmVm is inside, and what the parts of its implementation share. */
+#ifndef MODVM_RUNTIME_CORE_RUNTIME_H
+#define MODVM_RUNTIME_CORE_RUNTIME_H
+
+#include "runtime/core/objects.h"
+
+typedef enum ActivationKind {
+    ACTIVATION_SCHEDULED, /* by its dialect */
+    ACTIVATION_LINKED,    /* for the activation below, which waits in a foreign call */
+    ACTIVATION_DIRECT,    /* by modvm_call() */
+    ACTIVATION_KIND_COUNT
+} ActivationKind;
+
+/* Where a task's command or foreign call stands. */
+typedef enum Reply {
+    REPLY_NONE,
+    REPLY_PENDING,
+    REPLY_ANSWERED,
+    REPLY_FAILED /* `answer` is the message */
+} Reply;
+
+/* A task that the runtime has begun to run, and holds until it stops. */
+typedef struct Activation {
+    Task *task;
+    Model *model;
+    ActivationKind kind;
+    Reply reply;
+    Value answer;
+} Activation;
+
+typedef enum SweepKind {
+    SWEEP_NONE,
+    SWEEP_START,
+    SWEEP_FRAMES,
+    SWEEP_SETTLE,
+    SWEEP_FINISH,
+    SWEEP_KIND_COUNT
+} SweepKind;
+
+/* A request that goes to each dialect in turn. */
+typedef struct Sweep {
+    SweepKind kind;
+    uint32_t next_model;
+    uint32_t frames_left;
+} Sweep;
+
+typedef struct Variable {
+    Model *model;
+    Place place;
+} Variable;
+
+typedef struct Target {
+    Model *model;
+    Callee callee;
+} Target;
+
+typedef struct LinkedVariable {
+    Variable variable;
+    uint32_t link; /* equal for those that are one variable */
+    Value seen;
+} LinkedVariable;
+
+/* A native function. It fails by vm_fail(). */
+typedef Value (*NativeCall)(void *binding, Model *model, const Value *arguments, uint32_t count);
+
+/* What a routine that was compiled as a call to the outside does. With neither, it goes to the host. */
+typedef struct Foreign {
+    Model *model;
+    Value name;
+    Target target;
+    NativeCall call;
+    void *binding;
+} Foreign;
+
+/* Something outside the heap, to be freed with the VM. */
+typedef struct Finaliser {
+    void (*finalise)(void *object);
+    void *object;
+} Finaliser;
+
+struct ModvmVm {
+    Host host;
+    Heap *heap;
+    Vm *vm;
+    const ModvmProgram *program;
+    ModvmProgram *own_program; /* made from a snapshot's IR, where that differed from the host's */
+    Model *models;             /* by group, which is starting order */
+    uint32_t model_count;
+    uint64_t frame;
+
+    VECTOR(Activation) activations;
+    Model *scheduling; /* whose request is in hand */
+    Sweep sweep;
+    uint32_t entries;     /* calls of the interface under way */
+    uint32_t answering;   /* `entries` when the command callback in hand was called, else 0 */
+    uint32_t nested_calls;
+    bool broken;          /* memory ran out, perhaps with a model half changed */
+
+    VECTOR(Variable) variables; /* by handle */
+    VECTOR(Target) targets;     /* likewise */
+    VECTOR(LinkedVariable) links;
+    VECTOR(Foreign) foreigns;
+    VECTOR(Finaliser) finalisers;
+    Value result;
+    Model *result_model;
+
+    Buffer handed_out; /* the text of the last value given to the host */
+    Buffer shown[2];
+    uint32_t shown_turn;
+    uint64_t error_count;
+    Map unhandled, warned;
+    void (*step)(void *user, const ToolsStep *step);
+    void *step_user;
+};
+
+/* runtime.c */
+
+/* Runs `work` as a call of the interface: it may allocate, and a broken VM is refused. */
+ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context), void *context);
+/* Makes a runtime in the host's heap, with its models but no links. The world is read if `with_world`. */
+Runtime *runtime_create(Host *host, const ModvmProgram *program, bool with_world);
+/* Hands the host's heap to the runtime. */
+void runtime_keep(Runtime *runtime, Host *host);
+/* Takes "dialect:" off the name and gives that dialect's model, or NULL. */
+Model *runtime_model_for(const Runtime *runtime, Slice *name);
+
+static inline bool runtime_is_paused(const Runtime *runtime)
+{
+    return runtime->activations.count || runtime->scheduling || runtime->sweep.kind != SWEEP_NONE;
+}
+
+/* errors.c */
+
+#define RUNTIME_REFUSE(runtime, status, ...) \
+    host_refuse(&(runtime)->host.callbacks, status, "usage", NULL, __VA_ARGS__)
+/* Reports the VM's error, with the call stack of `task` if that is not NULL, and clears the signal. */
+void runtime_report_error(Runtime *runtime, const Model *model, const Task *task);
+void runtime_report_exhaustion(Runtime *runtime);
+/* vm_fail() for a lack of fuel or an interruption, whichever it is. */
+void runtime_fail_for_pause(Runtime *runtime);
+
+/* drive.c */
+
+void runtime_activate(Runtime *runtime, Model *model, Task *task, ActivationKind kind);
+/* Runs until all is done or the VM pauses; or, from a callback, until `floor` activations are left. */
+ModvmStatus runtime_drive(Runtime *runtime, uint32_t floor);
+/* MODVM_OK if the VM can take a request now. */
+ModvmStatus runtime_require_idle(Runtime *runtime);
+
+/* values.c */
+
+const char *model_encoding(const Model *model);
+/* Appends the text to `texts`, with a NUL, and leaves value->text for the caller to set. May vm_fail(). */
+bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result);
+/* With the text in the runtime's own buffer; reports a failure. */
+ModvmStatus value_hand_out(Model *model, Value value, ModvmValue *result);
+/* A float becomes an integer, toward zero. May vm_fail(). */
+bool value_from_host(Model *model, const ModvmValue *given, Value *value);
+/* The same value in another dialect's text; a tuple gives its first item. May vm_fail(). */
+bool value_translate(Model *from, Model *to, Value value, Value *result);
+
+/* variables.c */
+
+/* Each leaves why not in the VM's error, and reports nothing. */
+bool runtime_resolve(Runtime *runtime, Slice name, Variable *variable);
+bool runtime_find_target(Runtime *runtime, Slice name, Target *target);
+Value variable_get(const Variable *variable);
+bool variable_set(const Variable *variable, Value value);
+
+/* links.c */
+
+/* `restored` says that the ends of each link hold their values already. */
+ModvmStatus runtime_make_links(Runtime *runtime, bool restored);
+/* Copies what the model's scripts changed to the other ends of its links. Returns false after vm_fail(). */
+bool runtime_publish_links(Model *model);
+
+static inline bool model_publish(Model *model)
+{
+    return !model->runtime->links.count || runtime_publish_links(model);
+}
+
+/* calls.c */
+
+/* The entry for a routine that was compiled as a call to the outside, or NULL after vm_fail(). */
+Foreign *runtime_foreign(Runtime *runtime, Slice qualified_name);
+
+#endif

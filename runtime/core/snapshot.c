@@ -1,0 +1,222 @@
+/* The snapshot file: the program's IR, the VM, the runtime's work in hand, and each dialect's model. */
+#include "ir/image.h"
+#include "runtime/core/runtime.h"
+
+static const Envelope snapshot_envelope = {"modvm\0ss", 1, "snapshot", "use another copy of it"};
+
+/* The IR as the passes left it, to which the tasks' positions refer. */
+static Slices program_images(Heap *heap, const ModvmProgram *program)
+{
+    Slices images = {0};
+    VECTOR_EACH (Code *const, code, &program->program->codes) {
+        Writer writer = {.heap = heap};
+        ir_write_image(&writer, (*code)->module);
+        VECTOR_PUSH(heap, &images, buffer_slice(&writer.buffer));
+    }
+    return images;
+}
+
+static void write_work(SnapshotWriter *writer, const Runtime *runtime)
+{
+    Writer *bytes = &writer->bytes;
+    write_unsigned(bytes, runtime->frame);
+    write_unsigned(bytes, runtime->error_count);
+    write_unsigned(bytes, runtime->scheduling ? runtime->scheduling->prepared->group + 1 : 0);
+    write_unsigned(bytes, runtime->sweep.kind);
+    write_unsigned(bytes, runtime->sweep.next_model);
+    write_unsigned(bytes, runtime->sweep.frames_left);
+    write_unsigned(bytes, runtime->unhandled.entries.count);
+    VECTOR_EACH (const MapEntry, entry, &runtime->unhandled.entries) {
+        write_slice(bytes, entry->key);
+        write_unsigned(bytes, (uint64_t)entry->number);
+    }
+    write_unsigned(bytes, runtime->activations.count);
+    VECTOR_EACH (const Activation, activation, &runtime->activations) {
+        write_unsigned(bytes, activation->task->number);
+        write_unsigned(bytes, activation->kind);
+        write_unsigned(bytes, activation->reply == REPLY_PENDING ? REPLY_NONE : activation->reply);
+        snapshot_write_value(writer, activation->answer);
+    }
+}
+
+typedef struct Saving {
+    Runtime *runtime;
+    ModvmSink sink;
+    void *user;
+} Saving;
+
+/* In a heap apart from the VM's, so that a VM near its cap can still be saved. */
+static ModvmStatus write_snapshot(Host *host, void *context)
+{
+    const Saving *saving = context;
+    Runtime *runtime = saving->runtime;
+    SnapshotWriter writer = {.bytes.heap = host->heap};
+    envelope_begin(&writer.bytes, &snapshot_envelope);
+    write_word64(&writer.bytes, runtime->program->fingerprint);
+    Slices images = program_images(host->heap, runtime->program);
+    write_unsigned(&writer.bytes, images.count);
+    VECTOR_EACH (const Slice, image, &images)
+        write_slice(&writer.bytes, *image);
+    snapshot_write_vm(&writer, runtime->vm);
+    for (uint32_t i = 0; i < runtime->model_count; i++)
+        runtime->models[i].prepared->dialect->save(&runtime->models[i], &writer);
+    write_work(&writer, runtime);
+    Slice file = envelope_end(&writer.bytes);
+    return saving->sink(saving->user, file.bytes, file.length);
+}
+
+static ModvmStatus save_snapshot(Runtime *runtime, void *context)
+{
+    if (runtime->entries > 1)
+        return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "a snapshot cannot be taken from a callback");
+    return host_run_apart(&runtime->host, write_snapshot, context);
+}
+
+ModvmStatus modvm_snapshot_save(ModvmVm *vm, ModvmSink sink, void *user)
+{
+    return runtime_enter(vm, save_snapshot, &(Saving){vm, sink, user});
+}
+
+/* A scheduled task is its dialect's and lies at the bottom; any other is the runtime's alone. */
+static void read_activation(SnapshotReader *reader, Runtime *runtime)
+{
+    Reader *bytes = &reader->bytes;
+    uint32_t number = read_below(bytes, reader->tasks.count);
+    ActivationKind kind = read_below(bytes, ACTIVATION_KIND_COUNT);
+    Reply reply = read_below(bytes, REPLY_FAILED + 1);
+    Value answer = snapshot_read_value(reader);
+    if (bytes->failed)
+        return;
+    Task *task = reader->tasks.items[number];
+    Model *model = &runtime->models[task->routine->code->group];
+    bool lowest = runtime->activations.count == 0;
+    bool owned = kind == ACTIVATION_SCHEDULED && task->status != TASK_KILLED;
+    if (!reader_require(bytes, !task->held && lowest == (kind != ACTIVATION_LINKED) && reply != REPLY_PENDING &&
+                                   (kind != ACTIVATION_SCHEDULED || model == runtime->scheduling) &&
+                                   reader->claimed[number] == owned))
+        return;
+    reader->claimed[number] = true;
+    runtime_activate(runtime, model, task, kind);
+    VECTOR_LAST(&runtime->activations).reply = reply;
+    VECTOR_LAST(&runtime->activations).answer = answer;
+}
+
+static void read_work(SnapshotReader *reader, Runtime *runtime)
+{
+    Reader *bytes = &reader->bytes;
+    runtime->frame = read_unsigned(bytes);
+    runtime->error_count = read_unsigned(bytes);
+    uint32_t scheduling = read_below(bytes, runtime->model_count + 1);
+    runtime->scheduling = scheduling ? &runtime->models[scheduling - 1] : NULL;
+    runtime->sweep.kind = read_below(bytes, SWEEP_KIND_COUNT);
+    runtime->sweep.next_model = read_below(bytes, runtime->model_count + 1);
+    runtime->sweep.frames_left = read_below(bytes, UINT64_MAX);
+    for (uint32_t count = read_count(bytes); count && !bytes->failed; count--) {
+        MapEntry *entry = map_add(runtime->heap, &runtime->unhandled, read_slice(bytes), NULL);
+        entry->number = (int64_t)(read_unsigned(bytes) & INT64_MAX >> 8);
+    }
+    for (uint32_t count = read_count(bytes); count && !bytes->failed; count--)
+        read_activation(reader, runtime);
+}
+
+typedef struct Loading {
+    const ModvmHost *given;
+    const ModvmProgram *program;
+    const ModvmScript *script;
+    const char *path;
+    Reader reader;
+    ModvmProgram *own_program;
+    ModvmVm **vm;
+} Loading;
+
+static ModvmStatus refuse(const Host *host, const Loading *loading, const char *why)
+{
+    return host_refuse(&host->callbacks, MODVM_FAILED, "bad-snapshot", loading->path, "%s", why);
+}
+
+static ModvmStatus restore_vm(Host *host, void *context)
+{
+    Loading *loading = context;
+    Runtime *runtime = runtime_create(host, loading->own_program ? loading->own_program : loading->program, false);
+    if (!runtime)
+        return MODVM_FAILED;
+    int64_t fuel = vm_fuel(runtime->vm);
+    SnapshotReader reader = {.bytes = loading->reader, .vm = runtime->vm, .heap = heap_create_child(host->heap)};
+    snapshot_read_vm(&reader);
+    for (uint32_t i = 0; !reader.bytes.failed && i < runtime->model_count; i++)
+        runtime->models[i].prepared->dialect->load(&runtime->models[i], &reader);
+    read_work(&reader, runtime);
+    if (!reader_require(&reader.bytes, reader_remaining(&reader.bytes) == 0))
+        return refuse(host, loading, "this snapshot is malformed");
+    snapshot_reader_finish(&reader);
+    heap_destroy(reader.heap);
+    runtime->vm->signal = SIGNAL_NONE;
+    vm_set_fuel(runtime->vm, fuel);
+    ModvmStatus status = runtime_make_links(runtime, true);
+    if (status == MODVM_OK) {
+        runtime_keep(runtime, host);
+        runtime->own_program = loading->own_program;
+        *loading->vm = runtime;
+    }
+    return status;
+}
+
+static bool are_same_images(const Slices *a, const Slices *b)
+{
+    for (uint32_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!slice_equal(a->items[i], b->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+/* The same scripts may have been compiled otherwise, by another release or at another -O. */
+static bool choose_program(Host *host, Loading *loading, Heap *scratch)
+{
+    Slices images = {0};
+    for (uint32_t count = read_count(&loading->reader); count && !loading->reader.failed; count--)
+        VECTOR_PUSH(scratch, &images, read_slice(&loading->reader));
+    Slices expected = program_images(scratch, loading->program);
+    if (are_same_images(&images, &expected))
+        return true;
+    VECTOR_EACH (const Slice, image, &images)
+        if (!read_verified_image(host, scratch, *image, loading->path))
+            return false;
+    loading->own_program = link_images(host, host->heap, &images, false);
+    if (loading->own_program)
+        loading->own_program->program->optimise = loading->program->program->optimise;
+    return loading->own_program != NULL;
+}
+
+static ModvmStatus open_snapshot(Host *host, void *context)
+{
+    Loading *loading = context;
+    Host reading = *host;
+    reading.heap = heap_create_child(host->heap);
+    File file;
+    ModvmStatus status = host_read(&reading, loading->script, &file);
+    if (status != MODVM_OK)
+        return status;
+    loading->path = file.path;
+    const char *fault = envelope_open(reading.heap, &snapshot_envelope, file.bytes, &loading->reader);
+    if (fault)
+        return refuse(host, loading, fault);
+    if (read_word64(&loading->reader) != loading->program->fingerprint)
+        return refuse(host, loading,
+                      "this snapshot was taken with other scripts, or another engine; to carry a game over "
+                      "changed scripts, export its store and import that");
+    if (!choose_program(host, loading, reading.heap))
+        return MODVM_FAILED;
+    status = host_run(loading->given, HOST_RUNS, restore_vm, loading);
+    heap_destroy(reading.heap);
+    if (status == MODVM_OK && loading->own_program)
+        host_keep_heap(host);
+    return status;
+}
+
+ModvmStatus modvm_snapshot_load(const ModvmHost *host, const ModvmProgram *program, const ModvmScript *file,
+                                ModvmVm **vm)
+{
+    *vm = NULL;
+    return host_run(host, HOST_COMPILES, open_snapshot,
+                    &(Loading){.given = host, .program = program, .script = file, .vm = vm});
+}

@@ -1,0 +1,16 @@
+/* The list of dialects. */
+#include "runtime/cob/cob.h"
+#include "runtime/tools.h"
+
+const Dialect *const dialects[] = {
+    &cob_dialect,
+    NULL,
+};
+
+const Dialect *dialect_named(Slice name)
+{
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        if (slice_equal_caseless(name, slice_of((*dialect)->frontend->name)))
+            return *dialect;
+    return NULL;
+}
