@@ -38,7 +38,7 @@ typedef struct ProgramFiles {
     VECTOR(InputFile) files;
     bool check_only;    /* shadowed, unloaded, or another file's output: never a candidate to run or build */
     const char *remark; /* for `check --list`, or NULL */
-    Slice details; /* the front end's own, from group() to compile() */
+    Slice details;      /* the front end's own, from group() to compile() */
 } ProgramFiles;
 
 typedef struct PassedFile {

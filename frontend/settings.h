@@ -43,12 +43,12 @@ typedef struct Option {
 } Option;
 
 typedef struct Limits {
-    uint64_t file_size;  /* --max-file-size */
-    uint64_t nesting;    /* --max-nesting: blocks, expressions, includes, macro expansion */
-    uint64_t call_depth; /* --max-call-depth */
-    uint64_t memory;     /* --max-memory: of one VM */
+    uint64_t file_size;      /* --max-file-size */
+    uint64_t nesting;        /* --max-nesting: blocks, expressions, includes, macro expansion */
+    uint64_t call_depth;     /* --max-call-depth */
+    uint64_t memory;         /* --max-memory: of one VM */
     uint64_t compile_memory; /* --max-compile-memory: of one compilation or program */
-    uint64_t fuel;       /* --fuel */
+    uint64_t fuel;           /* --fuel */
 } Limits;
 
 enum {

@@ -55,7 +55,8 @@ static int32_t read_late_handle(SnapshotReader *reader)
     const Vm *vm = reader->vm;
     uint32_t handle = read_below(&reader->bytes, vm->tables.count);
     uint32_t declared = vm->program->table_count;
-    return reader_require(&reader->bytes, handle >= declared && !vm->named_tables.items[handle - declared].bytes)
+    return reader_require(&reader->bytes,
+                          handle >= declared && !vm->named_tables.items[handle - declared].bytes)
                ? (int32_t)handle
                : 0;
 }
@@ -80,10 +81,12 @@ static void read_tables(SnapshotReader *reader)
         snapshot_read_table(reader, &vm->tables.items[i]);
     }
     for (uint32_t group = 0; group < vm->program->groups.count; group++) {
-        for (int32_t handle, left = (int32_t)read_count(bytes); left && (handle = read_late_handle(reader)); left--)
+        for (int32_t handle, left = (int32_t)read_count(bytes); left && (handle = read_late_handle(reader));
+             left--)
             vm_name_table(vm, group, handle, read_slice(bytes));
     }
-    for (int32_t handle, left = (int32_t)read_count(bytes); left && (handle = read_late_handle(reader)); left--)
+    for (int32_t handle, left = (int32_t)read_count(bytes); left && (handle = read_late_handle(reader));
+         left--)
         vm_destroy_table(vm, handle);
 }
 

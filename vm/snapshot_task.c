@@ -111,7 +111,8 @@ static const Instruction *read_frame(SnapshotReader *reader, Task *task, bool is
         return NULL;
     const Code *first_code = task->routine->code;
     uint32_t found = find_origin(routine, origin, !is_caller && task->past_next);
-    if (!reader_require(&reader->bytes, found < routine->instruction_count && routine->code->group == first_code->group &&
+    if (!reader_require(&reader->bytes, found < routine->instruction_count &&
+                                            routine->code->group == first_code->group &&
                                             routine->code->instanced == first_code->instanced &&
                                             (!is_caller || (routine->origins[found] & 3) == ROLE_CALL)))
         return NULL;
@@ -154,7 +155,8 @@ static void read_registers(SnapshotReader *reader, Task *task)
 static void read_undo_entry(SnapshotReader *reader, Task *task)
 {
     const Vm *vm = reader->vm;
-    const uint32_t limits[] = {vm->program->cell_count, vm->program->slot_count, vm->tables.count, task->undo.count};
+    const uint32_t limits[] = {vm->program->cell_count, vm->program->slot_count, vm->tables.count,
+                               task->undo.count};
     UndoEntry entry = {.kind = read_below(&reader->bytes, UNDO_KIND_COUNT), .table = {0}};
     entry.index = read_below(&reader->bytes, limits[entry.kind]);
     if (entry.kind == UNDO_HIDE) {
@@ -164,7 +166,8 @@ static void read_undo_entry(SnapshotReader *reader, Task *task)
         entry.value = snapshot_read_value(reader);
     }
     if (!reader->bytes.failed &&
-        reader_require(&reader->bytes, entry.kind != UNDO_REVEAL || task->undo.items[entry.index].kind == UNDO_HIDE))
+        reader_require(&reader->bytes,
+                       entry.kind != UNDO_REVEAL || task->undo.items[entry.index].kind == UNDO_HIDE))
         VECTOR_PUSH(vm->heap, &task->undo, entry);
 }
 

@@ -10,7 +10,8 @@ Slice diagnose_list(Diagnostics *diagnostics, Severity severity, const char *cod
     Buffer buffer = {0};
     buffer_format_list(diagnostics->heap, &buffer, format, arguments);
     Slice message = buffer_finish(diagnostics->heap, &buffer);
-    VECTOR_PUSH(diagnostics->heap, &diagnostics->list, (Diagnostic){severity, code, position, message, false});
+    VECTOR_PUSH(diagnostics->heap, &diagnostics->list,
+                (Diagnostic){severity, code, position, message, false});
     diagnostics->counts[severity]++;
     return message;
 }

@@ -18,7 +18,7 @@ typedef struct Diagnostic {
     const char *code; /* stable, listed in the docs, and a literal: "erm-unknown-receiver" */
     Position position;
     Slice message; /* in the encoding of the position's source */
-    bool is_utf8; /* or in UTF-8, whatever that is */
+    bool is_utf8;  /* or in UTF-8, whatever that is */
 } Diagnostic;
 
 typedef struct Diagnostics {

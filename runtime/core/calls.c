@@ -15,10 +15,13 @@ static void release_values(Heap *heap, const Value *values, uint32_t count)
 }
 
 /* Takes the arguments, of which `converted` are there: fewer than `count` after vm_fail(). */
-static bool begin_call(const Target *target, ActivationKind kind, Value *arguments, uint32_t converted, uint32_t count)
+static bool begin_call(const Target *target, ActivationKind kind, Value *arguments, uint32_t converted,
+                       uint32_t count)
 {
     Model *model = target->model;
-    Task *task = converted == count ? model->prepared->dialect->begin_call(model, &target->callee, arguments, count) : NULL;
+    Task *task = converted == count
+                     ? model->prepared->dialect->begin_call(model, &target->callee, arguments, count)
+                     : NULL;
     release_values(model->heap, arguments, converted);
     if (task)
         runtime_activate(model->runtime, model, task, kind);
@@ -54,7 +57,8 @@ static ModvmStatus call_routine(Runtime *runtime, void *context)
     const Target *target = &runtime->targets.items[call->routine];
     Value arguments[IR_MOST_PARAMETERS];
     uint32_t converted = 0;
-    while (converted < call->count && value_from_host(target->model, &call->arguments[converted], &arguments[converted]))
+    while (converted < call->count &&
+           value_from_host(target->model, &call->arguments[converted], &arguments[converted]))
         converted++;
     uint32_t floor = runtime->activations.count;
     if (!begin_call(target, ACTIVATION_DIRECT, arguments, converted, call->count)) {
@@ -147,9 +151,11 @@ static Value call_linked(Model *model, const Target *target, const Value *argume
         return NO_VALUE;
     Value translated[IR_MOST_PARAMETERS];
     uint32_t converted = 0;
-    while (converted < count && value_translate(model, target->model, arguments[converted], &translated[converted]))
+    while (converted < count &&
+           value_translate(model, target->model, arguments[converted], &translated[converted]))
         converted++;
-    return begin_call(target, ACTIVATION_LINKED, translated, converted, count) ? vm_retry(model->vm) : NO_VALUE;
+    return begin_call(target, ACTIVATION_LINKED, translated, converted, count) ? vm_retry(model->vm)
+                                                                               : NO_VALUE;
 }
 
 static Value call_host(Model *model, const Value *arguments, uint32_t count)
@@ -158,7 +164,8 @@ static Value call_host(Model *model, const Value *arguments, uint32_t count)
     text_append_units(model->heap, &name, value_units(arguments[0]));
     Value answer = NO_VALUE;
     Value result = NO_VALUE;
-    CommandReply reply = model_command(model, buffer_finish(model->heap, &name).bytes, arguments + 1, count - 1, &answer);
+    CommandReply reply =
+        model_command(model, buffer_finish(model->heap, &name).bytes, arguments + 1, count - 1, &answer);
     if (reply == COMMAND_DECLINED)
         model_count_unhandled(model, name.items);
     value_translate(model, model, answer, &result);

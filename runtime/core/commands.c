@@ -7,7 +7,8 @@ enum {
 };
 
 /* Returns the callback's status, or MODVM_MISUSE after vm_fail() if it could not be called. */
-static ModvmStatus offer(Model *model, const char *name, const Value *arguments, uint32_t count, bool is_notice)
+static ModvmStatus offer(Model *model, const char *name, const Value *arguments, uint32_t count,
+                         bool is_notice)
 {
     Runtime *runtime = model->runtime;
     ModvmValue few[FEW_ARGUMENTS];
@@ -25,16 +26,10 @@ static ModvmStatus offer(Model *model, const char *name, const Value *arguments,
     ModvmStatus status = MODVM_MISUSE;
     if (converted == count && model_publish(model)) {
         ModvmCommand command = {model->prepared->dialect->frontend->name, name, values, count, is_notice};
-        uint32_t outer = runtime->answering;
-        Signal signal = model->vm->signal;
-        model->vm->signal = SIGNAL_NONE;
-        runtime->answering = is_notice ? 0 : runtime->entries;
         vm_charge(model->vm, COMMAND_WORK);
+        HostVisit visit = runtime_leave_for_host(runtime, !is_notice);
         status = runtime->host.callbacks.command(runtime->host.callbacks.user, runtime, &command);
-        runtime->answering = outer;
-        model->vm->signal = signal;
-        if (UNLIKELY(runtime->broken))
-            heap_exhaust(model->heap);
+        runtime_return_from_host(runtime, visit);
         if (status != MODVM_OK && status != MODVM_NOT_FOUND && status != MODVM_PENDING)
             status = MODVM_FAILED;
     }
@@ -73,7 +68,8 @@ static void set_reply(Runtime *runtime, Reply reply, Value answer)
     value_replace(runtime->heap, &top->answer, answer);
 }
 
-CommandReply model_command(Model *model, const char *name, const Value *arguments, uint32_t count, Value *result)
+CommandReply model_command(Model *model, const char *name, const Value *arguments, uint32_t count,
+                           Value *result)
 {
     Runtime *runtime = model->runtime;
     const Task *task = model->vm->task;
@@ -86,10 +82,8 @@ CommandReply model_command(Model *model, const char *name, const Value *argument
     if (!model->has_host)
         return COMMAND_DECLINED;
     ModvmStatus status = offer(model, name, arguments, count, false);
-    if (UNLIKELY(task->status == TASK_KILLED)) {
-        model->vm->signal = SIGNAL_KILL;
+    if (UNLIKELY(task->status == TASK_KILLED))
         return COMMAND_STOPPED;
-    }
     if (status == MODVM_FAILED && VECTOR_LAST(&runtime->activations).reply != REPLY_FAILED)
         set_reply(runtime, REPLY_FAILED, NO_VALUE);
     if (status == MODVM_OK || status == MODVM_FAILED)

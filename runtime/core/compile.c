@@ -90,7 +90,8 @@ static void record_sections(const Host *host, const Compilation *compilation)
         buffer_format(compilation->heap, &foreign, "%s\n", name->bytes);
     if (foreign.count)
         ir_set_section(module, SECTION_FOREIGN, buffer_slice(&foreign));
-    ir_set_section(module, SECTION_FINGERPRINT, slice_format(compilation->heap, "%016" PRIx64, host->fingerprint));
+    ir_set_section(module, SECTION_FINGERPRINT,
+                   slice_format(compilation->heap, "%016" PRIx64, host->fingerprint));
 }
 
 /* Adds an image to `module`, unless that is NULL or there was an error. */
@@ -175,7 +176,8 @@ static ModvmStatus classify_scripts(Host *host, Scripts *work)
         ModvmStatus status = host_read(host, script, &file);
         if (status != MODVM_OK)
             return status;
-        work->dialects[i] = forced ? dialect_named(slice_of(forced)) : tools_classify(script->path, file.bytes);
+        work->dialects[i] =
+            forced ? dialect_named(slice_of(forced)) : tools_classify(script->path, file.bytes);
         if (!script->bytes)
             heap_free(host->heap, (void *)file.bytes.bytes, file.bytes.length + 1);
         if (!work->dialects[i])
@@ -189,11 +191,14 @@ static ModvmStatus classify_scripts(Host *host, Scripts *work)
 static ModvmStatus compile_dialect(Host *host, Scripts *work, uint32_t first, ModvmModule *module)
 {
     const Dialect *dialect = work->dialects[first];
-    Grouping grouping = {
-        .heap = heap_create_child(host->heap), .settings = host->settings, .reader = host_reader(host), .together = true};
+    Grouping grouping = {.heap = heap_create_child(host->heap),
+                         .settings = host->settings,
+                         .reader = host_reader(host),
+                         .together = true};
     for (uint32_t i = first; i < work->count; i++) {
         if (work->dialects[i] == dialect) {
-            VECTOR_PUSH(grouping.heap, &grouping.files, (InputFile){.path = work->scripts[i].path, .named = true});
+            VECTOR_PUSH(grouping.heap, &grouping.files,
+                        (InputFile){.path = work->scripts[i].path, .named = true});
             work->dialects[i] = NULL;
         }
     }
@@ -201,7 +206,8 @@ static ModvmStatus compile_dialect(Host *host, Scripts *work, uint32_t first, Mo
     ModvmStatus status = MODVM_OK;
     VECTOR_EACH (const ProgramFiles, program, &grouping.programs)
         if (!program->check_only &&
-            compile_program(host, &(ToolsCompile){.dialect = dialect, .program = program}, module) != MODVM_OK)
+            compile_program(host, &(ToolsCompile){.dialect = dialect, .program = program}, module) !=
+                MODVM_OK)
             status = MODVM_FAILED;
     heap_destroy(grouping.heap);
     return status;
@@ -250,7 +256,8 @@ static ModvmStatus compile_scripts(Host *host, void *context)
     return status;
 }
 
-ModvmStatus modvm_compile(const ModvmHost *host, const ModvmScript *scripts, uint32_t count, ModvmModule **module)
+ModvmStatus modvm_compile(const ModvmHost *host, const ModvmScript *scripts, uint32_t count,
+                          ModvmModule **module)
 {
     *module = NULL;
     if (count == 0)

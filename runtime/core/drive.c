@@ -7,7 +7,8 @@ enum {
 
 void runtime_activate(Runtime *runtime, Model *model, Task *task, ActivationKind kind)
 {
-    VECTOR_PUSH(runtime->heap, &runtime->activations, (Activation){.task = task, .model = model, .kind = kind});
+    VECTOR_PUSH(runtime->heap, &runtime->activations,
+                (Activation){.task = task, .model = model, .kind = kind});
     task->held = true;
 }
 
@@ -85,7 +86,8 @@ static ModvmStatus pause_for_limits(const Runtime *runtime)
 {
     if (vm_fuel(runtime->vm) < 0)
         return MODVM_OUT_OF_FUEL;
-    return atomic_load_explicit(&runtime->vm->interrupted, memory_order_relaxed) ? MODVM_INTERRUPTED : MODVM_OK;
+    return atomic_load_explicit(&runtime->vm->interrupted, memory_order_relaxed) ? MODVM_INTERRUPTED
+                                                                                 : MODVM_OK;
 }
 
 static void fail_task(const Activation *activation)
@@ -128,7 +130,8 @@ static ModvmStatus run_top(Runtime *runtime, bool may_pause)
             return MODVM_OK;
         if (UNLIKELY(!model_publish(top->model)) && top->task->status != TASK_KILLED)
             top->task->status = TASK_FAILED;
-        ModvmStatus pause = top->task->status == TASK_FINISHED ? MODVM_OK : judge_stop(runtime, top, may_pause);
+        ModvmStatus pause =
+            top->task->status == TASK_FINISHED ? MODVM_OK : judge_stop(runtime, top, may_pause);
         if (pause != MODVM_OK)
             return pause;
     }

@@ -21,7 +21,8 @@ static TaskFrames call_stack(const Report *report, uint32_t limit)
     const Activation *activations = report->runtime->activations.items;
     bool below = false;
     for (uint32_t i = report->runtime->activations.count; i-- > 0 && frames.count < limit;) {
-        TaskFrames more = below ? task_frames(activations[i].task, report->heap, limit - frames.count) : (TaskFrames){0};
+        TaskFrames more =
+            below ? task_frames(activations[i].task, report->heap, limit - frames.count) : (TaskFrames){0};
         VECTOR_EACH (const TaskFrame, frame, &more)
             VECTOR_PUSH(report->heap, &frames, *frame);
         below |= activations[i].task == report->task;
@@ -36,14 +37,17 @@ static void report_with_stack(void *context)
     bool is_error = report->diagnostic.severity == SEVERITY_ERROR;
     TaskFrames frames = call_stack(report, is_error ? MOST_FRAMES_SHOWN + 1 : 1);
     report->diagnostic.position = frames.count ? frames.items[0].position : NO_POSITION;
-    host_report(host, report->heap, frames.count ? &frames.items[0].module->sources : NULL, &report->diagnostic);
+    host_report(host, report->heap, frames.count ? &frames.items[0].module->sources : NULL,
+                &report->diagnostic);
     for (uint32_t i = 1; i < frames.count; i++) {
         const TaskFrame *caller = &frames.items[i];
-        Diagnostic note = {SEVERITY_NOTE, report->diagnostic.code, caller->position, SLICE("called from here"), false};
+        Diagnostic note = {SEVERITY_NOTE, report->diagnostic.code, caller->position,
+                           SLICE("called from here"), false};
         if (i == MOST_FRAMES_SHOWN)
             note.message = SLICE("and so on; the calls that led here are not shown");
         else if (caller[-1].name.length)
-            note.message = slice_format(report->heap, "in %.*s, called from here", SLICE_FORMAT(caller[-1].name));
+            note.message =
+                slice_format(report->heap, "in %.*s, called from here", SLICE_FORMAT(caller[-1].name));
         host_report(host, report->heap, &caller->module->sources, &note);
     }
 }
@@ -86,8 +90,9 @@ void runtime_report_exhaustion(Runtime *runtime)
 void runtime_fail_for_pause(Runtime *runtime)
 {
     if (vm_fuel(runtime->vm) < 0)
-        vm_fail(runtime->vm, "limit-fuel", "the scripts ran out of fuel, so this may be an endless loop; "
-                                           "--fuel raises the limit, and --fuel 0 lifts it");
+        vm_fail(runtime->vm, "limit-fuel",
+                "the scripts ran out of fuel, so this may be an endless loop; "
+                "--fuel raises the limit, and --fuel 0 lifts it");
     else
         vm_fail(runtime->vm, "interrupted", "the scripts were interrupted");
 }
@@ -96,7 +101,8 @@ static ModvmStatus report_pause(Runtime *runtime, void *unused)
 {
     (void)unused;
     runtime_fail_for_pause(runtime);
-    runtime_report_error(runtime, NULL, runtime->activations.count ? VECTOR_LAST(&runtime->activations).task : NULL);
+    runtime_report_error(runtime, NULL,
+                         runtime->activations.count ? VECTOR_LAST(&runtime->activations).task : NULL);
     return MODVM_OK;
 }
 

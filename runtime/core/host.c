@@ -134,14 +134,18 @@ static ModvmStatus ask_for_file(const Host *host, const char *path, ModvmFile *f
     for (uint32_t i = 0; i < host->script_count; i++)
         if (host->scripts[i].bytes && strcmp(host->scripts[i].path, path) == 0)
             return modvm_file_provide(file, NULL, host->scripts[i].bytes, host->scripts[i].size);
-    return host->callbacks.read_file ? host->callbacks.read_file(host->callbacks.user, path, file) : MODVM_NOT_FOUND;
+    return host->callbacks.read_file ? host->callbacks.read_file(host->callbacks.user, path, file)
+                                     : MODVM_NOT_FOUND;
 }
 
 static FileStatus read_file(void *context, Heap *heap, const char *path, File *file)
 {
     Host *host = context;
-    ModvmFile request = {
-        .heap = heap, .size_limit = host->limits.file_size, .path = path, .file = file, .status = FILE_UNREADABLE};
+    ModvmFile request = {.heap = heap,
+                         .size_limit = host->limits.file_size,
+                         .path = path,
+                         .file = file,
+                         .status = FILE_UNREADABLE};
     ModvmStatus status = ask_for_file(host, path, &request);
     if (request.exhausted)
         heap_exhaust(heap);
@@ -209,8 +213,9 @@ static void describe_place(Heap *heap, Location location, ModvmDiagnostic *repor
         return;
     report->column = location.offset + 1;
     if (location.offset <= LONGEST_SHOWN_LINE)
-        report->column =
-            count_characters(shown(heap, (Slice){location.line_text.bytes, location.offset}, source->encoding)) + 1;
+        report->column = count_characters(shown(heap, (Slice){location.line_text.bytes, location.offset},
+                                                source->encoding)) +
+                         1;
     if (location.line_text.length <= LONGEST_SHOWN_LINE)
         report->line_text = shown(heap, location.line_text, source->encoding).bytes;
 }

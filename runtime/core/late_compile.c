@@ -9,7 +9,8 @@ enum {
 
 Compilation *model_begin_compilation(Model *model)
 {
-    Compilation *compilation = host_begin_compilation(&model->runtime->host, model->heap, model->prepared->dialect);
+    Compilation *compilation =
+        host_begin_compilation(&model->runtime->host, model->heap, model->prepared->dialect);
     compilation->engine = model->prepared->engine;
     compilation->encoding = model_encoding(model);
     return compilation;
@@ -27,7 +28,8 @@ static void fail_with_first_error(Model *model, const Compilation *compilation, 
         error++;
     Location location = sources_locate(&compilation->module->sources, error->position);
     if (report_lines && location.source && location.line)
-        vm_fail(model->vm, error->code, "in %s, line %u: %s", location.source->path, location.line, error->message.bytes);
+        vm_fail(model->vm, error->code, "in %s, line %u: %s", location.source->path, location.line,
+                error->message.bytes);
     else
         vm_fail(model->vm, error->code, "%s", error->message.bytes);
 }

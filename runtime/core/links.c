@@ -42,7 +42,8 @@ static bool is_same_variable(const Variable *a, const Variable *b)
     const Place *right = &b->place;
     return a->model == b->model && left->kind == right->kind && left->type == right->type &&
            left->index == right->index && left->instance == right->instance &&
-           memcmp(left->details, right->details, sizeof left->details) == 0 && keys_equal(left->key, right->key);
+           memcmp(left->details, right->details, sizeof left->details) == 0 &&
+           keys_equal(left->key, right->key);
 }
 
 /* Returns the number of the variable's link. */
@@ -123,7 +124,8 @@ ModvmStatus runtime_make_links(Runtime *runtime, bool restored)
     const char *setting;
     for (uint32_t cursor = 0; (setting = settings_next(runtime->host.settings, "link", &cursor));)
         if (!make_link(runtime, setting))
-            return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "cannot link %s: %s", setting, runtime->vm->error.items);
+            return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "cannot link %s: %s", setting,
+                                  runtime->vm->error.items);
     for (uint32_t i = 0; restored && i < runtime->links.count; i++)
         runtime->links.items[i].seen = variable_get(&runtime->links.items[i].variable);
     /* A world may have given some of them values. */
@@ -143,7 +145,8 @@ ModvmStatus find_unbound_links(Host *host, const Slices *images, Slices *names)
     const char *setting;
     for (uint32_t cursor = 0; runtime && (setting = settings_next(host->settings, "link", &cursor));) {
         Link link;
-        if (look_up_link(runtime, setting, &link) == LINK_ROUTINES && !runtime_foreign(runtime, link.left_name))
+        if (look_up_link(runtime, setting, &link) == LINK_ROUTINES &&
+            !runtime_foreign(runtime, link.left_name))
             VECTOR_PUSH(host->heap, names, slice_copy(host->heap, link.left_name));
     }
     heap_destroy(trial.heap);
@@ -162,7 +165,8 @@ static ModvmStatus search_unbound(Host *host, void *context)
     const UnboundSearch *search = context;
     Slices images = images_of(host->heap, search->modules, search->count);
     Slices names = {0};
-    ModvmStatus status = settings_find(host->settings, "link") ? find_unbound_links(host, &images, &names) : MODVM_OK;
+    ModvmStatus status =
+        settings_find(host->settings, "link") ? find_unbound_links(host, &images, &names) : MODVM_OK;
     VECTOR_EACH (const Slice, name, &names)
         search->visit(search->user, name->bytes);
     return status;

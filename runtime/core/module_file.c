@@ -58,7 +58,8 @@ IrModule *read_verified_image(const Host *host, Heap *heap, Slice image, const c
         fault = "it is of a dialect that this modvm does not know";
     if (!fault)
         return module;
-    host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", path, "this module cannot be loaded: %s", fault);
+    host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", path, "this module cannot be loaded: %s",
+                fault);
     return NULL;
 }
 
@@ -87,10 +88,12 @@ static ModvmStatus load_module(Host *host, void *context)
         if (!checked)
             return MODVM_FAILED;
         heap_destroy(checked->heap);
-        VECTOR_PUSH(host->heap, &module->images, loading->file->bytes ? slice_copy(host->heap, image) : image);
+        VECTOR_PUSH(host->heap, &module->images,
+                    loading->file->bytes ? slice_copy(host->heap, image) : image);
     }
     if (count == 0 || reader_remaining(&reader))
-        return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path, "this module file is malformed");
+        return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
+                           "this module file is malformed");
     host_keep_heap(host);
     *loading->module = module;
     return MODVM_OK;

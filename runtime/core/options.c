@@ -7,7 +7,8 @@ enum {
 };
 
 /* A whole number, with an optional K, M or G that multiplies it by a power of `thousand`. */
-static bool parse_amount(const char *value, int64_t thousand, int64_t lowest, int64_t highest, uint64_t *amount)
+static bool parse_amount(const char *value, int64_t thousand, int64_t lowest, int64_t highest,
+                         uint64_t *amount)
 {
     Slice digits = slice_of(value);
     const char *suffix = digits.length ? strchr("kmg", ascii_lower(value[digits.length - 1])) : NULL;
@@ -25,13 +26,15 @@ static bool parse_amount(const char *value, int64_t thousand, int64_t lowest, in
 static const char *check_size(const char *value)
 {
     uint64_t size;
-    return parse_amount(value, 1024, 1, INT64_MAX, &size) ? NULL : "a number of bytes, such as 500K, 64M or 2G";
+    return parse_amount(value, 1024, 1, INT64_MAX, &size) ? NULL
+                                                          : "a number of bytes, such as 500K, 64M or 2G";
 }
 
 static const char *check_fuel(const char *value)
 {
     uint64_t fuel;
-    return parse_amount(value, 1000, 0, INT64_MAX, &fuel) ? NULL : "a number such as 5000 or 20G, or 0 for no limit";
+    return parse_amount(value, 1000, 0, INT64_MAX, &fuel) ? NULL
+                                                          : "a number such as 5000 or 20G, or 0 for no limit";
 }
 
 static const char *check_nesting(const char *value)
@@ -123,26 +126,35 @@ static const char *check_qualified(const char *value)
 
 const Option common_options[] = {
     {"dialect", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "read named files as this dialect", check_dialect},
-    {"engine", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "behave as this engine; give one for each dialect", check_engine},
-    {"encoding", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "the encoding of text that declares none (UTF-8)", check_encoding},
-    {"include", 'I', OPTION_COMPILE, OPTION_FOLDER, "FOLDER", "let scripts read this folder, and look for includes in it", NULL},
+    {"engine", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "behave as this engine; give one for each dialect",
+     check_engine},
+    {"encoding", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "the encoding of text that declares none (UTF-8)",
+     check_encoding},
+    {"include", 'I', OPTION_COMPILE, OPTION_FOLDER, "FOLDER",
+     "let scripts read this folder, and look for includes in it", NULL},
     {"emit", 0, OPTION_COMPILE, OPTION_TEXT, "FORMAT", "make the files that the game loads", check_emit},
     {"output", 0, OPTION_COMPILE, OPTION_TEXT, "FOLDER", "where emitted files will go", NULL},
-    {"strict", 0, OPTION_COMPILE, OPTION_SWITCH, NULL, "report faults that the game meets only on reaching them", NULL},
-    {"bind", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "compile a routine as a call to the outside", check_qualified},
+    {"strict", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
+     "report faults that the game meets only on reaching them", NULL},
+    {"bind", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "compile a routine as a call to the outside",
+     check_qualified},
     {"optimise", 'O', OPTION_RUN, OPTION_TEXT, "LEVEL", "0 switches the passes off", check_level},
-    {"link", 0, OPTION_RUN, OPTION_TEXT, "A=B", "make two names one variable, or calls of A run B", check_link},
+    {"link", 0, OPTION_RUN, OPTION_TEXT, "A=B", "make two names one variable, or calls of A run B",
+     check_link},
     {"observe", 0, OPTION_RUN, OPTION_SWITCH, NULL, "let a tool watch each command", NULL},
     {"keep-going", 0, OPTION_RUN, OPTION_SWITCH, NULL, "report an error, and go on as the game would", NULL},
     {"world", 0, OPTION_RUN, OPTION_FILE, "FILE", "the game's state at the start, as YAML", NULL},
     {"seed", 0, OPTION_RUN, OPTION_TEXT, "N", "seed the random generator (0)", check_seed},
     {"start", 0, OPTION_RUN, OPTION_TEXT, "NAME", "the location or event to start in", NULL},
-    {"fuel", 0, OPTION_RUN, OPTION_TEXT, "N", "stop after this many commands; 0 is no limit (3G)", check_fuel},
+    {"fuel", 0, OPTION_RUN, OPTION_TEXT, "N", "stop after this many commands; 0 is no limit (3G)",
+     check_fuel},
     {"max-memory", 0, OPTION_RUN, OPTION_TEXT, "SIZE", "the memory of one VM (1G)", check_size},
     {"max-call-depth", 0, OPTION_RUN, OPTION_TEXT, "N", "how deep calls may nest (10000)", check_call_depth},
     {"max-file-size", 0, OPTION_COMPILE, OPTION_TEXT, "SIZE", "the size of one file (256M)", check_size},
-    {"max-nesting", 0, OPTION_COMPILE, OPTION_TEXT, "N", "how deep blocks, expressions and macros may nest (256)", check_nesting},
-    {"max-compile-memory", 0, OPTION_COMPILE, OPTION_TEXT, "SIZE", "the memory for compiling one program (2G)", check_size},
+    {"max-nesting", 0, OPTION_COMPILE, OPTION_TEXT, "N",
+     "how deep blocks, expressions and macros may nest (256)", check_nesting},
+    {"max-compile-memory", 0, OPTION_COMPILE, OPTION_TEXT, "SIZE",
+     "the memory for compiling one program (2G)", check_size},
     {0}};
 
 static const Option *find_option(const Option *options, const char *name)
@@ -167,12 +179,10 @@ static void read_limit(const ModvmSetting *setting, Limits *limits)
         const char *name;
         int64_t thousand;
         uint64_t *limit;
-    } amounts[] = {{"max-file-size", 1024, &limits->file_size},
-                   {"max-nesting", 1000, &limits->nesting},
-                   {"max-call-depth", 1000, &limits->call_depth},
-                   {"max-memory", 1024, &limits->memory},
-                   {"max-compile-memory", 1024, &limits->compile_memory},
-                   {"fuel", 1000, &limits->fuel}};
+    } amounts[] = {
+        {"max-file-size", 1024, &limits->file_size},           {"max-nesting", 1000, &limits->nesting},
+        {"max-call-depth", 1000, &limits->call_depth},         {"max-memory", 1024, &limits->memory},
+        {"max-compile-memory", 1024, &limits->compile_memory}, {"fuel", 1000, &limits->fuel}};
     for (size_t i = 0; i < COUNT_OF(amounts); i++)
         if (strcmp(setting->name, amounts[i].name) == 0)
             parse_amount(setting->value, amounts[i].thousand, 0, INT64_MAX, amounts[i].limit);
@@ -195,8 +205,8 @@ ModvmStatus tools_check_settings(const ModvmHost *host, Limits *limits)
             return host_refuse(host, MODVM_MISUSE, "usage", NULL, "there is no setting '%s'", setting->name);
         const char *wanted = option->check ? option->check(setting->value) : NULL;
         if (wanted)
-            return host_refuse(host, MODVM_MISUSE, "usage", NULL, "--%s needs %s, not '%s'", setting->name, wanted,
-                               setting->value);
+            return host_refuse(host, MODVM_MISUSE, "usage", NULL, "--%s needs %s, not '%s'", setting->name,
+                               wanted, setting->value);
         read_limit(setting, limits);
     }
     return MODVM_OK;

@@ -10,11 +10,12 @@ static Prepared *prepared_for(ModvmProgram *program, const IrModule *module)
         const Dialect *dialect = dialect_named(slice_of(module->dialect));
         program_add_builtins(program->program, group, dialect->builtins);
         program_add_builtins(program->program, group, common_builtins);
-        VECTOR_PUSH(program->heap, &program->prepared,
-                    (Prepared){.dialect = dialect,
-                               .group = group,
-                               .engine = frontend_engine(dialect->frontend, ir_section(module, SECTION_ENGINE)),
-                               .encoding = ir_section(module, SECTION_ENCODING).bytes});
+        VECTOR_PUSH(
+            program->heap, &program->prepared,
+            (Prepared){.dialect = dialect,
+                       .group = group,
+                       .engine = frontend_engine(dialect->frontend, ir_section(module, SECTION_ENGINE)),
+                       .encoding = ir_section(module, SECTION_ENCODING).bytes});
     }
     return &program->prepared.items[group];
 }
@@ -53,7 +54,8 @@ ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, bo
         fault = program->prepared.items[i].dialect->prepare(heap, &program->prepared.items[i]);
     if (!fault)
         return program;
-    host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", NULL, "the program cannot be linked: %s", fault);
+    host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", NULL, "the program cannot be linked: %s",
+                fault);
     return NULL;
 }
 

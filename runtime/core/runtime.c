@@ -14,7 +14,8 @@ static void run_entry(void *context)
     entry->status = entry->work(entry->runtime, entry->context);
 }
 
-ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context), void *context)
+ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context),
+                          void *context)
 {
     if (UNLIKELY(runtime->broken))
         return MODVM_NO_MEMORY;
@@ -176,10 +177,11 @@ static void observe(void *context, Task *task)
     TaskFrames frames = task_frames(task, heap, 1);
     if (frames.count) {
         const TaskFrame *frame = frames.items;
-        runtime->step(runtime->step_user, &(ToolsStep){.dialect = frame->module->dialect,
-                                                       .routine = frame->name,
-                                                       .location = sources_locate(&frame->module->sources, frame->position),
-                                                       .resumed = task_has_just_returned(task)});
+        runtime->step(runtime->step_user,
+                      &(ToolsStep){.dialect = frame->module->dialect,
+                                   .routine = frame->name,
+                                   .location = sources_locate(&frame->module->sources, frame->position),
+                                   .resumed = task_has_just_returned(task)});
     }
     heap_destroy(heap);
     if (runtime->broken)

@@ -91,10 +91,10 @@ struct ModvmVm {
     VECTOR(Activation) activations;
     Model *scheduling; /* whose request is in hand */
     Sweep sweep;
-    uint32_t entries;     /* calls of the interface under way */
-    uint32_t answering;   /* `entries` when the command callback in hand was called, else 0 */
+    uint32_t entries;   /* calls of the interface under way */
+    uint32_t answering; /* `entries` when the command callback in hand was called, else 0 */
     uint32_t nested_calls;
-    bool broken;          /* memory ran out, perhaps with a model half changed */
+    bool broken; /* memory ran out, perhaps with a model half changed */
 
     VECTOR(Variable) variables; /* by handle */
     VECTOR(Target) targets;     /* likewise */
@@ -116,7 +116,8 @@ struct ModvmVm {
 /* runtime.c */
 
 /* Runs `work` as a call of the interface: it may allocate, and a broken VM is refused. */
-ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context), void *context);
+ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context),
+                          void *context);
 /* Makes a runtime in the host's heap, with its models but no links. The world is read if `with_world`. */
 Runtime *runtime_create(Host *host, const ModvmProgram *program, bool with_world);
 /* Hands the host's heap to the runtime. */
@@ -127,6 +128,29 @@ Model *runtime_model_for(const Runtime *runtime, Slice *name);
 static inline bool runtime_is_paused(const Runtime *runtime)
 {
     return runtime->activations.count || runtime->scheduling || runtime->sweep.kind != SWEEP_NONE;
+}
+
+/* Around a call of the host's code, which may use the interface, and may call scripts if `may_call`. */
+typedef struct HostVisit {
+    uint32_t answering;
+    Signal signal;
+} HostVisit;
+
+static inline HostVisit runtime_leave_for_host(Runtime *runtime, bool may_call)
+{
+    HostVisit visit = {runtime->answering, runtime->vm->signal};
+    runtime->vm->signal = SIGNAL_NONE;
+    runtime->answering = may_call ? runtime->entries : 0;
+    return visit;
+}
+
+static inline void runtime_return_from_host(Runtime *runtime, HostVisit visit)
+{
+    Vm *vm = runtime->vm;
+    runtime->answering = visit.answering;
+    if (UNLIKELY(runtime->broken))
+        heap_exhaust(runtime->heap);
+    vm->signal = vm->task && vm->task->status == TASK_KILLED ? SIGNAL_KILL : visit.signal;
 }
 
 /* errors.c */

@@ -91,7 +91,8 @@ static void read_activation(SnapshotReader *reader, Runtime *runtime)
     Model *model = &runtime->models[task->routine->code->group];
     bool lowest = runtime->activations.count == 0;
     bool owned = kind == ACTIVATION_SCHEDULED && task->status != TASK_KILLED;
-    if (!reader_require(bytes, !task->held && lowest == (kind != ACTIVATION_LINKED) && reply != REPLY_PENDING &&
+    if (!reader_require(bytes, !task->held && lowest == (kind != ACTIVATION_LINKED) &&
+                                   reply != REPLY_PENDING &&
                                    (kind != ACTIVATION_SCHEDULED || model == runtime->scheduling) &&
                                    reader->claimed[number] == owned))
         return;
@@ -137,11 +138,13 @@ static ModvmStatus refuse(const Host *host, const Loading *loading, const char *
 static ModvmStatus restore_vm(Host *host, void *context)
 {
     Loading *loading = context;
-    Runtime *runtime = runtime_create(host, loading->own_program ? loading->own_program : loading->program, false);
+    Runtime *runtime =
+        runtime_create(host, loading->own_program ? loading->own_program : loading->program, false);
     if (!runtime)
         return MODVM_FAILED;
     int64_t fuel = vm_fuel(runtime->vm);
-    SnapshotReader reader = {.bytes = loading->reader, .vm = runtime->vm, .heap = heap_create_child(host->heap)};
+    SnapshotReader reader = {
+        .bytes = loading->reader, .vm = runtime->vm, .heap = heap_create_child(host->heap)};
     snapshot_read_vm(&reader);
     for (uint32_t i = 0; !reader.bytes.failed && i < runtime->model_count; i++)
         runtime->models[i].prepared->dialect->load(&runtime->models[i], &reader);

@@ -65,9 +65,10 @@ Value model_text_from_utf8(Model *model, Slice text)
         return string_from_bytes(model->heap, text);
     Buffer bytes = {0};
     bool whole = text_convert(model->heap, &bytes, text, NULL, encoding) == text.length;
-    Value string = whole ? string_from_bytes(model->heap, buffer_slice(&bytes))
-                         : vm_fail(model->vm, "text-encoding", "the text '%.*s' cannot be written in %s (--encoding)",
-                                   SLICE_FORMAT(text), encoding);
+    Value string =
+        whole ? string_from_bytes(model->heap, buffer_slice(&bytes))
+              : vm_fail(model->vm, "text-encoding", "the text '%.*s' cannot be written in %s (--encoding)",
+                        SLICE_FORMAT(text), encoding);
     VECTOR_FREE(model->heap, &bytes);
     return string;
 }
@@ -79,10 +80,10 @@ void model_print_utf8(Model *model, Slice text)
     };
     const ModvmHost *callbacks = &model->runtime->host.callbacks;
     vm_charge(model->vm, PRINTING_WORK + text.length);
+    HostVisit visit = runtime_leave_for_host(model->runtime, false);
     if (callbacks->print && text.length)
         callbacks->print(callbacks->user, text.bytes, text.length);
-    if (model->runtime->broken)
-        heap_exhaust(model->heap);
+    runtime_return_from_host(model->runtime, visit);
 }
 
 bool model_print(Model *model, Value text)
@@ -132,7 +133,8 @@ const char *model_show(Model *model, Value value)
 bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result)
 {
     if (value_kind(value) <= VALUE_INTEGER) {
-        *result = value == NO_VALUE ? (ModvmValue){.kind = MODVM_NOTHING} : modvm_integer(value_integer(value));
+        *result =
+            value == NO_VALUE ? (ModvmValue){.kind = MODVM_NOTHING} : modvm_integer(value_integer(value));
         return true;
     }
     uint32_t start = texts->count;
@@ -164,7 +166,8 @@ bool value_from_host(Model *model, const ModvmValue *given, Value *value)
         return *value != NO_VALUE;
     }
     if (given->kind == MODVM_FLOAT)
-        *value = integer_value(ir_evaluate(IR_FLOAT_TO_INTEGER, (const int32_t[]){float_to_bits(given->real)}));
+        *value =
+            integer_value(ir_evaluate(IR_FLOAT_TO_INTEGER, (const int32_t[]){float_to_bits(given->real)}));
     else
         *value = given->kind == MODVM_INTEGER ? integer_value(given->integer) : NO_VALUE;
     return true;
@@ -180,7 +183,8 @@ bool value_translate(Model *from, Model *to, Value value, Value *result)
         return true;
     }
     Buffer utf8 = {0};
-    *result = model_text_to_utf8(from, value, &utf8) ? model_text_from_utf8(to, buffer_slice(&utf8)) : NO_VALUE;
+    *result =
+        model_text_to_utf8(from, value, &utf8) ? model_text_from_utf8(to, buffer_slice(&utf8)) : NO_VALUE;
     VECTOR_FREE(from->heap, &utf8);
     return *result != NO_VALUE;
 }

@@ -8,8 +8,8 @@ static Model *model_of(Runtime *runtime, Slice *name)
     const Dialect *dialect = take_dialect(&rest);
     Model *model = runtime_model_for(runtime, name);
     if (!dialect)
-        vm_fail(runtime->vm, "unknown-name", "'%.*s' must start with its dialect: erm:, qsp:, wolf: or cob:",
-                SLICE_FORMAT(*name));
+        vm_fail(runtime->vm, "unknown-name",
+                "'%.*s' must start with its dialect: erm:, qsp:, wolf: or cob:", SLICE_FORMAT(*name));
     else if (!model)
         vm_fail(runtime->vm, "unknown-name", "'%.*s' needs a script of the dialect %s, and none is loaded",
                 SLICE_FORMAT(*name), dialect->frontend->name);
@@ -170,12 +170,14 @@ static ModvmStatus write_variable(const Variable *variable, const ModvmValue *gi
     if (good)
         return MODVM_OK;
     model->vm->signal = SIGNAL_NONE;
-    return RUNTIME_REFUSE(model->runtime, MODVM_MISUSE, "%.*s", SLICE_FORMAT(buffer_slice(&model->vm->error)));
+    return RUNTIME_REFUSE(model->runtime, MODVM_MISUSE, "%.*s",
+                          SLICE_FORMAT(buffer_slice(&model->vm->error)));
 }
 
 static ModvmStatus refuse_name(Runtime *runtime)
 {
-    return host_refuse(&runtime->host.callbacks, MODVM_NOT_FOUND, "unknown-name", NULL, "%s", runtime->vm->error.items);
+    return host_refuse(&runtime->host.callbacks, MODVM_NOT_FOUND, "unknown-name", NULL, "%s",
+                       runtime->vm->error.items);
 }
 
 static ModvmStatus access_variable(Runtime *runtime, void *context)
@@ -191,7 +193,8 @@ static ModvmStatus access_variable(Runtime *runtime, void *context)
     /* From a callback, the running script may have changed the other end of a link. */
     if (runtime->vm->task && !model_publish(runtime->vm->models[runtime->vm->task->routine->code->group]))
         return MODVM_FAILED;
-    ModvmStatus status = access->read ? read_variable(&variable, access->read) : write_variable(&variable, access->written);
+    ModvmStatus status =
+        access->read ? read_variable(&variable, access->read) : write_variable(&variable, access->written);
     if (access->name)
         value_release(runtime->heap, variable.place.key);
     return status;

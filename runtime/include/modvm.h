@@ -145,7 +145,8 @@ typedef struct ModvmScript {
  * the settings "link" and "bind" are compiled as calls to the outside. */
 MODVM_API ModvmStatus modvm_compile(const ModvmHost *host, const ModvmScript *scripts, uint32_t count,
                                     ModvmModule **module);
-MODVM_API ModvmStatus modvm_module_save(const ModvmHost *host, const ModvmModule *module, ModvmSink sink, void *user);
+MODVM_API ModvmStatus modvm_module_save(const ModvmHost *host, const ModvmModule *module, ModvmSink sink,
+                                        void *user);
 /* Verifies a saved module. */
 MODVM_API ModvmStatus modvm_module_load(const ModvmHost *host, const ModvmScript *file, ModvmModule **module);
 MODVM_API void modvm_module_free(ModvmModule *module);
@@ -245,8 +246,8 @@ MODVM_API ModvmStatus modvm_snapshot_save(ModvmVm *vm, ModvmSink sink, void *use
 MODVM_API ModvmStatus modvm_snapshot_load(const ModvmHost *host, const ModvmProgram *program,
                                           const ModvmScript *file, ModvmVm **vm);
 
-/* The variables alone, by name, as JSON: this survives a change to the scripts. Importing sets the names
- * that it holds and warns of those that no longer exist. */
+/* The variables alone, by name, as JSON: this survives a change to the scripts. Importing replaces all
+ * the variables, as loading a saved game does, and warns of names that no longer exist. */
 MODVM_API ModvmStatus modvm_store_export(ModvmVm *vm, ModvmSink sink, void *user);
 MODVM_API ModvmStatus modvm_store_import(ModvmVm *vm, const ModvmScript *file);
 
