@@ -126,7 +126,7 @@ static bool read_old(Scaling *scaling, const char *path)
         return false;
     scratch.module = ir_module_create(scratch.heap, "cob");
     scratch.diagnostics = (Diagnostics){.heap = scratch.heap};
-    CobFile old = {.compilation = &scratch, .engine = scaling->file->engine};
+    CobFile old = {.compilation = &scratch, .engine = COB_BOTH};
     scaling->old_path = binary.path;
     /* A damaged file may have had any scale. */
     scaling->old_moves = !cob_read(&old, binary);
