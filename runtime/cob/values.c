@@ -83,7 +83,7 @@ static int32_t length_of(const CobGame *game, int32_t x, int32_t z)
         return truncate_real(hypotf((float)x, (float)z));
     double longer = fmax(fabs((double)x), fabs((double)z)), shorter = fmin(fabs((double)x), fabs((double)z));
     long double ratio = longer > 0 ? (double)((long double)shorter / longer) : 0;
-    double sum = (double)(1 + (long double)(double)(ratio * ratio));
+    double sum = (double)(1 + ratio * ratio);
     return (int32_t)(uint32_t)(double)((long double)(double)sqrtl(sum) * longer);
 }
 
