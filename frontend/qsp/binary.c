@@ -1,0 +1,224 @@
+/* The binary form of a game: fields between CRLFs, most of them with every unit shifted down by five. */
+#include "frontend/qsp/game.h"
+
+#include "ir/base/bytes.h"
+#include "ir/base/text.h"
+
+enum {
+    SHIFT = 5,
+    OLD_HEADER_FIELDS = 30,
+    OLD_ACTIONS = 20
+};
+
+typedef struct BinaryReader {
+    Compilation *compilation;
+    Heap *heap;
+    const char *path;
+    uint16_t *at, *end;
+    bool wide, old_layout, failed;
+    uint16_t code_page[256]; /* of a narrow file */
+} BinaryReader;
+
+static void load_code_page(BinaryReader *reader)
+{
+    enum {
+        UNASSIGNED = 0x98
+    };
+    char bytes[256];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (char)(i == UNASSIGNED ? ' ' : i);
+    Buffer text = {0};
+    text_convert(reader->heap, &text, (Slice){bytes, sizeof bytes}, "CP1251", NULL);
+    Units units = qsp_from_utf8(reader->heap, buffer_slice(&text));
+    reader->failed = units.length != sizeof bytes;
+    if (!reader->failed)
+        memcpy(reader->code_page, units.units, sizeof reader->code_page);
+}
+
+static void load_units(BinaryReader *reader, Slice bytes)
+{
+    const unsigned char *data = (const unsigned char *)bytes.bytes;
+    reader->wide = bytes.length >= 2 && data[1] == 0;
+    size_t count = reader->wide ? bytes.length / 2 : bytes.length;
+    reader->at = HEAP_ARRAY(reader->heap, uint16_t, count + 1);
+    reader->end = reader->at + count;
+    for (size_t i = 0; i < count; i++)
+        reader->at[i] = reader->wide ? (uint16_t)(data[2 * i] | data[2 * i + 1] << 8) : data[i];
+    if (!reader->wide)
+        load_code_page(reader);
+}
+
+static Units read_field(BinaryReader *reader, bool coded)
+{
+    uint16_t *start = reader->at;
+    uint16_t *end = start;
+    while (end + 1 < reader->end && (end[0] != '\r' || end[1] != '\n'))
+        end++;
+    reader->failed |= end + 1 >= reader->end;
+    if (reader->failed)
+        return (Units){start, 0};
+    reader->at = end + 2;
+    uint16_t mask = reader->wide ? UINT16_MAX : UINT8_MAX;
+    for (uint16_t *unit = start; unit < end; unit++) {
+        if (coded)
+            *unit = ((*unit + SHIFT) & mask) ? (uint16_t)((*unit + SHIFT) & mask) : SHIFT;
+        if (!reader->wide)
+            *unit = reader->code_page[*unit];
+    }
+    return qsp_between(start, end);
+}
+
+static int32_t to_count(BinaryReader *reader, Units field, int32_t fewest, int32_t most)
+{
+    int32_t count;
+    reader->failed |= !qsp_text_to_number(field, false, &count) || count < fewest || count > most;
+    return reader->failed ? 0 : count;
+}
+
+/* Gives the text a source of its own, so that messages can show its lines. */
+static QspCode add_code(BinaryReader *reader, Units text, const char *part)
+{
+    IrModule *module = reader->compilation->module;
+    Buffer utf8 = {0};
+    text_append_units(reader->heap, &utf8, text);
+    const Source *source = sources_add(module->heap, &module->sources, reader->path, part,
+                                       utf8.count ? buffer_slice(&utf8) : SLICE(""));
+    VECTOR_FREE(reader->heap, &utf8);
+    return (QspCode){text, source, 0, source->base};
+}
+
+static void read_actions(BinaryReader *reader, QspLocation *location, const char *part)
+{
+    int32_t count =
+        reader->old_layout ? OLD_ACTIONS : to_count(reader, read_field(reader, true), 0, QSP_MOST_ACTIONS);
+    bool listed = true;
+    for (int32_t i = 0; i < count; i++) {
+        QspBaseAction action = {0};
+        if (!reader->old_layout)
+            action.image = read_field(reader, true);
+        action.name = read_field(reader, true);
+        Units code = read_field(reader, true);
+        /* Players stop at the first action that has no name. */
+        listed &= action.name.length != 0;
+        if (!listed)
+            continue;
+        Slice where = slice_format(reader->heap, "%s, action '%s'", part, qsp_excerpt(reader->heap, action.name));
+        action.code = add_code(reader, code, where.bytes);
+        action.position = action.code.position;
+        VECTOR_PUSH(reader->heap, &location->actions, action);
+    }
+}
+
+static QspLocation read_location(BinaryReader *reader)
+{
+    Heap *heap = reader->heap;
+    QspLocation location = {.name = read_field(reader, true)};
+    Slice name = qsp_to_utf8(heap, location.name);
+    const char *part = slice_format(heap, "location '%.*s'", SLICE_FORMAT(name)).bytes;
+    Units description = read_field(reader, true);
+    if (description.length)
+        location.description = add_code(reader, description, slice_format(heap, "%s, description", part).bytes);
+    location.code = add_code(reader, read_field(reader, true), part);
+    location.position = location.code.position;
+    read_actions(reader, &location, part);
+    return location;
+}
+
+/* Tools since 5.8 start with the date or their name. Older ones start with a version: "4.0.0 beta 1". */
+static bool is_old_tool(Slice tool)
+{
+    return (tool.length > 1 && ascii_is_digit(tool.bytes[0]) && tool.bytes[1] == '.') ||
+           slice_find(tool, SLICE("TXT2GAM 0.1."));
+}
+
+/* Gives the number of locations. */
+static int32_t read_header(BinaryReader *reader, QspGame *game)
+{
+    Units first = read_field(reader, false);
+    reader->old_layout = !qsp_equal(first, QSP_UNITS("QSPGAME"));
+    /* Players ignore the password, which only guards the editor. */
+    if (reader->old_layout)
+        read_field(reader, true);
+    const char *tool = qsp_excerpt(reader->heap, read_field(reader, false));
+    if (reader->old_layout || is_old_tool(slice_of(tool)))
+        game->old_tool = tool;
+    for (int field = 2 + reader->old_layout; field < (reader->old_layout ? OLD_HEADER_FIELDS : 3); field++)
+        read_field(reader, false);
+    return to_count(reader, reader->old_layout ? first : read_field(reader, true), 1, INT32_MAX);
+}
+
+void qsp_read_binary(Compilation *compilation, File file, QspGame *game)
+{
+    BinaryReader *reader = HEAP_NEW(compilation->heap, BinaryReader);
+    *reader = (BinaryReader){.compilation = compilation, .heap = compilation->heap, .path = file.path};
+    load_units(reader, file.bytes);
+    int32_t count = read_header(reader, game);
+    int32_t done = 0;
+    for (; done < count; done++) {
+        QspLocation location = read_location(reader);
+        if (reader->failed)
+            break;
+        VECTOR_PUSH(reader->heap, &game->locations, location);
+    }
+    if (!reader->failed)
+        return;
+    Position position = compilation_file_position(compilation, file.path);
+    if (count)
+        diagnose(&compilation->diagnostics, SEVERITY_ERROR, "qsp-damaged-game", position,
+                 "this game is damaged or cut short in location %d of %d", done + 1, count);
+    else
+        diagnose(&compilation->diagnostics, SEVERITY_ERROR, "qsp-damaged-game", position,
+                 "this file does not start as a binary QSP game does; a game in text form ends with .qsps");
+}
+
+bool qsp_is_binary_path(const char *path)
+{
+    return slice_ends_with_caseless(slice_of(path), SLICE(".qsp")) ||
+           slice_ends_with_caseless(slice_of(path), SLICE(".gam"));
+}
+
+void qsp_read_game(Compilation *compilation, File file, QspGame *game)
+{
+    if (qsp_is_binary_path(file.path) || slice_starts_with(file.bytes, SLICE("QSPGAME\r\n")) ||
+        slice_starts_with(file.bytes, SLICE("Q\0S\0P\0G\0A\0M\0E\0")))
+        qsp_read_binary(compilation, file, game);
+    else
+        qsp_read_text(compilation, file, game);
+}
+
+static void write_field(Writer *writer, Units field, bool coded)
+{
+    for (size_t i = 0; i < field.length; i++) {
+        uint16_t unit = field.units[i];
+        write_word16(writer, coded ? (uint16_t)(unit == SHIFT ? -SHIFT : unit - SHIFT) : unit);
+    }
+    write_word16(writer, '\r');
+    write_word16(writer, '\n');
+}
+
+static void write_count(Writer *writer, uint32_t count)
+{
+    write_field(writer, qsp_from_utf8(writer->heap, slice_format(writer->heap, "%u", count)), true);
+}
+
+Slice qsp_write_binary(Heap *heap, const QspGame *game)
+{
+    Writer writer = {.heap = heap};
+    write_field(&writer, QSP_UNITS("QSPGAME"), false);
+    /* An old game keeps the mark by which its age is known. */
+    write_field(&writer, game->old_tool ? QSP_UNITS("4.0.0 (modvm)") : QSP_UNITS("modvm"), false);
+    write_field(&writer, QSP_UNITS("No"), true);
+    write_count(&writer, game->locations.count);
+    VECTOR_EACH (const QspLocation, location, &game->locations) {
+        write_field(&writer, location->name, true);
+        write_field(&writer, location->description.text, true);
+        write_field(&writer, location->code.text, true);
+        write_count(&writer, location->actions.count);
+        VECTOR_EACH (const QspBaseAction, action, &location->actions) {
+            write_field(&writer, action->image, true);
+            write_field(&writer, action->name, true);
+            write_field(&writer, action->code.text, true);
+        }
+    }
+    return buffer_slice(&writer.buffer);
+}

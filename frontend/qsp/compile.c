@@ -1,0 +1,209 @@
+/* The front end's entry points: a whole game, a library, or a fragment of code. */
+#include "frontend/qsp/qsp.h"
+
+#include "frontend/qsp/lower.h"
+#include "ir/base/bytes.h"
+#include "ir/base/path.h"
+
+static QspRoutine *add_location(QspUnit *unit, const QspLocation *location)
+{
+    bool added;
+    Units key = qsp_fold(unit->heap, location->name);
+    MapEntry *entry = map_add(unit->heap, &unit->locations, qsp_key(key), &added);
+    QspRoutine *routine = qsp_add_routine(unit, QSP_LOCATION, qsp_to_utf8(unit->heap, location->name), location->code);
+    routine->location = location;
+    routine->position = location->position;
+    if (added) {
+        entry->pointer = routine;
+        return routine;
+    }
+    Diagnostics *diagnostics = &unit->compilation->diagnostics;
+    diagnose(diagnostics, SEVERITY_WARNING, "qsp-duplicate-location", location->position,
+             "there is already a location '%.*s'; that one is used here, and a player may use either",
+             SLICE_FORMAT(routine->name));
+    diagnose(diagnostics, SEVERITY_NOTE, "qsp-duplicate-location", ((QspRoutine *)entry->pointer)->position,
+             "the first is here");
+    return routine;
+}
+
+static void add_foreign(QspUnit *unit, Slice spelling)
+{
+    QspLocation *location = HEAP_NEW(unit->heap, QspLocation);
+    location->name = qsp_trim(qsp_from_utf8(unit->heap, spelling));
+    QspRoutine *routine = qsp_find_location(unit, location->name);
+    if (!routine)
+        routine = add_location(unit, location);
+    routine->foreign = spelling;
+}
+
+/* 1 + the function that DESC calls, or 0. */
+static uint32_t lower_description(QspUnit *unit, QspRoutine *routine)
+{
+    if (!routine->description)
+        return 0;
+    IrModule *module = unit->compilation->module;
+    IrOperand function = ir_add_function(module, routine->name, routine->description->position);
+    ir_function(module, function)->registers[IR_CLASS_REFERENCE].results = 1;
+    QspLowering lowering;
+    qsp_begin_function(&lowering, unit, function);
+    ir_command(&lowering.builder, routine->description->position);
+    IrOperand text = qsp_lower_whole(&lowering, routine->description).operand;
+    QSP_EMIT(&lowering, IR_RETURN, text);
+    ir_end(&lowering.builder);
+    return function.index + 1U;
+}
+
+static void lower_game(QspUnit *unit, QspSurroundings surroundings)
+{
+    Writer section = {.heap = unit->heap};
+    write_byte(&section, unit->wide_blanks);
+    write_slice(&section, surroundings.folder);
+    write_slice(&section, surroundings.modules);
+    write_unsigned(&section, unit->kind == QSP_UNIT_GAME ? qsp_lower_root(unit).index : 0);
+    write_unsigned(&section, unit->locations.entries.count);
+    VECTOR_EACH (const MapEntry, entry, &unit->locations.entries) {
+        QspRoutine *routine = entry->pointer;
+        write_units(&section, routine->location->name);
+        write_unsigned(&section, qsp_function_of(unit, routine, false).index);
+        write_unsigned(&section, lower_description(unit, routine));
+    }
+    qsp_lower_pending(unit);
+    ir_set_section(unit->compilation->module, QSP_GAME_SECTION, buffer_slice(&section.buffer));
+}
+
+/* Gives false if the code nests too deeply to go on with. */
+static bool parse_and_analyse(QspUnit *unit)
+{
+    unit->compilation->module->call_depth_limit = QSP_DEEPEST_CALL + QSP_BASE_FRAMES;
+    qsp_parse(unit);
+    if (!unit->too_deep)
+        qsp_analyse(unit);
+    return !unit->too_deep;
+}
+
+void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy, bool as_library,
+                      QspSurroundings surroundings)
+{
+    QspUnit unit;
+    qsp_unit_begin(&unit, compilation, as_library ? QSP_UNIT_LIBRARY : QSP_UNIT_GAME, legacy);
+    unit.wide_blanks = game->from_text;
+    VECTOR_EACH (const QspLocation, location, &game->locations)
+        add_location(&unit, location);
+    VECTOR_EACH (const Slice, spelling, &compilation->foreign)
+        add_foreign(&unit, *spelling);
+    if (!parse_and_analyse(&unit))
+        return;
+    if (compilation->program) {
+        qsp_check_locations(&unit, surroundings.has_companions);
+        if (game->old_tool && !legacy)
+            qsp_audit_old_game(&unit, game, compilation_file_position(compilation, compilation->program->name));
+    }
+    lower_game(&unit, surroundings);
+}
+
+void qsp_compile_fragment(Compilation *compilation, QspCode code, bool legacy, bool wide_blanks)
+{
+    QspUnit unit;
+    qsp_unit_begin(&unit, compilation, QSP_UNIT_FRAGMENT, legacy);
+    unit.wide_blanks = wide_blanks;
+    QspRoutine *routine = qsp_add_routine(&unit, QSP_FRAGMENT, SLICE(""), code);
+    if (!parse_and_analyse(&unit))
+        return;
+    qsp_function_of(&unit, routine, false);
+    qsp_lower_pending(&unit);
+}
+
+/* A player starts at a game's first location. */
+static bool move_start_first(Compilation *compilation, QspGame *game, const char *name)
+{
+    Heap *heap = compilation->heap;
+    Units wanted = qsp_fold(heap, qsp_trim(qsp_from_utf8(heap, slice_of(name))));
+    VECTOR_EACH (QspLocation, location, &game->locations) {
+        if (qsp_equal(qsp_fold(heap, location->name), wanted)) {
+            QspLocation start = *location;
+            memmove(game->locations.items + 1, game->locations.items,
+                    (size_t)(location - game->locations.items) * sizeof start);
+            game->locations.items[0] = start;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void emit_game(Compilation *compilation, const QspGame *game)
+{
+    const ProgramFiles *program = compilation->program;
+    const char *first = program->files.items[0].path;
+    Slice name = qsp_normal_path(compilation->heap, slice_of(program->name));
+    name = program->files.count > 1 && !program->details.length ? path_name(name) : path_stem(name);
+    if (!name.length || slice_equal(name, SLICE("..")))
+        name = path_stem(slice_of(first));
+    EmittedFile file = {program->details.length ? program->name : first,
+                        slice_format(compilation->heap, "%.*s.qsp", (int)name.length, name.bytes).bytes,
+                        qsp_write_binary(compilation->heap, game)};
+    VECTOR_PUSH(compilation->heap, &compilation->emitted, file);
+}
+
+static void compile(Compilation *compilation)
+{
+    const ProgramFiles *program = compilation->program;
+    Diagnostics *diagnostics = &compilation->diagnostics;
+    QspGame game = {0};
+    VECTOR_EACH (const InputFile, input, &program->files) {
+        File file;
+        if (!compilation_read(compilation, input->path, NO_POSITION, &file))
+            continue;
+        if (qsp_is_project_path(input->path))
+            qsp_report_project(compilation, file);
+        else
+            qsp_read_game(compilation, file, &game);
+    }
+    if (!game.locations.count) {
+        if (!diagnostics->counts[SEVERITY_ERROR])
+            diagnose(diagnostics, SEVERITY_ERROR, "qsp-no-locations",
+                     compilation_file_position(compilation, program->files.items[0].path),
+                     "there is no location here; one starts with a line '# name', with the # in column 1");
+        return;
+    }
+    const char *start = settings_find(compilation->settings, "start");
+    if (start && !move_start_first(compilation, &game, start) && compilation->emit)
+        diagnose(diagnostics, SEVERITY_ERROR, "qsp-unknown-location", game.locations.items[0].position,
+                 "there is no location '%s' to start at", start);
+    QspSurroundings surroundings = qsp_surroundings(program);
+    /* A file that could not be read may have held the locations that the others use. */
+    surroundings.has_companions |= diagnostics->counts[SEVERITY_ERROR] != 0;
+    qsp_compile_game(compilation, &game, strcmp(compilation->engine, QSP_ENGINE_LEGACY) == 0, false, surroundings);
+    if (compilation->emit)
+        emit_game(compilation, &game);
+}
+
+static bool claims(const char *path, Slice head)
+{
+    (void)head;
+    return qsp_is_project_path(path) || !slice_ends_with_caseless(slice_of(path), SLICE(".json"));
+}
+
+static const char *check_number(const char *value)
+{
+    int64_t number;
+    return slice_to_integer(slice_of(value), 1, INT32_MAX, &number) ? NULL : "a number from 1";
+}
+
+static const Option options[] = {
+    {"click", 0, OPTION_REQUEST, OPTION_TEXT, "N", "follow the Nth link of QSP's main window", check_number},
+    {"object", 0, OPTION_REQUEST, OPTION_TEXT, "N", "select the Nth of QSP's objects", check_number},
+    {"enter", 0, OPTION_REQUEST, OPTION_TEXT, "TEXT", "send TEXT from QSP's input line", NULL},
+    {"exec", 0, OPTION_REQUEST, OPTION_TEXT, "CODE", "run QSP code, as an exec: link does", NULL},
+    {0},
+};
+
+const Frontend qsp_frontend = {
+    .name = "qsp",
+    .endings = (const char *const[]){".qsps", ".qsrc", ".qsp", ".gam", "qsp-project.json", NULL},
+    .engines = (const char *const[]){QSP_ENGINE_MODERN, QSP_ENGINE_LEGACY, NULL},
+    .emits = "qsp",
+    .options = options,
+    .claims = claims,
+    .group = qsp_group,
+    .compile = compile,
+};

@@ -1,0 +1,43 @@
+/* What the code that the front end makes and the game model agree on, beside the built-ins' names. */
+#ifndef MODVM_FRONTEND_QSP_CONTRACT_H
+#define MODVM_FRONTEND_QSP_CONTRACT_H
+
+#define QSP_ENGINE_MODERN "qsp5.9"
+#define QSP_ENGINE_LEGACY "qsp5.7"
+
+/* A variable is the table that has its name in upper case, with no prefix. In 5.7 an item holds both a number
+ * and a text: that table has the numbers, the keys and the length, and the texts are in a second one. */
+#define QSP_TEXT_TABLE_ENDING "[$]"
+
+/* No variable has a space in its name. The two windows are slots. */
+#define QSP_MAIN_WINDOW "main window"
+#define QSP_STATUS_WINDOW "status window"
+
+/* The section that describes a game or a library:
+ *   byte      whether no-break and wide spaces count as blanks
+ *   slice     the folder that INCLIB and OPENQST start from
+ *   slice     the project's modules: for each its path, a count, and that many paths of sources
+ *   unsigned  the function where tasks start, if it is a game
+ *   unsigned  the number of locations; for each, the first being where the game starts:
+ *     units     its name
+ *     unsigned  its function, which takes the undo mark of its scope
+ *     unsigned  1 + the function that gives its base description, or 0 */
+#define QSP_GAME_SECTION "qsp game"
+/* A message for whoever starts the game, or absent. */
+#define QSP_WARNING_SECTION "qsp warning"
+
+/* The function where tasks start takes one of these, a number and a tuple, and gives a value. */
+typedef enum QspJob {
+    QSP_JOB_ARRIVE, /* enter the location that the model is heading for */
+    QSP_JOB_RUN,    /* run the function of a link, or with 0 the selected action */
+    QSP_JOB_CALL,   /* call a location's function as FUNC does, with the tuple as its arguments */
+    QSP_JOB_RAISE   /* run the locations that a table lists, once for each tuple of arguments in the tuple */
+} QspJob;
+
+enum {
+    QSP_DEEPEST_CALL = 2000,
+    /* The frames of a task that lie under its first location's. */
+    QSP_BASE_FRAMES = 2
+};
+
+#endif

@@ -1,0 +1,33 @@
+/* The QSP front end. */
+#ifndef MODVM_FRONTEND_QSP_QSP_H
+#define MODVM_FRONTEND_QSP_QSP_H
+
+#include "frontend/qsp/contract.h"
+#include "frontend/qsp/game.h"
+
+extern const Frontend qsp_frontend;
+
+/* What grouping knows of a game beyond its files. */
+typedef struct QspSurroundings {
+    bool has_companions; /* other modules, which may hold locations that it uses */
+    Slice folder;
+    Slice modules; /* as in QSP_GAME_SECTION */
+} QspSurroundings;
+
+/* project.c */
+void qsp_group(Grouping *grouping);
+QspSurroundings qsp_surroundings(const ProgramFiles *program);
+bool qsp_is_project_path(const char *path);
+/* Reports why a project file gave no game. */
+void qsp_report_project(Compilation *compilation, File file);
+/* With no ".", no ".." that can be resolved, and only forward slashes. */
+Slice qsp_normal_path(Heap *heap, Slice path);
+/* The sources of the project's module that is built as `path`; none if there is no such module. */
+Slices qsp_module_sources(Heap *heap, Slice modules, Slice path);
+
+/* compile.c: code made at run time. A fragment's function is its module's first. */
+void qsp_compile_fragment(Compilation *compilation, QspCode code, bool legacy, bool wide_blanks);
+void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy, bool as_library,
+                      QspSurroundings surroundings);
+
+#endif

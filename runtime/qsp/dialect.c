@@ -1,0 +1,150 @@
+/* The dialect's descriptor, and its scheduler: one task at a time, which starts in the game's root function. */
+#include "runtime/qsp/model.h"
+
+enum {
+    DEFAULT_TIMER_INTERVAL = 500
+};
+
+static const Builtin builtins[] = {
+#define X(name, fewest, most) {#name, qsp_do_##name, fewest, most},
+    QSP_BUILTINS(X)
+#undef X
+        {0},
+};
+
+static bool find_slot(const Code *code, Slice name, uint32_t *slot)
+{
+    const StoreVariable *variable = code_find_variable(code, name);
+    if (!variable || variable->kind != IR_VARIABLE_SLOTS || !variable->count)
+        return false;
+    *slot = variable->first;
+    return true;
+}
+
+static const char *prepare(Heap *heap, Prepared *prepared)
+{
+    QspProgram *program = HEAP_NEW(heap, QspProgram);
+    program->legacy = prepared->engine && strcmp(prepared->engine, QSP_ENGINE_LEGACY) == 0;
+    VECTOR_EACH (const Code *, code, &prepared->codes) {
+        QspWorld world;
+        const char *problem = qsp_read_world(heap, ir_section((*code)->module, QSP_GAME_SECTION), *code, &world);
+        if (problem)
+            return problem;
+        VECTOR_PUSH(heap, &program->worlds, world);
+    }
+    const QspWorld *game = program->worlds.items;
+    if (!game || !find_slot(game->code, SLICE(QSP_MAIN_WINDOW), &program->main_slot) ||
+        !find_slot(game->code, SLICE(QSP_STATUS_WINDOW), &program->status_slot))
+        return "it has no QSP windows";
+    program->root = game->code->routines[game->root];
+    program->warning = ir_section(game->code->module, QSP_WARNING_SECTION);
+    prepared->data = program;
+    return NULL;
+}
+
+static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
+{
+    const YamlNode *own = yaml_tree_find(world, "qsp");
+    if (own)
+        diagnose(diagnostics, SEVERITY_ERROR, "qsp-world", own->position,
+                 "a QSP game takes nothing from a world file; set its variables with --set");
+    QspState *state = HEAP_NEW(model->heap, QspState);
+    state->program = model->prepared->data;
+    state->legacy = state->program->legacy;
+    state->selected_action = state->selected_object = -1;
+    state->timer_interval = DEFAULT_TIMER_INTERVAL;
+    model->state = state;
+    /* The windows are read as text before anything is written to them. */
+    *qsp_window_slot(model, true) = *qsp_window_slot(model, false) = empty_string_value();
+}
+
+static Task *begin_job(Model *model, QspJob job, int32_t number, Value tuple)
+{
+    QspState *state = qsp_state(model);
+    state->chain_depth = 0;
+    Value arguments[] = {integer_value((int32_t)job), integer_value(number), tuple};
+    return task_create(model->vm, state->program->root, arguments, COUNT_OF(arguments));
+}
+
+static Task *next_task(Model *model)
+{
+    QspState *state = qsp_state(model);
+    if (state->task)
+        return state->task;
+    if (state->has_job) {
+        state->has_job = false;
+        state->task = begin_job(model, state->job, state->job_number, state->job_tuple);
+    } else if (state->then_run_action) {
+        state->then_run_action = false;
+        state->task = begin_job(model, QSP_JOB_RUN, 0, NO_VALUE);
+    }
+    return state->task;
+}
+
+static void abandon(Model *model)
+{
+    QspState *state = qsp_state(model);
+    if (state->task)
+        task_destroy(state->task);
+    state->task = NULL;
+    state->has_job = state->then_run_action = false;
+    state->destination = 0;
+}
+
+static void task_stopped(Model *model, Task *task)
+{
+    if (task->status == TASK_FAILED) {
+        abandon(model);
+    } else if (task->status == TASK_FINISHED) {
+        qsp_state(model)->task = NULL;
+        task_destroy(task);
+    }
+}
+
+static bool find_routine(Model *model, Slice name, Callee *callee)
+{
+    Value text = string_from_utf8(model->heap, name);
+    *callee = (Callee){{qsp_location_function(model, value_units(text))}};
+    value_release(model->heap, text);
+    if (!callee->details[0])
+        vm_fail(model->vm, "qsp-unknown-location", "there is no location '%.*s'", SLICE_FORMAT(name));
+    return callee->details[0] != 0;
+}
+
+static Task *begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+{
+    Value tuple = qsp_make_tuple(model, arguments, count);
+    if (tuple == NO_VALUE)
+        return NULL;
+    Task *task = begin_job(model, QSP_JOB_CALL, callee->details[0], tuple);
+    value_release(model->heap, tuple);
+    return task;
+}
+
+static Value end_call(Model *model, Task *task)
+{
+    (void)model;
+    Value result = task->status == TASK_FINISHED ? value_retain(task_result(task, 0)) : NO_VALUE;
+    task_destroy(task);
+    return result;
+}
+
+const Dialect qsp_dialect = {
+    .frontend = &qsp_frontend,
+    .builtins = builtins,
+    .prepare = prepare,
+    .create = create,
+    .request = qsp_request,
+    .next_task = next_task,
+    .task_stopped = task_stopped,
+    .abandon = abandon,
+    .find_routine = find_routine,
+    .begin_call = begin_call,
+    .end_call = end_call,
+    .resolve = qsp_resolve,
+    .get = qsp_get,
+    .set = qsp_set,
+    .list = qsp_list,
+    .save = qsp_save_model,
+    .load = qsp_load_model,
+};
