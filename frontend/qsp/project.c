@@ -370,7 +370,7 @@ static void group_loose_text(Grouper *grouper)
             MapEntry *home = home_of(grouper, &folders, file);
             grouper->taken[i] = pass || slice_equal(home->key, folder_key(grouper, file));
             if (grouper->taken[i])
-                add_loose(grouper, grouping->together ? folders.entries.items : home, file);
+                add_loose(grouper, grouping->together && file->named ? folders.entries.items : home, file);
         }
     }
 }

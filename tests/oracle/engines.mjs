@@ -1,0 +1,95 @@
+// The two sides of the test. Both take steps and give screens, as player.c describes.
+import {spawnSync} from 'node:child_process';
+import {readFileSync} from 'node:fs';
+import {createRequire} from 'node:module';
+import {join} from 'node:path';
+
+const require = createRequire(join(process.env.ORACLE_PACKAGES, 'index.js'));
+const {initQspEngine} = require('@qsp/wasm-engine');
+const wasm = readFileSync(require.resolve('@qsp/wasm-engine/qsp-engine.wasm'));
+const toArrayBuffer = bytes => bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + bytes.length);
+
+export class Reference {
+    static async create() {
+        return new Reference(await initQspEngine(toArrayBuffer(wasm)));
+    }
+
+    constructor(api) {
+        this.api = api;
+        // The engine stops at each question, and must be answered after its handler has returned.
+        const later = (event, reply) => api.on(event, (...values) => this.reply = () => reply(...values));
+        for (const event of ['msg', 'wait', 'save_game', 'load_save', 'close_file', 'play_file', 'open_game'])
+            later(event, (...values) => values.at(-1)());
+        later('input', (_, answer) => answer(this.step.answer ?? ''));
+        later('menu', (items, select) => select((this.step.menu ?? 0) % items.length));
+        later('is_play', (_, answer) => answer(false));
+        later('version', (_, answer) => answer(api.version()));
+        api.on('error', error => this.error ??= error);
+        api.on('main_changed', text => this.main = text);
+        api.on('stats_changed', text => this.status = text);
+        api.on('actions_changed', items => this.actions = items.map(item => item.name));
+        api.on('objects_changed', items => this.objects = items.map(item => item.title));
+    }
+
+    async settle(begin) {
+        begin();
+        for (await null; this.reply; await null) {
+            const {reply} = this;
+            this.reply = null;
+            reply();
+        }
+    }
+
+    async perform({verb, argument, game}) {
+        const {api} = this;
+        if (verb === 'open')
+            api.openGame(toArrayBuffer(game), true);
+        if (verb === 'choose')
+            await this.settle(() => api.selectAction(argument - 1));
+        const moves = {
+            open: () => api.restartGame(),
+            choose: () => this.error || api.execSelectedAction(),
+            object: () => api.selectObject(argument - 1),
+            exec: () => api.execCode(argument),
+            enter: () => api.updateUserInput(argument),
+            tick: () => api.execCounter(),
+        };
+        await this.settle(moves[verb]);
+    }
+
+    async take(step) {
+        this.step = step;
+        this.error = null;
+        await this.perform(step);
+        const {error} = this;
+        // After an error the engine reports no changes until it is told to.
+        await this.settle(() => this.api.execCode('refint'));
+        return {main: this.main, status: this.status, actions: this.actions, objects: this.objects, error};
+    }
+}
+
+// Our screens for the same steps.
+export function playOurs(steps, settings = []) {
+    const input = steps.map(({game, ...step}) => JSON.stringify({...step, argument: `${step.argument ?? ''}`})).join('\n');
+    const run = spawnSync(process.env.ORACLE_PLAYER, settings, {input, maxBuffer: 1 << 29, encoding: 'utf8'});
+    if (run.status !== 0)
+        throw new Error(`our player ended with ${run.status ?? run.signal}: ${run.stderr}`);
+    return run.stdout.trimEnd().split('\n').map(line => JSON.parse(line));
+}
+
+// The first part of the screen that differs, or undefined.
+export function difference(expected, actual) {
+    if (Boolean(expected.error) !== Boolean(actual.error))
+        return 'error';
+    return ['main', 'status', 'actions', 'objects'].find(
+        part => JSON.stringify(expected[part]) !== JSON.stringify(actual[part]));
+}
+
+export function describe(part, expected, actual) {
+    const [theirs, ours] = [expected, actual].map(screen => JSON.stringify(screen[part]));
+    let same = 0;
+    while (same < theirs.length && theirs[same] === ours[same])
+        same++;
+    const excerpt = text => part === 'error' ? text : text.substr(Math.max(0, same - 40), 120);
+    return `${part} differs\n  reference: ${excerpt(theirs)}\n  ours:      ${excerpt(ours)}`;
+}

@@ -1,0 +1,79 @@
+// Walks binary games at random on both engines: node games.mjs STEPS SEED GAME...
+// The screens must agree after every step. Chance and the clock are replaced by locations of the game.
+import {mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import {basename, join} from 'node:path';
+
+import {readGame, writeGame} from './binary.mjs';
+import {Reference, describe, difference, playOurs} from './engines.mjs';
+import {Random} from './random.mjs';
+
+const DELIMITER = `[\\s&'"()[\\]=!<>+\\-/*:,{}]`;
+const ANSWERS = ['', '1', '7', 'да', 'Иван', '0', 'осмотреть стол'];
+const STAND_INS = [
+    {name: '~rand', code: [
+        '~state = (~state * 75 + 74) mod 65537',
+        "if arrsize('args') = 1: args[1] = 1",
+        'result = min(args[0], args[1]) + ~state mod (max(args[0], args[1]) - min(args[0], args[1]) + 1)',
+    ].join('\r\n')},
+    {name: '~clock', code: '~time += 250 & result = ~time'},
+];
+
+function withoutChance(text) {
+    const word = name => new RegExp(`(?<=^|${DELIMITER})${name}(?=$|${DELIMITER})`, 'gi');
+    return text.replace(new RegExp(`(?<=^|${DELIMITER})rand\\s*\\(`, 'gi'), 'func({~rand},')
+        .replace(word('rand\\s+(\\d+)'), 'func({~rand},$1)')
+        .replace(word('rnd(\\s*\\(\\s*\\))?'), 'func({~rand},1,1000)')
+        .replace(word('msecscount(\\s*\\(\\s*\\))?'), 'func({~clock})');
+}
+
+const repeatable = locations => [...locations.map(({name, description, code, actions}) => ({
+    name, description: withoutChance(description), code: withoutChance(code),
+    actions: actions.map(action => action.map(withoutChance)),
+})), ...STAND_INS];
+
+function linksOf({main, status}) {
+    const links = `${main}${status}`.matchAll(/href\s*=\s*(?:"exec:([^"]*)"|'exec:([^']*)')/gi);
+    return [...links].map(match => match[1] ?? match[2]);
+}
+
+function nextStep(random, screen, open) {
+    const links = linksOf(screen), {actions, objects} = screen;
+    const step = random.weighted([
+        [actions.length ? 240 : 0, () => ({verb: 'choose', argument: 1 + random.below(actions.length)})],
+        [links.length ? 160 : 0, () => ({verb: 'exec', argument: random.pick(links)})],
+        [objects.length ? 60 : 0, () => ({verb: 'object', argument: 1 + random.below(objects.length)})],
+        [12, () => ({verb: 'enter', argument: random.pick(ANSWERS)})],
+        [30, () => ({verb: 'tick'})],
+        [actions.length + links.length ? 1 : 6, () => open],
+    ]);
+    return {...step, answer: random.pick(ANSWERS), menu: random.below(60)};
+}
+
+async function walk(path, count, seed, folder) {
+    const game = writeGame(repeatable(readGame(readFileSync(path))));
+    const open = {verb: 'open', argument: join(folder, basename(path)), game};
+    writeFileSync(open.argument, game);
+    const reference = await Reference.create(), random = new Random(seed);
+    const steps = [open], screens = [await reference.take(open)];
+    while (steps.length <= count) {
+        steps.push(nextStep(random, screens.at(-1), open));
+        screens.push(await reference.take(steps.at(-1)));
+    }
+    const ours = playOurs(steps), at = screens.findIndex((screen, step) => difference(screen, ours[step]));
+    const seen = new Set(screens.map(({main}) => main)).size, errors = screens.filter(({error}) => error).length;
+    if (at < 0)
+        console.log(`${basename(path)}: ${count} steps agree, over ${seen} main texts and ${errors} errors`);
+    else
+        console.log(`${basename(path)}: at step ${at} (${steps[at].verb} ${steps[at].argument}), ` +
+                    describe(difference(screens[at], ours[at]), screens[at], ours[at]));
+    return at < 0;
+}
+
+const [count, seed, ...paths] = process.argv.slice(2);
+const folder = mkdtempSync(join(tmpdir(), 'modvm-oracle-'));
+let agree = paths.length > 0;
+for (const path of paths)
+    agree = await walk(path, Number(count), Number(seed), folder) && agree;
+rmSync(folder, {recursive: true});
+process.exit(agree ? 0 : 1);
