@@ -1,9 +1,11 @@
 /* The list of dialects. */
 #include "runtime/cob/cob.h"
+#include "runtime/qsp/qsp.h"
 #include "runtime/tools.h"
 
 const Dialect *const dialects[] = {
     &cob_dialect,
+    &qsp_dialect,
     NULL,
 };
 

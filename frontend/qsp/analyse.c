@@ -330,7 +330,8 @@ static void place_locals(const QspRoutine *routine)
             local->in_table |= last_reached[__builtin_ctzll(local->name->bit)] > local->since;
             continue;
         }
-        for (uint64_t reach = sighting->callee ? sighting->callee->reach : ALL_NAMES; reach; reach &= reach - 1)
+        for (uint64_t reach = sighting->callee ? sighting->callee->reach : ALL_NAMES; reach;
+             reach &= reach - 1)
             last_reached[__builtin_ctzll(reach)] = i + 1;
     }
 }

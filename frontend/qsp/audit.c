@@ -42,7 +42,8 @@ static bool is_empty_literal(const QspExpression *expression)
 static void check_condition(Audit *audit, QspExpression *condition)
 {
     if (qsp_type(audit->unit, condition) == QSP_TEXT)
-        report(audit, condition->position, "a text as a condition was read as a number, and is now true unless empty");
+        report(audit, condition->position,
+               "a text as a condition was read as a number, and is now true unless empty");
 }
 
 static void check_value(Audit *audit, const QspExpression *value)
@@ -55,8 +56,9 @@ static void check_value(Audit *audit, const QspExpression *value)
 
 static void check_operands(Audit *audit, QspExpression *operation)
 {
-    bool against_zero = (operation->word == QSP_WORD_EQUAL || operation->word == QSP_WORD_NOT_EQUAL) &&
-                        (is_empty_literal(operation->operands[0]) || is_empty_literal(operation->operands[1]));
+    bool against_zero =
+        (operation->word == QSP_WORD_EQUAL || operation->word == QSP_WORD_NOT_EQUAL) &&
+        (is_empty_literal(operation->operands[0]) || is_empty_literal(operation->operands[1]));
     for (uint32_t i = 0; i < operation->count; i++) {
         if (qsp_parameter(operation->word, i, operation->count, false) == 'b')
             check_condition(audit, operation->operands[i]);
@@ -97,7 +99,8 @@ static const char *change_in_operation(const QspExpression *operation)
         return change_in_logic(operation);
     if (qsp_is_comparison(word))
         return change_in_comparison(operation);
-    if ((word == QSP_WORD_INSTR || word == QSP_WORD_ARRPOS || word == QSP_WORD_ARRCOMP) && operation->count == 3)
+    if ((word == QSP_WORD_INSTR || word == QSP_WORD_ARRPOS || word == QSP_WORD_ARRCOMP) &&
+        operation->count == 3)
         return "INSTR, ARRPOS and ARRCOMP took the start first, and now take it last";
     if (word == QSP_WORD_ARRPOS && is_empty_literal(operation->operands[1]))
         return "ARRPOS found 0 or '' just past an array's end, and now gives -1";
@@ -105,7 +108,8 @@ static const char *change_in_operation(const QspExpression *operation)
         return "RAND(n) started from 0, and now starts from 1";
     if (word == QSP_WORD_IIF && (operation->operands[1]->calls || operation->operands[2]->calls))
         return "IIF ran both alternatives, and now runs one";
-    if ((word == QSP_WORD_GOSUB || word == QSP_WORD_DYNAMIC) && operation->callee && operation->callee->result)
+    if ((word == QSP_WORD_GOSUB || word == QSP_WORD_DYNAMIC) && operation->callee &&
+        operation->callee->result)
         return "GOSUB and DYNAMIC shared the caller's RESULT, and now have their own";
     return NULL;
 }
@@ -117,8 +121,8 @@ static void check_variable(Audit *audit, const QspExpression *variable)
     bool *told = &audit->told_of_name[map_index(&unit->names, map_find(&unit->names, qsp_key(name->text)))];
     if (qsp_equal(name->text, QSP_UNITS("DISABLESUBEX")))
         report(audit, variable->position, "DISABLESUBEX switched <<>> off, and now does nothing");
-    if (!*told && (name->written & 1 << QSP_NUMBER) && (name->written & 1 << QSP_TEXT) && name != unit->result &&
-        name != unit->arguments) {
+    if (!*told && (name->written & 1 << QSP_NUMBER) && (name->written & 1 << QSP_TEXT) &&
+        name != unit->result && name != unit->arguments) {
         const char *spelling = qsp_excerpt(unit->heap, name->text);
         report(audit, variable->position,
                slice_format(unit->heap, "%s and $%s held a value each, and now setting one clears the other",
@@ -155,7 +159,8 @@ static void check_statement(Audit *audit, const QspStatement *statement)
         check_value(audit, value);
     if (statement->kind == QSP_SHOW && value->kind == QSP_OPERATION && qsp_is_call(value->word) &&
         (!value->callee || value->callee->may_omit_result))
-        report(audit, value->position, "a bare call with no RESULT printed a blank line, and now prints nothing");
+        report(audit, value->position,
+               "a bare call with no RESULT printed a blank line, and now prints nothing");
 }
 
 static bool needs_modern(const QspUnit *unit)
@@ -177,9 +182,10 @@ void qsp_audit_old_game(QspUnit *unit, const QspGame *game, Position position)
         check_statement(&audit, *statement);
     if (!audit.count)
         return;
-    Slice message = diagnose(&unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-old-game", position,
-                             "this game was saved by a tool of QSP 5.7 (%s), and means something else in 5.9 in %u "
-                             "place%s, which `modvm check` lists; give --engine qsp5.7 to run it as it was written",
-                             game->old_tool, audit.count, audit.count == 1 ? "" : "s");
+    Slice message =
+        diagnose(&unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-old-game", position,
+                 "this game was saved by a tool of QSP 5.7 (%s), and means something else in 5.9 in %u "
+                 "place%s, which `modvm check` lists; give --engine qsp5.7 to run it as it was written",
+                 game->old_tool, audit.count, audit.count == 1 ? "" : "s");
     ir_set_section(unit->compilation->module, QSP_WARNING_SECTION, message);
 }

@@ -102,7 +102,8 @@ static void read_actions(BinaryReader *reader, QspLocation *location, const char
         listed &= action.name.length != 0;
         if (!listed)
             continue;
-        Slice where = slice_format(reader->heap, "%s, action '%s'", part, qsp_excerpt(reader->heap, action.name));
+        Slice where =
+            slice_format(reader->heap, "%s, action '%s'", part, qsp_excerpt(reader->heap, action.name));
         action.code = add_code(reader, code, where.bytes);
         action.position = action.code.position;
         VECTOR_PUSH(reader->heap, &location->actions, action);
@@ -117,7 +118,8 @@ static QspLocation read_location(BinaryReader *reader)
     const char *part = slice_format(heap, "location '%.*s'", SLICE_FORMAT(name)).bytes;
     Units description = read_field(reader, true);
     if (description.length)
-        location.description = add_code(reader, description, slice_format(heap, "%s, description", part).bytes);
+        location.description =
+            add_code(reader, description, slice_format(heap, "%s, description", part).bytes);
     location.code = add_code(reader, read_field(reader, true), part);
     location.position = location.code.position;
     read_actions(reader, &location, part);

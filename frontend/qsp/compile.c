@@ -10,7 +10,8 @@ static QspRoutine *add_location(QspUnit *unit, const QspLocation *location)
     bool added;
     Units key = qsp_fold(unit->heap, location->name);
     MapEntry *entry = map_add(unit->heap, &unit->locations, qsp_key(key), &added);
-    QspRoutine *routine = qsp_add_routine(unit, QSP_LOCATION, qsp_to_utf8(unit->heap, location->name), location->code);
+    QspRoutine *routine =
+        qsp_add_routine(unit, QSP_LOCATION, qsp_to_utf8(unit->heap, location->name), location->code);
     routine->location = location;
     routine->position = location->position;
     if (added) {
@@ -96,7 +97,8 @@ void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy
     if (compilation->program) {
         qsp_check_locations(&unit, surroundings.has_companions);
         if (game->old_tool && !legacy)
-            qsp_audit_old_game(&unit, game, compilation_file_position(compilation, compilation->program->name));
+            qsp_audit_old_game(&unit, game,
+                               compilation_file_position(compilation, compilation->program->name));
     }
     lower_game(&unit, surroundings);
 }
@@ -172,7 +174,8 @@ static void compile(Compilation *compilation)
     QspSurroundings surroundings = qsp_surroundings(program);
     /* A file that could not be read may have held the locations that the others use. */
     surroundings.has_companions |= diagnostics->counts[SEVERITY_ERROR] != 0;
-    qsp_compile_game(compilation, &game, strcmp(compilation->engine, QSP_ENGINE_LEGACY) == 0, false, surroundings);
+    qsp_compile_game(compilation, &game, strcmp(compilation->engine, QSP_ENGINE_LEGACY) == 0, false,
+                     surroundings);
     if (compilation->emit)
         emit_game(compilation, &game);
 }

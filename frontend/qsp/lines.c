@@ -163,7 +163,8 @@ static void classify_line(QspParser *parser, QspLine *line)
         return;
     QspPiece *pieces = &parser->pieces.items[line->first_piece];
     uint32_t count = line->piece_count - (!legacy && pieces[line->piece_count - 1].word == QSP_WORD_COMMENT);
-    if (count == 2 && pieces[0].word == QSP_WORD_ELSE && !pieces[0].has_colon && pieces[1].word == QSP_WORD_IF) {
+    if (count == 2 && pieces[0].word == QSP_WORD_ELSE && !pieces[0].has_colon &&
+        pieces[1].word == QSP_WORD_IF) {
         pieces++;
         pieces->word = QSP_WORD_ELSEIF;
         line->first_piece++;

@@ -92,8 +92,8 @@ IrOperand qsp_function_of(QspUnit *unit, QspRoutine *routine, bool direct);
 /* Gives a call its own ARGS, and its own RESULT if `with_result` or not in 5.7. Returns the mark. */
 IrOperand qsp_open_call(QspLowering *lowering, bool with_result);
 IrOperand qsp_read_result(QspLowering *lowering);
-QspValue qsp_call_general(QspLowering *lowering, IrOperand function, const QspValue *arguments, uint32_t count,
-                          bool with_result);
+QspValue qsp_call_general(QspLowering *lowering, IrOperand function, const QspValue *arguments,
+                          uint32_t count, bool with_result);
 QspValue qsp_lower_call(QspLowering *lowering, QspExpression *call);
 /* Builds every function that has been asked for. */
 void qsp_lower_pending(QspUnit *unit);

@@ -28,7 +28,8 @@ IrOperand qsp_function_of(QspUnit *unit, QspRoutine *routine, bool direct)
     if (function->kind != IR_ABSENT)
         return *function;
     IrModule *module = unit->compilation->module;
-    *function = ir_add_function(module, !direct && forwards(routine) ? SLICE("") : routine->name, routine->position);
+    *function =
+        ir_add_function(module, !direct && forwards(routine) ? SLICE("") : routine->name, routine->position);
     IrRegisters *registers = ir_function(module, *function)->registers;
     registers[IR_CLASS_RAW].parameters = !direct || routine->counts_arguments;
     if (direct) {
@@ -86,8 +87,8 @@ static void set_argument(QspLowering *lowering, IrOperand item, QspValue value)
         qsp_write_item(lowering, arguments, item, value);
 }
 
-QspValue qsp_call_general(QspLowering *lowering, IrOperand function, const QspValue *arguments, uint32_t count,
-                          bool with_result)
+QspValue qsp_call_general(QspLowering *lowering, IrOperand function, const QspValue *arguments,
+                          uint32_t count, bool with_result)
 {
     IrOperand mark = qsp_open_call(lowering, with_result);
     for (uint32_t i = 0; i < count; i++)
@@ -99,7 +100,8 @@ QspValue qsp_call_general(QspLowering *lowering, IrOperand function, const QspVa
 }
 
 /* With no `arguments`, it passes on what the table ARGS holds. */
-static QspValue call_direct(QspLowering *lowering, QspRoutine *callee, const QspValue *arguments, uint32_t count)
+static QspValue call_direct(QspLowering *lowering, QspRoutine *callee, const QspValue *arguments,
+                            uint32_t count)
 {
     QspName *table = lowering->unit->arguments;
     QspOperands operands = {0};
@@ -133,8 +135,8 @@ static QspValue call_direct(QspLowering *lowering, QspRoutine *callee, const Qsp
     return result;
 }
 
-static QspValue call_known(QspLowering *lowering, QspRoutine *callee, const QspValue *arguments, uint32_t count,
-                           bool with_result)
+static QspValue call_known(QspLowering *lowering, QspRoutine *callee, const QspValue *arguments,
+                           uint32_t count, bool with_result)
 {
     if (!callee->direct)
         return qsp_call_general(lowering, qsp_function_of(lowering->unit, callee, false), arguments, count,
@@ -178,7 +180,8 @@ static void lower_direct(QspLowering *lowering)
     }
     QspLocal *result = routine->result;
     if (result) {
-        result->operand = qsp_copy(lowering, (QspValue){result->type, qsp_default(lowering, result->type)}).operand;
+        result->operand =
+            qsp_copy(lowering, (QspValue){result->type, qsp_default(lowering, result->type)}).operand;
         lowering->has_result = qsp_copy(lowering, (QspValue){QSP_NUMBER, ir_integer(0)}).operand;
     }
     qsp_lower_body(lowering, (IrOperand){0});
@@ -224,7 +227,8 @@ void qsp_lower_pending(QspUnit *unit)
         QspPendingFunction pending = unit->pending.items[i];
         QspRoutine *routine = pending.routine;
         QspLowering lowering;
-        qsp_begin_function(&lowering, unit, pending.direct ? routine->direct_function : routine->general_function);
+        qsp_begin_function(&lowering, unit,
+                           pending.direct ? routine->direct_function : routine->general_function);
         lowering.routine = routine;
         lowering.uses_locals = !routine->tangled;
         lowering.direct = pending.direct;

@@ -58,8 +58,10 @@ static void lower_menu(QspLowering *lowering, QspExpression *command)
     IrOperand choice;
     IrOperand done = begin_if_answered(lowering, command, &choice);
     IrOperand location = qsp_builtin(lowering, "item", QSP_TEXT, IR_OPERANDS(choice, ir_integer(0)));
-    QspValue number = {QSP_NUMBER, qsp_builtin(lowering, "item", QSP_NUMBER, IR_OPERANDS(choice, ir_integer(1)))};
-    qsp_call_general(lowering, qsp_builtin(lowering, "location", QSP_NUMBER, &location, 1), &number, 1, false);
+    QspValue number = {QSP_NUMBER,
+                       qsp_builtin(lowering, "item", QSP_NUMBER, IR_OPERANDS(choice, ir_integer(1)))};
+    qsp_call_general(lowering, qsp_builtin(lowering, "location", QSP_NUMBER, &location, 1), &number, 1,
+                     false);
     qsp_bind(lowering, done);
 }
 
@@ -88,7 +90,8 @@ static void lower_object_change(QspLowering *lowering, QspExpression *command)
         qsp_clear_variables(lowering);
     IrOperand occasions;
     IrOperand done = begin_if_answered(lowering, command, &occasions);
-    qsp_raise(lowering, command->word == QSP_WORD_ADDOBJ ? QSP_UNITS("ONOBJADD") : QSP_UNITS("ONOBJDEL"), occasions);
+    qsp_raise(lowering, command->word == QSP_WORD_ADDOBJ ? QSP_UNITS("ONOBJADD") : QSP_UNITS("ONOBJDEL"),
+              occasions);
     qsp_bind(lowering, done);
 }
 
@@ -97,9 +100,11 @@ void qsp_lower_command(QspLowering *lowering, QspExpression *command)
     QspWord word = command->word;
     if (command->kind == QSP_FAULT) {
         qsp_lower_value(lowering, command);
-    } else if ((word >= QSP_WORD_MAIN_P && word <= QSP_WORD_MAIN_NL) || (word >= QSP_WORD_P && word <= QSP_WORD_NL)) {
+    } else if ((word >= QSP_WORD_MAIN_P && word <= QSP_WORD_MAIN_NL) ||
+               (word >= QSP_WORD_P && word <= QSP_WORD_NL)) {
         lower_print(lowering, command->count ? command->operands[0] : NULL, word <= QSP_WORD_MAIN_NL,
-                    word == QSP_WORD_MAIN_NL || word == QSP_WORD_NL, word == QSP_WORD_MAIN_PL || word == QSP_WORD_PL);
+                    word == QSP_WORD_MAIN_NL || word == QSP_WORD_NL,
+                    word == QSP_WORD_MAIN_PL || word == QSP_WORD_PL);
     } else if (qsp_is_call(word)) {
         qsp_lower_call(lowering, command);
     } else if (word == QSP_WORD_ACT) {

@@ -179,7 +179,8 @@ static void lower_test(QspLowering *lowering, QspExpression *expression, bool wh
 /* From 0 or 1 to the engine's false or true. */
 static QspValue truth(QspLowering *lowering, IrOperand bit)
 {
-    return number(lowering->unit->legacy ? ir_binary(&lowering->builder, IR_SUBTRACT, ir_integer(0), bit) : bit);
+    return number(lowering->unit->legacy ? ir_binary(&lowering->builder, IR_SUBTRACT, ir_integer(0), bit)
+                                         : bit);
 }
 
 static IrOperand lower_bit(QspLowering *lowering, QspExpression *expression)
@@ -197,8 +198,8 @@ static QspValue lower_comparison(QspLowering *lowering, QspExpression *compariso
     QspValue left = qsp_lower_value(lowering, comparison->operands[0]);
     QspValue right = qsp_lower_value(lowering, comparison->operands[1]);
     make_comparable(lowering, &left, &right);
-    return truth(lowering,
-                 ir_binary(&lowering->builder, comparison_for(comparison->word), left.operand, right.operand));
+    return truth(lowering, ir_binary(&lowering->builder, comparison_for(comparison->word), left.operand,
+                                     right.operand));
 }
 
 static QspValue lower_logic(QspLowering *lowering, QspExpression *logic)
@@ -272,7 +273,8 @@ static QspValue lower_extreme(QspLowering *lowering, QspExpression *call)
     IrOperand best = qsp_lower_value(lowering, call->operands[0]).operand;
     for (uint32_t i = 1; i < call->count; i++) {
         IrOperand next = qsp_lower_value(lowering, call->operands[i]).operand;
-        best = ir_binary(&lowering->builder, call->word == QSP_WORD_MIN ? IR_MINIMUM : IR_MAXIMUM, best, next);
+        best =
+            ir_binary(&lowering->builder, call->word == QSP_WORD_MIN ? IR_MINIMUM : IR_MAXIMUM, best, next);
     }
     return number(best);
 }

@@ -65,8 +65,8 @@ static void cover_text_item(QspLowering *lowering, QspName *name, IrOperand item
 void qsp_write_item(QspLowering *lowering, QspName *name, IrOperand item, QspValue value)
 {
     bool is_text = value.type == QSP_TEXT;
-    QSP_EMIT(lowering, IR_TABLE_SET, is_text ? qsp_text_table(lowering, name) : qsp_table(lowering, name), item,
-             value.operand);
+    QSP_EMIT(lowering, IR_TABLE_SET, is_text ? qsp_text_table(lowering, name) : qsp_table(lowering, name),
+             item, value.operand);
     if (is_text)
         cover_text_item(lowering, name, item);
 }
@@ -123,7 +123,8 @@ static IrOperand lower_item(QspLowering *lowering, QspExpression *variable, bool
     QspValue value = qsp_lower_whole(lowering, index);
     if (value.type == QSP_NUMBER)
         return value.operand;
-    return qsp_builtin(lowering, writing ? "add_key" : "find_key", QSP_NUMBER, IR_OPERANDS(table, value.operand));
+    return qsp_builtin(lowering, writing ? "add_key" : "find_key", QSP_NUMBER,
+                       IR_OPERANDS(table, value.operand));
 }
 
 static Target find_target(QspLowering *lowering, QspExpression *variable, bool writing)
@@ -216,7 +217,8 @@ static void reset(QspLowering *lowering, QspExpression *variable)
         reset_register(lowering, target.local);
     } else if (!variable->at_end) {
         IrOperand done = qsp_new_label(lowering);
-        QSP_EMIT(lowering, IR_TABLE_STORE, qsp_table(lowering, variable->name), target.item, ir_no_value(), done);
+        QSP_EMIT(lowering, IR_TABLE_STORE, qsp_table(lowering, variable->name), target.item, ir_no_value(),
+                 done);
         qsp_bind(lowering, done);
     }
 }
@@ -346,7 +348,8 @@ void qsp_lower_assignment(QspLowering *lowering, const QspStatement *statement, 
     bool several = statement->target_count > 1;
     if (!source) {
         declare_targets(lowering, statement, mark);
-    } else if (several && qsp_is_operation(source, QSP_WORD_TUPLE) && source->count <= statement->target_count) {
+    } else if (several && qsp_is_operation(source, QSP_WORD_TUPLE) &&
+               source->count <= statement->target_count) {
         assign_each(lowering, statement, mark);
     } else if (several || !try_append(lowering, statement)) {
         QspValue value = qsp_lower_whole(lowering, source);

@@ -88,7 +88,8 @@ static Body on_lines(uint32_t first, uint32_t end)
 static QspExpression *missing_code(QspParser *parser, const char *after)
 {
     return qsp_fault(parser, NULL, "qsp-missing-code",
-                     "no statement follows this %s; only the first statement of a line can open a block", after);
+                     "no statement follows this %s; only the first statement of a line can open a block",
+                     after);
 }
 
 /* The ELSE that answers the IF at `first`, or `end`. */
@@ -180,7 +181,8 @@ static Units as_shown(const QspParser *parser, const uint16_t *start, const uint
 static Units source_of_lines(QspParser *parser, uint32_t first, uint32_t end)
 {
     const QspLine *lines = parser->lines.items;
-    Units text = first < end ? as_shown(parser, lines[first].text.units, qsp_end(lines[end - 1].text)) : (Units){0};
+    Units text =
+        first < end ? as_shown(parser, lines[first].text.units, qsp_end(lines[end - 1].text)) : (Units){0};
     if (end - first == 1 && text.length)
         return text;
     UnitBuffer source = {0};
@@ -223,7 +225,8 @@ static void parse_action(QspParser *parser, const QspPiece *piece, Body body)
     QspStatement *statement = qsp_add_statement(parser, QSP_DO, command);
     Slice name = command->count ? action_name(parser, command->operands[0]) : SLICE("");
     QspRoutine *owner = parser->routine;
-    QspRoutine *action = qsp_add_routine(parser->unit, QSP_ACTION, name, (QspCode){.position = parser->statement});
+    QspRoutine *action =
+        qsp_add_routine(parser->unit, QSP_ACTION, name, (QspCode){.position = parser->statement});
     command->callee = parser->routine = action;
     /* A JUMP outside finds the labels of a block, but not one in the middle of a line. */
     action->labels = body.has_lines ? owner->labels : HEAP_NEW(parser->heap, QspLabels);
@@ -232,7 +235,8 @@ static void parse_action(QspParser *parser, const QspPiece *piece, Body body)
         statement->body = action->body;
         action->source = source_of_lines(parser, body.first_line, body.end_line);
     } else if (body.first < body.end) {
-        Units text = qsp_between(qsp_end(piece->rest) + 1, qsp_end(body.end[-1].rest) + body.end[-1].has_colon);
+        Units text =
+            qsp_between(qsp_end(piece->rest) + 1, qsp_end(body.end[-1].rest) + body.end[-1].has_colon);
         action->source = as_shown(parser, text.units, qsp_end(text));
         mark_label(parser, text);
     }
@@ -305,7 +309,8 @@ static void parse_block_if(QspParser *parser, uint32_t index, uint32_t end)
         const QspLine *line = &parser->lines.items[index];
         const QspPiece *first = enter_line(parser, index);
         QspExpression *condition = first->word == QSP_WORD_ELSE ? NULL : qsp_parse_condition(parser, first);
-        QspStatement *clause = (previous ? qsp_new_statement : qsp_add_statement)(parser, QSP_BRANCH, condition);
+        QspStatement *clause =
+            (previous ? qsp_new_statement : qsp_add_statement)(parser, QSP_BRANCH, condition);
         if (previous)
             previous->otherwise = clause;
         if (!line->opens)
@@ -317,7 +322,8 @@ static void parse_block_if(QspParser *parser, uint32_t index, uint32_t end)
         if (clause->line && clause->body->first)
             diagnose(&parser->unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-unreachable",
                      clause->body->first->position,
-                     "this never runs: the %s above has its statements on its own line", qsp_words[first->word].name);
+                     "this never runs: the %s above has its statements on its own line",
+                     qsp_words[first->word].name);
         previous = clause;
         index = next;
     }
@@ -335,7 +341,8 @@ static void parse_lines(QspParser *parser, uint32_t first, uint32_t end)
             parse_pieces(parser, piece, piece + line->piece_count);
         } else if (!line->end || line->end >= end) {
             qsp_add_statement(parser, QSP_DO,
-                              qsp_fault(parser, NULL, "qsp-missing-end", "this %s has no END%s", qsp_words[piece->word].name,
+                              qsp_fault(parser, NULL, "qsp-missing-end", "this %s has no END%s",
+                                        qsp_words[piece->word].name,
                                         is_clause(parser, line) ? ", or no IF that opens a block" : ""));
         } else {
             if (piece->word == QSP_WORD_LOOP)
@@ -361,8 +368,10 @@ static void parse_base(QspParser *parser, const QspLocation *location)
 {
     QspRoutine *routine = parser->routine;
     if (location->description.text.length) {
-        routine->description = parse_base_text(parser, location->description.text, location->description.position);
-        qsp_add_statement(parser, QSP_DO, qsp_operation_node(parser, QSP_WORD_MAIN_P, &routine->description, 1));
+        routine->description =
+            parse_base_text(parser, location->description.text, location->description.position);
+        qsp_add_statement(parser, QSP_DO,
+                          qsp_operation_node(parser, QSP_WORD_MAIN_P, &routine->description, 1));
     }
     VECTOR_EACH (const QspBaseAction, action, &location->actions) {
         if (!action->name.length)
@@ -370,7 +379,8 @@ static void parse_base(QspParser *parser, const QspLocation *location)
         QspExpression *operands[] = {parse_base_text(parser, action->name, action->position), NULL};
         operands[1] = qsp_text_node(parser, action->image);
         QspExpression *command = qsp_operation_node(parser, QSP_WORD_ACT, operands, 2);
-        command->callee = qsp_add_routine(parser->unit, QSP_ACTION, action_name(parser, operands[0]), action->code);
+        command->callee =
+            qsp_add_routine(parser->unit, QSP_ACTION, action_name(parser, operands[0]), action->code);
         qsp_add_statement(parser, QSP_DO, command);
     }
 }

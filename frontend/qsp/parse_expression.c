@@ -58,7 +58,8 @@ static QspExpression *expected(Scanner *scanner, const char *what)
     QspParser *parser = scanner->parser;
     Units rest = qsp_trim(scanner->rest);
     if (!rest.length)
-        return fail(scanner, qsp_fault(parser, scanner->rest.units, "qsp-syntax", "%s is missing here", what));
+        return fail(scanner,
+                    qsp_fault(parser, scanner->rest.units, "qsp-syntax", "%s is missing here", what));
     return fail(scanner, qsp_fault(parser, rest.units, "qsp-syntax", "expected %s, but found: %s", what,
                                    qsp_excerpt(parser->heap, rest)));
 }
@@ -116,8 +117,8 @@ static QspExpression *parse_tuple(Scanner *scanner, QspExpression *first)
     for (bool more = true; good && more; more = good && match(scanner, ',')) {
         if (peek(scanner) == ']') {
             if (list->count)
-                diagnose(&scanner->parser->unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-final-comma",
-                         qsp_position(scanner->parser, scanner->rest.units),
+                diagnose(&scanner->parser->unit->compilation->diagnostics, SEVERITY_WARNING,
+                         "qsp-final-comma", qsp_position(scanner->parser, scanner->rest.units),
                          "a comma before ']' makes the engine drop all the tuple's items");
             list->count = 0;
             break;
@@ -168,7 +169,8 @@ static bool parse_arguments(Scanner *scanner, List *list, QspWord word)
         more = match(scanner, ',') && (scanner->legacy || peek(scanner) != ')');
     }
     scanner->pending--;
-    return match(scanner, ')') || expected(scanner, scanner->rest.length ? "an operator, ',' or ')'" : "a closing ')'");
+    return match(scanner, ')') ||
+           expected(scanner, scanner->rest.length ? "an operator, ',' or ')'" : "a closing ')'");
 }
 
 static int function_priority(QspWord word, bool legacy)
@@ -191,8 +193,9 @@ static bool parse_call_operands(Scanner *scanner, List *list, QspWord word, cons
     } else if (fewest == 1 && !list->count && peek(scanner) && peek(scanner) != ')') {
         return (list->items[list->count++] = parse_above(scanner, priority)) != NULL;
     } else if (fewest > 1) {
-        return fail(scanner, qsp_fault(scanner->parser, start, "qsp-syntax",
-                                       "%s is a function, and its arguments go in brackets", qsp_words[word].name));
+        return fail(scanner,
+                    qsp_fault(scanner->parser, start, "qsp-syntax",
+                              "%s is a function, and its arguments go in brackets", qsp_words[word].name));
     }
     return list->count >= fewest || fail(scanner, qsp_count_fault(scanner->parser, start, word, list->count));
 }
@@ -316,7 +319,8 @@ static QspExpression *parse_braces(Scanner *scanner)
     const uint16_t *start = scanner->rest.units;
     const uint16_t *end = qsp_find_sign(scanner->rest, '}');
     if (!end)
-        return fail(scanner, qsp_fault(scanner->parser, start, "qsp-unclosed-text", "this '{' is never closed"));
+        return fail(scanner,
+                    qsp_fault(scanner->parser, start, "qsp-unclosed-text", "this '{' is never closed"));
     advance(scanner, (size_t)(end + 1 - start));
     return count_items(scanner, qsp_text_node(scanner->parser, qsp_between(start + 1, end)), 1);
 }

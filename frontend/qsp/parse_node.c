@@ -76,7 +76,8 @@ QspExpression *qsp_count_fault(QspParser *parser, const uint16_t *at, QspWord wo
         return qsp_fault(parser, at, code, "%s takes at most %u argument%s", info->name, most,
                          most == 1 ? "" : "s");
     return qsp_fault(parser, at, code, "%s needs %s%u argument%s, and has %u", info->name,
-                     info->fewest < most ? "at least " : "", info->fewest, info->fewest == 1 ? "" : "s", count);
+                     info->fewest < most ? "at least " : "", info->fewest, info->fewest == 1 ? "" : "s",
+                     count);
 }
 
 QspExpression *qsp_text_node(QspParser *parser, Units text)

@@ -121,8 +121,8 @@ static void parse_targets(QspParser *parser, QspStatement *statement, Units text
     Texts list = {{text}, parser->unit->legacy};
     QspExpression *fault = list.count ? NULL : split_list(parser, text, &list, QSP_MOST_ARGUMENTS);
     if (list.count > QSP_MOST_ARGUMENTS)
-        fault = qsp_fault(parser, text.units, "qsp-argument-count", "a statement can set at most %d variables",
-                          QSP_MOST_ARGUMENTS);
+        fault = qsp_fault(parser, text.units, "qsp-argument-count",
+                          "a statement can set at most %d variables", QSP_MOST_ARGUMENTS);
     statement->target_count = fault ? 1 : list.count;
     statement->targets = HEAP_ARRAY(parser->heap, QspExpression *, statement->target_count);
     for (uint32_t i = 0; i < statement->target_count; i++)
@@ -171,7 +171,8 @@ static void parse_assignment(QspParser *parser, const QspPiece *piece, const uin
         qsp_add_statement(parser, QSP_DO, qsp_fault(parser, NULL, "qsp-syntax", "%s", problem));
         return;
     }
-    QspExpression *value = equals ? qsp_parse_expression(parser, qsp_between(equals + 1, qsp_end(text))) : NULL;
+    QspExpression *value =
+        equals ? qsp_parse_expression(parser, qsp_between(equals + 1, qsp_end(text))) : NULL;
     QspStatement *statement = qsp_add_statement(parser, declares ? QSP_DECLARE : QSP_ASSIGN, value);
     statement->word = combine;
     parse_targets(parser, statement, targets);

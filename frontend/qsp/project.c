@@ -8,10 +8,10 @@
 typedef struct Grouper {
     Grouping *grouping;
     Heap *heap;
-    bool *taken;  /* in step with the files */
-    Map files;    /* by path key, to its index */
-    Map beneath;  /* by folder key, to the Indexes of the text files at any depth in it */
-    Map outputs;  /* the keys of the files that some text is built as */
+    bool *taken; /* in step with the files */
+    Map files;   /* by path key, to its index */
+    Map beneath; /* by folder key, to the Indexes of the text files at any depth in it */
+    Map outputs; /* the keys of the files that some text is built as */
     bool has_start;
 } Grouper;
 
@@ -111,7 +111,8 @@ static void index_files(Grouper *grouper)
         if (!is_text_path(path))
             continue;
         Slice stem = path_stem(key);
-        Slice output = slice_format(grouper->heap, "%.*s.QSP", (int)(stem.bytes + stem.length - key.bytes), key.bytes);
+        Slice output =
+            slice_format(grouper->heap, "%.*s.QSP", (int)(stem.bytes + stem.length - key.bytes), key.bytes);
         map_add(grouper->heap, &grouper->outputs, output, NULL);
         while (key.length) {
             key = parent_key(key);
@@ -181,7 +182,8 @@ static ProgramFiles gather_module(Grouper *grouper, Slice folder, const YamlNode
 {
     Module module = {.grouper = grouper, .folder = folder};
     Slice output = text_at(node, "module");
-    module.program.name = resolve(&module, output.length ? output : slice_format(grouper->heap, "game%u.qsp", number)).bytes;
+    module.program.name =
+        resolve(&module, output.length ? output : slice_format(grouper->heap, "game%u.qsp", number)).bytes;
     Slice start = text_at(node, "start_qsploc_file");
     if (start.length)
         add_source(&module, resolve(&module, start));
@@ -208,8 +210,8 @@ static const YamlNode *read_project(Grouper *grouper, const char *path)
     text.count -= slice_ends_with(buffer_slice(&text), SLICE("\x1A"));
     Sources sources = {0};
     Diagnostics ignored = {.heap = grouper->heap};
-    return yaml_tree_parse(grouper->heap, sources_add(grouper->heap, &sources, path, NULL, buffer_slice(&text)),
-                           &ignored);
+    return yaml_tree_parse(grouper->heap,
+                           sources_add(grouper->heap, &sources, path, NULL, buffer_slice(&text)), &ignored);
 }
 
 static Slice write_modules(Heap *heap, const ProgramFiles *programs, uint32_t count)
@@ -237,7 +239,8 @@ static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t
         map_add(heap, &grouper->outputs, key, NULL);
         if (slice_equal(key, start_key))
             starter = i;
-        programs[i].details = write_surroundings(heap, (QspSurroundings){count > 1, path_folder(name), modules});
+        programs[i].details =
+            write_surroundings(heap, (QspSurroundings){count > 1, path_folder(name), modules});
         programs[i].remark = "a module of a qsp-project.json";
     }
     for (uint32_t i = 0; i < count; i++)

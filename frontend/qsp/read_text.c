@@ -61,7 +61,8 @@ static void mend_blank(TextReader *reader, uint16_t *unit)
     *unit = ' ';
     if (!reader->told_of_blanks)
         warn(reader, reader->line, "qsp-wide-space",
-             "a no-break or wide space in code is read as an ordinary one; other QSP tools take it for a letter");
+             "a no-break or wide space in code is read as an ordinary one; other QSP tools take it for a "
+             "letter");
     reader->told_of_blanks = true;
 }
 
@@ -183,7 +184,8 @@ static void read_base_line(TextReader *reader, QspLocation *location, UnitBuffer
         skip_code_line(reader);
         if (rest.units < reader->at && rest.units[0] != '!')
             warn(reader, line, "qsp-base-section",
-                 "this line is ignored: a base section holds only *P, *PL and ACT, in capitals and in column 1");
+                 "this line is ignored: a base section holds only *P, *PL and ACT, in capitals and in column "
+                 "1");
         return;
     }
     if (!understood)

@@ -111,9 +111,9 @@ struct QspStatement {
 struct QspBlock {
     QspBlock *parent;
     QspStatement *first, *last;
-    uint32_t first_label, end_label;        /* in QspLabels.all, nested ones included */
-    uint32_t first_crossed, last_crossed;   /* the statements that jumps to its labels pass over */
-    bool unsearched;                        /* a JUMP inside it starts its search further out */
+    uint32_t first_label, end_label;      /* in QspLabels.all, nested ones included */
+    uint32_t first_crossed, last_crossed; /* the statements that jumps to its labels pass over */
+    bool unsearched;                      /* a JUMP inside it starts its search further out */
 };
 
 /* Something that a routine does in the course of its text and that bears on where its locals can live. */

@@ -63,7 +63,8 @@ static QspType type_of_operation(const QspUnit *unit, QspExpression *operation)
         return shared_type(operation, 1);
     case QSP_WORD_MIN:
     case QSP_WORD_MAX:
-        return operation->count == 1 ? type_of_named(unit, operation->operands[0]) : shared_type(operation, 0);
+        return operation->count == 1 ? type_of_named(unit, operation->operands[0])
+                                     : shared_type(operation, 0);
     case QSP_WORD_ARRITEM:
         return type_of_named(unit, operation->operands[0]);
     case QSP_WORD_FUNC:
@@ -105,6 +106,7 @@ bool qsp_is_join(const QspUnit *unit, QspExpression *expression)
     /* In 5.7, DISABLESUBEX decides at run time whether a string is formatted. */
     if (expression->kind == QSP_FORMAT)
         return !unit->legacy;
-    return (qsp_is_operation(expression, QSP_WORD_ADD) || qsp_is_operation(expression, QSP_WORD_CONCATENATE)) &&
+    return (qsp_is_operation(expression, QSP_WORD_ADD) ||
+            qsp_is_operation(expression, QSP_WORD_CONCATENATE)) &&
            qsp_type(unit, expression) == QSP_TEXT;
 }

@@ -72,15 +72,16 @@ static bool look(Play *play)
     if (!screen->shows_status)
         screen->status = SLICE("");
     uint64_t before = player->shown_text;
-    player->shown_text =
-        hash_bytes(screen->main.bytes, screen->main.length) + 3 * hash_bytes(screen->status.bytes, screen->status.length);
+    player->shown_text = hash_bytes(screen->main.bytes, screen->main.length) +
+                         3 * hash_bytes(screen->status.bytes, screen->status.length);
     return player->shown_text != before;
 }
 
 static void write_windows(Play *play, Slices *links)
 {
     const Player *player = play->state;
-    write_paragraph(play, "========================================\n", readable(player, player->screen.main, links));
+    write_paragraph(play, "========================================\n",
+                    readable(player, player->screen.main, links));
     write_paragraph(play, "\nStatus:\n", readable(player, player->screen.status, links));
 }
 
@@ -92,8 +93,9 @@ static void show(Play *play)
     write_windows(play, &player->links);
     uint32_t links = player->links.count;
     player->action_count = screen->shows_actions ? write_list(play, "Actions:", screen->actions, links) : 0;
-    player->object_count =
-        screen->shows_objects ? write_list(play, "Objects:", screen->objects, links + player->action_count) : 0;
+    player->object_count = screen->shows_objects
+                               ? write_list(play, "Objects:", screen->objects, links + player->action_count)
+                               : 0;
 }
 
 /* Before a question or a pause, so that the player has read what led to it. */
@@ -119,13 +121,15 @@ static ModvmStatus show_message(Play *play, const ModvmCommand *command)
 }
 
 /* Asks as the command would, with its HTML made readable. */
-static ModvmStatus ask(Play *play, const ModvmCommand *command, ModvmStatus (*asker)(Play *, const ModvmCommand *))
+static ModvmStatus ask(Play *play, const ModvmCommand *command,
+                       ModvmStatus (*asker)(Play *, const ModvmCommand *))
 {
     const Player *player = play->state;
     show_so_far(play);
     ModvmValue *arguments = HEAP_ARRAY(player->heap, ModvmValue, command->count + 1);
     for (uint32_t i = 0; i < command->count; i++)
-        arguments[i] = modvm_text(slice_copy(player->heap, readable(player, text_argument(command, i), NULL)).bytes);
+        arguments[i] =
+            modvm_text(slice_copy(player->heap, readable(player, text_argument(command, i), NULL)).bytes);
     ModvmCommand plain = *command;
     plain.arguments = arguments;
     return asker(play, &plain);
@@ -137,7 +141,8 @@ static ModvmStatus pause_game(Play *play, int32_t milliseconds)
         show_so_far(play);
         fflush(stdout);
         system_set_key_mode(true);
-        play->quitting = system_read_key(milliseconds < LONGEST_PAUSE ? milliseconds : LONGEST_PAUSE) == KEY_END_OF_INPUT;
+        play->quitting =
+            system_read_key(milliseconds < LONGEST_PAUSE ? milliseconds : LONGEST_PAUSE) == KEY_END_OF_INPUT;
         system_set_key_mode(false);
     }
     return MODVM_OK;
@@ -185,10 +190,12 @@ static ModvmStatus open_saved_game(Play *play, const ModvmCommand *command)
     Player *player = play->state;
     Slice data = player->saved_game;
     player->saved_game = (Slice){0};
-    const char *path = data.bytes ? NULL : file_for_script(play, text_argument(command, 0), "Load from file: ");
+    const char *path =
+        data.bytes ? NULL : file_for_script(play, text_argument(command, 0), "Load from file: ");
     if (path && !read_named_file(player->heap ? player->heap : play->heap, path, INT32_MAX, &data))
         return MODVM_OK;
-    ModvmValue answer = {.kind = MODVM_TEXT, .text = data.bytes ? data.bytes : "", .length = (uint32_t)data.length};
+    ModvmValue answer = {
+        .kind = MODVM_TEXT, .text = data.bytes ? data.bytes : "", .length = (uint32_t)data.length};
     return modvm_answer(play->session.vm, &answer, 1);
 }
 
@@ -276,7 +283,8 @@ static void pass_time(Play *play, bool waits)
     QspScreen screen = qsp_describe_screen(play_model(play), heap);
     int32_t ticks = waits ? 1000 / (screen.timer_interval ? screen.timer_interval : 1) : 1;
     if (screen.has_timer && !play->quitting)
-        play_advance(play, ticks > MOST_TICKS_IN_A_WAIT ? MOST_TICKS_IN_A_WAIT : (uint32_t)(ticks ? ticks : 1));
+        play_advance(play,
+                     ticks > MOST_TICKS_IN_A_WAIT ? MOST_TICKS_IN_A_WAIT : (uint32_t)(ticks ? ticks : 1));
     heap_destroy(heap);
 }
 

@@ -1,6 +1,9 @@
 /* The dialects that have a screen of their own in `modvm play`. */
 #include "runtime/cli/play.h"
 
+extern const Screen qsp_screen;
+
 const Screen *const screens[] = {
+    &qsp_screen,
     NULL,
 };

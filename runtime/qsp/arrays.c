@@ -132,8 +132,8 @@ QSP_BUILTIN(sortarr)
     for (uint32_t i = 0; i < table->count; i++)
         if (!qsp_is_of_type(table->items[i], variable.type))
             return vm_fail(model->vm, "qsp-type-mismatch",
-                           "type mismatch: item %u is not %s, which the prefix of the array's name asks for", i,
-                           types[variable.type]);
+                           "type mismatch: item %u is not %s, which the prefix of the array's name asks for",
+                           i, types[variable.type]);
     sort_table(model, table, qsp_number_or(arguments, count, 1, 0) != 0);
     return NO_VALUE;
 }

@@ -38,7 +38,8 @@
 /* clang-format on */
 
 #define QSP_BUILTIN(name) \
-    Value qsp_do_##name(Model *model __attribute__((unused)), const Value *arguments __attribute__((unused)), \
+    Value qsp_do_##name(Model *model __attribute__((unused)), \
+                        const Value *arguments __attribute__((unused)), \
                         uint32_t count __attribute__((unused)))
 
 #define X(name, fewest, most) QSP_BUILTIN(name);

@@ -1,4 +1,5 @@
-/* The dialect's descriptor, and its scheduler: one task at a time, which starts in the game's root function. */
+/* The dialect's descriptor, and its scheduler: one task at a time, which starts in the game's root function.
+ */
 #include "runtime/qsp/model.h"
 
 enum {
@@ -27,7 +28,8 @@ static const char *prepare(Heap *heap, Prepared *prepared)
     program->legacy = prepared->engine && strcmp(prepared->engine, QSP_ENGINE_LEGACY) == 0;
     VECTOR_EACH (const Code *, code, &prepared->codes) {
         QspWorld world;
-        const char *problem = qsp_read_world(heap, ir_section((*code)->module, QSP_GAME_SECTION), *code, &world);
+        const char *problem =
+            qsp_read_world(heap, ir_section((*code)->module, QSP_GAME_SECTION), *code, &world);
         if (problem)
             return problem;
         VECTOR_PUSH(heap, &program->worlds, world);

@@ -16,7 +16,8 @@ static void empty_cache(Model *model, QspFragments *cache)
     for (uint32_t i = 0; keys && i < keys->capacity; i++) {
         const TableKey *place = &keys->places[i];
         Value code = place->key == NO_VALUE ? NO_VALUE : cache->codes.items[place->item];
-        if (vm_code(model->vm, (uint32_t)value_integer(code)) && !vm_unload_code(model->vm, (uint32_t)value_integer(code)))
+        if (vm_code(model->vm, (uint32_t)value_integer(code)) &&
+            !vm_unload_code(model->vm, (uint32_t)value_integer(code)))
             table_set(model->heap, &kept, table_add_key(model->heap, &kept, place->key), code);
     }
     table_clear(model->heap, &cache->codes);
@@ -30,7 +31,8 @@ static uint32_t compile(Model *model, Units text, const char *name)
     QspCode code = {.text = text};
     if (name) {
         IrModule *module = compilation->module;
-        code.source = sources_add(module->heap, &module->sources, name, NULL, qsp_to_utf8(compilation->heap, text));
+        code.source =
+            sources_add(module->heap, &module->sources, name, NULL, qsp_to_utf8(compilation->heap, text));
         code.position = code.source->base;
     }
     qsp_compile_fragment(compilation, code, qsp_state(model)->legacy, qsp_current_game(model)->wide_blanks);

@@ -44,12 +44,14 @@ static Value ask(Model *model, const char *name, const Value *arguments, uint32_
 static Value clear_window(Model *model, bool main)
 {
     Value *window = qsp_window_slot(model, main);
-    String *text = value_kind(*window) == VALUE_STRING && (*window & VALUE_COUNTED) ? value_object(*window) : NULL;
+    String *text =
+        value_kind(*window) == VALUE_STRING && (*window & VALUE_COUNTED) ? value_object(*window) : NULL;
     if (text && text->references == 1) {
         text->length = text->hash = 0;
     } else {
         uint16_t *units;
-        value_replace(model->heap, window, string_allocate(model->heap, value_string(*window)->length + 1, &units));
+        value_replace(model->heap, window,
+                      string_allocate(model->heap, value_string(*window)->length + 1, &units));
         ((String *)value_object(*window))->length = 0;
     }
     return NO_VALUE;
@@ -91,7 +93,8 @@ static Value show_panel(Model *model, const char *name, QspPanel panel, Value sh
 {
     QspState *state = qsp_state(model);
     if (announce(model, name, (const Value[]){integer_value(value_integer(shown) != 0)}, 1))
-        state->hidden_panels = value_integer(shown) ? state->hidden_panels & ~panel : state->hidden_panels | panel;
+        state->hidden_panels =
+            value_integer(shown) ? state->hidden_panels & ~panel : state->hidden_panels | panel;
     return NO_VALUE;
 }
 
@@ -232,13 +235,15 @@ static void split_menu_item(Model *model, Value item, Value *caption, Value *loc
     }
     const uint16_t *before = last_colon(text.units, last);
     *caption = string_from_units(model->heap, qsp_between(text.units, before ? before : last));
-    *location = string_from_units(model->heap, before ? qsp_between(before + 1, last) : qsp_between(last + 1, qsp_end(text)));
+    *location = string_from_units(model->heap, before ? qsp_between(before + 1, last)
+                                                      : qsp_between(last + 1, qsp_end(text)));
 }
 
 static void gather_menu(Model *model, Menu *menu, const Table *items, int32_t start, int32_t most)
 {
     table_set(model->heap, &menu->captions, 0, empty_string_value());
-    for (uint32_t i = start < 0 ? 0 : (uint32_t)start; i < items->count && (int32_t)menu->locations.count < most; i++) {
+    for (uint32_t i = start < 0 ? 0 : (uint32_t)start;
+         i < items->count && (int32_t)menu->locations.count < most; i++) {
         Value caption = NO_VALUE;
         Value location = NO_VALUE;
         split_menu_item(model, items->items[i], &caption, &location);
@@ -250,7 +255,8 @@ static void gather_menu(Model *model, Menu *menu, const Table *items, int32_t st
         table_set(model->heap, &menu->captions, menu->captions.count, caption);
         table_set(model->heap, &menu->locations, menu->locations.count, location);
         if (menu->locations.count > MOST_MENU_ITEMS) {
-            vm_fail(model->vm, "qsp-engine-limit", "the engine allows at most %d items in a menu", MOST_MENU_ITEMS);
+            vm_fail(model->vm, "qsp-engine-limit", "the engine allows at most %d items in a menu",
+                    MOST_MENU_ITEMS);
             return;
         }
     }
@@ -268,7 +274,8 @@ QSP_BUILTIN(menu)
     bool shown = menu.locations.count && !qsp_failed(model);
     Value answer = shown ? ask(model, "choose", menu.captions.items, menu.captions.count) : NO_VALUE;
     Value location = table_get(&menu.locations, wrapping_subtract(value_integer(answer), 1));
-    Value choice = location == NO_VALUE ? NO_VALUE : qsp_make_tuple(model, (const Value[]){location, answer}, 2);
+    Value choice =
+        location == NO_VALUE ? NO_VALUE : qsp_make_tuple(model, (const Value[]){location, answer}, 2);
     value_release(model->heap, answer);
     table_clear(model->heap, &menu.captions);
     table_clear(model->heap, &menu.locations);

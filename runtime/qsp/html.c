@@ -30,7 +30,8 @@ static int32_t numbered_character(Slice digits)
         char digit = ascii_lower(digits.bytes[i]);
         if (!ascii_is_digit(digit) && !(hexadecimal && digit >= 'a' && digit <= 'f'))
             return 0;
-        character = character * (hexadecimal ? 16 : 10) + (ascii_is_digit(digit) ? digit - '0' : digit - 'a' + 10);
+        character =
+            character * (hexadecimal ? 16 : 10) + (ascii_is_digit(digit) ? digit - '0' : digit - 'a' + 10);
     }
     return utf8proc_codepoint_valid(character) ? character : 0;
 }
@@ -42,11 +43,11 @@ static int32_t character_named(Slice name)
         const char *name;
         int32_t character;
     } entities[] = {
-        {"amp", '&'},       {"lt", '<'},       {"gt", '>'},        {"quot", '"'},     {"apos", '\''},
-        {"nbsp", ' '},      {"laquo", 0xAB},   {"raquo", 0xBB},    {"copy", 0xA9},    {"middot", 0xB7},
-        {"times", 0xD7},    {"deg", 0xB0},     {"ndash", 0x2013},  {"mdash", 0x2014}, {"hellip", 0x2026},
-        {"lsquo", 0x2018},  {"rsquo", 0x2019}, {"ldquo", 0x201C},  {"rdquo", 0x201D}, {"bull", 0x2022},
-        {"larr", 0x2190},   {"uarr", 0x2191},  {"rarr", 0x2192},   {"darr", 0x2193},  {"hearts", 0x2665},
+        {"amp", '&'},      {"lt", '<'},       {"gt", '>'},       {"quot", '"'},     {"apos", '\''},
+        {"nbsp", ' '},     {"laquo", 0xAB},   {"raquo", 0xBB},   {"copy", 0xA9},    {"middot", 0xB7},
+        {"times", 0xD7},   {"deg", 0xB0},     {"ndash", 0x2013}, {"mdash", 0x2014}, {"hellip", 0x2026},
+        {"lsquo", 0x2018}, {"rsquo", 0x2019}, {"ldquo", 0x201C}, {"rdquo", 0x201D}, {"bull", 0x2022},
+        {"larr", 0x2190},  {"uarr", 0x2191},  {"rarr", 0x2192},  {"darr", 0x2193},  {"hearts", 0x2665},
     };
     if (name.length && name.bytes[0] == '#')
         return numbered_character(slice_after(name, 1));
@@ -138,7 +139,8 @@ static bool is_among(Slice name, const char *names)
 
 static void skip_past(Slice *text, Slice ending)
 {
-    while (text->length >= ending.length && !slice_equal_caseless((Slice){text->bytes, ending.length}, ending))
+    while (text->length >= ending.length &&
+           !slice_equal_caseless((Slice){text->bytes, ending.length}, ending))
         *text = slice_after(*text, 1);
     *text = slice_after(*text, text->length < ending.length ? text->length : ending.length);
 }
@@ -174,7 +176,8 @@ static void render_opening(Renderer *renderer, const Tag *tag)
     } else if (is_among(tag->name, "style,script")) {
         skip_past(&renderer->rest, slice_format(heap, "</%.*s>", (int)tag->name.length, tag->name.bytes));
     } else if (is_among(tag->name, "img")) {
-        write_text(renderer, slice_format(heap, "[picture: %s]", decode(heap, tag->alt.length ? tag->alt : tag->source).bytes));
+        write_text(renderer, slice_format(heap, "[picture: %s]",
+                                          decode(heap, tag->alt.length ? tag->alt : tag->source).bytes));
     } else if (is_among(tag->name, "li")) {
         write_text(renderer, SLICE("- "));
     } else if (is_among(tag->name, "hr")) {

@@ -74,7 +74,8 @@ QSP_BUILTIN(act)
     if (find_action(model, arguments[0]) >= 0)
         return NO_VALUE;
     if (qsp_state(model)->actions.count == QSP_MOST_ACTIONS)
-        return vm_fail(model->vm, "qsp-engine-limit", "the engine allows at most %d actions", QSP_MOST_ACTIONS);
+        return vm_fail(model->vm, "qsp-engine-limit", "the engine allows at most %d actions",
+                       QSP_MOST_ACTIONS);
     qsp_push_action(model, (QspAction){.name = arguments[0],
                                        .image = qsp_optional_path(model, arguments, count, 1),
                                        .source = arguments[2],
@@ -105,14 +106,16 @@ QSP_BUILTIN(cla)
 QSP_BUILTIN(selact)
 {
     const QspState *state = qsp_state(model);
-    return text_or_empty(state->selected_action < 0 ? NO_VALUE : state->actions.items[state->selected_action].name);
+    return text_or_empty(state->selected_action < 0 ? NO_VALUE
+                                                    : state->actions.items[state->selected_action].name);
 }
 
 QSP_BUILTIN(curacts)
 {
     UnitBuffer code = {0};
     VECTOR_EACH (const QspAction, action, &qsp_state(model)->actions) {
-        append_command(model->heap, &code, QSP_UNITS("ACT "), action->name, QSP_UNITS(","), unless_empty(action->image));
+        append_command(model->heap, &code, QSP_UNITS("ACT "), action->name, QSP_UNITS(","),
+                       unless_empty(action->image));
         VECTOR_PUSH(model->heap, &code, ':');
         qsp_append(model->heap, &code, value_units(action->source));
         qsp_append(model->heap, &code, QSP_LINE_BREAK);
@@ -127,7 +130,8 @@ QSP_BUILTIN(chosen)
     if (value_integer(arguments[0]) || state->selected_action < 0)
         return integer_value(value_integer(arguments[0]));
     const QspAction *action = &state->actions.items[state->selected_action];
-    return integer_value(action->function ? action->function : qsp_compile_text(model, action->source, "(action)"));
+    return integer_value(action->function ? action->function
+                                          : qsp_compile_text(model, action->source, "(action)"));
 }
 
 Value qsp_object_title(const QspObject *object)
@@ -203,10 +207,12 @@ QSP_BUILTIN(addobj)
     if (state->legacy && (place < 0 || place > length))
         return NO_VALUE;
     if (length == QSP_MOST_OBJECTS)
-        return vm_fail(model->vm, "qsp-engine-limit", "the engine allows at most %d objects", QSP_MOST_OBJECTS);
+        return vm_fail(model->vm, "qsp-engine-limit", "the engine allows at most %d objects",
+                       QSP_MOST_OBJECTS);
     QspObject object = {.name = arguments[0], .image = qsp_optional_path(model, arguments, count, 1)};
     uint32_t index = 0;
-    const QspObject *namesake = next_object(model, qsp_scratch_folded(model, value_units(object.name)), &index);
+    const QspObject *namesake =
+        next_object(model, qsp_scratch_folded(model, value_units(object.name)), &index);
     if (namesake) {
         object.new_title = namesake->new_title;
         object.new_image = namesake->new_image;
@@ -214,7 +220,8 @@ QSP_BUILTIN(addobj)
     place = place < 0 ? 0 : place;
     qsp_insert_object(model, (uint32_t)(place > length ? length : place), object);
     Table occasions = {0};
-    add_occasion(model, &occasions, (const Value[]){object.name, object.image}, state->legacy && count == 1 ? 1 : 2);
+    add_occasion(model, &occasions, (const Value[]){object.name, object.image},
+                 state->legacy && count == 1 ? 1 : 2);
     return finish_occasions(model, &occasions);
 }
 
@@ -224,8 +231,8 @@ QSP_BUILTIN(delobj)
     Table occasions = {0};
     uint32_t index = 0;
     const QspObject *object;
-    for (int32_t left = qsp_number_or(arguments, count, 1, 1); left > 0 && (object = next_object(model, key, &index));
-         left--) {
+    for (int32_t left = qsp_number_or(arguments, count, 1, 1);
+         left > 0 && (object = next_object(model, key, &index)); left--) {
         add_occasion(model, &occasions, &object->name, 1);
         remove_object(model, index);
     }
@@ -255,7 +262,8 @@ QSP_BUILTIN(modobj)
     for (uint32_t index = 0; (object = next_object(model, key, &index)); index++) {
         value_replace(model->heap, &object->new_title, text_or_empty(arguments[1]));
         if (count > 2)
-            value_replace(model->heap, &object->new_image, value_retain(qsp_optional_path(model, arguments, count, 2)));
+            value_replace(model->heap, &object->new_image,
+                          value_retain(qsp_optional_path(model, arguments, count, 2)));
     }
     return NO_VALUE;
 }

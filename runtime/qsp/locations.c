@@ -17,7 +17,8 @@ const char *qsp_read_world(Heap *heap, Slice section, const Code *code, QspWorld
         QspEntry entry = {.name = read_units(&reader, heap)};
         entry.function = read_below(&reader, code->routine_count);
         entry.description = read_below(&reader, (uint64_t)code->routine_count + 1);
-        map_add(heap, &world->names, qsp_key(qsp_fold(heap, entry.name)), NULL)->number = world->locations.count;
+        map_add(heap, &world->names, qsp_key(qsp_fold(heap, entry.name)), NULL)->number =
+            world->locations.count;
         VECTOR_PUSH(heap, &world->locations, entry);
     }
     return reader.failed || !world->locations.count ? "its list of QSP locations is damaged" : NULL;
@@ -81,8 +82,8 @@ static Found require_location(Model *model, Units name)
     NearName near = {.heap = heap_create_child(model->heap)};
     near.suggestion.typed = qsp_to_utf8(near.heap, name);
     qsp_visit_locations(model, offer_name, &near);
-    vm_fail(model->vm, "qsp-unknown-location", "there is no location '%.*s'%s", SLICE_FORMAT(near.suggestion.typed),
-            suggestion_text(near.heap, &near.suggestion));
+    vm_fail(model->vm, "qsp-unknown-location", "there is no location '%.*s'%s",
+            SLICE_FORMAT(near.suggestion.typed), suggestion_text(near.heap, &near.suggestion));
     heap_destroy(near.heap);
     return found;
 }
@@ -105,7 +106,8 @@ QSP_BUILTIN(location)
 /* A blank name ends a list of handlers. */
 QSP_BUILTIN(handler)
 {
-    return qsp_is_blank_text(model, arguments[0]) ? integer_value(0) : qsp_do_location(model, arguments, count);
+    return qsp_is_blank_text(model, arguments[0]) ? integer_value(0)
+                                                  : qsp_do_location(model, arguments, count);
 }
 
 QSP_BUILTIN(loc)
@@ -177,7 +179,8 @@ QSP_BUILTIN(arrive)
     if (!function)
         return integer_value(0);
     if (!state->arrivals++ && state->program->warning.length)
-        model_warn(model, "qsp-old-game", "%.*s", (int)state->program->warning.length, state->program->warning.bytes);
+        model_warn(model, "qsp-old-game", "%.*s", (int)state->program->warning.length,
+                   state->program->warning.bytes);
     state->destination = 0;
     value_replace(model->heap, &state->location, value_retain(state->destination_name));
     qsp_set_arguments(model, state->destination_arguments);

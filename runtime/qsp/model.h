@@ -84,7 +84,8 @@ typedef struct QspState {
     VECTOR(QspModule *) modules;
     QspModule *opened; /* by OPENQST, in place of the program's game */
     VECTOR(QspModule *) included;
-    QspFragments fragments[2]; /* those whose errors name their caller's line, and those that have their own */
+    QspFragments
+        fragments[2]; /* those whose errors name their caller's line, and those that have their own */
 
     /* Where GOTO is heading. */
     int32_t destination;
@@ -176,7 +177,8 @@ Value qsp_key_of(Model *model, Value index);
 void qsp_store(Model *model, Table *values, Table *texts, uint32_t item, Value value);
 void qsp_set_arguments(Model *model, Value tuple);
 
-/* A tuple's key is the tuple as it prints, with this letter, which no folded text holds, for its first '['. */
+/* A tuple's key is the tuple as it prints, with this letter, which no folded text holds, for its first '['.
+ */
 #define QSP_TUPLE_KEY_MARK 't'
 
 /* locations.c */

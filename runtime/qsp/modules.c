@@ -25,7 +25,8 @@ static bool read_module(Model *model, Compilation *compilation, Slice path, QspG
     }
     File file;
     FileStatus status = compilation_try_read(compilation, whole, &file);
-    if (status == FILE_MISSING && first->folder.length && compilation_try_read(compilation, path.bytes, &file) == FILE_READ)
+    if (status == FILE_MISSING && first->folder.length &&
+        compilation_try_read(compilation, path.bytes, &file) == FILE_READ)
         status = FILE_READ;
     if (status == FILE_READ) {
         qsp_read_game(compilation, file, game);
@@ -98,7 +99,8 @@ QSP_BUILTIN(inclib)
         if (*included == library)
             return NO_VALUE;
     if (library && state->included.count == QSP_MOST_LIBRARIES)
-        return vm_fail(model->vm, "qsp-engine-limit", "the engine allows at most %d libraries", QSP_MOST_LIBRARIES);
+        return vm_fail(model->vm, "qsp-engine-limit", "the engine allows at most %d libraries",
+                       QSP_MOST_LIBRARIES);
     if (library)
         VECTOR_PUSH(model->heap, &state->included, library);
     return NO_VALUE;
@@ -121,5 +123,6 @@ QSP_BUILTIN(openqst)
         return NO_VALUE;
     state->opened = game;
     state->included.count = 0;
-    return qsp_head_for(model, game->world.locations.items[0].name, NULL, 0, true) ? vm_unwind(model->vm) : NO_VALUE;
+    return qsp_head_for(model, game->world.locations.items[0].name, NULL, 0, true) ? vm_unwind(model->vm)
+                                                                                   : NO_VALUE;
 }

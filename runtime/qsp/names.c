@@ -117,13 +117,15 @@ static bool resolve_units(Model *model, Units text, Place *place)
     QspVariable variable = {.type = subject >= SUBJECT_ACTION_COUNT ? QSP_NUMBER : QSP_TEXT};
     Units bare = name;
     qsp_take_prefix(&bare, qsp_state(model)->legacy);
-    bool good = index != NO_VALUE && value_integer(index) >= 0 && !qsp_trim(text).length && qsp_is_variable_name(bare);
+    bool good = index != NO_VALUE && value_integer(index) >= 0 && !qsp_trim(text).length &&
+                qsp_is_variable_name(bare);
     if (good && subject == SUBJECT_VARIABLE)
         qsp_find_variable(model, name, true, &variable);
     if (good) {
         *place = (Place){.kind = PLACE_OTHER, .index = subject};
         place->type = variable.type == QSP_NUMBER ? PLACE_INTEGER : PLACE_TEXT;
-        memcpy(place->details, (int32_t[]){variable.values, variable.texts, (int32_t)variable.type, value_integer(index)},
+        memcpy(place->details,
+               (int32_t[]){variable.values, variable.texts, (int32_t)variable.type, value_integer(index)},
                sizeof place->details);
         if (value_kind(index) != VALUE_INTEGER)
             place->key = string_from_units(model->heap, value_units(qsp_key_of(model, index)));
@@ -138,7 +140,8 @@ bool qsp_resolve(Model *model, Slice name, Place *place)
     bool resolved = resolve_units(model, qsp_trim(value_units(text)), place);
     value_release(model->heap, text);
     if (!resolved)
-        vm_fail(model->vm, "unknown-name", "'%.*s' is not a QSP variable, such as gold, $name, list[3] or $map['key']",
+        vm_fail(model->vm, "unknown-name",
+                "'%.*s' is not a QSP variable, such as gold, $name, list[3] or $map['key']",
                 SLICE_FORMAT(name));
     return resolved;
 }
@@ -164,9 +167,11 @@ static Value read_place(Model *model, const Place *place)
         return integer_value((int32_t)state->objects.count);
     default:
         if (place->key != NO_VALUE)
-            item = (uint32_t)table_find_key(vm_outermost_table(model->vm, place->details[VALUES]), place->key);
-        return table_get(vm_outermost_table(model->vm, place->details[place->details[TYPE] == QSP_TEXT ? TEXTS : VALUES]),
-                         (int32_t)item);
+            item =
+                (uint32_t)table_find_key(vm_outermost_table(model->vm, place->details[VALUES]), place->key);
+        return table_get(
+            vm_outermost_table(model->vm, place->details[place->details[TYPE] == QSP_TEXT ? TEXTS : VALUES]),
+            (int32_t)item);
     }
 }
 
@@ -197,7 +202,8 @@ bool qsp_set(Model *model, const Place *place, Value value)
     if (value == NO_VALUE && place->details[TYPE] == QSP_TUPLE)
         return false;
     Table *values = vm_outermost_table(model->vm, place->details[VALUES]);
-    uint32_t item = place->key == NO_VALUE ? (uint32_t)place->details[ITEM] : table_add_key(model->heap, values, place->key);
+    uint32_t item = place->key == NO_VALUE ? (uint32_t)place->details[ITEM]
+                                           : table_add_key(model->heap, values, place->key);
     qsp_store(model, values, vm_outermost_table(model->vm, place->details[TEXTS]), item,
               qsp_value_as(value, (QspType)place->details[TYPE]));
     return true;
@@ -239,7 +245,8 @@ static void list_item(Lister *lister, Slice name, Value value, uint32_t item, Va
     static const char *const prefixes[] = {"", "", "$", "%"};
     lister->name.count = 0;
     const char *prefix = prefixes[value_kind(value)];
-    if (!*prefix && (name.bytes[0] == '$' || (!qsp_state(lister->model)->legacy && strchr("#%", name.bytes[0]))))
+    if (!*prefix &&
+        (name.bytes[0] == '$' || (!qsp_state(lister->model)->legacy && strchr("#%", name.bytes[0]))))
         prefix = "#";
     buffer_format(lister->heap, &lister->name, "%s%.*s", prefix, (int)name.length, name.bytes);
     if (key != NO_VALUE)

@@ -48,7 +48,8 @@ static int count_step(pcre2_callout_block *block, void *context)
 {
     QspPatterns *patterns = context;
     size_t offset = block->current_position;
-    size_t distance = offset > patterns->last_offset ? offset - patterns->last_offset : patterns->last_offset - offset;
+    size_t distance =
+        offset > patterns->last_offset ? offset - patterns->last_offset : patterns->last_offset - offset;
     patterns->last_offset = offset;
     patterns->steps += STEP_WORK + distance;
     return patterns->steps > MOST_STEPS ? PCRE2_ERROR_MATCHLIMIT : 0;
@@ -120,7 +121,8 @@ static const Pattern *compile_pattern(Model *model, Value text)
     int error;
     size_t offset;
     uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT | PCRE2_NEVER_BACKSLASH_C | PCRE2_DUPNAMES;
-    pcre2_code *code = pcre2_compile(units.units, units.length, options, &error, &offset, patterns->compiling);
+    pcre2_code *code =
+        pcre2_compile(units.units, units.length, options, &error, &offset, patterns->compiling);
     if (!code) {
         fail_with(model, error, text);
         return NULL;
@@ -192,13 +194,15 @@ static bool find_once(Model *model, const Pattern *pattern, Value text, int32_t 
 static bool matches_whole(Model *model, const Pattern *pattern, Value text)
 {
     size_t bounds[2];
-    return find_once(model, pattern, text, 0, PCRE2_ANCHORED, bounds) && bounds[1] == value_string(text)->length;
+    return find_once(model, pattern, text, 0, PCRE2_ANCHORED, bounds) &&
+           bounds[1] == value_string(text)->length;
 }
 
 static Value text_between(Model *model, Value text, const size_t bounds[2])
 {
     qsp_charge_text(model, bounds[1] - bounds[0]);
-    return string_from_units(model->heap, (Units){value_units(text).units + bounds[0], bounds[1] - bounds[0]});
+    return string_from_units(model->heap,
+                             (Units){value_units(text).units + bounds[0], bounds[1] - bounds[0]});
 }
 
 QSP_BUILTIN(strcomp)
@@ -208,8 +212,8 @@ QSP_BUILTIN(strcomp)
 
 static bool find_group(Model *model, const Value *arguments, uint32_t count, size_t bounds[2])
 {
-    return find_once(model, compile_pattern(model, arguments[1]), arguments[0], qsp_number_or(arguments, count, 2, 0),
-                     0, bounds);
+    return find_once(model, compile_pattern(model, arguments[1]), arguments[0],
+                     qsp_number_or(arguments, count, 2, 0), 0, bounds);
 }
 
 QSP_BUILTIN(strfind)

@@ -13,7 +13,7 @@ typedef struct QspScreen {
     bool html; /* USEHTML is set */
     bool shows_status, shows_actions, shows_objects, shows_input;
     bool takes_input; /* $USERCOM names a location */
-    bool has_timer; /* $COUNTER names a location */
+    bool has_timer;   /* $COUNTER names a location */
     int32_t timer_interval;
 } QspScreen;
 

@@ -37,7 +37,8 @@ static int32_t chosen_index(const Request *request, const char *noun, uint32_t c
     if (slice_to_integer(request->argument, 1, count, &number))
         return (int32_t)number - 1;
     vm_fail(request->model->vm, "qsp-no-such-choice", "there is no %s %.*s: the location '%s' shows %u", noun,
-            SLICE_FORMAT(request->argument), model_show(request->model, qsp_state(request->model)->location), count);
+            SLICE_FORMAT(request->argument), model_show(request->model, qsp_state(request->model)->location),
+            count);
     return -1;
 }
 
@@ -48,7 +49,8 @@ static RequestStatus start(const Request *request)
                                           : qsp_current_game(model)->locations.items[0].name;
     if (request->argument.length && !qsp_location_function(model, name))
         return REQUEST_UNKNOWN;
-    return qsp_head_for(model, name, NULL, 0, true) ? note_job(model, QSP_JOB_ARRIVE, 0, NO_VALUE) : REQUEST_FAILED;
+    return qsp_head_for(model, name, NULL, 0, true) ? note_job(model, QSP_JOB_ARRIVE, 0, NO_VALUE)
+                                                    : REQUEST_FAILED;
 }
 
 static RequestStatus choose(const Request *request)
@@ -102,8 +104,9 @@ static RequestStatus run_code(const Request *request, Slice code, const char *na
     int32_t function = qsp_compile_text(model, text, name);
     value_release(model->heap, text);
     /* 5.7 gives the code ARGS of its own. */
-    return function ? note_job(model, qsp_state(model)->legacy ? QSP_JOB_CALL : QSP_JOB_RUN, function, NO_VALUE)
-                    : REQUEST_FAILED;
+    return function
+               ? note_job(model, qsp_state(model)->legacy ? QSP_JOB_CALL : QSP_JOB_RUN, function, NO_VALUE)
+               : REQUEST_FAILED;
 }
 
 static RequestStatus exec(const Request *request)
@@ -131,9 +134,11 @@ static RequestStatus follow(const Request *request)
 static RequestStatus click(const Request *request)
 {
     Slices links = {0};
-    qsp_render_html(request->heap, qsp_plain_text(request->heap, *qsp_window_slot(request->model, true)), &links);
+    qsp_render_html(request->heap, qsp_plain_text(request->heap, *qsp_window_slot(request->model, true)),
+                    &links);
     int32_t index = chosen_index(request, "link", links.count);
-    return index < 0 || !links.items ? REQUEST_FAILED : follow(&(Request){request->model, request->heap, links.items[index]});
+    return index < 0 || !links.items ? REQUEST_FAILED
+                                     : follow(&(Request){request->model, request->heap, links.items[index]});
 }
 
 /* "name" or "name(arguments)", where the arguments are QSP expressions. */
@@ -151,7 +156,8 @@ static RequestStatus call(const Request *request)
     UnitBuffer quoted = {0};
     qsp_append_quoted(request->heap, &quoted, name);
     Slice arguments = slice_trim(slice_between(bracket + 1, text.bytes + text.length - 1));
-    Slice code = slice_format(request->heap, "gosub %s%s%.*s", qsp_to_utf8(request->heap, qsp_buffer_units(&quoted)).bytes,
+    Slice code = slice_format(request->heap, "gosub %s%s%.*s",
+                              qsp_to_utf8(request->heap, qsp_buffer_units(&quoted)).bytes,
                               arguments.length ? ", " : "", (int)arguments.length, arguments.bytes);
     return run_code(request, code, "(call)");
 }
@@ -179,8 +185,9 @@ RequestStatus qsp_request(Model *model, const char *verb, Slice argument)
         const char *verb;
         RequestStatus (*handle)(const Request *request);
     } verbs[] = {
-        {"start", start}, {"choose", choose}, {"object", select_object}, {"enter", enter}, {"exec", exec},
-        {"follow", follow}, {"click", click}, {"call", call}, {"fire", fire}, {"finish", finish},
+        {"start", start}, {"choose", choose}, {"object", select_object}, {"enter", enter},
+        {"exec", exec},   {"follow", follow}, {"click", click},          {"call", call},
+        {"fire", fire},   {"finish", finish},
     };
     /* A frame is one tick of the game's timer. */
     if (strcmp(verb, "frame") == 0) {

@@ -54,7 +54,8 @@ static void read_interface(Model *model, SnapshotReader *reader)
     qsp_clear_objects(model);
     for (uint32_t count = read_below(bytes, QSP_MOST_OBJECTS + 1); count; count--) {
         read_values(reader, parts, 4);
-        qsp_insert_object(model, state->objects.count, (QspObject){parts[0], NO_VALUE, parts[1], parts[2], parts[3]});
+        qsp_insert_object(model, state->objects.count,
+                          (QspObject){parts[0], NO_VALUE, parts[1], parts[2], parts[3]});
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         value_release(model->heap, parts[i]);
@@ -96,7 +97,8 @@ static void read_modules(Model *model, Reader *bytes)
         module->code = read_below(bytes, UINT32_MAX);
         module->section = slice_copy(model->heap, read_slice(bytes));
         const Code *code = vm_code(model->vm, module->code);
-        if (!reader_require(bytes, code && !qsp_read_world(model->heap, module->section, code, &module->world)))
+        if (!reader_require(bytes,
+                            code && !qsp_read_world(model->heap, module->section, code, &module->world)))
             return;
         VECTOR_PUSH(model->heap, &state->modules, module);
     }
@@ -119,12 +121,13 @@ void qsp_save_model(Model *model, SnapshotWriter *writer)
         snapshot_write_table(writer, &state->fragments[i].codes);
         write_unsigned(bytes, state->fragments[i].units);
     }
-    Value values[] = {state->location, state->destination_name, state->destination_arguments, state->job_tuple};
+    Value values[] = {state->location, state->destination_name, state->destination_arguments,
+                      state->job_tuple};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         snapshot_write_value(writer, values[i]);
     write_signed(bytes, state->destination);
     write_signed(bytes, state->job_number);
-    uint32_t numbers[] = {state->clock_readings, state->chain_depth, state->arrivals,        state->job,
+    uint32_t numbers[] = {state->clock_readings, state->chain_depth, state->arrivals,       state->job,
                           state->clears_window,  state->has_job,     state->then_run_action};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         write_unsigned(bytes, numbers[i]);
@@ -159,7 +162,8 @@ void qsp_load_model(Model *model, SnapshotReader *reader)
         state->fragments[i].units = read_below(bytes, UINT32_MAX);
     }
     check_fragments(state, reader);
-    Value *values[] = {&state->location, &state->destination_name, &state->destination_arguments, &state->job_tuple};
+    Value *values[] = {&state->location, &state->destination_name, &state->destination_arguments,
+                       &state->job_tuple};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         read_values(reader, values[i], 1);
     state->destination = read_integer(bytes);
@@ -250,14 +254,17 @@ static bool restore_worlds(Model *model, SnapshotReader *reader)
     memset(&state->included, 0, sizeof state->included);
     Slice path = slice_copy(reader->heap, read_slice(&reader->bytes));
     state->opened = path.length ? qsp_load_module(model, path, false) : NULL;
-    for (uint32_t count = read_below(&reader->bytes, QSP_MOST_LIBRARIES + 1); count && !qsp_failed(model); count--) {
-        QspModule *library = qsp_load_module(model, slice_copy(reader->heap, read_slice(&reader->bytes)), true);
+    for (uint32_t count = read_below(&reader->bytes, QSP_MOST_LIBRARIES + 1); count && !qsp_failed(model);
+         count--) {
+        QspModule *library =
+            qsp_load_module(model, slice_copy(reader->heap, read_slice(&reader->bytes)), true);
         if (library)
             VECTOR_PUSH(model->heap, &state->included, library);
     }
     Units location = read_units(&reader->bytes, reader->heap);
     if (!qsp_failed(model) && location.length && !qsp_location_function(model, location))
-        vm_fail(model->vm, "qsp-saved-game", "this was saved at the location '%s', which this game does not have",
+        vm_fail(model->vm, "qsp-saved-game",
+                "this was saved at the location '%s', which this game does not have",
                 qsp_excerpt(reader->heap, location));
     if (qsp_failed(model)) {
         VECTOR_FREE(model->heap, &state->included);
@@ -275,8 +282,8 @@ bool qsp_read_saved_game(Model *model, Value text)
     QspState *state = qsp_state(model);
     SnapshotReader reader = {.vm = model->vm, .heap = heap_create_child(model->heap)};
     vm_charge(model->vm, model->vm->tables.count + 4 * (uint64_t)value_string(text)->length);
-    const char *problem =
-        envelope_open(reader.heap, &saved_game, from_hexadecimal(reader.heap, qsp_trim(value_units(text))), &reader.bytes);
+    const char *problem = envelope_open(
+        reader.heap, &saved_game, from_hexadecimal(reader.heap, qsp_trim(value_units(text))), &reader.bytes);
     if (problem) {
         vm_fail(model->vm, "qsp-saved-game", "%s", problem);
     } else if (read_byte(&reader.bytes) != state->legacy) {

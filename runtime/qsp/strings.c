@@ -29,8 +29,9 @@ Value qsp_scratch_folded(Model *model, Units text)
     String *string = *scratch & VALUE_COUNTED ? value_object(*scratch) : NULL;
     if (UNLIKELY(!string || string->references != 1 || string->capacity < text.length)) {
         uint16_t *units;
-        value_replace(model->heap, scratch,
-                      string_allocate(model->heap, text.length > USUAL_LENGTH ? text.length : USUAL_LENGTH, &units));
+        value_replace(
+            model->heap, scratch,
+            string_allocate(model->heap, text.length > USUAL_LENGTH ? text.length : USUAL_LENGTH, &units));
         string = value_object(*scratch);
     }
     string->length = (uint32_t)text.length;
@@ -47,7 +48,8 @@ bool qsp_is_blank_text(const Model *model, Value text)
 
 Value qsp_optional_path(const Model *model, const Value *arguments, uint32_t count, uint32_t index)
 {
-    return index < count && !qsp_is_blank_text(model, arguments[index]) ? arguments[index] : empty_string_value();
+    return index < count && !qsp_is_blank_text(model, arguments[index]) ? arguments[index]
+                                                                        : empty_string_value();
 }
 
 /* Part of `whole` as a string. */

@@ -108,7 +108,8 @@ bool qsp_to_number(Model *model, Value value, int32_t *number)
 static Value mismatch(Model *model, Value value)
 {
     if (value_tuple(value))
-        return vm_fail(model->vm, "qsp-type-mismatch", "type mismatch: a number is needed, and this is a tuple");
+        return vm_fail(model->vm, "qsp-type-mismatch",
+                       "type mismatch: a number is needed, and this is a tuple");
     Heap *scratch = heap_create_child(model->heap);
     vm_fail(model->vm, "qsp-type-mismatch", "type mismatch: a number is needed, and this is the text '%s'",
             qsp_excerpt(scratch, value_units(value)));
@@ -194,7 +195,8 @@ int qsp_compare(Model *model, Value a, Value b)
                             : compare_number_with_text(model, value_integer(a), b);
     if (is_number(b))
         return -compare_number_with_text(model, value_integer(b), a);
-    uint32_t shorter = value_string(a)->length < value_string(b)->length ? value_string(a)->length : value_string(b)->length;
+    uint32_t shorter =
+        value_string(a)->length < value_string(b)->length ? value_string(a)->length : value_string(b)->length;
     qsp_charge_text(model, shorter);
     return order_of(string_compare(a, b), 0);
 }
@@ -211,7 +213,8 @@ bool qsp_identical(Model *model, Value a, Value b)
     const Tuple *left = value_tuple(a);
     const Tuple *right = value_tuple(b);
     if (!left || !right) {
-        qsp_charge_text(model, value_string(a)->length == value_string(b)->length ? value_string(a)->length : 0);
+        qsp_charge_text(model,
+                        value_string(a)->length == value_string(b)->length ? value_string(a)->length : 0);
         return !left && !right && string_equal(a, b);
     }
     bool same = left->count == right->count;

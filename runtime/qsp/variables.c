@@ -38,7 +38,8 @@ bool qsp_find_variable(Model *model, Units name, bool create, QspVariable *varia
     }
     if (!qsp_is_variable_name(bare)) {
         Heap *scratch = heap_create_child(model->heap);
-        vm_fail(model->vm, "qsp-variable-name", "'%s' cannot be the name of a variable", qsp_excerpt(scratch, name));
+        vm_fail(model->vm, "qsp-variable-name", "'%s' cannot be the name of a variable",
+                qsp_excerpt(scratch, name));
         heap_destroy(scratch);
         return false;
     }

@@ -58,7 +58,8 @@ static ModvmStatus answer(void *user, ModvmVm *vm, const ModvmCommand *command)
     const Player *player = user;
     ModvmValue value = modvm_text(step_text(player, "answer"));
     if (strcmp(command->name, "choose") == 0)
-        value = modvm_integer(1 + (int32_t)(json_integer_value(json_object_get(player->step, "menu")) % (command->count - 1)));
+        value = modvm_integer(
+            1 + (int32_t)(json_integer_value(json_object_get(player->step, "menu")) % (command->count - 1)));
     else if (strcmp(command->name, "input") != 0)
         return MODVM_NOT_FOUND;
     return modvm_answer(vm, &value, 1);
@@ -97,7 +98,8 @@ static ModvmStatus take_step(Player *player)
     if (!player->vm)
         return MODVM_MISUSE;
     modvm_set_fuel(player->vm, FUEL_FOR_A_STEP);
-    return strcmp(verb, "tick") == 0 ? modvm_advance(player->vm, 1) : modvm_request(player->vm, verb, argument);
+    return strcmp(verb, "tick") == 0 ? modvm_advance(player->vm, 1)
+                                     : modvm_request(player->vm, verb, argument);
 }
 
 static ModvmValue get(const Player *player, const char *name)
@@ -142,7 +144,8 @@ static void write_screen(Player *player)
 int main(int count, char **arguments)
 {
     ModvmSetting settings[MOST_SETTINGS];
-    Player player = {.host = {.settings = settings, .read_file = read_file, .report = report, .command = answer}};
+    Player player = {
+        .host = {.settings = settings, .read_file = read_file, .report = report, .command = answer}};
     player.host.user = &player;
     for (int i = 1; i + 1 < count && player.host.setting_count < MOST_SETTINGS; i += 2)
         settings[player.host.setting_count++] = (ModvmSetting){arguments[i], arguments[i + 1]};
