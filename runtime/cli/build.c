@@ -96,18 +96,12 @@ static void note_status(Job *job, ModvmStatus status)
 static void make_module_file(BuildJob *work)
 {
     Job *job = work->job;
-    VECTOR(ModvmModule *) modules = {0};
-    for (uint32_t i = 0; i < job->unit_count; i++) {
-        ModvmModule *module = NULL;
-        note_status(job, unit_compile(&job->units[i], work->host, (ToolsCompile){0}, &module));
-        if (module)
-            VECTOR_PUSH(job->heap, &modules, module);
-    }
-    if (modules.count == job->unit_count)
-        note_status(job, tools_save_modules(&work->host->library, (const ModvmModule *const *)modules.items,
-                                            modules.count, take_module_file, work));
-    VECTOR_EACH (ModvmModule *, module, &modules)
-        modvm_module_free(*module);
+    Modules modules = units_compile(job->heap, job->units, job->unit_count, work->host);
+    note_status(job, modules.status);
+    if (modules.list.count == job->unit_count)
+        note_status(job, tools_save_modules(&work->host->library, modules.list.items, modules.list.count,
+                                            take_module_file, work));
+    modules_free(&modules);
 }
 
 /* A front end may want to see the file that it is about to replace, so it is told the folder. */

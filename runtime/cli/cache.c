@@ -72,6 +72,7 @@ static void write_unit(Writer *writer, const Unit *unit)
     write_text(writer, unit->program.name);
     write_byte(writer, unit->program.check_only);
     write_text(writer, unit->program.remark ? unit->program.remark : "");
+    write_slice(writer, unit->program.details);
     write_unsigned(writer, unit->program.files.count);
     VECTOR_EACH (const InputFile, file, &unit->program.files) {
         write_text(writer, file->path);

@@ -18,4 +18,13 @@ void unload_program(Loaded *loaded);
 /* Compiles a unit, or loads it if it is a module file. `module` may be NULL, to check it only. */
 ModvmStatus unit_compile(const Unit *unit, Host *host, ToolsCompile job, ModvmModule **module);
 
+/* Modules that belong together. Those that failed are left out. */
+typedef struct Modules {
+    VECTOR(const ModvmModule *) list;
+    ModvmStatus status; /* of the first that failed */
+} Modules;
+
+Modules units_compile(Heap *heap, const Unit *units, uint32_t count, Host *host);
+void modules_free(Modules *modules);
+
 #endif

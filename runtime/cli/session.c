@@ -332,20 +332,27 @@ ModvmStatus session_make_vm(Session *session)
     return status == MODVM_OK ? session_adopt(session, vm) : status;
 }
 
+static ModvmStatus apply_assignments(Session *session)
+{
+    ModvmStatus status = MODVM_OK;
+    VECTOR_EACH (const ModvmSetting, option, &session->invocation->options)
+        if (status == MODVM_OK && text_equal(option->name, "set"))
+            status = session_assign(session, option->value);
+    return status;
+}
+
 ModvmStatus session_start(Session *session)
 {
     const Arguments *options = &session->invocation->options;
     const char *store = arguments_find(options, "import-store");
-    ModvmStatus status = MODVM_OK;
-    VECTOR_EACH (const ModvmSetting, option, options)
-        if (status == MODVM_OK && text_equal(option->name, "set"))
-            status = session_assign(session, option->value);
+    ModvmStatus status = apply_assignments(session);
     if (status == MODVM_OK && !arguments_find(options, "load"))
         status = start_dialects(session);
-    /* After the start, which would otherwise put its first values over the saved ones. */
-    if (status == MODVM_OK && store)
-        status = session_import_store(session, store);
-    return status;
+    if (status != MODVM_OK || !store)
+        return status;
+    /* After the start, which would put its first values over the saved ones. It replaces every variable. */
+    status = session_import_store(session, store);
+    return status == MODVM_OK ? apply_assignments(session) : status;
 }
 
 /* A choice that no dialect takes now, as it takes an action, stays for the next question. */

@@ -212,6 +212,8 @@ static void take_step(void *context, const ToolsStep *step)
     compare_all(trace);
     trace->step = *step;
     trace->running = true;
+    if (step->resumed)
+        return;
     if (trace->counts)
         count_step(trace, step);
     if (trace->shows_lines) {
