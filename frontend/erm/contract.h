@@ -1,0 +1,187 @@
+/* What the ERM front end and the ERM runtime agree on: the store's variables, the codes of faults, how an
+ * event is called, and the module's section. */
+#ifndef MODVM_FRONTEND_ERM_CONTRACT_H
+#define MODVM_FRONTEND_ERM_CONTRACT_H
+
+#include "frontend/frontend.h"
+
+extern const Frontend erm_frontend;
+
+enum {
+    ERM_V_COUNT = 10000,
+    ERM_FLAG_COUNT = 1000,
+    ERM_QUICK_COUNT = 15,
+    ERM_X_COUNT = 16,
+    ERM_Y_COUNT = 100,
+    ERM_W_COUNT = 200,
+    ERM_Z_COUNT = 1000,
+    ERM_LOCAL_Z_COUNT = 10,
+    ERM_HERO_COUNT = 156,
+    ERM_PLAYER_COUNT = 8,
+    ERM_TIMER_COUNT = 100,
+    ERM_LONGEST_Z = 511,
+    ERM_LONGEST_MACRO = 16,
+    ERM_MOST_PARAMETERS = 16,
+    ERM_MOST_SERVICE_PARAMETERS = 24, /* of SN */
+    ERM_MOST_SELECTORS = 5,
+    ERM_FIRST_TEMPORARY = 1000000000 /* the z index of the first temporary string */
+};
+
+typedef enum ErmTimerField {
+    ERM_TIMER_FIRST_DAY,
+    ERM_TIMER_LAST_DAY,
+    ERM_TIMER_PERIOD,
+    ERM_TIMER_PLAYERS,
+    ERM_TIMER_FIELDS
+} ErmTimerField;
+
+/* The cells of the variable STATE. */
+typedef enum ErmStateCell {
+    ERM_STATE_EVENT_X, /* these five are what v998..v1000 and flags 999 and 1000 get on entry to an event */
+    ERM_STATE_EVENT_Y,
+    ERM_STATE_EVENT_LEVEL,
+    ERM_STATE_LOCAL_HUMAN,
+    ERM_STATE_HUMAN,
+    ERM_STATE_DAY,
+    ERM_STATE_HERO,
+    ERM_STATE_PLAYER,
+    ERM_STATE_W_BASE, /* where the w variables of the hero that IF:W chose begin */
+    ERM_STATE_UNREAD, /* while instructions run: how many handlers are further on in the text */
+    ERM_STATE_CELLS
+} ErmStateCell;
+
+/* An event keeps its locals in registers. Only instructions, and events whose locals a built-in must see,
+ * use X, Y, E, QUICK and LOCAL_Z. W is declared only in a program that uses it. */
+#define ERM_STORES(X) \
+    X(V, "v", CELLS, ERM_V_COUNT) \
+    X(FLAGS, "flag", CELLS, ERM_FLAG_COUNT) \
+    X(X, "x", CELLS, ERM_X_COUNT) \
+    X(Y, "y", CELLS, ERM_Y_COUNT) \
+    X(E, "e", CELLS, ERM_Y_COUNT) \
+    X(QUICK, "f..t", CELLS, ERM_QUICK_COUNT) \
+    X(GLOBAL_Y, "y-", CELLS, ERM_Y_COUNT) \
+    X(GLOBAL_E, "e-", CELLS, ERM_Y_COUNT) \
+    X(Z, "z", SLOTS, ERM_Z_COUNT) \
+    X(LOCAL_Z, "z-", SLOTS, ERM_LOCAL_Z_COUNT) \
+    X(TIMERS, "timers", CELLS, (ERM_TIMER_COUNT * ERM_TIMER_FIELDS)) \
+    X(STATE, "state", CELLS, ERM_STATE_CELLS) \
+    X(ANSWERS, "answers", SLOTS, ERM_MOST_SERVICE_PARAMETERS + 1) \
+    X(DIALOG, "dialog", SLOTS, ERM_MOST_PARAMETERS) \
+    X(INTEGER_ARRAYS, "integer arrays", TABLE, 1) \
+    X(TEXT_ARRAYS, "text arrays", TABLE, 1) \
+    X(W, "w", CELLS, (ERM_HERO_COUNT * ERM_W_COUNT))
+
+typedef enum ErmStore {
+#define ENTRY(name, spelling, kind, count) ERM_STORE_##name,
+    ERM_STORES(ENTRY)
+#undef ENTRY
+    ERM_STORE_COUNT
+} ErmStore;
+
+typedef struct ErmStoreInfo {
+    const char *name;
+    IrVariableKind kind;
+    uint32_t count;
+} ErmStoreInfo;
+
+extern const ErmStoreInfo erm_stores[ERM_STORE_COUNT];
+
+#define ERM_FAULTS(X) \
+    X(SYNTAX, "erm-syntax") \
+    X(UNTERMINATED, "erm-unterminated") \
+    X(UNKNOWN_TRIGGER, "erm-unknown-trigger") \
+    X(UNKNOWN_RECEIVER, "erm-unknown-receiver") \
+    X(UNKNOWN_COMMAND, "erm-unknown-command") \
+    X(UNKNOWN_CONSTANT, "erm-unknown-constant") \
+    X(UNKNOWN_MACRO, "erm-unknown-macro") \
+    X(MISSING_FRAMEWORK, "erm-missing-framework") \
+    X(CONSTANT, "erm-constant") \
+    X(LOCAL, "erm-local") \
+    X(LABEL, "erm-label") \
+    X(NO_TRIGGER, "erm-no-trigger") \
+    X(PARAMETERS, "erm-parameters") \
+    X(TYPE, "erm-type") \
+    X(INDEX, "erm-index") \
+    X(BLOCK, "erm-block") \
+    X(DIVISION, "erm-division-by-zero") \
+    X(ARRAY, "erm-array") \
+    X(ADDRESS, "erm-address") \
+    X(RAISED, "erm-raised") \
+    X(LIMIT, "erm-limit") \
+    X(DATA_FILE, "erm-data-file") \
+    X(MISSING_END, "erm-missing-en") \
+    X(UNDEFINED_FUNCTION, "erm-undefined-function") \
+    X(MISSING_TEXT, "erm-missing-text") \
+    X(HEADER, "erm-header") \
+    X(IGNORED, "erm-ignored") \
+    X(ODD_SPACE, "erm-odd-space") \
+    X(ENGINE_QUIRK, "erm-engine-quirk")
+
+typedef enum ErmFault {
+#define ENTRY(name, code) ERM_FAULT_##name,
+    ERM_FAULTS(ENTRY)
+#undef ENTRY
+    ERM_FAULT_COUNT
+} ErmFault;
+
+extern const char *const erm_fault_codes[ERM_FAULT_COUNT];
+
+/* What the built-in `enter` puts aside until `leave`, beside the temporaries and arrays of the event. */
+enum {
+    ERM_ENTER_NUMBERS = 1, /* x, y, e and f..t, which it then clears */
+    ERM_ENTER_TEXTS = 2,   /* z-1..z-10 */
+    ERM_ENTER_INHERIT = 4, /* which are not emptied */
+    ERM_ENTER_GLOBAL_Y = 8 /* y-1..y-100 */
+};
+
+/* Bits for the locals that pass into an event: x1..x16, then f..t. */
+#define ERM_X_BITS ((1U << ERM_X_COUNT) - 1)
+#define ERM_QUICK_BITS (((1U << ERM_QUICK_COUNT) - 1) << ERM_X_COUNT)
+
+/* What else an event may be passed. */
+typedef enum ErmExtra {
+    ERM_EXTRA_COUNT,  /* of the arguments */
+    ERM_EXTRA_SYNTAX, /* two bits for each argument, as FU:S gives them */
+    ERM_EXTRA_TEXTS,  /* a bit for each x that names a string to leave in ANSWERS */
+    ERM_EXTRA_LOOPING,
+    ERM_EXTRA_STEP,
+    ERM_EXTRA_STOP,
+    ERM_EXTRAS
+} ErmExtra;
+
+#define ERM_PLAIN_SYNTAX 0x55555555
+
+/* An event's function takes its inputs, then its extras, and returns its outputs, each in bit order. */
+typedef struct ErmSignature {
+    uint32_t inputs, extras, outputs;
+} ErmSignature;
+
+/* The traits of a game command, which the built-in `game` is given: a count of keys, and these. */
+enum {
+    ERM_TRAIT_KEYS = 0xFF,
+    ERM_TRAIT_ACTION = 0x100 /* it does something, and is no property */
+};
+
+/* What SN:M tells of an array, in the order of its parameters. */
+typedef enum ErmArrayFact {
+    ERM_ARRAY_COUNT,
+    ERM_ARRAY_TYPE,
+    ERM_ARRAY_STORAGE,
+    ERM_ARRAY_ADDRESS
+} ErmArrayFact;
+
+/* For the built-in `round`, beside -1 for down, 0 for the nearest and 1 for up. */
+#define ERM_TOWARD_ZERO 2
+
+/* The addresses that stand for x1..x16. */
+#define ERM_X_ADDRESS 0x30000000
+
+/* The section holds its version and the index of the function that runs the instructions. Then come these
+ * lists, each after its count: events (id, function, signature), names (text, id), constants (text, value),
+ * macros (text, kind, number), .ert rows (index, text) and translations (key, text). */
+#define ERM_SECTION "erm"
+enum {
+    ERM_SECTION_VERSION = 1
+};
+
+#endif
