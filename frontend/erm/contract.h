@@ -19,6 +19,7 @@ enum {
     ERM_HERO_COUNT = 156,
     ERM_PLAYER_COUNT = 8,
     ERM_TIMER_COUNT = 100,
+    ERM_MOST_DAYS = 1000000, /* of one request */
     ERM_LONGEST_Z = 511,
     ERM_LONGEST_MACRO = 16,
     ERM_MOST_PARAMETERS = 16,
@@ -52,24 +53,24 @@ typedef enum ErmStateCell {
 
 /* An event keeps its locals in registers. Only instructions, and events whose locals a built-in must see,
  * use X, Y, E, QUICK and LOCAL_Z. W is declared only in a program that uses it. */
-#define ERM_STORES(X) \
-    X(V, "v", CELLS, ERM_V_COUNT) \
-    X(FLAGS, "flag", CELLS, ERM_FLAG_COUNT) \
-    X(X, "x", CELLS, ERM_X_COUNT) \
-    X(Y, "y", CELLS, ERM_Y_COUNT) \
-    X(E, "e", CELLS, ERM_Y_COUNT) \
-    X(QUICK, "f..t", CELLS, ERM_QUICK_COUNT) \
-    X(GLOBAL_Y, "y-", CELLS, ERM_Y_COUNT) \
-    X(GLOBAL_E, "e-", CELLS, ERM_Y_COUNT) \
-    X(Z, "z", SLOTS, ERM_Z_COUNT) \
-    X(LOCAL_Z, "z-", SLOTS, ERM_LOCAL_Z_COUNT) \
-    X(TIMERS, "timers", CELLS, (ERM_TIMER_COUNT * ERM_TIMER_FIELDS)) \
-    X(STATE, "state", CELLS, ERM_STATE_CELLS) \
-    X(ANSWERS, "answers", SLOTS, ERM_MOST_SERVICE_PARAMETERS + 1) \
-    X(DIALOG, "dialog", SLOTS, ERM_MOST_PARAMETERS) \
-    X(INTEGER_ARRAYS, "integer arrays", TABLE, 1) \
-    X(TEXT_ARRAYS, "text arrays", TABLE, 1) \
-    X(W, "w", CELLS, (ERM_HERO_COUNT * ERM_W_COUNT))
+#define ERM_STORES(ENTRY) \
+    ENTRY(V, "v", CELLS, ERM_V_COUNT) \
+    ENTRY(FLAGS, "flag", CELLS, ERM_FLAG_COUNT) \
+    ENTRY(X, "x", CELLS, ERM_X_COUNT) \
+    ENTRY(Y, "y", CELLS, ERM_Y_COUNT) \
+    ENTRY(E, "e", CELLS, ERM_Y_COUNT) \
+    ENTRY(QUICK, "f..t", CELLS, ERM_QUICK_COUNT) \
+    ENTRY(GLOBAL_Y, "y-", CELLS, ERM_Y_COUNT) \
+    ENTRY(GLOBAL_E, "e-", CELLS, ERM_Y_COUNT) \
+    ENTRY(Z, "z", SLOTS, ERM_Z_COUNT) \
+    ENTRY(LOCAL_Z, "z-", SLOTS, ERM_LOCAL_Z_COUNT) \
+    ENTRY(TIMERS, "timers", CELLS, (ERM_TIMER_COUNT * ERM_TIMER_FIELDS)) \
+    ENTRY(STATE, "state", CELLS, ERM_STATE_CELLS) \
+    ENTRY(ANSWERS, "answers", SLOTS, ERM_MOST_SERVICE_PARAMETERS + 1) \
+    ENTRY(DIALOG, "dialog", SLOTS, ERM_MOST_PARAMETERS) \
+    ENTRY(INTEGER_ARRAYS, "integer arrays", TABLE, 1) \
+    ENTRY(TEXT_ARRAYS, "text arrays", TABLE, 1) \
+    ENTRY(W, "w", CELLS, (ERM_HERO_COUNT * ERM_W_COUNT))
 
 typedef enum ErmStore {
 #define ENTRY(name, spelling, kind, count) ERM_STORE_##name,
@@ -86,36 +87,36 @@ typedef struct ErmStoreInfo {
 
 extern const ErmStoreInfo erm_stores[ERM_STORE_COUNT];
 
-#define ERM_FAULTS(X) \
-    X(SYNTAX, "erm-syntax") \
-    X(UNTERMINATED, "erm-unterminated") \
-    X(UNKNOWN_TRIGGER, "erm-unknown-trigger") \
-    X(UNKNOWN_RECEIVER, "erm-unknown-receiver") \
-    X(UNKNOWN_COMMAND, "erm-unknown-command") \
-    X(UNKNOWN_CONSTANT, "erm-unknown-constant") \
-    X(UNKNOWN_MACRO, "erm-unknown-macro") \
-    X(MISSING_FRAMEWORK, "erm-missing-framework") \
-    X(CONSTANT, "erm-constant") \
-    X(LOCAL, "erm-local") \
-    X(LABEL, "erm-label") \
-    X(NO_TRIGGER, "erm-no-trigger") \
-    X(PARAMETERS, "erm-parameters") \
-    X(TYPE, "erm-type") \
-    X(INDEX, "erm-index") \
-    X(BLOCK, "erm-block") \
-    X(DIVISION, "erm-division-by-zero") \
-    X(ARRAY, "erm-array") \
-    X(ADDRESS, "erm-address") \
-    X(RAISED, "erm-raised") \
-    X(LIMIT, "erm-limit") \
-    X(DATA_FILE, "erm-data-file") \
-    X(MISSING_END, "erm-missing-en") \
-    X(UNDEFINED_FUNCTION, "erm-undefined-function") \
-    X(MISSING_TEXT, "erm-missing-text") \
-    X(HEADER, "erm-header") \
-    X(IGNORED, "erm-ignored") \
-    X(ODD_SPACE, "erm-odd-space") \
-    X(ENGINE_QUIRK, "erm-engine-quirk")
+#define ERM_FAULTS(ENTRY) \
+    ENTRY(SYNTAX, "erm-syntax") \
+    ENTRY(UNTERMINATED, "erm-unterminated") \
+    ENTRY(UNKNOWN_TRIGGER, "erm-unknown-trigger") \
+    ENTRY(UNKNOWN_RECEIVER, "erm-unknown-receiver") \
+    ENTRY(UNKNOWN_COMMAND, "erm-unknown-command") \
+    ENTRY(UNKNOWN_CONSTANT, "erm-unknown-constant") \
+    ENTRY(UNKNOWN_MACRO, "erm-unknown-macro") \
+    ENTRY(MISSING_FRAMEWORK, "erm-missing-framework") \
+    ENTRY(CONSTANT, "erm-constant") \
+    ENTRY(LOCAL, "erm-local") \
+    ENTRY(LABEL, "erm-label") \
+    ENTRY(NO_TRIGGER, "erm-no-trigger") \
+    ENTRY(PARAMETERS, "erm-parameters") \
+    ENTRY(TYPE, "erm-type") \
+    ENTRY(INDEX, "erm-index") \
+    ENTRY(BLOCK, "erm-block") \
+    ENTRY(DIVISION, "erm-division-by-zero") \
+    ENTRY(ARRAY, "erm-array") \
+    ENTRY(ADDRESS, "erm-address") \
+    ENTRY(RAISED, "erm-raised") \
+    ENTRY(LIMIT, "erm-limit") \
+    ENTRY(DATA_FILE, "erm-data-file") \
+    ENTRY(MISSING_END, "erm-missing-en") \
+    ENTRY(UNDEFINED_FUNCTION, "erm-undefined-function") \
+    ENTRY(MISSING_TEXT, "erm-missing-text") \
+    ENTRY(HEADER, "erm-header") \
+    ENTRY(IGNORED, "erm-ignored") \
+    ENTRY(ODD_SPACE, "erm-odd-space") \
+    ENTRY(ENGINE_QUIRK, "erm-engine-quirk")
 
 typedef enum ErmFault {
 #define ENTRY(name, code) ERM_FAULT_##name,

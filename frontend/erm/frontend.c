@@ -219,7 +219,7 @@ static void compile(Compilation *compilation)
 static const char *check_days(const char *value)
 {
     int64_t days = 0;
-    return slice_to_integer(slice_of(value), 0, INT32_MAX / 2, &days) ? NULL : "a number of days, such as 7";
+    return slice_to_integer(slice_of(value), 0, ERM_MOST_DAYS, &days) ? NULL : "a number of days, up to a million";
 }
 
 static const Option options[] = {

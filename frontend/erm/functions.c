@@ -50,9 +50,9 @@ static void begin_function(ErmLowering *lowering)
     memset(lowering->texts, 0, sizeof lowering->texts);
     memset(lowering->extras, 0, sizeof lowering->extras);
     uint32_t next = registers->parameters;
-    for (ErmFrameClass class = 0; class < ERM_FRAME_CLASSES && !usage->exposed; class++)
-        for (int32_t number = usage->lowest[class]; number && number <= usage->highest[class]; number++)
-            lowering->frame[class][number - 1] = ir_register(IR_CLASS_RAW, next++);
+    for (ErmFrameClass family = 0; family < ERM_FRAME_CLASSES && !usage->exposed; family++)
+        for (int32_t number = usage->lowest[family]; number && number <= usage->highest[family]; number++)
+            lowering->frame[family][number - 1] = ir_register(IR_CLASS_RAW, next++);
     if (next != registers->parameters)
         registers->addressable = next;
     ir_begin(&lowering->builder, lowering->module, usage->function);

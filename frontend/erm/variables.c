@@ -132,10 +132,10 @@ ErmSpot erm_locate_index(ErmLowering *lowering, ErmKind kind, IrOperand index, P
     ErmSpot spot = {ERM_SPOT_INDEXED, kind, type_of_kind(kind), .index = index};
     if (index.kind != IR_INTEGER)
         return spot;
-    const VariableClass *class = &classes[kind];
-    if (index.value == 0 || index.value < class->lowest || index.value > class->highest) {
-        erm_fault(lowering, ERM_FAULT_INDEX, position, "there is no %s%d; there are %s", class->name, index.value,
-                  class->indexes);
+    const VariableClass *family = &classes[kind];
+    if (index.value == 0 || index.value < family->lowest || index.value > family->highest) {
+        erm_fault(lowering, ERM_FAULT_INDEX, position, "there is no %s%d; there are %s", family->name, index.value,
+                  family->indexes);
         return faulty_spot(spot.type);
     }
     spot.spot = ERM_SPOT_FIXED;
@@ -238,11 +238,11 @@ static void transfer(const Access *access, IrOperand range, IrOperand index, int
 
 static void index_fault(ErmLowering *lowering, IrOperand label, const ErmSpot *spot)
 {
-    const VariableClass *class = &classes[spot->kind];
+    const VariableClass *family = &classes[spot->kind];
     erm_cold_fault(lowering, label, ERM_FAULT_INDEX,
-                   IR_OPERANDS(erm_text(lowering, SLICE("there is no ")), erm_text(lowering, slice_of(class->name)),
+                   IR_OPERANDS(erm_text(lowering, SLICE("there is no ")), erm_text(lowering, slice_of(family->name)),
                                spot->index, erm_text(lowering, SLICE("; there are ")),
-                               erm_text(lowering, slice_of(class->indexes))));
+                               erm_text(lowering, slice_of(family->indexes))));
 }
 
 /* The registers of x, y or e from `first` to `last`, which the survey makes addressable. */
@@ -292,17 +292,17 @@ static void access_w(const Access *access, const ErmSpot *spot)
 static void access_indexed(const Access *access, const ErmSpot *spot)
 {
     ErmLowering *lowering = access->lowering;
-    const VariableClass *class = &classes[spot->kind];
-    note(lowering, spot->kind, 1, class->highest, access->writes);
-    IrOperand range = is_framed(spot->kind) ? frame_range(lowering, spot->kind, 1, class->highest)
-                                            : erm_store_range(lowering, class->store);
+    const VariableClass *family = &classes[spot->kind];
+    note(lowering, spot->kind, 1, family->highest, access->writes);
+    IrOperand range = is_framed(spot->kind) ? frame_range(lowering, spot->kind, 1, family->highest)
+                                            : erm_store_range(lowering, family->store);
     IrOperand missing = erm_label(lowering);
     transfer(access, range, spot->index, 1, missing);
-    if (class->lowest < 0) {
+    if (family->lowest < 0) {
         IrOperand done = erm_label(lowering);
         erm_begin_cold(lowering, missing);
         missing = erm_label(lowering);
-        transfer(access, erm_store_range(lowering, class->negative_store),
+        transfer(access, erm_store_range(lowering, family->negative_store),
                  erm_binary(lowering, IR_SUBTRACT, ir_integer(0), spot->index), 1, missing);
         erm_end_cold(lowering, done);
         erm_bind(lowering, done);

@@ -1,0 +1,28 @@
+#include "runtime/erm/builtins.h"
+
+static const Builtin builtins[] = {
+#define ENTRY(name, fewest, most) {#name, erm_builtin_##name, fewest, most},
+    ERM_BUILTINS(ENTRY)
+#undef ENTRY
+        {0}};
+
+const Dialect erm_dialect = {
+    .frontend = &erm_frontend,
+    .builtins = builtins,
+    .text_is_bytes = true,
+    .prepare = erm_prepare,
+    .create = erm_create,
+    .request = erm_request,
+    .next_task = erm_next_task,
+    .task_stopped = erm_task_stopped,
+    .abandon = erm_abandon,
+    .find_routine = erm_find_routine,
+    .begin_call = erm_begin_call,
+    .end_call = erm_end_call,
+    .resolve = erm_resolve,
+    .get = erm_get,
+    .set = erm_set,
+    .list = erm_list,
+    .save = erm_save,
+    .load = erm_load,
+};
