@@ -1,10 +1,12 @@
 /* The list of dialects. */
 #include "runtime/cob/cob.h"
+#include "runtime/erm/model.h"
 #include "runtime/qsp/qsp.h"
 #include "runtime/tools.h"
 
 const Dialect *const dialects[] = {
     &cob_dialect,
+    &erm_dialect,
     &qsp_dialect,
     NULL,
 };

@@ -46,8 +46,9 @@ void erm_emit_call(ErmLowering *lowering, ErmEvent *callee, ErmCall *call)
         return;
     }
     if (lowering->event == lowering->loader)
-        ERM_EMIT(lowering, IR_MOVE, erm_store_item(lowering, ERM_STORE_STATE, ERM_STATE_UNREAD),
-                 ir_integer((int32_t)(lowering->program->handler_count - lowering->statement->handlers_before)));
+        ERM_EMIT(
+            lowering, IR_MOVE, erm_store_item(lowering, ERM_STORE_STATE, ERM_STATE_UNREAD),
+            ir_integer((int32_t)(lowering->program->handler_count - lowering->statement->handlers_before)));
     const ErmSignature *signature = &callee->usage->signature;
     IrOperand arguments[MOST_ARGUMENTS];
     IrOperand results[ERM_X_COUNT];
@@ -107,15 +108,18 @@ static int32_t pass_arguments(ErmLowering *lowering, const ErmCommand *command, 
     return temporaries;
 }
 
-/* The callee may have changed a global that was passed with '?', so even an x that it left alone comes back. */
-static void keep_passed_globals(ErmLowering *lowering, const ErmCommand *command, uint32_t count, ErmCall *call)
+/* The callee may have changed a global that was passed with '?', so even an x that it left alone comes back.
+ */
+static void keep_passed_globals(ErmLowering *lowering, const ErmCommand *command, uint32_t count,
+                                ErmCall *call)
 {
     for (uint32_t i = 0; i < count; i++)
         if (command->parameters[i].mode == ERM_GET && !erm_absent(call->x[i]))
             call->x[i] = erm_capture(lowering, call->x[i]);
 }
 
-static void take_results(ErmLowering *lowering, const ErmCommand *command, uint32_t count, const ErmCall *call)
+static void take_results(ErmLowering *lowering, const ErmCommand *command, uint32_t count,
+                         const ErmCall *call)
 {
     for (uint32_t i = 0; i < count; i++) {
         const ErmOperand *parameter = &command->parameters[i];
@@ -136,11 +140,12 @@ static void take_results(ErmLowering *lowering, const ErmCommand *command, uint3
 /* The values go out as they are, and the first '?' parameter takes the result. */
 static void call_foreign(ErmLowering *lowering, const ErmEvent *callee, const ErmCommand *command)
 {
-    IrOperand arguments[1 + ERM_MOST_PARAMETERS] = {lowering->surveying ? ir_no_value()
-                                                                        : ir_text(lowering->module, callee->foreign)};
+    IrOperand arguments[1 + ERM_MOST_PARAMETERS] = {
+        lowering->surveying ? ir_no_value() : ir_text(lowering->module, callee->foreign)};
     size_t count = 1;
     const ErmOperand *target = NULL;
-    for (const ErmOperand *parameter = command->parameters; count + (target != NULL) <= command->count; parameter++) {
+    for (const ErmOperand *parameter = command->parameters; count + (target != NULL) <= command->count;
+         parameter++) {
         if (parameter->mode == ERM_GET && !target) {
             target = parameter;
         } else if (erm_type_of(parameter) == ERM_TEXT) {
@@ -241,8 +246,9 @@ static void lower_defaults(ErmLowering *lowering, const ErmCommand *command)
     for (uint32_t i = 0; i < command->count; i++) {
         const ErmOperand *parameter = &command->parameters[i];
         int32_t temporaries = 0;
-        values[i] = erm_type_of(parameter) == ERM_TEXT ? pass_text(lowering, parameter, &temporaries)
-                                                       : erm_capture(lowering, erm_value(lowering, parameter));
+        values[i] = erm_type_of(parameter) == ERM_TEXT
+                        ? pass_text(lowering, parameter, &temporaries)
+                        : erm_capture(lowering, erm_value(lowering, parameter));
         lowering->usage->scoped |= temporaries != 0;
     }
     uint32_t assigned = lowering->assigned;
@@ -258,13 +264,15 @@ static void lower_defaults(ErmLowering *lowering, const ErmCommand *command)
 /* FU:S gives 0 for '?', 1 for a value and 2 for 'd'. WoG's FU:X gives 1, 0 and -1. */
 static void lower_syntax_query(ErmLowering *lowering, const ErmCommand *command)
 {
-    if (!erm_need_parameters(lowering, command, 2, 2) || !erm_need_get(lowering, &command->parameters[1], ERM_INTEGER))
+    if (!erm_need_parameters(lowering, command, 2, 2) ||
+        !erm_need_get(lowering, &command->parameters[1], ERM_INTEGER))
         return;
     IrOperand number = erm_integer(lowering, command->parameters);
     erm_require_range(lowering, "argument ", number, 1, ERM_X_COUNT);
-    IrOperand shift = erm_binary(lowering, IR_MULTIPLY, erm_binary(lowering, IR_SUBTRACT, number, ir_integer(1)),
-                                 ir_integer(2));
-    IrOperand bits = erm_binary(lowering, IR_SHIFT_RIGHT_LOGICAL, erm_extra(lowering, ERM_EXTRA_SYNTAX), shift);
+    IrOperand shift = erm_binary(lowering, IR_MULTIPLY,
+                                 erm_binary(lowering, IR_SUBTRACT, number, ir_integer(1)), ir_integer(2));
+    IrOperand bits =
+        erm_binary(lowering, IR_SHIFT_RIGHT_LOGICAL, erm_extra(lowering, ERM_EXTRA_SYNTAX), shift);
     IrOperand kind = erm_binary(lowering, IR_AND, bits, ir_integer(3));
     erm_assign(lowering, &command->parameters[1],
                command->letter == 'S' ? kind : erm_binary(lowering, IR_SUBTRACT, ir_integer(1), kind));
@@ -286,7 +294,8 @@ void erm_lower_function(ErmLowering *lowering, const ErmCommand *command)
 {
     switch (command->letter) {
     case 'P':
-        call_with(lowering, command, &(ErmCall){.id = erm_integer(lowering, erm_selector(lowering->statement, 0))});
+        call_with(lowering, command,
+                  &(ErmCall){.id = erm_integer(lowering, erm_selector(lowering->statement, 0))});
         break;
     case 'E':
         lower_exit(lowering, command);
@@ -324,7 +333,8 @@ static void call_foreign_with(ErmLowering *lowering, uint32_t count, IrOperand d
         if (gets) {
             IrOperand mask = ir_integer((int32_t)(3U << 2 * (count - 1)));
             ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL,
-                     erm_binary(lowering, IR_AND, erm_extra(lowering, ERM_EXTRA_SYNTAX), mask), ir_integer(0), other);
+                     erm_binary(lowering, IR_AND, erm_extra(lowering, ERM_EXTRA_SYNTAX), mask), ir_integer(0),
+                     other);
         }
         lowering->assigned = 0;
         call_foreign(lowering, lowering->event, &command);
@@ -338,7 +348,8 @@ void erm_lower_foreign_body(ErmLowering *lowering)
     IrOperand done = erm_label(lowering);
     for (uint32_t count = 0; count <= ERM_X_COUNT; count++) {
         IrOperand more = erm_label(lowering);
-        ERM_EMIT(lowering, IR_JUMP_GREATER, erm_extra(lowering, ERM_EXTRA_COUNT), ir_integer((int32_t)count), more);
+        ERM_EMIT(lowering, IR_JUMP_GREATER, erm_extra(lowering, ERM_EXTRA_COUNT), ir_integer((int32_t)count),
+                 more);
         call_foreign_with(lowering, count, done);
         erm_bind(lowering, more);
     }

@@ -84,8 +84,8 @@ IrOperand erm_builtin(ErmLowering *lowering, IrOperand result, const char *name,
                       size_t count)
 {
     if (!lowering->surveying)
-        ir_call(&lowering->builder, ir_import(lowering->module, name), &result, !erm_absent(result), arguments,
-                count);
+        ir_call(&lowering->builder, ir_import(lowering->module, name), &result, !erm_absent(result),
+                arguments, count);
     return result;
 }
 
@@ -135,7 +135,8 @@ void erm_warn(ErmLowering *lowering, ErmFault fault, Position position, const ch
     va_end(arguments);
 }
 
-void erm_cold_fault(ErmLowering *lowering, IrOperand label, ErmFault fault, const IrOperand *parts, size_t count)
+void erm_cold_fault(ErmLowering *lowering, IrOperand label, ErmFault fault, const IrOperand *parts,
+                    size_t count)
 {
     IrOperand arguments[8] = {ir_integer(fault)};
     memcpy(arguments + 1, parts, count * sizeof *parts);
@@ -144,18 +145,20 @@ void erm_cold_fault(ErmLowering *lowering, IrOperand label, ErmFault fault, cons
     erm_end_cold(lowering, erm_skip_label(lowering));
 }
 
-void erm_require_range(ErmLowering *lowering, const char *what, IrOperand value, int32_t lowest, int32_t highest)
+void erm_require_range(ErmLowering *lowering, const char *what, IrOperand value, int32_t lowest,
+                       int32_t highest)
 {
     if (value.kind == IR_INTEGER) {
         if (value.value < lowest || value.value > highest)
-            erm_fault(lowering, ERM_FAULT_INDEX, lowering->statement->position, "%s%d is outside %d..%d", what,
-                      value.value, lowest, highest);
+            erm_fault(lowering, ERM_FAULT_INDEX, lowering->statement->position, "%s%d is outside %d..%d",
+                      what, value.value, lowest, highest);
         return;
     }
     IrOperand outside = erm_label(lowering);
     IrOperand offset = lowest ? erm_binary(lowering, IR_SUBTRACT, value, ir_integer(lowest)) : value;
     ERM_EMIT(lowering, IR_JUMP_NOT_BELOW, offset, ir_integer(highest - lowest + 1), outside);
     erm_cold_fault(lowering, outside, ERM_FAULT_INDEX,
-                   IR_OPERANDS(erm_text(lowering, slice_of(what)), value, erm_text(lowering, SLICE(" is outside ")),
-                               ir_integer(lowest), erm_text(lowering, SLICE("..")), ir_integer(highest)));
+                   IR_OPERANDS(erm_text(lowering, slice_of(what)), value,
+                               erm_text(lowering, SLICE(" is outside ")), ir_integer(lowest),
+                               erm_text(lowering, SLICE("..")), ir_integer(highest)));
 }

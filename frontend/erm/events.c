@@ -270,8 +270,8 @@ void erm_spell_event(Heap *heap, Buffer *output, int32_t id)
     const char *post = id & LEAVING ? "$" : "";
     int32_t square[3];
     if (erm_event_square(id, square)) {
-        buffer_format(heap, output, "%s%s%d/%d/%d", post, id & EVENT_SQUARE ? "LE" : "OB", square[0], square[1],
-                      square[2]);
+        buffer_format(heap, output, "%s%s%d/%d/%d", post, id & EVENT_SQUARE ? "LE" : "OB", square[0],
+                      square[1], square[2]);
     } else if (id > 0 && (id & FAMILY) == OBJECT_TYPE) {
         buffer_format(heap, output, "%sOB%d", post, id >> 12 & 0x7FFF);
         if (id & 0xFFF)

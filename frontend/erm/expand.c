@@ -39,7 +39,8 @@ static void put_number(ErmReader *reader, int32_t number)
 
 static void add_anchor(ErmReader *reader, uint32_t offset, const char *at, bool verbatim)
 {
-    VECTOR_PUSH(reader->heap, &reader->anchors, (ErmAnchor){offset, erm_source_position(reader, at), verbatim});
+    VECTOR_PUSH(reader->heap, &reader->anchors,
+                (ErmAnchor){offset, erm_source_position(reader, at), verbatim});
 }
 
 /* What is put next stands for the source from `start` to `end`. */
@@ -140,8 +141,8 @@ static void put_escaped(ErmReader *reader, Slice text, NameSetting setting)
 
 static Slice code_excerpt(const ErmReader *reader, const char *at)
 {
-    Location location = sources_locate(&reader->program->compilation->module->sources,
-                                       erm_source_position(reader, at));
+    Location location =
+        sources_locate(&reader->program->compilation->module->sources, erm_source_position(reader, at));
     return slice_cut(location.line_text, LONGEST_CODE_EXCERPT);
 }
 
@@ -199,9 +200,10 @@ static const char *expand_name(ErmReader *reader, const char *start, NameSetting
     } else if (name.length && (!reader->second_edition || is_function_name(name))) {
         put_number(reader, erm_name_function(reader->program, name));
     } else {
-        erm_load_fault(reader, ERM_FAULT_SYNTAX, position,
-                       "'(%.*s)' is not a name: use (CONSTANT), (FunctionName), (function_name) or (localName)",
-                       SLICE_FORMAT(name));
+        erm_load_fault(
+            reader, ERM_FAULT_SYNTAX, position,
+            "'(%.*s)' is not a name: use (CONSTANT), (FunctionName), (function_name) or (localName)",
+            SLICE_FORMAT(name));
         put_number(reader, 999999);
     }
     return close + 1;
@@ -342,8 +344,9 @@ const char *erm_read_constant(ErmReader *reader, const char *at)
     skip_spaces(reader, &cursor);
     int32_t value = 0;
     if (!good || !scan_constant_value(reader, &cursor, &value) || !erm_take(&cursor, ';')) {
-        erm_load_fault(reader, ERM_FAULT_CONSTANT, erm_source_position(reader, cursor.at),
-                       "a constant is defined as !#DC(NAME) = 5; or !#DC(NAME) = (OTHER); with a 32-bit value");
+        erm_load_fault(
+            reader, ERM_FAULT_CONSTANT, erm_source_position(reader, cursor.at),
+            "a constant is defined as !#DC(NAME) = 5; or !#DC(NAME) = (OTHER); with a 32-bit value");
         return cursor.at;
     }
     bool added = false;
@@ -352,6 +355,7 @@ const char *erm_read_constant(ErmReader *reader, const char *at)
         entry->number = value;
     else if (entry->number != value && !reader->tainted)
         erm_load_fault(reader, ERM_FAULT_CONSTANT, erm_source_position(reader, at),
-                       "the constant '%.*s' is already defined as %d", SLICE_FORMAT(name), (int)entry->number);
+                       "the constant '%.*s' is already defined as %d", SLICE_FORMAT(name),
+                       (int)entry->number);
     return cursor.at;
 }

@@ -65,7 +65,8 @@ static void lower_else(ErmLowering *lowering)
 }
 
 /* Goes to `target` if the counter's being within the loop's bound is `within`. */
-static void test_bound(ErmLowering *lowering, const ErmBlock *loop, IrOperand counter, bool within, IrOperand target)
+static void test_bound(ErmLowering *lowering, const ErmBlock *loop, IrOperand counter, bool within,
+                       IrOperand target)
 {
     IrOperand stop = loop->stop;
     IrOperation jump = IR_JUMP_LESS_EQUAL;
@@ -106,11 +107,13 @@ static void lower_repeat(ErmLowering *lowering)
     IrOperand outer = lowering->skip;
     lowering->skip = loop->end;
     if (erm_has_condition(head))
-        erm_warn(lowering, ERM_FAULT_IGNORED, head->condition.operands->position, "'re' ignores its condition");
+        erm_warn(lowering, ERM_FAULT_IGNORED, head->condition.operands->position,
+                 "'re' ignores its condition");
     if (head->broken)
         ERM_EMIT(lowering, IR_JUMP, loop->end);
     if (head->selector_count > ERM_MOST_SELECTORS)
-        erm_fault(lowering, ERM_FAULT_PARAMETERS, head->position, "'re' takes variable/from/to/step/offset at most");
+        erm_fault(lowering, ERM_FAULT_PARAMETERS, head->position,
+                  "'re' takes variable/from/to/step/offset at most");
     if (head->selector_count >= 2 && erm_type_of(head->selectors) != ERM_INTEGER) {
         erm_integer(lowering, head->selectors);
     } else if (head->selector_count >= 2) {
@@ -197,7 +200,8 @@ static void lower_loop_exit(ErmLowering *lowering)
         }
     }
     lowering->program->quiet |= depth && level.kind != IR_INTEGER;
-    block_fault(lowering, depth ? "there are not that many loops around this command" : "this is not inside a loop");
+    block_fault(lowering,
+                depth ? "there are not that many loops around this command" : "this is not inside a loop");
 }
 
 static void lower_subscript(ErmLowering *lowering, const ErmSubscript *subscript)
@@ -205,8 +209,9 @@ static void lower_subscript(ErmLowering *lowering, const ErmSubscript *subscript
     IrOperand item = erm_capture(lowering, erm_integer(lowering, &subscript->index));
     /* Out of range, ERA makes the pointer 0. With no branch, this goes wherever nothing reads the pointer. */
     IrOperand pointer = erm_binary(lowering, IR_ADD, item, ir_integer(subscript->first));
-    IrOperand inside = erm_binary(lowering, IR_AND, erm_binary(lowering, IR_GREATER_EQUAL, item, ir_integer(0)),
-                                  erm_binary(lowering, IR_LESS, item, ir_integer(subscript->count)));
+    IrOperand inside =
+        erm_binary(lowering, IR_AND, erm_binary(lowering, IR_GREATER_EQUAL, item, ir_integer(0)),
+                   erm_binary(lowering, IR_LESS, item, ir_integer(subscript->count)));
     erm_assign(lowering, &(ErmOperand){ERM_Y, .number = subscript->pointer},
                erm_binary(lowering, IR_MULTIPLY, pointer, inside));
     VECTOR_PUSH(lowering->program->heap, &lowering->subscripts, subscript);
@@ -266,7 +271,8 @@ static void jump_to_command(ErmLowering *lowering, IrOperand number)
     uint32_t count = lowering->labels.count;
     if (number.kind == IR_INTEGER) {
         ERM_EMIT(lowering, IR_JUMP,
-                 (uint32_t)number.value < count ? lowering->labels.items[number.value] : lowering->handler_end);
+                 (uint32_t)number.value < count ? lowering->labels.items[number.value]
+                                                : lowering->handler_end);
         return;
     }
     /* One table serves every computed jump of the handler. */

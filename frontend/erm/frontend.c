@@ -4,9 +4,9 @@
 #include "ir/base/bytes.h"
 #include "ir/base/path.h"
 
-/* Erm_CustomStableSortInt32Array calls a script for each comparison, so it is a script itself: a merge sort of
- * the items' positions. x1 is the array's address, x2 and x3 its first and last item, x4 the function, and x5
- * that function's own argument. */
+/* Erm_CustomStableSortInt32Array calls a script for each comparison, so it is a script itself: a merge sort
+ * of the items' positions. x1 is the array's address, x2 and x3 its first and last item, x4 the function, and
+ * x5 that function's own argument. */
 static const char sort_script[] =
     "ZVSE2\n"
     "!?FU2147483632;\n"
@@ -52,7 +52,8 @@ static Slice table_key(Heap *heap, const char *path)
     Slice stem = path_stem(slice_of(path));
     Buffer key = {0};
     for (size_t i = 0; i < folder.length + stem.length; i++)
-        VECTOR_PUSH(heap, &key, ascii_lower(i < folder.length ? folder.bytes[i] : stem.bytes[i - folder.length]));
+        VECTOR_PUSH(heap, &key,
+                    ascii_lower(i < folder.length ? folder.bytes[i] : stem.bytes[i - folder.length]));
     return buffer_slice(&key);
 }
 
@@ -66,7 +67,9 @@ static void read_table(ErmProgram *program, const Map *tables, const InputFile *
     const char *path = listed ? listed->pointer : NULL;
     if (!path) {
         Slice stem = path_stem(whole);
-        path = slice_format(program->heap, "%.*s.ert", (int)(stem.bytes + stem.length - whole.bytes), whole.bytes).bytes;
+        path = slice_format(program->heap, "%.*s.ert", (int)(stem.bytes + stem.length - whole.bytes),
+                            whole.bytes)
+                   .bytes;
     }
     File file;
     FileStatus status = compilation_try_read(program->compilation, path, &file);
@@ -98,7 +101,8 @@ static void read_scripts(ErmProgram *program)
     Map tables = {0};
     VECTOR_EACH (const InputFile, input, &files->files)
         if (ends_in(input->path, ".ert"))
-            map_add(program->heap, &tables, table_key(program->heap, input->path), NULL)->pointer = (void *)input->path;
+            map_add(program->heap, &tables, table_key(program->heap, input->path), NULL)->pointer =
+                (void *)input->path;
     VECTOR_EACH (const InputFile, input, &files->files) {
         if (ends_in(input->path, ".ert") || ends_in(input->path, ".json"))
             continue;
@@ -107,7 +111,9 @@ static void read_scripts(ErmProgram *program)
     }
     if (program->sorts) {
         IrModule *module = program->compilation->module;
-        erm_read_script(program, sources_add(module->heap, &module->sources, "<sort>", NULL, slice_of(sort_script)), true);
+        erm_read_script(program,
+                        sources_add(module->heap, &module->sources, "<sort>", NULL, slice_of(sort_script)),
+                        true);
     }
 }
 
@@ -117,8 +123,9 @@ static void read_options(ErmProgram *program)
     uint32_t cursor = 0;
     File file;
     for (const char *path; (path = settings_next(compilation->settings, "receivers", &cursor));) {
-        const YamlNode *root =
-            compilation_read(compilation, path, NO_POSITION, &file) ? compilation_add_yaml(compilation, file) : NULL;
+        const YamlNode *root = compilation_read(compilation, path, NO_POSITION, &file)
+                                   ? compilation_add_yaml(compilation, file)
+                                   : NULL;
         if (root)
             erm_receivers_extend(&program->receivers, compilation, root);
     }
@@ -132,7 +139,8 @@ static void read_translations(ErmProgram *program)
 {
     File file;
     VECTOR_EACH (const InputFile, input, &program->compilation->program->files)
-        if (ends_in(input->path, ".json") && compilation_read(program->compilation, input->path, NO_POSITION, &file))
+        if (ends_in(input->path, ".json") &&
+            compilation_read(program->compilation, input->path, NO_POSITION, &file))
             erm_read_translations(program, file);
 }
 
@@ -219,19 +227,21 @@ static void compile(Compilation *compilation)
 static const char *check_days(const char *value)
 {
     int64_t days = 0;
-    return slice_to_integer(slice_of(value), 0, ERM_MOST_DAYS, &days) ? NULL : "a number of days, up to a million";
+    return slice_to_integer(slice_of(value), 0, ERM_MOST_DAYS, &days) ? NULL
+                                                                      : "a number of days, up to a million";
 }
 
-static const Option options[] = {
-    {"lib", 0, OPTION_COMPILE, OPTION_LIBRARY, "DIR", "load a mod, such as the Era Erm Framework, without checking it",
-     NULL},
-    {"mod-list", 0, OPTION_COMPILE, OPTION_FILE, "FILE", "the mods to load, one a line; a later one overlays an earlier",
-     NULL},
-    {"receivers", 0, OPTION_COMPILE, OPTION_FILE, "FILE", "a YAML table of the receivers and commands that plugins add",
-     NULL},
-    {"erm-legacy", 0, OPTION_COMPILE, OPTION_SWITCH, NULL, "behave as ERA does with ErmLegacySupport=1", NULL},
-    {"days", 0, OPTION_REQUEST, OPTION_TEXT, "N", "play N days: OnEveryDay and the timers, for each player", check_days},
-    {0}};
+static const Option options[] = {{"lib", 0, OPTION_COMPILE, OPTION_LIBRARY, "DIR",
+                                  "load a mod, such as the Era Erm Framework, without checking it", NULL},
+                                 {"mod-list", 0, OPTION_COMPILE, OPTION_FILE, "FILE",
+                                  "the mods to load, one a line; a later one overlays an earlier", NULL},
+                                 {"receivers", 0, OPTION_COMPILE, OPTION_FILE, "FILE",
+                                  "a YAML table of the receivers and commands that plugins add", NULL},
+                                 {"erm-legacy", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
+                                  "behave as ERA does with ErmLegacySupport=1", NULL},
+                                 {"days", 0, OPTION_REQUEST, OPTION_TEXT, "N",
+                                  "play N days: OnEveryDay and the timers, for each player", check_days},
+                                 {0}};
 
 static const char *const endings[] = {".erm", ".ert", ".json", NULL};
 

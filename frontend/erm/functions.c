@@ -10,8 +10,8 @@ static const ErmHandler no_handler = {.trigger = {.quiet = true}};
 static int32_t entry_source(uint32_t restored)
 {
     static const int32_t sources[ERM_RESTORED] = {
-        -1, ERM_STATE_EVENT_X, ERM_STATE_EVENT_Y, ERM_STATE_EVENT_LEVEL, -1, -1, -1, ERM_STATE_LOCAL_HUMAN,
-        ERM_STATE_HUMAN};
+        -1, ERM_STATE_EVENT_X,     ERM_STATE_EVENT_Y, ERM_STATE_EVENT_LEVEL, -1, -1,
+        -1, ERM_STATE_LOCAL_HUMAN, ERM_STATE_HUMAN};
     return sources[restored];
 }
 
@@ -67,7 +67,8 @@ static void take_parameters(ErmLowering *lowering)
         if (!(signature->inputs >> bit & 1))
             continue;
         IrOperand parameter = ir_register(IR_CLASS_RAW, next++);
-        IrOperand *home = bit < ERM_X_COUNT ? &lowering->frame[ERM_FRAME_X][bit] : &lowering->quick[bit - ERM_X_COUNT];
+        IrOperand *home =
+            bit < ERM_X_COUNT ? &lowering->frame[ERM_FRAME_X][bit] : &lowering->quick[bit - ERM_X_COUNT];
         if (lowering->usage->exposed || !erm_absent(*home))
             ERM_EMIT(lowering, IR_MOVE, erm_passed_local(lowering, bit), parameter);
         else
@@ -87,7 +88,8 @@ static void emit_entry(ErmLowering *lowering)
     for (uint32_t i = 0; i < ERM_RESTORED; i++) {
         bool sets = usage->restored_read >> i & 1 && entry_source(i) >= 0;
         IrOperand cell = erm_restored_cell(lowering, i);
-        lowering->saved[i] = sets || usage->restored_written >> i & 1 ? erm_capture(lowering, cell) : (IrOperand){0};
+        lowering->saved[i] =
+            sets || usage->restored_written >> i & 1 ? erm_capture(lowering, cell) : (IrOperand){0};
         if (sets)
             ERM_EMIT(lowering, IR_MOVE, cell, erm_store_item(lowering, ERM_STORE_STATE, entry_source(i)));
     }
@@ -99,7 +101,8 @@ static void return_texts(ErmLowering *lowering)
         if (!(lowering->usage->returned_texts >> bit & 1))
             continue;
         IrOperand answer = erm_store_item(lowering, ERM_STORE_ANSWERS, (int32_t)bit);
-        IrOperand asked = erm_binary(lowering, IR_AND, lowering->extras[ERM_EXTRA_TEXTS], ir_integer(1 << bit));
+        IrOperand asked =
+            erm_binary(lowering, IR_AND, lowering->extras[ERM_EXTRA_TEXTS], ir_integer(1 << bit));
         lowering->skip = erm_label(lowering);
         ERM_EMIT(lowering, IR_JUMP_EQUAL, asked, ir_integer(0), lowering->skip);
         ERM_EMIT(lowering, IR_MOVE, answer, ir_no_value());
@@ -151,7 +154,8 @@ static void repeat_pass(ErmLowering *lowering, IrOperand top)
     ERM_EMIT(lowering, IR_JUMP_LESS_EQUAL, counter, stop, top);
     IrOperand still = erm_label(lowering);
     erm_begin_cold(lowering, other);
-    ERM_EMIT(lowering, IR_JUMP_EQUAL, lowering->extras[ERM_EXTRA_LOOPING], ir_integer(0), lowering->after_event);
+    ERM_EMIT(lowering, IR_JUMP_EQUAL, lowering->extras[ERM_EXTRA_LOOPING], ir_integer(0),
+             lowering->after_event);
     ERM_EMIT(lowering, IR_JUMP_EQUAL, step, ir_integer(0), still);
     ERM_EMIT(lowering, IR_ADD, counter, counter, step);
     ERM_EMIT(lowering, IR_JUMP_GREATER_EQUAL, counter, stop, top);
@@ -321,9 +325,11 @@ static void declare_stores(ErmLowering *lowering)
 {
     for (ErmStore store = 0; store < ERM_STORE_COUNT; store++) {
         const ErmStoreInfo *info = &erm_stores[store];
-        uint32_t more = store == ERM_STORE_TIMERS ? lowering->program->own_timers.count * ERM_TIMER_FIELDS : 0;
+        uint32_t more =
+            store == ERM_STORE_TIMERS ? lowering->program->own_timers.count * ERM_TIMER_FIELDS : 0;
         if (store != ERM_STORE_W || lowering->uses_w)
-            lowering->stores[store] = ir_variable(lowering->module, slice_of(info->name), info->kind, info->count + more);
+            lowering->stores[store] =
+                ir_variable(lowering->module, slice_of(info->name), info->kind, info->count + more);
     }
 }
 

@@ -30,7 +30,8 @@ static int32_t first_index(const ErmLocal *local)
 void erm_forget_locals(ErmReader *reader)
 {
     /* e1 is left for the results of library calls. */
-    static const ErmSpan whole[] = {{1, ERM_X_COUNT}, {1, ERM_Y_COUNT}, {2, ERM_Y_COUNT}, {1, ERM_LOCAL_Z_COUNT}};
+    static const ErmSpan whole[] = {
+        {1, ERM_X_COUNT}, {1, ERM_Y_COUNT}, {2, ERM_Y_COUNT}, {1, ERM_LOCAL_Z_COUNT}};
     reader->locals.count = 0;
     for (size_t i = 0; i < COUNT_OF(whole); i++) {
         reader->pools[i].rest = whole[i];
@@ -38,7 +39,8 @@ void erm_forget_locals(ErmReader *reader)
     }
 }
 
-/* The first number of the run, or 0 if the pool has none so long. The latest run to be freed is tried first. */
+/* The first number of the run, or 0 if the pool has none so long. The latest run to be freed is tried first.
+ */
 static int32_t take_span(ErmPool *pool, int32_t count)
 {
     uint32_t fitting = pool->freed.count;
@@ -158,8 +160,9 @@ static const ErmLocal *declare_local(ErmReader *reader, const LocalSpelling *spe
     }
     int32_t start = count > 0 ? take_span(pool_of(reader, spelling->declared), count) : 0;
     if (!start) {
-        erm_load_fault(reader, ERM_FAULT_LOCAL, position, "this handler has no room for %d more %c variable%s",
-                       count, spelling->declared, count == 1 ? "" : "s");
+        erm_load_fault(reader, ERM_FAULT_LOCAL, position,
+                       "this handler has no room for %d more %c variable%s", count, spelling->declared,
+                       count == 1 ? "" : "s");
         return NULL;
     }
     VECTOR_PUSH(reader->heap, &reader->locals, (ErmLocal){spelling->name, spelling->declared, start, count});
@@ -176,8 +179,9 @@ static bool use_variable_subscript(ErmReader *reader, const ErmLocal *local, con
                        "a variable subscript needs a spare y variable, and this handler has none");
         return false;
     }
-    VECTOR_PUSH(reader->heap, &reader->subscripts,
-                (ErmSubscript){kind_of(local->letter), use->number, first_index(local), local->count, *index});
+    VECTOR_PUSH(
+        reader->heap, &reader->subscripts,
+        (ErmSubscript){kind_of(local->letter), use->number, first_index(local), local->count, *index});
     return true;
 }
 

@@ -28,14 +28,14 @@ typedef struct ErmCaller {
 struct ErmUsage {
     /* As ERM_X_BITS and ERM_QUICK_BITS. */
     uint32_t read_first, written, always_set;
-    uint32_t returned_texts;                                    /* the x variables that a caller takes as ?z */
+    uint32_t returned_texts; /* the x variables that a caller takes as ?z */
     int32_t lowest[ERM_FRAME_CLASSES], highest[ERM_FRAME_CLASSES]; /* those reached by a variable index */
-    uint32_t restored_read, restored_written;                   /* bits for ERM_RESTORED */
+    uint32_t restored_read, restored_written;                      /* bits for ERM_RESTORED */
     bool uses_local_text, reads_any_text, writes_any_text;
-    bool exposed;       /* a built-in reads its locals, so they are in the store */
-    bool scoped;        /* it makes temporaries or arrays that go when it ends */
-    bool extends;       /* it hands an array on to its caller */
-    bool abandons;      /* it may stop before its last handler */
+    bool exposed;        /* a built-in reads its locals, so they are in the store */
+    bool scoped;         /* it makes temporaries or arrays that go when it ends */
+    bool extends;        /* it hands an array on to its caller */
+    bool abandons;       /* it may stop before its last handler */
     uint32_t first_load; /* the fewest handlers read when an instruction reaches it */
     VECTOR(ErmCaller) callers;
     VECTOR(ErmEvent *) callees;
@@ -46,7 +46,7 @@ struct ErmUsage {
 
 typedef struct ErmBlock {
     const ErmStatement *head;
-    IrOperand next;   /* of 'if': where a failed condition goes; of 're': the step */
+    IrOperand next; /* of 'if': where a failed condition goes; of 're': the step */
     IrOperand end;
     IrOperand body, step, stop, limit;
     uint32_t assigned, assigned_in_body;
@@ -149,9 +149,11 @@ void erm_fault(ErmLowering *lowering, ErmFault fault, Position position, const c
 void erm_warn(ErmLowering *lowering, ErmFault fault, Position position, const char *format, ...)
     PRINTF_LIKE(4, 5);
 /* Out of line at `label`: raises a fault whose message is the parts, joined, and ends the statement. */
-void erm_cold_fault(ErmLowering *lowering, IrOperand label, ErmFault fault, const IrOperand *parts, size_t count);
+void erm_cold_fault(ErmLowering *lowering, IrOperand label, ErmFault fault, const IrOperand *parts,
+                    size_t count);
 /* Ends the statement with a fault unless lowest <= value <= highest. `what` starts the message. */
-void erm_require_range(ErmLowering *lowering, const char *what, IrOperand value, int32_t lowest, int32_t highest);
+void erm_require_range(ErmLowering *lowering, const char *what, IrOperand value, int32_t lowest,
+                       int32_t highest);
 
 /* variables.c */
 

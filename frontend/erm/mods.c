@@ -79,7 +79,8 @@ static bool take_script_folder(Slice *path)
     return found;
 }
 
-/* A map's folder is Maps/NAME, or up to three levels further down as a campaign's are. Gives what holds Maps. */
+/* A map's folder is Maps/NAME, or up to three levels further down as a campaign's are. Gives what holds Maps.
+ */
 static bool find_maps_owner(Slice home, Slice *owner)
 {
     for (int level = 0; level < 4 && path_name(home).length; level++) {
@@ -220,7 +221,8 @@ static void pass_over(Grouper *grouper, const Entry *entry, const char *reason)
         VECTOR_PUSH(grouper->heap, &grouper->grouping->passed_over, (PassedFile){entry->file.path, reason});
 }
 
-static void add_program(Grouper *grouper, const Entries *entries, Slice name, bool check_only, const char *remark)
+static void add_program(Grouper *grouper, const Entries *entries, Slice name, bool check_only,
+                        const char *remark)
 {
     ProgramFiles program = {.name = name.length ? slice_copy(grouper->heap, name).bytes : ".",
                             .check_only = check_only,
@@ -267,7 +269,8 @@ static void apply_script_list(Grouper *grouper, Entries *entries)
             map_add(grouper->heap, &folders, folder, &added);
         Map found = {0};
         if (added &&
-            read_list(grouper, path_join(grouper->heap, folder, SLICE("load only these scripts.txt")), &found)) {
+            read_list(grouper, path_join(grouper->heap, folder, SLICE("load only these scripts.txt")),
+                      &found)) {
             lines = found;
             rank = entry->rank;
         }
@@ -311,9 +314,10 @@ static Entries load(Grouper *grouper, Entries *entries, const Entries *libraries
     add_program(grouper, &loaded, name, check_only, NULL);
     VECTOR_EACH (const Entry, entry, &left)
         add_alone(grouper, entry, &shared,
-                  entry->stage == STAGE_NONE ? "not loaded: it is in a deeper folder, or not in the script list"
-                  : entry->rank < 0          ? "not loaded: its mod is not in the mod list"
-                                             : "not loaded: a later mod has a file of this name");
+                  entry->stage == STAGE_NONE
+                      ? "not loaded: it is in a deeper folder, or not in the script list"
+                  : entry->rank < 0 ? "not loaded: its mod is not in the mod list"
+                                    : "not loaded: a later mod has a file of this name");
     return shared;
 }
 
@@ -391,8 +395,9 @@ void erm_group(Grouping *grouping)
             entry.order = UINT32_MAX / 2 + named.count;
             entry.stage = entry.stage == STAGE_NONE || entry.stage == STAGE_MAP ? STAGE_MAIN : entry.stage;
         } else if (!file->library) {
-            list = entry.in_mod ? entries_of(&grouper, &grouper.installations, installation_of(&grouper, entry.home))
-                                : entries_of(&grouper, &grouper.homes, entry.home);
+            list = entry.in_mod
+                       ? entries_of(&grouper, &grouper.installations, installation_of(&grouper, entry.home))
+                       : entries_of(&grouper, &grouper.homes, entry.home);
         }
         VECTOR_PUSH(grouper.heap, list, entry);
     }

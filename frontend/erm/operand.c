@@ -2,8 +2,8 @@
 
 #include "frontend/erm/contract.h"
 
-const char *const erm_mode_prefixes[ERM_EQUAL] = {"",   "?",  "d+", "d-",  "d*",  "d:",
-                                                  "d%", "d|", "d~", "d<<", "d>>", "d&"};
+const char *const erm_mode_prefixes[ERM_EQUAL] = {
+    "", "?", "d+", "d-", "d*", "d:", "d%", "d|", "d~", "d<<", "d>>", "d&"};
 
 ErmOperand erm_index_of(const ErmOperand *operand)
 {
@@ -81,7 +81,8 @@ static const char *scan_simple(ErmCursor *cursor, char first, char opener, ErmOp
     uint8_t *kind = erm_has_index(operand->kind) ? &operand->index_kind : &operand->kind;
     if ((first == 'i' || first == 's') && erm_peek(cursor, 1) == opener) {
         *kind = first == 'i' ? ERM_NAMED_INTEGER : ERM_NAMED_TEXT;
-        return scan_enclosed(cursor, 2, opener == '(' ? ')' : '^', operand) ? NULL : "this name is never closed";
+        return scan_enclosed(cursor, 2, opener == '(' ? ')' : '^', operand) ? NULL
+                                                                            : "this name is never closed";
     }
     if (is_quick(first)) {
         *kind = ERM_QUICK;

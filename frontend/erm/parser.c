@@ -45,7 +45,8 @@ static const ErmOperand *keep(ErmReader *reader, const OperandList *list)
     return kept;
 }
 
-/* parameters = operand {"/" operand}, where a string needs no slash before it. Nothing at all is no operand. */
+/* parameters = operand {"/" operand}, where a string needs no slash before it. Nothing at all is no operand.
+ */
 static bool parse_parameters(ErmReader *reader, OperandList *list, bool strings_follow)
 {
     ErmCursor *cursor = &reader->cursor;
@@ -80,7 +81,8 @@ static bool parse_service_parameters(ErmReader *reader, OperandList *list)
         const ErmOperand *operand = &list->items[list->count - 1];
         bool is_text = erm_type_of(operand) == ERM_TEXT;
         if (erm_modifies(operand->mode) && is_text != (operand->mode == ERM_APPEND))
-            return fail(list, operand->position, "'d&' is for strings, and the other modifiers are for numbers");
+            return fail(list, operand->position,
+                        "'d&' is for strings, and the other modifiers are for numbers");
         erm_take(cursor, '/');
     }
 }
@@ -185,7 +187,8 @@ static const char *describe_stray(ErmReader *reader)
     if (letter == '!')
         return "the command before this one has no ';' at its end";
     if (letter > ' ' && letter <= '~')
-        return slice_format(reader->heap, "unexpected '%c': a command's letter, '/' or ';' should be here", letter)
+        return slice_format(reader->heap, "unexpected '%c': a command's letter, '/' or ';' should be here",
+                            letter)
             .bytes;
     return slice_format(reader->heap, "unexpected byte 0x%02X: a command's letter, '/' or ';' should be here",
                         (unsigned char)letter)

@@ -30,8 +30,8 @@ Slice erm_report_list(ErmProgram *program, Severity severity, ErmFault fault, Po
     return buffer_slice(&message);
 }
 
-Slice erm_report(ErmProgram *program, Severity severity, ErmFault fault, Position position, const char *format,
-                 ...)
+Slice erm_report(ErmProgram *program, Severity severity, ErmFault fault, Position position,
+                 const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -112,11 +112,13 @@ bool erm_resolve_macro(const ErmProgram *program, ErmOperand *operand)
 static bool looks_like_framework(Slice name)
 {
     static const char *const families[] = {
-        "ADDR_", "ADV_",  "ANY_",     "ARG_",  "ARMY_",  "ART_",    "BATTLE_", "BIT_",    "BITS_", "BMG_",
-        "CALLCONV_", "CHAT_", "COMBAT_", "CURRENT_", "DAYS_", "DLG_", "GAME_", "HERO_", "INT_", "INT32_",
-        "ITEM_", "KEY_", "M_", "MON_", "MOUSE_", "MSG_", "NO_ART", "NO_HERO", "NO_MON", "NO_OWNER", "NO_PIC",
-        "NO_PLAYER", "NO_SKILL", "NO_SPELL", "NO_STACK", "NO_TOWN", "NULL", "OBJ_", "PIC_", "PLAYER_", "RES_",
-        "SEC_SKILL", "SIZEOF_", "SKILL_", "SPELL_", "STRUCT_", "TEXT_ALIGN", "TOWN_", "UNC_", "WOG_OPT_"};
+        "ADDR_",    "ADV_",      "ANY_",      "ARG_",    "ARMY_",   "ART_",     "BATTLE_",    "BIT_",
+        "BITS_",    "BMG_",      "CALLCONV_", "CHAT_",   "COMBAT_", "CURRENT_", "DAYS_",      "DLG_",
+        "GAME_",    "HERO_",     "INT_",      "INT32_",  "ITEM_",   "KEY_",     "M_",         "MON_",
+        "MOUSE_",   "MSG_",      "NO_ART",    "NO_HERO", "NO_MON",  "NO_OWNER", "NO_PIC",     "NO_PLAYER",
+        "NO_SKILL", "NO_SPELL",  "NO_STACK",  "NO_TOWN", "NULL",    "OBJ_",     "PIC_",       "PLAYER_",
+        "RES_",     "SEC_SKILL", "SIZEOF_",   "SKILL_",  "SPELL_",  "STRUCT_",  "TEXT_ALIGN", "TOWN_",
+        "UNC_",     "WOG_OPT_"};
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (slice_starts_with(name, slice_of(families[i])))
             return true;
@@ -146,10 +148,11 @@ static void report_unknown_constants(ErmProgram *program)
         program->quiet = unknown->quiet || (first && unknown != first);
         if (first) {
             trap->fault = ERM_FAULT_MISSING_FRAMEWORK;
-            trap->message = erm_report(program, SEVERITY_TRAP, trap->fault, trap->position,
-                                       "unknown constant '%.*s' (%u unknown in all): the Era Erm Framework is "
-                                       "not loaded; give its folder with --lib",
-                                       SLICE_FORMAT(unknown->name), program->unknown_constants.entries.count);
+            trap->message =
+                erm_report(program, SEVERITY_TRAP, trap->fault, trap->position,
+                           "unknown constant '%.*s' (%u unknown in all): the Era Erm Framework is "
+                           "not loaded; give its folder with --lib",
+                           SLICE_FORMAT(unknown->name), program->unknown_constants.entries.count);
         } else {
             const char *hint = map_find(&program->constants, unknown->name)
                                    ? "; its !#DC comes later in the load order"

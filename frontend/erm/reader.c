@@ -105,7 +105,8 @@ static void warn_of_rest(ErmReader *reader, const char *what)
     erm_take(&reader->cursor, ':');
     erm_skip_blanks(&reader->cursor);
     if (reader->cursor.at != reader->cursor.end && !reader->tainted)
-        erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_IGNORED, erm_position(reader, reader->cursor.at),
+        erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_IGNORED,
+                   erm_position(reader, reader->cursor.at),
                    "the game ignores everything from here to the ';' of this %s", what);
 }
 
@@ -120,7 +121,8 @@ static int32_t own_timer_event(ErmReader *reader, const ErmStatement *head)
 
 static const char *trigger_event(ErmReader *reader, const char *marks, const ErmStatement *head, int32_t *id)
 {
-    ErmTrigger trigger = {.letters = {marks[2], marks[3]}, .post = marks[1] == '$', .count = head->selector_count};
+    ErmTrigger trigger = {
+        .letters = {marks[2], marks[3]}, .post = marks[1] == '$', .count = head->selector_count};
     for (uint32_t i = 0; i < trigger.count; i++) {
         if (!erm_is_constant(&head->selectors[i]))
             return "a trigger's parameters must be numbers or constants; variables are not supported there";
@@ -185,8 +187,9 @@ static void define_macro(ErmReader *reader, const ErmStatement *statement)
     Slice name = slice_starts_with(body, SLICE("S")) ? slice_trim(slice_after(body, 1)) : (Slice){0};
     if (!good || name.length < 3 || name.length > ERM_LONGEST_MACRO + 2 || name.bytes[0] != '@' ||
         memchr(name.bytes + 1, '@', name.length - 1) != name.bytes + name.length - 1) {
-        erm_load_fault(reader, ERM_FAULT_SYNTAX, statement->position,
-                       "a macro is defined as MCv1:S@name@; for v, w, z or f..t, with a name of at most 16 bytes");
+        erm_load_fault(
+            reader, ERM_FAULT_SYNTAX, statement->position,
+            "a macro is defined as MCv1:S@name@; for v, w, z or f..t, with a name of at most 16 bytes");
         return;
     }
     ErmMacro macro = {variable->kind, variable->number};
@@ -257,8 +260,8 @@ static void reject_receiver(ErmReader *reader, const char *marks)
         near = capitals;
     Position position = erm_source_position(reader, marks);
     if (near)
-        erm_load_fault(reader, ERM_FAULT_UNKNOWN_RECEIVER, position, "unknown receiver '%.2s'; did you mean '%s'?",
-                       marks + 2, near);
+        erm_load_fault(reader, ERM_FAULT_UNKNOWN_RECEIVER, position,
+                       "unknown receiver '%.2s'; did you mean '%s'?", marks + 2, near);
     else
         erm_load_fault(reader, ERM_FAULT_UNKNOWN_RECEIVER, position,
                        "unknown receiver '%.2s'; a plugin's can be declared with --receivers", marks + 2);
@@ -376,8 +379,9 @@ static const char *read_header(ErmReader *reader)
         return NULL;
     reader->second_edition = at == start && at[4] == '2';
     if (at != start && at[4] == '2')
-        erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_HEADER, erm_source_position(reader, at),
-                   "ZVSE2 selects ERM 2 only at the very start of a file, so this one is read as classic ERM");
+        erm_report(
+            reader->program, SEVERITY_WARNING, ERM_FAULT_HEADER, erm_source_position(reader, at),
+            "ZVSE2 selects ERM 2 only at the very start of a file, so this one is read as classic ERM");
     return at + 4;
 }
 

@@ -97,11 +97,13 @@ void erm_lower_array_run(ErmLowering *lowering, const ErmCommand *command)
         ERM_EMIT(lowering, IR_JUMP_LESS, first, ir_integer(0), from_end);
         erm_bind(lowering, done);
         erm_begin_cold(lowering, from_end);
-        ERM_EMIT(lowering, IR_MOVE, first, ERM_CHECKED(lowering, ERM_INTEGER, "array_index", values[0], first));
+        ERM_EMIT(lowering, IR_MOVE, first,
+                 ERM_CHECKED(lowering, ERM_INTEGER, "array_index", values[0], first));
         erm_end_cold(lowering, done);
     }
     for (int32_t i = 2; i < command->count; i++) {
-        Item item = {values[0], i == 2 ? first : erm_binary(lowering, IR_ADD, first, ir_integer(i - 2)), .lenient = false};
+        Item item = {values[0], i == 2 ? first : erm_binary(lowering, IR_ADD, first, ir_integer(i - 2)),
+                     .lenient = false};
         apply_item(lowering, item, &command->parameters[i], values[i]);
     }
 }
@@ -158,6 +160,7 @@ void erm_lower_array(ErmLowering *lowering, const ErmCommand *command)
     } else if (parameters[1].mode != ERM_GET) {
         apply_item(lowering, (Item){values[0], values[1], .lenient = true}, &parameters[2], values[2]);
     } else if (need_integers(lowering, &(ErmCommand){.count = 1, .parameters = &parameters[2]}, 1, 1)) {
-        erm_assign(lowering, &parameters[1], ERM_CHECKED(lowering, ERM_INTEGER, "item_address", values[0], values[2]));
+        erm_assign(lowering, &parameters[1],
+                   ERM_CHECKED(lowering, ERM_INTEGER, "item_address", values[0], values[2]));
     }
 }

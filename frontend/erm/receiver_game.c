@@ -31,8 +31,9 @@ static void add_argument(GameCall *call, const char *form, IrOperand value)
 static ErmSpot v_after(ErmLowering *lowering, IrOperand index, int32_t offset, Position position)
 {
     bool fixed = index.kind == IR_INTEGER && index.value <= ERM_V_COUNT;
-    IrOperand moved = fixed ? ir_integer(index.value + offset)
-                            : offset ? erm_binary(lowering, IR_ADD, index, ir_integer(offset)) : index;
+    IrOperand moved = fixed    ? ir_integer(index.value + offset)
+                      : offset ? erm_binary(lowering, IR_ADD, index, ir_integer(offset))
+                               : index;
     return erm_locate_index(lowering, ERM_V, moved, position);
 }
 
@@ -72,12 +73,13 @@ static void add_selectors(ErmLowering *lowering, GameCall *call, ErmSelector sel
     call->form[call->form_length++] = ':';
 }
 
-/* Makes a parameter that is the index of a variable of `kind`, or such a variable, into '?' and that variable. */
+/* Makes a parameter that is the index of a variable of `kind`, or such a variable, into '?' and that
+ * variable. */
 static void take_as_output(ErmOperand *parameter, ErmKind kind, int32_t offset)
 {
     if (!erm_has_index(parameter->kind) || parameter->kind != kind) {
-        if (parameter->index_kind != ERM_NUMBER || erm_type_of(parameter) != ERM_INTEGER || parameter->plus_day ||
-            (offset && parameter->kind != ERM_NUMBER))
+        if (parameter->index_kind != ERM_NUMBER || erm_type_of(parameter) != ERM_INTEGER ||
+            parameter->plus_day || (offset && parameter->kind != ERM_NUMBER))
             return;
         parameter->index_kind = parameter->kind;
         parameter->kind = (uint8_t)kind;
@@ -133,7 +135,8 @@ static void add_parameters(ErmLowering *lowering, GameCall *call, IrOperand *val
             values[i] = is_text ? ir_integer(0) : erm_capture(lowering, values[i]);
             add_argument(call, "?", blank);
         } else {
-            add_argument(call, parameter->mode == ERM_SET ? "#" : erm_mode_prefixes[parameter->mode], values[i]);
+            add_argument(call, parameter->mode == ERM_SET ? "#" : erm_mode_prefixes[parameter->mode],
+                         values[i]);
         }
     }
 }

@@ -25,7 +25,8 @@ static void lower_flag_digits(ErmLowering *lowering, const ErmCommand *command)
         ErmSpot flag = erm_locate_index(lowering, ERM_FLAG, ir_integer(number), command->position);
         IrOperand value = erm_binary(lowering, IR_AND, digits, ir_integer(1));
         if (command->letter != 'A')
-            value = erm_binary(lowering, command->letter == 'S' ? IR_OR : IR_GREATER, erm_read(lowering, &flag), value);
+            value = erm_binary(lowering, command->letter == 'S' ? IR_OR : IR_GREATER,
+                               erm_read(lowering, &flag), value);
         erm_write(lowering, &flag, value);
         digits = erm_binary(lowering, IR_DIVIDE, digits, ir_integer(10));
     }
@@ -39,7 +40,8 @@ static void lower_flag(ErmLowering *lowering, const ErmCommand *command)
     const ErmOperand *parameter = &command->parameters[1];
     IrOperand value = ir_integer(1);
     if (parameter->mode == ERM_GET)
-        erm_warn(lowering, ERM_FAULT_ENGINE_QUIRK, parameter->position, "IF:V cannot read a flag; this sets it");
+        erm_warn(lowering, ERM_FAULT_ENGINE_QUIRK, parameter->position,
+                 "IF:V cannot read a flag; this sets it");
     else
         value = erm_binary(lowering, IR_NOT_EQUAL, erm_integer(lowering, parameter), ir_integer(0));
     erm_set_flag(lowering, number, value, command->parameters->position);
@@ -66,9 +68,10 @@ static void lower_hero_choice(ErmLowering *lowering, const ErmCommand *command)
              ir_integer(ERM_W_COUNT));
 }
 
-/* Evaluates the parameters, of which those from `first_text` to `last_text` are strings, and tells the host. */
-static void announce(ErmLowering *lowering, const ErmCommand *command, uint32_t first_text, uint32_t last_text,
-                     IrOperand *values)
+/* Evaluates the parameters, of which those from `first_text` to `last_text` are strings, and tells the host.
+ */
+static void announce(ErmLowering *lowering, const ErmCommand *command, uint32_t first_text,
+                     uint32_t last_text, IrOperand *values)
 {
     const char name[] = {'I', 'F', ':', command->letter};
     IrOperand arguments[1 + ERM_MOST_PARAMETERS] = {erm_text(lowering, (Slice){name, sizeof name})};
@@ -104,7 +107,8 @@ static IrOperand pick_picture(ErmLowering *lowering, IrOperand prompt, size_t co
     return choose(lowering, prompt, captions, count);
 }
 
-/* Starts the code for one type of dialog. Gives the label that ends it, or none if the type cannot be that. */
+/* Starts the code for one type of dialog. Gives the label that ends it, or none if the type cannot be that.
+ */
 static IrOperand begin_type(ErmLowering *lowering, IrOperand type, DialogType wanted)
 {
     if (type.kind == IR_INTEGER && type.value != (int32_t)wanted)
@@ -119,12 +123,15 @@ static void lower_question(ErmLowering *lowering, const ErmCommand *command)
     if (!erm_need_parameters(lowering, command, 2, 9))
         return;
     uint32_t last = command->count - 1U;
-    bool has_text = command->count % 2 || command->count == 2 || erm_type_of(&command->parameters[last]) == ERM_TEXT;
+    bool has_text =
+        command->count % 2 || command->count == 2 || erm_type_of(&command->parameters[last]) == ERM_TEXT;
     last += !has_text;
     IrOperand values[ERM_MOST_PARAMETERS];
     announce(lowering, command, last, last, values);
     IrOperand text = values[last];
-    IrOperand type = last == 1 ? ir_integer(DIALOG_QUESTION) : last < 4 ? ir_integer(DIALOG_MESSAGE) : values[last - 1];
+    IrOperand type = last == 1  ? ir_integer(DIALOG_QUESTION)
+                     : last < 4 ? ir_integer(DIALOG_MESSAGE)
+                                : values[last - 1];
     Position position = command->parameters->position;
     ERM_DO(lowering, "show", text);
     IrOperand end = begin_type(lowering, type, DIALOG_QUESTION);
@@ -133,7 +140,8 @@ static void lower_question(ErmLowering *lowering, const ErmCommand *command)
     erm_bind(lowering, end);
     end = begin_type(lowering, type, DIALOG_CHOOSE);
     if (!erm_absent(end))
-        erm_set_flag(lowering, values[0], erm_binary(lowering, IR_EQUAL, pick_picture(lowering, text, 2), ir_integer(1)),
+        erm_set_flag(lowering, values[0],
+                     erm_binary(lowering, IR_EQUAL, pick_picture(lowering, text, 2), ir_integer(1)),
                      position);
     erm_bind(lowering, end);
     end = begin_type(lowering, type, DIALOG_MAY_CHOOSE);
@@ -179,7 +187,8 @@ static void lower_message(ErmLowering *lowering, const ErmCommand *command)
     }
     const ErmOperand *text = erm_parameter(command, command->count == 2);
     if (erm_need_parameters(lowering, command, 0, 2))
-        ERM_DO(lowering, "message", erm_text(lowering, command->letter == 'M' ? SLICE("IF:M") : SLICE("IF:L")),
+        ERM_DO(lowering, "message",
+               erm_text(lowering, command->letter == 'M' ? SLICE("IF:M") : SLICE("IF:L")),
                erm_text_or_index(lowering, text));
 }
 
@@ -192,7 +201,8 @@ static void lower_pictures(ErmLowering *lowering, const ErmCommand *command)
     uint32_t text = command->count >= 2;
     IrOperand values[ERM_MOST_PARAMETERS];
     announce(lowering, command, text, text, values);
-    show_typed(lowering, text ? values[0] : ir_integer(DIALOG_MESSAGE), values[text], erm_parameter(command, 2));
+    show_typed(lowering, text ? values[0] : ir_integer(DIALOG_MESSAGE), values[text],
+               erm_parameter(command, 2));
 }
 
 static void lower_custom_setup(ErmLowering *lowering, const ErmCommand *command)
@@ -212,7 +222,8 @@ static void lower_custom_dialog(ErmLowering *lowering, const ErmCommand *command
     for (int32_t i = 0; i < ERM_MOST_PARAMETERS; i++)
         items[i] = erm_store_item(lowering, ERM_STORE_DIALOG, i);
     ERM_DO(lowering, "show", items[CUSTOM_TITLE]);
-    erm_assign(lowering, &(ErmOperand){ERM_Z, .number = 1}, ERM_REFERENCE(lowering, "input", items[CUSTOM_INPUT]));
+    erm_assign(lowering, &(ErmOperand){ERM_Z, .number = 1},
+               ERM_REFERENCE(lowering, "input", items[CUSTOM_INPUT]));
     items[CUSTOM_BUTTONS - 1] = items[CUSTOM_GROUP];
     IrOperand button = erm_builtin(lowering, erm_raw(lowering), "choose", &items[CUSTOM_BUTTONS - 1], 5);
     button = erm_binary(lowering, IR_SUBTRACT, button, erm_binary(lowering, IR_EQUAL, button, ir_integer(0)));

@@ -16,7 +16,8 @@ static void lower_named(ErmLowering *lowering, const ErmCommand *command)
         erm_builtin(lowering, (IrOperand){0}, "delete_named", &key, command->count);
     } else {
         const ErmOperand *parameter = &command->parameters[1];
-        ErmSpot spot = erm_locate_name(lowering, erm_type_of(parameter) == ERM_TEXT ? ERM_TEXT : ERM_INTEGER, name);
+        ErmSpot spot =
+            erm_locate_name(lowering, erm_type_of(parameter) == ERM_TEXT ? ERM_TEXT : ERM_INTEGER, name);
         IrOperand value = parameter->mode == ERM_GET ? ir_integer(0) : erm_value(lowering, parameter);
         if (spot.type != ERM_TEXT)
             erm_apply(lowering, &spot, parameter, value);
@@ -54,7 +55,8 @@ static void lower_characters(ErmLowering *lowering, const ErmCommand *command)
         if (parameters->kind == ERM_Z)
             erm_assign(lowering, parameters, ERM_REFERENCE(lowering, "with_character", text, index, letter));
     } else if (erm_type_of(&parameters[2]) == ERM_TEXT) {
-        erm_assign(lowering, &parameters[2], ERM_REFERENCE(lowering, "substring", text, index, ir_integer(1)));
+        erm_assign(lowering, &parameters[2],
+                   ERM_REFERENCE(lowering, "substring", text, index, ir_integer(1)));
     } else {
         if (index.kind != IR_INTEGER || index.value != 0)
             erm_warn(lowering, ERM_FAULT_ENGINE_QUIRK, parameters[2].position,
@@ -121,7 +123,8 @@ static void lower_translation(ErmLowering *lowering, const ErmCommand *command)
         !erm_need_get(lowering, &command->parameters[1], ERM_TEXT))
         return;
     lowering->translates = true;
-    IrOperand arguments[ERM_MOST_SERVICE_PARAMETERS + 1] = {erm_value_as(lowering, command->parameters, ERM_TEXT)};
+    IrOperand arguments[ERM_MOST_SERVICE_PARAMETERS + 1] = {
+        erm_value_as(lowering, command->parameters, ERM_TEXT)};
     size_t count = 1;
     for (uint32_t i = 2; i < (command->count & ~1U); i++) {
         const ErmOperand *parameter = &command->parameters[i];
@@ -151,8 +154,8 @@ static void lower_quit(ErmLowering *lowering)
     if (lowering->event == lowering->loader)
         return;
     lowering->usage->abandons = true;
-    lowering->leave_to =
-        slice_ends_with(lowering->event->name, SLICE("_Quit")) ? lowering->handler_end : lowering->after_handlers;
+    lowering->leave_to = slice_ends_with(lowering->event->name, SLICE("_Quit")) ? lowering->handler_end
+                                                                                : lowering->after_handlers;
 }
 
 /* A library call leaves its result in v1, or a float in e1. That is passed as one more '?' parameter. */
@@ -163,8 +166,9 @@ static void call_library(ErmLowering *lowering, const ErmCommand *command, bool 
     parameters[command->count] = gives_float ? e1 : v1;
     ErmCommand extended = {command->letter, (uint8_t)(command->count + 1), command->position, parameters};
     const ErmOperand *data = &parameters[1];
-    if (command->count == 3 && slice_equal(erm_operand_text(parameters), SLICE("Hash32")) && data->mode == ERM_GET &&
-        data->kind == ERM_X && data->index_kind == ERM_NUMBER && (uint32_t)data->number - 1 < ERM_X_COUNT) {
+    if (command->count == 3 && slice_equal(erm_operand_text(parameters), SLICE("Hash32")) &&
+        data->mode == ERM_GET && data->kind == ERM_X && data->index_kind == ERM_NUMBER &&
+        (uint32_t)data->number - 1 < ERM_X_COUNT) {
         erm_expose(lowering, 0);
         parameters[1] = (ErmOperand){.number = ERM_X_ADDRESS + 4 * (data->number - 1)};
     }
@@ -191,8 +195,8 @@ static void lower_export(ErmLowering *lowering, const ErmCommand *command)
         note_interpolation(lowering);
     bool extends = unknown || slice_equal(name, SLICE("ExtendArrayLifetime"));
     lowering->usage->extends |= extends;
-    lowering->usage->scoped |= extends || slice_starts_with(name, SLICE("Erm_S")) ||
-                               slice_equal(name, SLICE("Erm_Interpolate"));
+    lowering->usage->scoped |=
+        extends || slice_starts_with(name, SLICE("Erm_S")) || slice_equal(name, SLICE("Erm_Interpolate"));
     call_library(lowering, command, !unknown && slice_starts_with(name, SLICE(".")));
 }
 
@@ -203,16 +207,17 @@ static void lower_machine_call(ErmLowering *lowering, const ErmCommand *command)
     };
     if (erm_need_parameters(lowering, command, 2, ERM_MOST_SERVICE_PARAMETERS))
         call_library(lowering, command,
-                     erm_is_constant(&command->parameters[1]) && command->parameters[1].number >= FLOAT_RESULT);
+                     erm_is_constant(&command->parameters[1]) &&
+                         command->parameters[1].number >= FLOAT_RESULT);
 }
 
 void erm_lower_service(ErmLowering *lowering, const ErmCommand *command)
 {
     static void (*const commands[26])(ErmLowering *, const ErmCommand *) = {
-        ['C' - 'A'] = lower_constant,      ['E' - 'A'] = lower_machine_call, ['F' - 'A'] = lower_export,
-        ['G' - 'A'] = lower_jump,          ['I' - 'A'] = lower_interpolation, ['K' - 'A'] = lower_characters,
-        ['M' - 'A'] = erm_lower_array,     ['T' - 'A'] = lower_translation,  ['V' - 'A'] = erm_lower_array_run,
-        ['W' - 'A'] = lower_named,         ['X' - 'A'] = lower_arguments};
+        ['C' - 'A'] = lower_constant,  ['E' - 'A'] = lower_machine_call,  ['F' - 'A'] = lower_export,
+        ['G' - 'A'] = lower_jump,      ['I' - 'A'] = lower_interpolation, ['K' - 'A'] = lower_characters,
+        ['M' - 'A'] = erm_lower_array, ['T' - 'A'] = lower_translation,   ['V' - 'A'] = erm_lower_array_run,
+        ['W' - 'A'] = lower_named,     ['X' - 'A'] = lower_arguments};
     if (command->letter == 'Q')
         lower_quit(lowering);
     else if (commands[command->letter - 'A'])

@@ -15,8 +15,8 @@ static const ErmOperand *variable_of(const ErmLowering *lowering)
 static bool need_variable(ErmLowering *lowering, const ErmCommand *command, bool good, const char *kind)
 {
     if (!good)
-        erm_fault(lowering, ERM_FAULT_TYPE, command->position, "VR:%c works only on %s variable", command->letter,
-                  kind);
+        erm_fault(lowering, ERM_FAULT_TYPE, command->position, "VR:%c works only on %s variable",
+                  command->letter, kind);
     return good;
 }
 
@@ -65,10 +65,12 @@ static IrOperand float_operation(ErmLowering *lowering, ErmMode mode, IrOperand 
     if (mode < ERM_ADD || mode > ERM_REMAINDER)
         return right;
     if (mode >= ERM_DIVIDE)
-        erm_require_divisor(lowering, erm_binary(lowering, IR_AND, right, ir_integer(INT32_MAX)), NO_POSITION);
+        erm_require_divisor(lowering, erm_binary(lowering, IR_AND, right, ir_integer(INT32_MAX)),
+                            NO_POSITION);
     if (mode == ERM_REMAINDER)
         return normalised(lowering, ERM_RAW(lowering, "float_remainder", left, right));
-    return normalised(lowering, erm_binary(lowering, (IrOperation)(IR_FLOAT_ADD + (mode - ERM_ADD)), left, right));
+    return normalised(lowering,
+                      erm_binary(lowering, (IrOperation)(IR_FLOAT_ADD + (mode - ERM_ADD)), left, right));
 }
 
 /* target = target `mode` source, for numbers of either type. `rounding` may be NULL. */
@@ -85,9 +87,11 @@ static void combine(ErmLowering *lowering, const ErmOperand *target, ErmMode mod
         erm_require_divisor(lowering, value, source->position);
     value = erm_as_float(lowering, value, erm_type_of(source));
     if (mode != ERM_SET)
-        value = float_operation(lowering, mode, erm_as_float(lowering, erm_read(lowering, &spot), spot.type), value);
+        value = float_operation(lowering, mode, erm_as_float(lowering, erm_read(lowering, &spot), spot.type),
+                                value);
     if (spot.type == ERM_INTEGER && rounding) {
-        IrOperand direction = erm_binary(lowering, IR_MINIMUM, erm_integer(lowering, rounding), ir_integer(1));
+        IrOperand direction =
+            erm_binary(lowering, IR_MINIMUM, erm_integer(lowering, rounding), ir_integer(1));
         value = ERM_RAW(lowering, "round", value, direction);
     } else if (spot.type == ERM_INTEGER) {
         value = truncated(lowering, value);
@@ -184,15 +188,16 @@ static IrOperand index_after(ErmLowering *lowering, IrOperand first, int32_t dis
 static void lower_run(ErmLowering *lowering, const ErmCommand *command)
 {
     const ErmOperand *variable = variable_of(lowering);
-    if (!need_variable(lowering, command, variable->kind >= ERM_V && variable->kind <= ERM_E, "a v, w, x, y or e"))
+    if (!need_variable(lowering, command, variable->kind >= ERM_V && variable->kind <= ERM_E,
+                       "a v, w, x, y or e"))
         return;
     IrOperand values[ERM_MOST_PARAMETERS] = {ir_integer(0)};
     erm_capture_parameters(lowering, command, values);
     ErmOperand index = erm_index_of(variable);
     IrOperand first = erm_capture(lowering, erm_integer(lowering, &index));
     for (uint32_t i = 0; i == 0 || i < command->count; i++) {
-        ErmSpot spot =
-            erm_locate_index(lowering, variable->kind, index_after(lowering, first, (int32_t)i), command->position);
+        ErmSpot spot = erm_locate_index(lowering, variable->kind, index_after(lowering, first, (int32_t)i),
+                                        command->position);
         if (spot.spot == ERM_SPOT_NONE)
             return;
         erm_apply(lowering, &spot, erm_parameter(command, i), values[i]);
@@ -241,7 +246,8 @@ static void lower_clamp(ErmLowering *lowering, const ErmCommand *command)
         IrOperand done = erm_label(lowering);
         IrOperand silent = erm_label(lowering);
         ERM_EMIT(lowering, IR_JUMP_EQUAL, value, old, done);
-        ERM_EMIT(lowering, IR_JUMP_EQUAL, erm_integer(lowering, &command->parameters[2]), ir_integer(0), silent);
+        ERM_EMIT(lowering, IR_JUMP_EQUAL, erm_integer(lowering, &command->parameters[2]), ir_integer(0),
+                 silent);
         ERM_DO(lowering, "fault", ir_integer(ERM_FAULT_RAISED), shown(lowering, old, spot.type),
                erm_text(lowering, SLICE(" is outside the range that VR:F allows")));
         erm_bind(lowering, silent);
@@ -280,8 +286,8 @@ static void lower_text_method(ErmLowering *lowering, const ErmCommand *command, 
         for (int32_t i = 2; i <= 4 - method; i++)
             arguments[i - 1] = erm_integer(lowering, &command->parameters[i]);
         erm_assign(lowering, variable,
-                   erm_builtin(lowering, erm_reference(lowering), method == 1 ? "substring" : "word", arguments,
-                               (size_t)(4 - method)));
+                   erm_builtin(lowering, erm_reference(lowering), method == 1 ? "substring" : "word",
+                               arguments, (size_t)(4 - method)));
     } else if (method == 3) {
         IrOperand number = erm_integer(lowering, second);
         IrOperand base = command->count > 2 ? erm_integer(lowering, &command->parameters[2]) : ir_integer(10);
@@ -392,7 +398,8 @@ static void apply_timer_field(ErmLowering *lowering, IrOperand timer, ErmTimerFi
     } else if (!erm_deliver(lowering, parameter, value, held)) {
         if (parameter->mode != ERM_SET)
             erm_modify(lowering, parameter->mode, held, held, value, parameter->position);
-        held = erm_binary(lowering, IR_AND, parameter->mode == ERM_SET ? value : held, ir_integer(UINT16_MAX));
+        held =
+            erm_binary(lowering, IR_AND, parameter->mode == ERM_SET ? value : held, ir_integer(UINT16_MAX));
         ERM_EMIT(lowering, IR_STORE, timers, place, bias, held, erm_skip_label(lowering));
     }
 }

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-/* The letters are those of WoG 3.59 and of ERA together, and of two plugins that ERA ships with: PA and QU. */
+/* The letters are those of WoG 3.59 and of ERA together, and of two plugins that ERA ships with: PA and QU.
+ */
 static const ErmReceiver standard_receivers[] = {
     {"AI", ERM_SELECT_NOTHING, "D! M:* S:3 W:*"},
     {"BA", ERM_SELECT_NOTHING, "A B D E H:1 M:2 O P Q S"},
@@ -29,7 +30,8 @@ static const ErmReceiver standard_receivers[] = {
     {"RD", ERM_SELECT_NOTHING, "C:1 F:1 I M:1 O! S!"},
     {"TL", ERM_SELECT_NOTHING, "C! E T:1"},
     {"UN", ERM_SELECT_NOTHING,
-     "A:* B:1 C! D:3 E! F G:* H! I! J0:2 J1:1 J2:1 J4:1 J5:1 J6:2 J7:2 J10:1 J11:1 J! K:1 L! M:1 N:* O! P:* Q! "
+     "A:* B:1 C! D:3 E! F G:* H! I! J0:2 J1:1 J2:1 J4:1 J5:1 J6:2 J7:2 J10:1 J11:1 J! K:1 L! M:1 N:* O! P:* "
+     "Q! "
      "R! S! T:3 U:2 V W! X"},
     {"UX", ERM_SELECT_NOTHING, "G:* K:* M:* S:* T:*"},
     {"VC", ERM_SELECT_NOTHING, "B! C! E! N! W! Y!"},
@@ -193,7 +195,8 @@ static void extend_receiver(ErmReceivers *table, Compilation *compilation, const
     const YamlNode *selector = yaml_tree_find(node, "selector");
     if (selector && !read_selector(compilation, selector, &receiver->selector))
         return;
-    receiver->commands = slice_format(compilation->heap, "%s %s", commands->text.bytes, receiver->commands).bytes;
+    receiver->commands =
+        slice_format(compilation->heap, "%s %s", commands->text.bytes, receiver->commands).bytes;
     add_receiver(table, receiver);
 }
 

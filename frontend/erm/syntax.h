@@ -91,13 +91,13 @@ typedef struct ErmProgram {
     Compilation *compilation;
     Heap *heap;
     ErmReceivers receivers;
-    Map names;        /* of functions, to ids; those from ERM_EVENT_FIRST_NAMED are in the order of their ids */
+    Map names; /* of functions, to ids; those from ERM_EVENT_FIRST_NAMED are in the order of their ids */
     uint32_t standard_names;
-    Map constants;    /* to values */
-    Map macros;       /* to ErmMacro * */
-    Map events;       /* ids, to ErmEvent * */
-    Map rows;         /* the indexes of .ert rows, to Slice * */
-    Map translations; /* keys, to Slice * */
+    Map constants;                     /* to values */
+    Map macros;                        /* to ErmMacro * */
+    Map events;                        /* ids, to ErmEvent * */
+    Map rows;                          /* the indexes of .ert rows, to Slice * */
+    Map translations;                  /* keys, to Slice * */
     VECTOR(ErmHandler *) instructions; /* those of each file */
     VECTOR(ErmHandler *) strays;       /* of faulty triggers: checked, but never run */
     VECTOR(ErmTimer) own_timers;
@@ -113,8 +113,8 @@ typedef struct ErmProgram {
 } ErmProgram;
 
 /* Returns the message, even where the program is quiet. */
-Slice erm_report(ErmProgram *program, Severity severity, ErmFault fault, Position position, const char *format,
-                 ...) PRINTF_LIKE(5, 6);
+Slice erm_report(ErmProgram *program, Severity severity, ErmFault fault, Position position,
+                 const char *format, ...) PRINTF_LIKE(5, 6);
 Slice erm_report_list(ErmProgram *program, Severity severity, ErmFault fault, Position position,
                       const char *format, va_list arguments) PRINTF_LIKE(5, 0);
 /* "; did you mean ...", from the keys of a map, or "". */

@@ -172,7 +172,8 @@ static bool read_scalar(JsonReader *json)
         return true;
     if (slice_equal(text, SLICE("true")) || slice_equal(text, SLICE("false")))
         text = text.bytes[0] == 't' ? SLICE("1") : SLICE("0");
-    MapEntry *entry = map_add(json->program->heap, &json->program->translations, buffer_slice(&json->key), NULL);
+    MapEntry *entry =
+        map_add(json->program->heap, &json->program->translations, buffer_slice(&json->key), NULL);
     if (!entry->pointer)
         keep_text(json->program, entry, text.length ? text : buffer_slice(&json->text));
     return true;

@@ -34,7 +34,8 @@ static void link_quit(ErmLowering *lowering, ErmEvent *event)
     add_call(program->heap, event, quit);
     usage->read_first |= (quit->usage->read_first | quit->usage->written) & ERM_X_BITS;
     usage->written |= quit->usage->written & ERM_X_BITS;
-    usage->signature.extras |= quit->usage->signature.extras & (1U << ERM_EXTRA_COUNT | 1U << ERM_EXTRA_SYNTAX);
+    usage->signature.extras |=
+        quit->usage->signature.extras & (1U << ERM_EXTRA_COUNT | 1U << ERM_EXTRA_SYNTAX);
 }
 
 /* A call by a variable id may reach any event. */
@@ -131,8 +132,8 @@ void erm_settle_usage(ErmLowering *lowering)
         const ErmEvent *event = entry->pointer;
         settle_signature(event);
         const ErmSignature *signature = &event->usage->signature;
-        all = (ErmSignature){all.inputs | signature->inputs | signature->outputs, all.extras | signature->extras,
-                             all.outputs | signature->outputs};
+        all = (ErmSignature){all.inputs | signature->inputs | signature->outputs,
+                             all.extras | signature->extras, all.outputs | signature->outputs};
     }
     dispatcher->signature = all;
     dispatcher->scoped = false;

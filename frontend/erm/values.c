@@ -23,8 +23,9 @@ bool erm_need_parameters(ErmLowering *lowering, const ErmCommand *command, uint3
         return true;
     bool few = command->count < fewest;
     uint32_t receiver = lowering->statement->receiver;
-    erm_fault(lowering, ERM_FAULT_PARAMETERS, command->position, "%c%c:%c takes at %s %u parameter%s here, not %u",
-              receiver >> 8, receiver & 0xFF, command->letter, few ? "least" : "most", few ? fewest : most,
+    erm_fault(lowering, ERM_FAULT_PARAMETERS, command->position,
+              "%c%c:%c takes at %s %u parameter%s here, not %u", receiver >> 8, receiver & 0xFF,
+              command->letter, few ? "least" : "most", few ? fewest : most,
               (few ? fewest : most) == 1 ? "" : "s", command->count);
     return false;
 }
@@ -93,8 +94,8 @@ static IrOperand piece_value(ErmLowering *lowering, ErmPiece *piece, Position po
         return ERM_REFERENCE(lowering, "translate", erm_text(lowering, piece->text));
     case ERM_PIECE_FAULT:
         erm_raise(lowering, &(ErmTrap){ERM_FAULT_SYNTAX, position,
-                                       erm_report(lowering->program, SEVERITY_TRAP, ERM_FAULT_SYNTAX, position,
-                                                  "in this string, %s", piece->fault)});
+                                       erm_report(lowering->program, SEVERITY_TRAP, ERM_FAULT_SYNTAX,
+                                                  position, "in this string, %s", piece->fault)});
         return erm_text(lowering, piece->text);
     default:
         return erm_text(lowering, piece->text);
@@ -167,7 +168,8 @@ IrOperand erm_value(ErmLowering *lowering, const ErmOperand *operand)
         return value;
     if (erm_type_of(operand) == ERM_INTEGER)
         return erm_binary(lowering, IR_ADD, value, day(lowering));
-    erm_fault(lowering, ERM_FAULT_TYPE, operand->position, "'c' adds the current day, and only to an integer");
+    erm_fault(lowering, ERM_FAULT_TYPE, operand->position,
+              "'c' adds the current day, and only to an integer");
     return value;
 }
 
@@ -257,11 +259,15 @@ static IrOperand shift_count(ErmLowering *lowering, IrOperand count)
 void erm_modify(ErmLowering *lowering, ErmMode mode, IrOperand result, IrOperand old, IrOperand value,
                 Position position)
 {
-    static const IrOperation operations[] = {
-        [ERM_ADD] = IR_ADD,           [ERM_SUBTRACT] = IR_SUBTRACT,   [ERM_MULTIPLY] = IR_MULTIPLY,
-        [ERM_DIVIDE] = IR_DIVIDE,     [ERM_REMAINDER] = IR_REMAINDER, [ERM_OR] = IR_OR,
-        [ERM_AND_NOT] = IR_AND,       [ERM_SHIFT_LEFT] = IR_SHIFT_LEFT,
-        [ERM_SHIFT_RIGHT] = IR_SHIFT_RIGHT_LOGICAL};
+    static const IrOperation operations[] = {[ERM_ADD] = IR_ADD,
+                                             [ERM_SUBTRACT] = IR_SUBTRACT,
+                                             [ERM_MULTIPLY] = IR_MULTIPLY,
+                                             [ERM_DIVIDE] = IR_DIVIDE,
+                                             [ERM_REMAINDER] = IR_REMAINDER,
+                                             [ERM_OR] = IR_OR,
+                                             [ERM_AND_NOT] = IR_AND,
+                                             [ERM_SHIFT_LEFT] = IR_SHIFT_LEFT,
+                                             [ERM_SHIFT_RIGHT] = IR_SHIFT_RIGHT_LOGICAL};
     IrOperation operation = operations[mode];
     if (mode == ERM_DIVIDE || mode == ERM_REMAINDER) {
         erm_require_divisor(lowering, value, position);
@@ -270,7 +276,8 @@ void erm_modify(ErmLowering *lowering, ErmMode mode, IrOperand result, IrOperand
     } else if (mode == ERM_SHIFT_LEFT || mode == ERM_SHIFT_RIGHT) {
         value = shift_count(lowering, value);
     } else if (mode == ERM_OR && lowering->statement->receiver == ERM_RECEIVER('S', 'N')) {
-        erm_warn(lowering, ERM_FAULT_ENGINE_QUIRK, position, "in SN, ERA's 'd|' does a bitwise and, not an or");
+        erm_warn(lowering, ERM_FAULT_ENGINE_QUIRK, position,
+                 "in SN, ERA's 'd|' does a bitwise and, not an or");
         operation = IR_AND;
     }
     ERM_EMIT(lowering, operation, result, old, value);
@@ -286,8 +293,8 @@ bool erm_deliver(ErmLowering *lowering, const ErmOperand *parameter, IrOperand v
     if (parameter->mode == ERM_GET)
         erm_assign(lowering, parameter, held);
     else if (erm_compares(parameter->mode))
-        erm_set_flag(lowering, ir_integer(1), erm_binary(lowering, comparison_of(parameter->mode), held, value),
-                     parameter->position);
+        erm_set_flag(lowering, ir_integer(1),
+                     erm_binary(lowering, comparison_of(parameter->mode), held, value), parameter->position);
     return parameter->mode == ERM_GET || erm_compares(parameter->mode);
 }
 
@@ -324,7 +331,8 @@ static void test_term(ErmLowering *lowering, const ErmOperand *term, bool when, 
     if (right.mode == ERM_SET) {
         bool clear = left.kind == ERM_NUMBER && left.number < 0 && left.number != INT32_MIN;
         if (left.kind == ERM_NUMBER)
-            left = (ErmOperand){ERM_FLAG, .number = clear ? -left.number : left.number, .position = left.position};
+            left = (ErmOperand){ERM_FLAG, .number = clear ? -left.number : left.number,
+                                .position = left.position};
         right.mode = clear ? ERM_EQUAL : ERM_NOT_EQUAL;
         right.kind = erm_type_of(&left) == ERM_TEXT ? ERM_LITERAL : ERM_NUMBER;
     }
@@ -337,13 +345,15 @@ static void test_term(ErmLowering *lowering, const ErmOperand *term, bool when, 
     if ((left_type == ERM_TEXT) != (right_type == ERM_TEXT)) {
         erm_fault(lowering, ERM_FAULT_TYPE, left.position, "a string cannot be compared with a number");
     } else if (left_type == ERM_TEXT && (jump == IR_JUMP_EQUAL || jump == IR_JUMP_NOT_EQUAL)) {
-        ERM_EMIT(lowering, jump == IR_JUMP_EQUAL ? IR_JUMP_SAME_TEXT : IR_JUMP_OTHER_TEXT, first, second, target);
+        ERM_EMIT(lowering, jump == IR_JUMP_EQUAL ? IR_JUMP_SAME_TEXT : IR_JUMP_OTHER_TEXT, first, second,
+                 target);
     } else if (left_type == ERM_TEXT) {
         ERM_EMIT(lowering, jump, erm_binary(lowering, IR_TEXT_COMPARE, first, second), ir_integer(0), target);
     } else if (left_type == ERM_FLOAT || right_type == ERM_FLOAT) {
         first = erm_as_float(lowering, first, left_type);
         second = erm_as_float(lowering, second, right_type);
-        ERM_EMIT(lowering, jump, erm_binary(lowering, IR_FLOAT_COMPARE, first, second), ir_integer(0), target);
+        ERM_EMIT(lowering, jump, erm_binary(lowering, IR_FLOAT_COMPARE, first, second), ir_integer(0),
+                 target);
     } else {
         ERM_EMIT(lowering, jump, first, second, target);
     }

@@ -107,7 +107,8 @@ static IrOperand home_of(ErmLowering *lowering, ErmKind kind, int32_t number)
     if (number < 0)
         return erm_store_item(lowering, classes[kind].negative_store, -number - 1);
     if (is_framed(kind))
-        return local_home(lowering, &lowering->frame[kind - ERM_X][number - 1], classes[kind].store, number - 1);
+        return local_home(lowering, &lowering->frame[kind - ERM_X][number - 1], classes[kind].store,
+                          number - 1);
     return erm_store_item(lowering, classes[kind].store, number - 1);
 }
 
@@ -134,8 +135,8 @@ ErmSpot erm_locate_index(ErmLowering *lowering, ErmKind kind, IrOperand index, P
         return spot;
     const VariableClass *family = &classes[kind];
     if (index.value == 0 || index.value < family->lowest || index.value > family->highest) {
-        erm_fault(lowering, ERM_FAULT_INDEX, position, "there is no %s%d; there are %s", family->name, index.value,
-                  family->indexes);
+        erm_fault(lowering, ERM_FAULT_INDEX, position, "there is no %s%d; there are %s", family->name,
+                  index.value, family->indexes);
         return faulty_spot(spot.type);
     }
     spot.spot = ERM_SPOT_FIXED;
@@ -143,7 +144,8 @@ ErmSpot erm_locate_index(ErmLowering *lowering, ErmKind kind, IrOperand index, P
     return spot;
 }
 
-/* A name that is written out is a variable of the store; the runtime finds the same one by a computed name. */
+/* A name that is written out is a variable of the store; the runtime finds the same one by a computed name.
+ */
 static IrOperand named_variable(ErmLowering *lowering, ErmType type, Slice name)
 {
     if (lowering->surveying)
@@ -240,8 +242,9 @@ static void index_fault(ErmLowering *lowering, IrOperand label, const ErmSpot *s
 {
     const VariableClass *family = &classes[spot->kind];
     erm_cold_fault(lowering, label, ERM_FAULT_INDEX,
-                   IR_OPERANDS(erm_text(lowering, SLICE("there is no ")), erm_text(lowering, slice_of(family->name)),
-                               spot->index, erm_text(lowering, SLICE("; there are ")),
+                   IR_OPERANDS(erm_text(lowering, SLICE("there is no ")),
+                               erm_text(lowering, slice_of(family->name)), spot->index,
+                               erm_text(lowering, SLICE("; there are ")),
                                erm_text(lowering, slice_of(family->indexes))));
 }
 
@@ -274,7 +277,8 @@ static void access_item(const Access *access, const ErmSpot *spot)
     transfer(access, range, spot->index, lowering->usage->exposed ? 1 - array->first : 0, missing);
     erm_cold_fault(lowering, missing, ERM_FAULT_INDEX,
                    IR_OPERANDS(erm_text(lowering, SLICE("this local array has no item ")), spot->index,
-                               erm_text(lowering, SLICE(": its items are 0..")), ir_integer(array->count - 1)));
+                               erm_text(lowering, SLICE(": its items are 0..")),
+                               ir_integer(array->count - 1)));
 }
 
 static void access_w(const Access *access, const ErmSpot *spot)
@@ -347,7 +351,8 @@ static IrOperand read_row(ErmLowering *lowering, int32_t index)
     } else if (entry) {
         note_row_read(lowering);
     }
-    return ERM_CHECKED(lowering, ERM_TEXT, "text_at", ir_integer(index), ir_integer(erm_stores_texts(lowering)));
+    return ERM_CHECKED(lowering, ERM_TEXT, "text_at", ir_integer(index),
+                       ir_integer(erm_stores_texts(lowering)));
 }
 
 IrOperand erm_read(ErmLowering *lowering, const ErmSpot *spot)
@@ -359,11 +364,12 @@ IrOperand erm_read(ErmLowering *lowering, const ErmSpot *spot)
     if (spot->spot == ERM_SPOT_NONE)
         return erm_register_for(lowering, spot->type);
     if (spot->kind == ERM_Z)
-        return spot->spot == ERM_SPOT_FIXED ? read_row(lowering, spot->number) : erm_text_at(lowering, spot->index);
+        return spot->spot == ERM_SPOT_FIXED ? read_row(lowering, spot->number)
+                                            : erm_text_at(lowering, spot->index);
     Access access = {lowering, false, erm_register_for(lowering, spot->type)};
     if (spot->spot == ERM_SPOT_NAMED)
-        erm_builtin(lowering, access.value, spot->type == ERM_TEXT ? "named_text" : "named_integer", &spot->index,
-                    1);
+        erm_builtin(lowering, access.value, spot->type == ERM_TEXT ? "named_text" : "named_integer",
+                    &spot->index, 1);
     else
         access_number(&access, spot);
     return access.value;

@@ -70,7 +70,8 @@ bool erm_items_at(Model *model, int32_t address, int64_t count, ErmItems *items)
     uint32_t window = offset / WINDOW_SIZE;
     items->array = window < state->windows.count ? erm_find_array(model, state->windows.items[window]) : NULL;
     items->first = offset % WINDOW_SIZE / 4;
-    if (items->array && offset % 4 == 0 && count >= 0 && items->first + count <= erm_items(model, items->array)->count) {
+    if (items->array && offset % 4 == 0 && count >= 0 &&
+        items->first + count <= erm_items(model, items->array)->count) {
         vm_charge(model->vm, (uint64_t)count);
         return true;
     }
@@ -124,8 +125,8 @@ static ErmOutcome access_word(Model *model, const ErmGameCall *call, int32_t add
         return ERM_FAILED;
     Value *place = &erm_items(model, item.array)->items[item.first];
     if (call->modes[parameter] == ERM_GET) {
-        int32_t word =
-            item.array->is_text ? erm_text_address(model, *place, item.array, (int32_t)item.first) : value_integer(*place);
+        int32_t word = item.array->is_text ? erm_text_address(model, *place, item.array, (int32_t)item.first)
+                                           : value_integer(*place);
         erm_answer(model, call, parameter, integer_value(word));
         return ERM_HANDLED;
     }
@@ -148,7 +149,8 @@ static ErmOutcome peek_or_poke(Model *model, const ErmGameCall *call)
         erm_fail(model, ERM_FAULT_ADDRESS, "UN:C reaches an array's items only as 4 bytes each");
         return ERM_FAILED;
     }
-    return access_word(model, call, wrapping_add(erm_argument(call, 0), parameter == 3 ? erm_argument(call, 1) : 0),
+    return access_word(model, call,
+                       wrapping_add(erm_argument(call, 0), parameter == 3 ? erm_argument(call, 1) : 0),
                        parameter);
 }
 

@@ -86,10 +86,11 @@ ERM_BUILTIN(array_create)
     int32_t storage = value_integer(arguments[3]);
     if (id < AUTOMATIC_ID || size < 0 || type < 0 || type > 1 || storage > 1 ||
         storage < (id == AUTOMATIC_ID ? TRIGGER_LOCAL : 0))
-        return erm_fail(model, ERM_FAULT_ARRAY,
-                        "cannot make the array %d/%d/%d/%d: SN:M takes an id from -1, a size from 0, the type 0 "
-                        "or 1, and the storage 0 or 1, or -1 with the id -1",
-                        id, size, type, storage);
+        return erm_fail(
+            model, ERM_FAULT_ARRAY,
+            "cannot make the array %d/%d/%d/%d: SN:M takes an id from -1, a size from 0, the type 0 "
+            "or 1, and the storage 0 or 1, or -1 with the id -1",
+            id, size, type, storage);
     if (id == AUTOMATIC_ID)
         id = take_automatic_id(model);
     erm_resize_array(model, erm_create_array(model, id, type, storage), (uint32_t)size);
@@ -166,7 +167,8 @@ static bool need_item(Model *model, const Value *arguments, ErmItems *item)
     uint32_t size = erm_items(model, item->array)->count;
     item->first = (uint32_t)index + (index < 0 ? size : 0);
     if (item->first >= size)
-        erm_fail(model, ERM_FAULT_INDEX, "array %d has no item %d: its size is %u", item->array->id, index, size);
+        erm_fail(model, ERM_FAULT_INDEX, "array %d has no item %d: its size is %u", item->array->id, index,
+                 size);
     return item->first < size;
 }
 
@@ -193,7 +195,8 @@ ERM_BUILTIN(array_get)
     return item.array->is_text ? erm_as_text(value) : integer_value(value_integer(value));
 }
 
-/* The id, the index, whether the value is a string, the value, and whether a number may be a string's address. */
+/* The id, the index, whether the value is a string, the value, and whether a number may be a string's
+ * address. */
 ERM_BUILTIN(array_set)
 {
     ErmItems item;
@@ -201,7 +204,8 @@ ERM_BUILTIN(array_set)
         return NO_VALUE;
     bool is_text = value_integer(arguments[2]) != 0;
     int32_t number = value_integer(arguments[3]);
-    bool by_address = item.array->is_text && value_integer(arguments[4]) && (!number || erm_is_own_address(number));
+    bool by_address =
+        item.array->is_text && value_integer(arguments[4]) && (!number || erm_is_own_address(number));
     if (item.array->is_text != is_text && !by_address)
         return wrong_type(model, item.array);
     Value value = item.array->is_text ? erm_text_of(model, arguments[3]) : integer_value(number);
@@ -218,9 +222,10 @@ ERM_BUILTIN(item_address)
     if (!need_item(model, arguments, &item))
         return NO_VALUE;
     if (item.array->is_text)
-        return integer_value(
-            erm_text_address(model, erm_items(model, item.array)->items[item.first], item.array, (int32_t)item.first));
+        return integer_value(erm_text_address(model, erm_items(model, item.array)->items[item.first],
+                                              item.array, (int32_t)item.first));
     if (item.first >= ERM_WINDOW_ITEMS)
-        return erm_fail(model, ERM_FAULT_LIMIT, "only the first %d items of an array have addresses", ERM_WINDOW_ITEMS);
+        return erm_fail(model, ERM_FAULT_LIMIT, "only the first %d items of an array have addresses",
+                        ERM_WINDOW_ITEMS);
     return integer_value(erm_array_address(model, item.array) + 4 * (int32_t)item.first);
 }

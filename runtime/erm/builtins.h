@@ -71,7 +71,8 @@
     ENTRY(input, 1, 1)
 
 #define ERM_BUILTIN(name) \
-    Value erm_builtin_##name(Model *model __attribute__((unused)), const Value *arguments __attribute__((unused)), \
+    Value erm_builtin_##name(Model *model __attribute__((unused)), \
+                             const Value *arguments __attribute__((unused)), \
                              uint32_t count __attribute__((unused)))
 
 #define ENTRY(name, fewest, most) ERM_BUILTIN(name);

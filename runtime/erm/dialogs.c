@@ -72,8 +72,8 @@ ERM_BUILTIN(choose)
     uint32_t choice = (uint32_t)value_integer(reply);
     value_release(model->heap, reply);
     if (choice >= offered_count)
-        return vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS], "there is no choice %d here; there are %u",
-                       (int32_t)choice, offered_count - 1);
+        return vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
+                       "there is no choice %d here; there are %u", (int32_t)choice, offered_count - 1);
     return integer_value((int32_t)numbers[choice]);
 }
 

@@ -126,12 +126,15 @@ static bool reorder(Native *native)
     Model *model = native->model;
     const ErmArray *order = erm_find_array(model, number(native, 1));
     ErmItems items;
-    if (!erm_items_at(model, number(native, 0), order ? (int64_t)erm_items(model, order)->count : -1, &items) || !order)
+    if (!erm_items_at(model, number(native, 0), order ? (int64_t)erm_items(model, order)->count : -1,
+                      &items) ||
+        !order)
         return false;
     Table *positions = erm_items(model, order);
     Table *table = erm_items(model, items.array);
     for (uint32_t i = 0; i < positions->count; i++) {
-        Value moved = table_get(table, wrapping_add((int32_t)items.first, value_integer(positions->items[i])));
+        Value moved =
+            table_get(table, wrapping_add((int32_t)items.first, value_integer(positions->items[i])));
         value_replace(model->heap, &positions->items[i], value_retain(moved));
     }
     for (uint32_t i = 0; i < positions->count; i++)
@@ -198,7 +201,8 @@ static bool replace(Native *native)
     Units part = value_units(native->texts[1]);
     Value result = empty_string_value();
     size_t start = 0;
-    for (int32_t found; part.length && (found = units_find(whole, part, start)) >= 0; start = found + part.length) {
+    for (int32_t found; part.length && (found = units_find(whole, part, start)) >= 0;
+         start = found + part.length) {
         string_append_units(heap, &result, (Units){whole.units + start, (size_t)found - start});
         string_append_units(heap, &result, value_units(native->texts[2]));
         vm_charge(native->model->vm, 8 + value_units(native->texts[2]).length / 8);
@@ -376,7 +380,8 @@ ErmOutcome erm_call_export(Model *model, const ErmGameCall *call)
     for (size_t i = 0; call->count >= 2 && i < COUNT_OF(exports); i++) {
         if (!is_named(value_units(call->values[0]), exports[i].name))
             continue;
-        for (uint32_t pointer = 1; pointer <= exports[i].text_count + (uint32_t)exports[i].takes_address; pointer++)
+        for (uint32_t pointer = 1; pointer <= exports[i].text_count + (uint32_t)exports[i].takes_address;
+             pointer++)
             if (pointer + 1 < call->count && is_in_game_memory(call, pointer))
                 return ERM_DECLINED;
         /* One that has no result leaves v1 alone. */

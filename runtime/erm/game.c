@@ -42,10 +42,15 @@ void erm_answer(Model *model, const ErmGameCall *call, uint32_t index, Value val
 
 bool erm_modified(Model *model, ErmMode mode, int32_t value, int32_t *target)
 {
-    static const IrOperation operations[ERM_EQUAL] = {
-        [ERM_ADD] = IR_ADD,       [ERM_SUBTRACT] = IR_SUBTRACT,     [ERM_MULTIPLY] = IR_MULTIPLY,
-        [ERM_DIVIDE] = IR_DIVIDE, [ERM_REMAINDER] = IR_REMAINDER,   [ERM_OR] = IR_OR,
-        [ERM_AND_NOT] = IR_AND,   [ERM_SHIFT_LEFT] = IR_SHIFT_LEFT, [ERM_SHIFT_RIGHT] = IR_SHIFT_RIGHT_LOGICAL};
+    static const IrOperation operations[ERM_EQUAL] = {[ERM_ADD] = IR_ADD,
+                                                      [ERM_SUBTRACT] = IR_SUBTRACT,
+                                                      [ERM_MULTIPLY] = IR_MULTIPLY,
+                                                      [ERM_DIVIDE] = IR_DIVIDE,
+                                                      [ERM_REMAINDER] = IR_REMAINDER,
+                                                      [ERM_OR] = IR_OR,
+                                                      [ERM_AND_NOT] = IR_AND,
+                                                      [ERM_SHIFT_LEFT] = IR_SHIFT_LEFT,
+                                                      [ERM_SHIFT_RIGHT] = IR_SHIFT_RIGHT_LOGICAL};
     if (value == 0 && (mode == ERM_DIVIDE || mode == ERM_REMAINDER)) {
         erm_fail(model, ERM_FAULT_DIVISION, "division by zero");
         return false;
@@ -91,7 +96,8 @@ static void answer_by_default(Model *model, const ErmGameCall *call)
 
 static bool is_library_call(const ErmGameCall *call)
 {
-    return (call->code == ERM_COMMAND('S', 'N', 'F') || call->code == ERM_COMMAND('S', 'N', 'E')) && call->count;
+    return (call->code == ERM_COMMAND('S', 'N', 'F') || call->code == ERM_COMMAND('S', 'N', 'E')) &&
+           call->count;
 }
 
 /* The host answers each '?' in order. A single answer to a library call is its result. */
@@ -100,7 +106,8 @@ static void take_reply(Model *model, const ErmGameCall *call, Value reply)
     const Tuple *tuple = value_tuple(reply);
     const Value *values = tuple ? tuple->items : &reply;
     uint32_t left = tuple ? tuple->count : reply != NO_VALUE;
-    for (uint32_t i = left == 1 && is_library_call(call) ? call->count - 1 : 0; left && i < call->count; i++) {
+    for (uint32_t i = left == 1 && is_library_call(call) ? call->count - 1 : 0; left && i < call->count;
+         i++) {
         if (call->modes[i] == ERM_GET) {
             erm_answer(model, call, i, value_retain(*values++));
             left--;
@@ -115,8 +122,9 @@ static void count_library_call(Model *model, const ErmGameCall *call)
     Buffer *counted = &erm_state(model)->key;
     counted->count = 0;
     buffer_format(model->heap, counted, "SN:F^%.*s^", SLICE_FORMAT(name));
-    model_count_unhandled(model, call->code == ERM_COMMAND('S', 'N', 'F') ? buffer_finish(model->heap, counted).bytes
-                                                                           : call->name);
+    model_count_unhandled(model, call->code == ERM_COMMAND('S', 'N', 'F')
+                                     ? buffer_finish(model->heap, counted).bytes
+                                     : call->name);
     erm_answer(model, call, call->count - 1, integer_value(0));
 }
 
@@ -147,9 +155,11 @@ static ErmOutcome run_headless(Model *model, const ErmGameCall *call)
 ERM_BUILTIN(game)
 {
     Units name = value_units(arguments[1]);
-    ErmGameCall call = {.traits = (uint32_t)value_integer(arguments[0]), .selectors = arguments + FIXED_ARGUMENTS};
+    ErmGameCall call = {.traits = (uint32_t)value_integer(arguments[0]),
+                        .selectors = arguments + FIXED_ARGUMENTS};
     if (name.length != 4 || !read_form(&call, value_units(arguments[2]), count - FIXED_ARGUMENTS))
-        return vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS], "the module holds a malformed command");
+        return vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
+                       "the module holds a malformed command");
     for (size_t i = 0; i < name.length; i++)
         call.name[i] = (char)(name.units[i] & 0x7F);
     call.code = ERM_COMMAND(call.name[0], call.name[1], call.name[3]);

@@ -45,9 +45,10 @@ static ErmNamed *find_named(Interpolation *work, const ErmOperand *variable)
 
 static const int32_t *number_cell(Model *model, ErmKind kind, int32_t index)
 {
-    static const ErmStore stores[] = {[ERM_QUICK] = ERM_STORE_QUICK, [ERM_V] = ERM_STORE_V, [ERM_W] = ERM_STORE_W,
-                                      [ERM_X] = ERM_STORE_X,         [ERM_Y] = ERM_STORE_Y, [ERM_E] = ERM_STORE_E,
-                                      [ERM_FLAG] = ERM_STORE_FLAGS};
+    static const ErmStore stores[] = {
+        [ERM_QUICK] = ERM_STORE_QUICK, [ERM_V] = ERM_STORE_V, [ERM_W] = ERM_STORE_W,
+        [ERM_X] = ERM_STORE_X,         [ERM_Y] = ERM_STORE_Y, [ERM_E] = ERM_STORE_E,
+        [ERM_FLAG] = ERM_STORE_FLAGS};
     ErmStore store = stores[kind];
     uint32_t item = (uint32_t)index - 1;
     if (index < 0 && (kind == ERM_Y || kind == ERM_E)) {
@@ -71,7 +72,8 @@ static bool read_number(Interpolation *work, const ErmOperand *variable, int32_t
     }
     if (variable->kind == ERM_MACRO || erm_type_of(variable) == ERM_TEXT)
         return false;
-    const int32_t *cell = variable->kind == ERM_NUMBER ? &index : number_cell(work->model, variable->kind, index);
+    const int32_t *cell =
+        variable->kind == ERM_NUMBER ? &index : number_cell(work->model, variable->kind, index);
     *value = cell ? *cell : 0;
     return cell != NULL;
 }
@@ -124,7 +126,8 @@ static Slice colour_name(const Model *model)
 {
     static const char *const colours[ERM_PLAYER_COUNT] = {"Red",    "Blue",   "Tan",  "Green",
                                                           "Orange", "Purple", "Teal", "Pink"};
-    return slice_of(colours[(uint32_t)erm_cells(model, ERM_STORE_STATE)[ERM_STATE_PLAYER] % ERM_PLAYER_COUNT]);
+    return slice_of(
+        colours[(uint32_t)erm_cells(model, ERM_STORE_STATE)[ERM_STATE_PLAYER] % ERM_PLAYER_COUNT]);
 }
 
 /* No bytes where there is none. */
@@ -137,8 +140,10 @@ static Slice translation_of(const Model *model, Slice key)
 static void put_date(Interpolation *work, char letter)
 {
     ErmDatePart part = erm_date_part(letter);
-    int32_t value = wrapping_subtract(erm_cells(work->model, ERM_STORE_STATE)[ERM_STATE_DAY], 1) / part.divisor;
-    buffer_format(work->model->heap, &work->output, "%d", wrapping_add(part.modulus ? value % part.modulus : value, 1));
+    int32_t value =
+        wrapping_subtract(erm_cells(work->model, ERM_STORE_STATE)[ERM_STATE_DAY], 1) / part.divisor;
+    buffer_format(work->model->heap, &work->output, "%d",
+                  wrapping_add(part.modulus ? value % part.modulus : value, 1));
 }
 
 static void reject_piece(Interpolation *work, const ErmPiece *piece)
@@ -188,7 +193,8 @@ Value erm_interpolate(Model *model, Slice text)
     Value result = stopped(&work) ? NO_VALUE : string_from_bytes(model->heap, buffer_slice(&work.output));
     VECTOR_FREE(model->heap, &work.output);
     if (work.pieces > MOST_PIECES && model->vm->signal == SIGNAL_NONE)
-        erm_fail(model, ERM_FAULT_LIMIT, "this string interpolates more than the limit of %d pieces", MOST_PIECES);
+        erm_fail(model, ERM_FAULT_LIMIT, "this string interpolates more than the limit of %d pieces",
+                 MOST_PIECES);
     return result;
 }
 

@@ -32,13 +32,13 @@ typedef struct ErmData {
     uint32_t timer_count;
     const Routine *loader;
     VECTOR(ErmRoutine) routines;
-    Map events;                         /* ids, in step with `routines` */
-    Map names, constants;               /* to numbers */
-    Map named;                          /* in small letters, to ErmNamed * as they start */
-    VECTOR(const ErmNamed *) preset;    /* those whose cell starts as a function's id */
-    Map macros;                         /* to ErmOperand * */
-    Map rows, translations;             /* to Slice * */
-    uint8_t small[256], capital[256];   /* in the program's code page */
+    Map events;                       /* ids, in step with `routines` */
+    Map names, constants;             /* to numbers */
+    Map named;                        /* in small letters, to ErmNamed * as they start */
+    VECTOR(const ErmNamed *) preset;  /* those whose cell starts as a function's id */
+    Map macros;                       /* to ErmOperand * */
+    Map rows, translations;           /* to Slice * */
+    uint8_t small[256], capital[256]; /* in the program's code page */
 } ErmData;
 
 /* An event that has something to undo when it ends. */
@@ -76,8 +76,8 @@ typedef struct ErmAgenda {
     int32_t event;
     uint32_t argument_count;
     int32_t arguments[ERM_X_COUNT];
-    int32_t days;   /* still to finish */
-    bool day_begun; /* the first of those */
+    int32_t days;          /* still to finish */
+    bool day_begun;        /* the first of those */
     uint32_t player, step; /* step 0 is OnEveryDay, and then come the timers */
 } ErmAgenda;
 
@@ -226,7 +226,8 @@ typedef struct ErmGameCall {
     Value *answers; /* in step with `values` */
 } ErmGameCall;
 
-#define ERM_COMMAND(first, second, letter) ((uint32_t)(first) << 16 | (uint32_t)(second) << 8 | (uint32_t)(letter))
+#define ERM_COMMAND(first, second, letter) \
+    ((uint32_t)(first) << 16 | (uint32_t)(second) << 8 | (uint32_t)(letter))
 
 typedef enum ErmOutcome {
     ERM_DECLINED,

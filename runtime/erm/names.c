@@ -20,10 +20,10 @@ typedef struct Numbered {
 } Numbered;
 
 static const Numbered numbered[] = {
-    {"v", ERM_STORE_V, PLACE_INTEGER},         {"flag", ERM_STORE_FLAGS, PLACE_FLAG},
-    {"x", ERM_STORE_X, PLACE_INTEGER},         {"y-", ERM_STORE_GLOBAL_Y, PLACE_INTEGER},
-    {"y", ERM_STORE_Y, PLACE_INTEGER},         {"e-", ERM_STORE_GLOBAL_E, PLACE_FLOAT},
-    {"e", ERM_STORE_E, PLACE_FLOAT},           {"z-", ERM_STORE_LOCAL_Z, PLACE_TEXT},
+    {"v", ERM_STORE_V, PLACE_INTEGER}, {"flag", ERM_STORE_FLAGS, PLACE_FLAG},
+    {"x", ERM_STORE_X, PLACE_INTEGER}, {"y-", ERM_STORE_GLOBAL_Y, PLACE_INTEGER},
+    {"y", ERM_STORE_Y, PLACE_INTEGER}, {"e-", ERM_STORE_GLOBAL_E, PLACE_FLOAT},
+    {"e", ERM_STORE_E, PLACE_FLOAT},   {"z-", ERM_STORE_LOCAL_Z, PLACE_TEXT},
     {"z", ERM_STORE_Z, PLACE_TEXT},
 };
 
@@ -32,8 +32,8 @@ static const struct {
     ErmStateCell cell;
 } state_names[] = {{"day", ERM_STATE_DAY}, {"hero", ERM_STATE_HERO}, {"player", ERM_STATE_PLAYER}};
 
-static const char *const array_facts[] = {[ERM_ARRAY_COUNT] = "", [ERM_ARRAY_TYPE] = ".type",
-                                          [ERM_ARRAY_STORAGE] = ".storage"};
+static const char *const array_facts[] = {
+    [ERM_ARRAY_COUNT] = "", [ERM_ARRAY_TYPE] = ".type", [ERM_ARRAY_STORAGE] = ".storage"};
 
 bool erm_append_encoded(Model *model, Buffer *output, Slice utf8)
 {
@@ -88,8 +88,8 @@ static bool resolve_numbered(Model *model, Slice name, Place *place)
     for (const Numbered *family = numbered; family != numbered + COUNT_OF(numbered); family++) {
         Slice rest = name;
         int32_t number = 0;
-        if (!take_prefix(&rest, family->prefix) || !take_number(&rest, 1, erm_stores[family->store].count, &number) ||
-            rest.length)
+        if (!take_prefix(&rest, family->prefix) ||
+            !take_number(&rest, 1, erm_stores[family->store].count, &number) || rest.length)
             continue;
         in_store(model, family->store, number - 1, family->type, place);
         if (family->store == ERM_STORE_V && number >= 998 && number <= 1000)
@@ -111,7 +111,8 @@ static bool resolve_w(Model *model, Slice name, Place *place)
         return false;
     if (!name.length)
         return elsewhere(place, OTHER_CURRENT_W, PLACE_INTEGER, number - 1, 0);
-    return take_prefix(&name, "[") && take_number(&name, 0, ERM_HERO_COUNT - 1, &hero) && slice_equal(name, SLICE("]")) &&
+    return take_prefix(&name, "[") && take_number(&name, 0, ERM_HERO_COUNT - 1, &hero) &&
+           slice_equal(name, SLICE("]")) &&
            in_store(model, ERM_STORE_W, hero * ERM_W_COUNT + number - 1, PLACE_INTEGER, place);
 }
 
@@ -119,12 +120,14 @@ static bool resolve_timer(Model *model, Slice name, Place *place)
 {
     int32_t timer = 0;
     int32_t field = 1;
-    if (!take_prefix(&name, "TM") || !take_number(&name, 1, ERM_TIMER_COUNT, &timer) || !take_prefix(&name, ":S"))
+    if (!take_prefix(&name, "TM") || !take_number(&name, 1, ERM_TIMER_COUNT, &timer) ||
+        !take_prefix(&name, ":S"))
         return false;
     if (name.length && !(take_prefix(&name, "[") && take_number(&name, 1, ERM_TIMER_FIELDS, &field) &&
                          slice_equal(name, SLICE("]"))))
         return false;
-    return in_store(model, ERM_STORE_TIMERS, (timer - 1) * ERM_TIMER_FIELDS + field - 1, PLACE_INTEGER, place);
+    return in_store(model, ERM_STORE_TIMERS, (timer - 1) * ERM_TIMER_FIELDS + field - 1, PLACE_INTEGER,
+                    place);
 }
 
 static bool resolve_named(Model *model, Slice name, Place *place)
@@ -158,7 +161,8 @@ static bool resolve_array(Model *model, Slice name, bool as_text, Place *place)
             return elsewhere(place, OTHER_ARRAY_FACT, PLACE_INTEGER, id, (int32_t)fact);
     const ErmArray *array = erm_find_array(model, id);
     return take_prefix(&name, "/") && take_number(&name, 0, INT32_MAX, &item) && !name.length &&
-           elsewhere(place, OTHER_ARRAY_ITEM, as_text || (array && array->is_text) ? PLACE_TEXT : PLACE_INTEGER, id, item);
+           elsewhere(place, OTHER_ARRAY_ITEM,
+                     as_text || (array && array->is_text) ? PLACE_TEXT : PLACE_INTEGER, id, item);
 }
 
 static bool resolve_property(Model *model, Slice name, bool as_text, Place *place)
@@ -176,7 +180,8 @@ static bool resolve_macro(Model *model, Slice name, Place *place)
 {
     if (name.length < 3 || name.bytes[0] != '$' || !slice_ends_with(name, SLICE("$")))
         return false;
-    const MapEntry *entry = map_find(&erm_state(model)->data->macros, (Slice){name.bytes + 1, name.length - 2});
+    const MapEntry *entry =
+        map_find(&erm_state(model)->data->macros, (Slice){name.bytes + 1, name.length - 2});
     const ErmOperand *meaning = entry ? entry->pointer : NULL;
     if (!meaning || meaning->kind == ERM_NUMBER)
         return false;
@@ -185,7 +190,8 @@ static bool resolve_macro(Model *model, Slice name, Place *place)
         buffer_format(model->heap, &spelling, "%c", 'f' + ((uint32_t)meaning->number - 1) % ERM_QUICK_COUNT);
     else
         buffer_format(model->heap, &spelling, "%c%d", erm_kind_letter(meaning->kind), meaning->number);
-    bool found = resolve_numbered(model, buffer_slice(&spelling), place) || resolve_w(model, buffer_slice(&spelling), place);
+    bool found = resolve_numbered(model, buffer_slice(&spelling), place) ||
+                 resolve_w(model, buffer_slice(&spelling), place);
     VECTOR_FREE(model->heap, &spelling);
     return found;
 }
@@ -195,13 +201,14 @@ bool erm_resolve(Model *model, Slice name, Place *place)
     *place = (Place){0};
     bool as_text = slice_ends_with(name, SLICE("$"));
     Slice bare = {name.bytes, name.length - as_text};
-    if (resolve_numbered(model, name, place) || resolve_w(model, name, place) || resolve_named(model, name, place) ||
-        resolve_macro(model, name, place) || resolve_timer(model, name, place) ||
-        resolve_array(model, bare, as_text, place) ||
+    if (resolve_numbered(model, name, place) || resolve_w(model, name, place) ||
+        resolve_named(model, name, place) || resolve_macro(model, name, place) ||
+        resolve_timer(model, name, place) || resolve_array(model, bare, as_text, place) ||
         (!slice_starts_with(name, SLICE("TM")) && !slice_starts_with(name, SLICE("SN:M")) &&
          resolve_property(model, bare, as_text, place)))
         return true;
-    bool unused_w = slice_starts_with(name, SLICE("w")) && erm_state(model)->data->first[ERM_STORE_W] == ERM_NOWHERE;
+    bool unused_w =
+        slice_starts_with(name, SLICE("w")) && erm_state(model)->data->first[ERM_STORE_W] == ERM_NOWHERE;
     vm_fail(model->vm, "unknown-variable", "ERM has no variable '%.*s'; %s", SLICE_FORMAT(name),
             unused_w ? "no script uses w variables"
                      : "names look like v1, flag20, z5, w1[12], i^gold^, SN:M5/0, OW:R0/6 and HE5:F[2]");
@@ -220,7 +227,8 @@ static ErmNamed *named_at(Model *model, const Place *place)
 static int32_t *current_w(Model *model, const Place *place)
 {
     uint32_t base = (uint32_t)erm_cells(model, ERM_STORE_STATE)[ERM_STATE_W_BASE];
-    return &erm_cells(model, ERM_STORE_W)[(base + (uint32_t)place->details[1]) % erm_stores[ERM_STORE_W].count];
+    return &erm_cells(model,
+                      ERM_STORE_W)[(base + (uint32_t)place->details[1]) % erm_stores[ERM_STORE_W].count];
 }
 
 /* Gives the property's value, after setting it if `value` is given. */
@@ -254,7 +262,8 @@ static Value borrow(Model *model, const Place *place)
     case OTHER_Z:
         return model->vm->slots[place->index];
     case OTHER_NAMED:
-        return place->type == PLACE_TEXT ? named_at(model, place)->text : integer_value(named_at(model, place)->integer);
+        return place->type == PLACE_TEXT ? named_at(model, place)->text
+                                         : integer_value(named_at(model, place)->integer);
     case OTHER_CURRENT_W:
         return integer_value(*current_w(model, place));
     case OTHER_ARRAY_ITEM:
@@ -269,8 +278,9 @@ static Value borrow(Model *model, const Place *place)
 Value erm_get(Model *model, const Place *place)
 {
     Value value = borrow(model, place);
-    return place->type == PLACE_TEXT || value_kind(value) == VALUE_STRING ? erm_as_text(value)
-                                                                         : integer_value(value_integer(value));
+    return place->type == PLACE_TEXT || value_kind(value) == VALUE_STRING
+               ? erm_as_text(value)
+               : integer_value(value_integer(value));
 }
 
 static bool refuse(Model *model, const char *message)
@@ -310,7 +320,8 @@ bool erm_set(Model *model, const Place *place, Value value)
 {
     switch ((OtherPlace)place->details[0]) {
     case OTHER_EVENT_CELL:
-        erm_cells(model, ERM_STORE_STATE)[place->details[1]] = model->vm->cells[place->index] = value_integer(value);
+        erm_cells(model, ERM_STORE_STATE)[place->details[1]] = model->vm->cells[place->index] =
+            value_integer(value);
         return true;
     case OTHER_Z:
         erm_store_text(model, &model->vm->slots[place->index], erm_as_text(value));
@@ -382,7 +393,8 @@ static void list_store(Listing *listing)
     for (uint32_t i = 0; i < ERM_QUICK_COUNT; i++)
         if (erm_cells(model, ERM_STORE_QUICK)[i])
             offer(listing, "%c", 'f' + i);
-    for (uint32_t i = 0; erm_state(model)->data->first[ERM_STORE_W] != ERM_NOWHERE && i < erm_stores[ERM_STORE_W].count; i++)
+    for (uint32_t i = 0;
+         erm_state(model)->data->first[ERM_STORE_W] != ERM_NOWHERE && i < erm_stores[ERM_STORE_W].count; i++)
         if (erm_cells(model, ERM_STORE_W)[i])
             offer(listing, "w%u[%u]", i % ERM_W_COUNT + 1, i / ERM_W_COUNT);
     for (uint32_t i = 0; i < erm_stores[ERM_STORE_TIMERS].count; i++)

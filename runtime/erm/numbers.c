@@ -71,11 +71,12 @@ ERM_BUILTIN(integer_text)
     uint32_t base = given < 2 ? 2 : given > 16 ? 16 : (uint32_t)given;
     uint16_t digits[32];
     if (base == 10)
-        return string_from_units(model->heap, (Units){digits, units_from_integer(value_integer(arguments[0]), digits)});
+        return string_from_units(model->heap,
+                                 (Units){digits, units_from_integer(value_integer(arguments[0]), digits)});
     uint32_t rest = (uint32_t)value_integer(arguments[0]);
     size_t start = COUNT_OF(digits);
     do {
-        digits[--start] = (uint16_t)"0123456789abcdef"[rest % base];
+        digits[--start] = (uint16_t) "0123456789abcdef"[rest % base];
         rest /= base;
     } while (rest);
     return string_from_units(model->heap, (Units){digits + start, COUNT_OF(digits) - start});
@@ -88,7 +89,8 @@ typedef struct Digits {
 
 static bool take(Digits *digits, char letter)
 {
-    bool found = digits->at < digits->text.length && ascii_lower((char)digits->text.units[digits->at]) == letter;
+    bool found =
+        digits->at < digits->text.length && ascii_lower((char)digits->text.units[digits->at]) == letter;
     digits->at += found;
     return found;
 }
@@ -240,6 +242,9 @@ void erm_append_quantity(Heap *heap, Buffer *output, int32_t value, int32_t long
     if (sign)
         VECTOR_PUSH(heap, output, '-');
     if (most_digits > 0)
-        append_with_suffix(heap, output, value == INT32_MIN ? INT32_MAX : sign ? -value : value, longest - 1 - sign,
-                           most_digits);
+        append_with_suffix(heap, output,
+                           value == INT32_MIN ? INT32_MAX
+                           : sign             ? -value
+                                              : value,
+                           longest - 1 - sign, most_digits);
 }

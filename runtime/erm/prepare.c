@@ -13,7 +13,8 @@ static bool find_stores(const Code *code, ErmData *data)
         data->first[store] = variable ? variable->first : ERM_NOWHERE;
         if (!variable && store == ERM_STORE_W)
             continue;
-        if (!variable || variable->kind != info->kind || (info->kind != IR_VARIABLE_TABLE && variable->count < info->count))
+        if (!variable || variable->kind != info->kind ||
+            (info->kind != IR_VARIABLE_TABLE && variable->count < info->count))
             return false;
         if (store == ERM_STORE_TIMERS)
             data->timer_count = variable->count / ERM_TIMER_FIELDS;
@@ -78,7 +79,8 @@ static ErmNamed *add_named(Heap *heap, ErmData *data, Buffer *key, Slice name)
         VECTOR_PUSH(heap, key, ascii_lower(name.bytes[i]));
     MapEntry *entry = map_add(heap, &data->named, buffer_slice(key), NULL);
     if (!entry->pointer)
-        entry->pointer = heap_copy(heap, &(ErmNamed){.cell = ERM_NOWHERE, .slot = ERM_NOWHERE}, sizeof(ErmNamed));
+        entry->pointer =
+            heap_copy(heap, &(ErmNamed){.cell = ERM_NOWHERE, .slot = ERM_NOWHERE}, sizeof(ErmNamed));
     return entry->pointer;
 }
 
@@ -116,7 +118,8 @@ static void find_cases(Heap *heap, const char *encoding, ErmData *data)
         char letter = (char)byte;
         utf8.count = 0;
         points[byte] = byte < 128 ? byte : 0;
-        if (byte >= 128 && encoding && text_convert(heap, &utf8, (Slice){&letter, 1}, encoding, NULL) && utf8.count)
+        if (byte >= 128 && encoding && text_convert(heap, &utf8, (Slice){&letter, 1}, encoding, NULL) &&
+            utf8.count)
             utf8proc_iterate((const uint8_t *)utf8.items, utf8.count, &points[byte]);
     }
     VECTOR_FREE(heap, &utf8);

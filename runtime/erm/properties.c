@@ -89,8 +89,8 @@ bool erm_property_from_key(Model *model, Slice key, ErmProperty *property)
     for (uint32_t i = 0; i < parts; i++) {
         bool is_text = read_byte(&reader) == TEXT_PART;
         uint32_t word = read_word32(&reader);
-        property->parts[i] =
-            is_text ? string_from_bytes(model->heap, read_bytes(&reader, word)) : integer_value((int32_t)word);
+        property->parts[i] = is_text ? string_from_bytes(model->heap, read_bytes(&reader, word))
+                                     : integer_value((int32_t)word);
     }
     return true;
 }
@@ -118,7 +118,8 @@ static Value default_of(const Model *model, const ErmProperty *property)
     case ERM_COMMAND('H', 'E', 'N'):
         return property->selector_count == 1 ? integer_value(first) : NO_VALUE;
     case ERM_COMMAND('U', 'N', 'V'):
-        return property->position < 2 ? integer_value(property->position ? ERA_VERSION : WOG_VERSION) : NO_VALUE;
+        return property->position < 2 ? integer_value(property->position ? ERA_VERSION : WOG_VERSION)
+                                      : NO_VALUE;
     default:
         return NO_VALUE;
     }
@@ -132,13 +133,15 @@ Value erm_get_property(Model *model, const ErmProperty *property)
 
 void erm_set_property(Model *model, const ErmProperty *property, Value value)
 {
-    MapEntry *entry = map_add(model->heap, &erm_state(model)->properties, erm_property_key(model, property), NULL);
+    MapEntry *entry =
+        map_add(model->heap, &erm_state(model)->properties, erm_property_key(model, property), NULL);
     value_release(model->heap, (Value)entry->number);
     entry->number = (int64_t)value;
 }
 
 /* Sets `invented` where a value had to be made up. */
-static bool apply_parameter(Model *model, const ErmGameCall *call, const ErmProperty *property, bool *invented)
+static bool apply_parameter(Model *model, const ErmGameCall *call, const ErmProperty *property,
+                            bool *invented)
 {
     uint32_t index = property->key_count + property->position;
     ErmMode mode = call->modes[index];
@@ -163,7 +166,8 @@ static bool apply_parameter(Model *model, const ErmGameCall *call, const ErmProp
     return true;
 }
 
-/* OW:H player/v lists the heroes whose HE:O is that player; a third parameter asks for the count or for one. */
+/* OW:H player/v lists the heroes whose HE:O is that player; a third parameter asks for the count or for one.
+ */
 static ErmOutcome list_heroes(Model *model, const ErmGameCall *call)
 {
     ErmProperty owner = erm_keyed_property(call->code, erm_argument(call, 0), 0);
@@ -195,7 +199,8 @@ static ErmOutcome list_heroes(Model *model, const ErmGameCall *call)
 /* The square of object `number` is the property UN:U type/subtype/number. */
 static bool object_square(Model *model, const ErmGameCall *call, int32_t number, Value square[3])
 {
-    ErmProperty object = {call->code, 0, 3, .parts = {call->values[0], call->values[1], integer_value(number)}};
+    ErmProperty object = {call->code, 0, 3,
+                          .parts = {call->values[0], call->values[1], integer_value(number)}};
     for (; object.position < 3; object.position++)
         square[object.position] = integer_value(value_integer(erm_get_property(model, &object)));
     object.position = 0;

@@ -17,13 +17,15 @@ static bool parse_part(Model *model, ErmCursor *cursor, Value *part)
     return *part != NO_VALUE;
 }
 
-static bool parse_parts(Model *model, ErmCursor *cursor, ErmProperty *property, uint32_t *count, uint32_t most)
+static bool parse_parts(Model *model, ErmCursor *cursor, ErmProperty *property, uint32_t *count,
+                        uint32_t most)
 {
     char first = erm_peek(cursor, 0);
     if (!first || first == ':' || first == '[')
         return true;
     do {
-        if (*count == most || !parse_part(model, cursor, &property->parts[property->selector_count + property->key_count]))
+        if (*count == most ||
+            !parse_part(model, cursor, &property->parts[property->selector_count + property->key_count]))
             return false;
         ++*count;
     } while (erm_take(cursor, '/'));
@@ -33,9 +35,9 @@ static bool parse_parts(Model *model, ErmCursor *cursor, ErmProperty *property, 
 static bool parse_position(ErmCursor *cursor, uint32_t *position)
 {
     int64_t number = 1;
-    if (cursor->at != cursor->end &&
-        (!erm_take(cursor, '[') || cursor->end[-1] != ']' ||
-         !slice_to_integer(slice_between(cursor->at, cursor->end - 1), 1, ERM_MOST_SERVICE_PARAMETERS, &number)))
+    if (cursor->at != cursor->end && (!erm_take(cursor, '[') || cursor->end[-1] != ']' ||
+                                      !slice_to_integer(slice_between(cursor->at, cursor->end - 1), 1,
+                                                        ERM_MOST_SERVICE_PARAMETERS, &number)))
         return false;
     *position = (uint32_t)number - 1;
     return true;
@@ -59,7 +61,8 @@ static bool fits_command(const ErmProperty *property)
     int32_t alone = erm_command_traits(receiver, letter, &first, count);
     int32_t with_more = erm_command_traits(receiver, letter, &first, count + ERM_MOST_PARAMETERS);
     bool is_object = property->code == ERM_COMMAND('U', 'N', 'U') && property->key_count == 3;
-    return is_object || (alone == (int32_t)property->key_count && (with_more == alone || with_more >= ERM_MOST_PARAMETERS));
+    return is_object || (alone == (int32_t)property->key_count &&
+                         (with_more == alone || with_more >= ERM_MOST_PARAMETERS));
 }
 
 static bool is_capital(char letter)

@@ -15,7 +15,8 @@ static const ErmRoutine *find_event(const Model *model, int32_t id)
     return entry ? &data->routines.items[map_index(&data->events, entry)] : NULL;
 }
 
-static Task *start_task(Model *model, const Routine *routine, const Value *arguments, uint32_t count, uint32_t depth)
+static Task *start_task(Model *model, const Routine *routine, const Value *arguments, uint32_t count,
+                        uint32_t depth)
 {
     Task *task = task_create(model->vm, routine, arguments, count);
     task->tags[SCOPE_TAG] = (int32_t)depth;
@@ -42,8 +43,9 @@ static Task *start_event(Model *model, const ErmRoutine *event, const Value *arg
     }
     for (uint32_t bits = event->signature.extras; bits; bits &= bits - 1) {
         int extra = __builtin_ctz(bits);
-        passed[passed_count++] =
-            integer_value(extra == ERM_EXTRA_COUNT ? (int32_t)count : extra == ERM_EXTRA_SYNTAX ? ERM_PLAIN_SYNTAX : 0);
+        passed[passed_count++] = integer_value(extra == ERM_EXTRA_COUNT    ? (int32_t)count
+                                               : extra == ERM_EXTRA_SYNTAX ? ERM_PLAIN_SYNTAX
+                                                                           : 0);
     }
     return start_task(model, event->routine, passed, passed_count, depth);
 }
@@ -71,7 +73,8 @@ static bool read_arguments(Slice list, ErmAgenda *agenda)
         const char *comma = memchr(list.bytes, ',', list.length);
         Slice item = comma ? slice_between(list.bytes, comma) : list;
         int64_t number = 0;
-        if (agenda->argument_count == ERM_X_COUNT || !slice_to_integer(slice_trim(item), INT32_MIN, INT32_MAX, &number))
+        if (agenda->argument_count == ERM_X_COUNT ||
+            !slice_to_integer(slice_trim(item), INT32_MIN, INT32_MAX, &number))
             return false;
         agenda->arguments[agenda->argument_count++] = (int32_t)number;
         list = slice_after(list, item.length + (comma != NULL));
@@ -91,7 +94,8 @@ static RequestStatus request_event(Model *model, Slice text, bool needs_handler)
             !event_named(model, (Slice){text.bytes, open - 1}, &agenda.event))
             return REQUEST_UNKNOWN;
         if (!read_arguments((Slice){text.bytes + open, text.length - open - 1}, &agenda)) {
-            vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS], "an event takes up to 16 integers, as in FU1(5,-2)");
+            vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
+                    "an event takes up to 16 integers, as in FU1(5,-2)");
             return REQUEST_FAILED;
         }
     }
@@ -111,7 +115,8 @@ RequestStatus erm_request(Model *model, const char *verb, Slice argument)
         *agenda = (ErmAgenda){.loads = true, .fires = true, .event = ERM_EVENT_AFTER_INSTRUCTIONS};
     } else if (strcmp(verb, "days") == 0) {
         if (!slice_to_integer(argument, 0, ERM_MOST_DAYS, &days)) {
-            vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS], "'days' takes a number of days, up to a million");
+            vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
+                    "'days' takes a number of days, up to a million");
             return REQUEST_FAILED;
         }
         *agenda = (ErmAgenda){.days = (int32_t)days};
@@ -161,8 +166,9 @@ static const ErmRoutine *next_in_turn(Model *model)
     for (; !event && agenda->step <= state->data->timer_count; agenda->step++) {
         int32_t timer = (int32_t)agenda->step - 1;
         if (timer_is_due(model, (uint32_t)timer, agenda->player))
-            event = find_event(model, timer < ERM_TIMER_COUNT ? ERM_EVENT_FIRST_TIMER + timer
-                                                              : ERM_EVENT_FIRST_OWN_TIMER + timer - ERM_TIMER_COUNT);
+            event = find_event(model, timer < ERM_TIMER_COUNT
+                                          ? ERM_EVENT_FIRST_TIMER + timer
+                                          : ERM_EVENT_FIRST_OWN_TIMER + timer - ERM_TIMER_COUNT);
     }
     return event;
 }
@@ -262,7 +268,8 @@ bool erm_find_routine(Model *model, Slice name, Callee *callee)
 Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
 {
     if (count > ERM_X_COUNT) {
-        vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS], "an ERM function takes 16 arguments at most");
+        vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
+                "an ERM function takes 16 arguments at most");
         return NULL;
     }
     const ErmRoutine *event = &erm_state(model)->data->routines.items[callee->details[0]];
@@ -271,8 +278,8 @@ Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments,
     return task;
 }
 
-/* ERM returns through its arguments. The call's own value is the first x that the function sets after those it
- * was given, or else the last that it sets; result n is xn if the function sets that. */
+/* ERM returns through its arguments. The call's own value is the first x that the function sets after those
+ * it was given, or else the last that it sets; result n is xn if the function sets that. */
 Value erm_end_call(Model *model, Task *task)
 {
     uint32_t outputs = task->status == TASK_FINISHED ? (uint32_t)task->tags[CALL_TAG] >> 8 : 0;
@@ -281,7 +288,8 @@ Value erm_end_call(Model *model, Task *task)
     uint32_t count = 0;
     bool settled = false;
     for (uint32_t taken = 0; outputs >> count; count++) {
-        results[1 + count] = outputs >> count & 1 ? integer_value(value_integer(task_result(task, taken++))) : NO_VALUE;
+        results[1 + count] =
+            outputs >> count & 1 ? integer_value(value_integer(task_result(task, taken++))) : NO_VALUE;
         if (outputs >> count & 1 && !settled) {
             results[0] = results[1 + count];
             settled = count >= given;

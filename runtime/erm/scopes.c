@@ -30,7 +30,8 @@ ERM_BUILTIN(fault)
     uint32_t fault = (uint32_t)value_integer(arguments[0]);
     Value message = string_join(model->heap, arguments + 1, count - 1);
     erm_charge_text(model, value_units(message).length);
-    erm_fail(model, fault < ERM_FAULT_COUNT ? (ErmFault)fault : ERM_FAULT_SYNTAX, "%s", model_show(model, message));
+    erm_fail(model, fault < ERM_FAULT_COUNT ? (ErmFault)fault : ERM_FAULT_SYNTAX, "%s",
+             model_show(model, message));
     value_release(model->heap, message);
     return NO_VALUE;
 }
@@ -42,7 +43,8 @@ static void save_numbers(Model *model, ErmStore store, bool clear)
     ErmState *state = erm_state(model);
     uint32_t count = erm_stores[store].count;
     VECTOR_RESERVE(model->heap, &state->saved_numbers, (size_t)state->saved_numbers.count + count);
-    memcpy(state->saved_numbers.items + state->saved_numbers.count, erm_cells(model, store), count * sizeof(int32_t));
+    memcpy(state->saved_numbers.items + state->saved_numbers.count, erm_cells(model, store),
+           count * sizeof(int32_t));
     state->saved_numbers.count += count;
     if (clear)
         memset(erm_cells(model, store), 0, count * sizeof(int32_t));
@@ -55,7 +57,8 @@ static void restore_numbers(Model *model, ErmStore store)
     if (state->saved_numbers.count < count)
         return;
     state->saved_numbers.count -= count;
-    memcpy(erm_cells(model, store), state->saved_numbers.items + state->saved_numbers.count, count * sizeof(int32_t));
+    memcpy(erm_cells(model, store), state->saved_numbers.items + state->saved_numbers.count,
+           count * sizeof(int32_t));
 }
 
 void erm_enter(Model *model, uint32_t flags)
@@ -70,7 +73,8 @@ void erm_enter(Model *model, uint32_t flags)
     if (flags & ERM_ENTER_GLOBAL_Y)
         save_numbers(model, ERM_STORE_GLOBAL_Y, false);
     if (flags & ERM_ENTER_TEXTS) {
-        VECTOR_RESERVE(model->heap, &state->saved_texts, (size_t)state->saved_texts.count + ERM_LOCAL_Z_COUNT);
+        VECTOR_RESERVE(model->heap, &state->saved_texts,
+                       (size_t)state->saved_texts.count + ERM_LOCAL_Z_COUNT);
         Value *texts = erm_slots(model, ERM_STORE_LOCAL_Z);
         memcpy(state->saved_texts.items + state->saved_texts.count, texts, ERM_LOCAL_Z_COUNT * sizeof(Value));
         state->saved_texts.count += ERM_LOCAL_Z_COUNT;
@@ -176,7 +180,8 @@ ERM_BUILTIN(temporary)
 ERM_BUILTIN(pass_text)
 {
     int32_t index = value_integer(arguments[0]);
-    Value copy = index > 0 ? empty_string_value() : erm_text_at_index(model, index, value_integer(arguments[1]));
+    Value copy =
+        index > 0 ? empty_string_value() : erm_text_at_index(model, index, value_integer(arguments[1]));
     if (copy == NO_VALUE)
         return NO_VALUE;
     int32_t temporary = erm_add_temporary(model, copy);
@@ -213,7 +218,8 @@ void erm_store_text(Model *model, Value *slot, Value text)
 static Value no_such_text(Model *model, int32_t index)
 {
     if (index > 0)
-        return erm_fail(model, ERM_FAULT_INDEX, "z%d cannot be changed; only z1..z1000 and z-1..z-10 can", index);
+        return erm_fail(model, ERM_FAULT_INDEX, "z%d cannot be changed; only z1..z1000 and z-1..z-10 can",
+                        index);
     return erm_fail(model, ERM_FAULT_INDEX, "there is no z%d; there are z1..z1000 and z-1..z-10", index);
 }
 

@@ -65,23 +65,25 @@ static void save_scopes(const ErmState *state, SnapshotWriter *writer)
 static void load_scopes(Heap *heap, ErmState *state, SnapshotReader *reader)
 {
     Reader *bytes = &reader->bytes;
-    EACH_SAVED(bytes) {
+    EACH_SAVED(bytes)
+    {
         ErmScope scope = {.flags = (uint32_t)read_unsigned(bytes)};
         scope.temporaries = read_below(bytes, UINT32_MAX);
         scope.owned = read_below(bytes, UINT32_MAX);
         VECTOR_PUSH(heap, &state->scopes, scope);
     }
-    EACH_SAVED(bytes) {
+    EACH_SAVED(bytes)
+    {
         ErmOwned owned = {.id = read_integer(bytes)};
         owned.extended = read_byte(bytes);
         VECTOR_PUSH(heap, &state->owned, owned);
     }
     EACH_SAVED(bytes)
-        VECTOR_PUSH(heap, &state->temporaries, snapshot_read_value(reader));
+    VECTOR_PUSH(heap, &state->temporaries, snapshot_read_value(reader));
     EACH_SAVED(bytes)
-        VECTOR_PUSH(heap, &state->saved_texts, snapshot_read_value(reader));
+    VECTOR_PUSH(heap, &state->saved_texts, snapshot_read_value(reader));
     EACH_SAVED(bytes)
-        VECTOR_PUSH(heap, &state->saved_numbers, read_integer(bytes));
+    VECTOR_PUSH(heap, &state->saved_numbers, read_integer(bytes));
 }
 
 static void save_variables(const ErmState *state, SnapshotWriter *writer)
@@ -104,12 +106,14 @@ static void save_variables(const ErmState *state, SnapshotWriter *writer)
 static void load_variables(Model *model, SnapshotReader *reader)
 {
     Reader *bytes = &reader->bytes;
-    EACH_SAVED(bytes) {
+    EACH_SAVED(bytes)
+    {
         ErmNamed *named = erm_named(model, read_slice(bytes), true);
         named->integer = read_integer(bytes);
         value_replace(model->heap, &named->text, snapshot_read_value(reader));
     }
-    EACH_SAVED(bytes) {
+    EACH_SAVED(bytes)
+    {
         bool added = false;
         MapEntry *entry = map_add(model->heap, &erm_state(model)->properties, read_slice(bytes), &added);
         if (reader_require(bytes, added))
@@ -148,7 +152,8 @@ static void load_arrays(Model *model, SnapshotReader *reader)
     Reader *bytes = &reader->bytes;
     state->next_array_id = read_integer(bytes);
     reader_require(bytes, state->next_array_id < -1);
-    EACH_SAVED(bytes) {
+    EACH_SAVED(bytes)
+    {
         ErmArray array = {.id = read_integer(bytes)};
         array.table = (int32_t)read_below(bytes, model->vm->tables.count);
         array.is_text = read_byte(bytes);
@@ -163,8 +168,9 @@ static void load_arrays(Model *model, SnapshotReader *reader)
     state->next_window = (uint32_t)read_unsigned(bytes);
     state->next_pointer = (uint32_t)read_unsigned(bytes);
     EACH_SAVED(bytes)
-        VECTOR_PUSH(model->heap, &state->windows, read_integer(bytes));
-    EACH_SAVED(bytes) {
+    VECTOR_PUSH(model->heap, &state->windows, read_integer(bytes));
+    EACH_SAVED(bytes)
+    {
         ErmPointer pointer = {.text = snapshot_read_value(reader)};
         pointer.array = read_integer(bytes);
         pointer.item = read_integer(bytes);

@@ -24,12 +24,14 @@ Value erm_substring(Model *model, Units text, int64_t start, int64_t length)
 
 ERM_BUILTIN(substring)
 {
-    return erm_substring(model, value_units(arguments[0]), value_integer(arguments[1]), value_integer(arguments[2]));
+    return erm_substring(model, value_units(arguments[0]), value_integer(arguments[1]),
+                         value_integer(arguments[2]));
 }
 
 static size_t skip_run(Units text, size_t at, bool separators)
 {
-    while (at < text.length && (text.units[at] <= ' ' || text.units[at] == ',' || text.units[at] == '.') == separators)
+    while (at < text.length &&
+           (text.units[at] <= ' ' || text.units[at] == ',' || text.units[at] == '.') == separators)
         at++;
     return at;
 }

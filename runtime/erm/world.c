@@ -17,8 +17,8 @@ static void complain(const World *world, const YamlNode *node, const char *messa
 }
 
 /* Gives false where the key is missing or wrong. */
-static bool read_number(const World *world, const YamlNode *map, const char *key, int32_t lowest, int32_t highest,
-                        int32_t *value)
+static bool read_number(const World *world, const YamlNode *map, const char *key, int32_t lowest,
+                        int32_t highest, int32_t *value)
 {
     const YamlNode *node = yaml_tree_find(map, key);
     return node && yaml_tree_integer(node, lowest, highest, value, world->diagnostics);
@@ -51,13 +51,15 @@ static void read_holdings(const World *world, const YamlNode *node, int32_t play
     VECTOR_EACH (YamlNode *const, amount, &find_of_kind(world, node, "resources", YAML_NODE_LIST)->children) {
         resource.parts[1] = integer_value(kind);
         if (kind++ == RESOURCE_COUNT)
-            complain(world, *amount, "there are 8 resources: wood, mercury, ore, sulfur, crystal, gems, gold, mithril");
+            complain(world, *amount,
+                     "there are 8 resources: wood, mercury, ore, sulfur, crystal, gems, gold, mithril");
         else if (yaml_tree_integer(*amount, INT32_MIN, INT32_MAX, &number, world->diagnostics))
             set_number(world, resource, number);
     }
     VECTOR_EACH (YamlNode *const, hero, &find_of_kind(world, node, "heroes", YAML_NODE_LIST)->children)
         if (yaml_tree_integer(*hero, 0, ERM_HERO_COUNT - 1, &number, world->diagnostics))
-            set_number(world, (ErmProperty){ERM_COMMAND('H', 'E', 'O'), 1, .parts = {integer_value(number)}}, player);
+            set_number(world, (ErmProperty){ERM_COMMAND('H', 'E', 'O'), 1, .parts = {integer_value(number)}},
+                       player);
 }
 
 static void read_player(const World *world, const YamlNode *node, bool *has_human)
@@ -130,7 +132,8 @@ static void read_property(const World *world, const YamlNode *node)
 {
     ErmProperty property;
     if (!erm_parse_property(world->model, node->key->text, &property)) {
-        complain(world, node->key, "a property is a command with its selectors and keys, such as OW:R0/6 or HE5:F");
+        complain(world, node->key,
+                 "a property is a command with its selectors and keys, such as OW:R0/6 or HE5:F");
         return;
     }
     if (node->kind != YAML_NODE_LIST)
@@ -153,7 +156,8 @@ static void read_position(const World *world, const YamlNode *node, int32_t *cel
 
 static void read_world(const World *world, const YamlNode *root)
 {
-    static const char *const keys[] = {"day", "hero", "position", "map", "players", "options", "properties", NULL};
+    static const char *const keys[] = {"day",     "hero",    "position",   "map",
+                                       "players", "options", "properties", NULL};
     if (!yaml_tree_keys(root, keys, world->diagnostics))
         return;
     int32_t *cells = erm_cells(world->model, ERM_STORE_STATE);
