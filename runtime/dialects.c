@@ -3,11 +3,13 @@
 #include "runtime/erm/model.h"
 #include "runtime/qsp/qsp.h"
 #include "runtime/tools.h"
+#include "runtime/wolf/wolf.h"
 
 const Dialect *const dialects[] = {
     &cob_dialect,
     &erm_dialect,
     &qsp_dialect,
+    &wolf_dialect,
     NULL,
 };
 

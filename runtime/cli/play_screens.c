@@ -2,8 +2,10 @@
 #include "runtime/cli/play.h"
 
 extern const Screen qsp_screen;
+extern const Screen wolf_screen;
 
 const Screen *const screens[] = {
     &qsp_screen,
+    &wolf_screen,
     NULL,
 };

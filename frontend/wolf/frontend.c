@@ -1,0 +1,76 @@
+#include "frontend/wolf/keys.h"
+#include "frontend/wolf/project.h"
+
+#include "ir/base/path.h"
+
+typedef struct Input {
+    File file;
+    WolfFileKind kind;
+} Input;
+
+static bool claims(const char *path, Slice head)
+{
+    return wolf_classify(path, head).content != WOLF_NOT_OURS;
+}
+
+/* What a file is one form of. */
+static Slice subject_of(Heap *heap, const Input *input)
+{
+    Slice path = slice_of(input->file.path);
+    Slice name =
+        wolf_map_name(heap, input->kind.content == WOLF_MAP ? path : path_name(wolf_subject_path(path)));
+    return slice_format(heap, "%d %.*s", input->kind.content, (int)name.length, name.bytes);
+}
+
+/* The game loads the binary files, so an export of one is only compared with it. */
+static void read_files(WolfProject *project)
+{
+    Compilation *compilation = project->compilation;
+    VECTOR(Input) inputs = {0};
+    Map binaries = {0};
+    VECTOR_EACH (const InputFile, listed, &compilation->program->files) {
+        Input input;
+        if (!compilation_read(compilation, listed->path, NO_POSITION, &input.file))
+            continue;
+        input.kind = wolf_classify(listed->path, input.file.bytes);
+        VECTOR_PUSH(project->heap, &inputs, input);
+        if (input.kind.binary)
+            map_add(project->heap, &binaries, subject_of(project->heap, &input), NULL);
+    }
+    VECTOR(Input) exports = {0};
+    VECTOR_EACH (const Input, input, &inputs) {
+        if (!input->kind.binary && map_find(&binaries, subject_of(project->heap, input)))
+            VECTOR_PUSH(project->heap, &exports, *input);
+        else
+            wolf_read_file(project, input->file, input->kind);
+    }
+    wolf_project_finish(project);
+    if (!compilation->diagnostics.counts[SEVERITY_ERROR])
+        VECTOR_EACH (const Input, input, &exports)
+            wolf_compare_export(project, input->file, input->kind);
+}
+
+static void compile(Compilation *compilation)
+{
+    WolfProject project;
+    wolf_project_start(&project, compilation);
+    read_files(&project);
+    wolf_infer_schema(&project);
+    wolf_find_sharing(&project);
+    wolf_lower(&project);
+    ir_set_section(compilation->module, WOLF_SECTION, wolf_game_write(project.heap, &project.game));
+}
+
+static const char *const endings[] = {".wolf", ".txt", ".dat", ".project", ".mps", ".common", ".wolfx", NULL};
+
+static const Option options[] = {
+    {"keys", 0, OPTION_REQUEST, OPTION_TEXT, "KEYS",
+     "WOLF: keys to press in turn, as the game asks for them: right*3,confirm,down,cancel", wolf_check_keys},
+    {NULL, 0, OPTION_RUN, OPTION_SWITCH, NULL, NULL, NULL}};
+
+const Frontend wolf_frontend = {.name = "wolf",
+                                .endings = endings,
+                                .options = options,
+                                .claims = claims,
+                                .group = wolf_group,
+                                .compile = compile};

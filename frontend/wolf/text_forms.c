@@ -1,0 +1,111 @@
+/* Commands whose operands simply fill their numbers. */
+#include "frontend/wolf/text.h"
+
+/* In a form's numbers: the operand that a capture holds. */
+#define GOT(capture) (INT32_MIN + (capture))
+
+typedef struct Form {
+    WolfCode code;
+    const char *pattern;
+    uint32_t count;
+    int32_t numbers[7];
+} Form;
+
+/* An effect's record is (target + 16 * kind, frames, first, last, a, b, c). */
+#define FRAMES "{[|(}${]|)}フレーム"
+#define PICTURE_EFFECT(kind, text, frames, a, b, c) \
+    {WOLF_EFFECT, \
+     "$~$" text, \
+     7, \
+     {16 * (kind), GOT(frames + 1), GOT(0), GOT(1), GOT(a + 1), GOT(b + 1), c + 1 ? GOT(c + 1) : 0}}, \
+    { \
+        WOLF_EFFECT, "$" text, 7, \
+        { \
+            16 * (kind), GOT(frames), GOT(0), GOT(0), GOT(a), GOT(b), c + 1 ? GOT(c) : 0 \
+        } \
+    }
+
+static const Form forms[] = {
+    {WOLF_REPEAT, "[$]回", 1, {GOT(0)}},
+    {WOLF_WAIT, "$フレーム", 1, {GOT(0)}},
+    {WOLF_SET_TILES,
+     "[レイヤー$/X$/Y$]から[横$/縦$]をチップ[$]で上書き",
+     6,
+     {GOT(0), GOT(1), GOT(2), GOT(3), GOT(4), GOT(5)}},
+    {WOLF_SET_TILESET, "[$]番", 1, {GOT(0)}},
+    {WOLF_ERASE, "このEv($フレーム)", 2, {WOLF_THIS_EVENT, GOT(0)}},
+    {WOLF_ERASE, "Ev$($フレーム)", 2, {GOT(0), GOT(1)}},
+    {WOLF_SAVE_OR_LOAD, "{セーブ|ロード|リプレイ}:$", 2, {GOT(0), GOT(1)}},
+    {WOLF_READ_SAVE, "$=セーブデータ[$]のV[$]", 4, {GOT(0), GOT(1), GOT(2), 1}},
+    {WOLF_READ_SAVE, "$=セーブデータ[$]の$", 4, {GOT(0), GOT(1), GOT(2), 0}},
+    {WOLF_WRITE_SAVE, "セーブデータ[$]のV[$]=$", 4, {GOT(2), GOT(0), GOT(1), 1}},
+    {WOLF_WRITE_SAVE, "セーブデータ[$]の$=$", 4, {GOT(2), GOT(0), GOT(1), 0}},
+    PICTURE_EFFECT(0, "[フラッシュ]R$/G$/B$" FRAMES, 5, 1, 2, 3),
+    PICTURE_EFFECT(1, "[色調整]R$/G$/B$" FRAMES, 5, 1, 2, 3),
+    PICTURE_EFFECT(2, "[描画座標シフト@]Xシフト$/Yシフト$" FRAMES, 5, 2, 3, -1),
+    PICTURE_EFFECT(3, "[シェイク]Xシェイク$/Yシェイク$/$回" FRAMES, 5, 1, 2, 3),
+    PICTURE_EFFECT(4, "[ズーム]中心X$/中心Y$/$%" FRAMES, 5, 1, 2, 3),
+    PICTURE_EFFECT(5, "[点滅A(明滅)]R$/G$/B${明滅間隔|}" FRAMES, 6, 1, 2, 3),
+    PICTURE_EFFECT(6, "[点滅B(自動フラッシュ)]R$/G$/B${点滅間隔|}" FRAMES, 6, 1, 2, 3),
+    PICTURE_EFFECT(7, "[自動拡大縮小]横$%/縦$%/休$フレーム拡縮時間" FRAMES, 5, 1, 2, 3),
+    PICTURE_EFFECT(8, "[自動パターン切替(1回)]開始パターン[$]→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
+    PICTURE_EFFECT(9, "[自動パターン切替(ループ)]開始パターン[$]→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
+    PICTURE_EFFECT(10, "[自動パターン切替(往復)]開始パターン[$]←→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
+    {WOLF_EFFECT, "[ズーム]中心X$/中心Y$/$%" FRAMES, 7, {2, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
+    {WOLF_PARTY, "パーティ全員の画像を消去", 1, {20}},
+    {WOLF_SOUND, "メモリ全解放", 1, {515}},
+};
+
+static bool read_packed(WolfLine *line)
+{
+    const WolfCapture *got = line->got;
+    if (line->command.code == WOLF_TINT && wolf_line_is(line, "{|(フラッシュ)}R#G#B#/$フレーム")) {
+        wolf_put(line, 0,
+                 (got[1].value & 255) | (got[2].value & 255) << 8 | (got[3].value & 255) << 16 |
+                     got[0].value << 24);
+        wolf_put_operand(line, 1, got[4]);
+        return true;
+    }
+    if (line->command.code == WOLF_SHAKE &&
+        wolf_line_is(line, "強さ#速度#{縦揺れ|横揺れ|シェイク停止}" FRAMES)) {
+        wolf_put(line, 0,
+                 ((got[0].value + 15U) & 15) | ((got[1].value + 15U) & 15) << 4 |
+                     (unsigned)got[2].value << 8);
+        wolf_put_operand(line, 1, got[4]);
+        return true;
+    }
+    if (line->command.code != WOLF_SET_TRANSITION || !wolf_line_is(line, "[@]#フレーム{|(ウェイト有り)}"))
+        return false;
+    wolf_put(line, 1, (got[1].value & 0xFFFF) | got[2].value << 16);
+    wolf_put(line, 0, wolf_part_is(line, got[0], "#:^") ? got[0].value : WOLF_NONE);
+    return true;
+}
+
+static bool is_for_the_host_alone(int32_t code)
+{
+    return code != WOLF_REPEAT && code != WOLF_WAIT && code != WOLF_SET_TILES && code != WOLF_SET_TILESET &&
+           code != WOLF_ERASE && (code < WOLF_SAVE_OR_LOAD || code > WOLF_WRITE_SAVE);
+}
+
+bool wolf_read_form(WolfLine *line)
+{
+    for (const Form *form = forms; form < forms + COUNT_OF(forms); form++) {
+        if ((int32_t)form->code != line->command.code || !wolf_line_is(line, form->pattern))
+            continue;
+        for (uint32_t i = 0; i < form->count; i++) {
+            if (form->numbers[i] < GOT(WOLF_MOST_CAPTURES))
+                wolf_put_operand(line, i, line->got[form->numbers[i] - GOT(0)]);
+            else
+                wolf_put(line, i, form->numbers[i]);
+        }
+        return true;
+    }
+    if (read_packed(line))
+        return true;
+    if (!is_for_the_host_alone(line->command.code) || wolf_line_has(line, "★エラー!"))
+        return false;
+    /* The text does not give the record's numbers, so the host gets the text. */
+    wolf_line_is(line, "^");
+    wolf_put_string(line, 0, wolf_name(line, line->got[0]));
+    return true;
+}
