@@ -9,6 +9,8 @@ enum {
 
 static void simplify(Pass *pass)
 {
+    /* First, so that a value is made in its variable before a temporary's name spreads to its readers. */
+    pass_remove_dead_code(pass);
     for (int round = 0; round < MOST_SIMPLIFYING_ROUNDS; round++) {
         bool changed = pass_propagate(pass);
         changed |= pass_thread_jumps(pass);

@@ -156,8 +156,9 @@ TaskStatus task_run(Task *task, uint64_t command_limit)
     task->status = TASK_READY;
     while (task->status == TASK_READY && may_go_on(task, command_limit)) {
         uint64_t commands = run_slice(task, command_limit);
-        /* A stop between two jumps may have been paid for ahead, so this can be a little below zero. */
-        task->commands = (int64_t)(task->commands + commands) < 0 ? 0 : task->commands + commands;
+        int64_t total = (int64_t)(task->commands + commands) - task->refunded;
+        task->commands = total < 0 ? 0 : (uint64_t)total;
+        task->refunded = total < 0 ? (int32_t)-total : 0;
         if (outer)
             vm->work += commands;
     }

@@ -1,0 +1,300 @@
+#include "tests/ir/generate.h"
+
+enum {
+    FUNCTIONS = 6,
+    CELLS = 4,
+    SLOTS = 3,
+    MOST_LABELS = 6,
+    MOST_OPERANDS = 12,
+    /* Backward jumps and calls count this down, and stop at 0. */
+    BUDGET = 60
+};
+
+typedef struct Generator {
+    Rig *rig;
+    IrBuilder *builder;
+    uint64_t state;
+    IrOperand cells, slots, budget, tables[2], functions[FUNCTIONS];
+    uint32_t function;
+    IrOperand labels[MOST_LABELS];
+    uint32_t label_count, bound_count;
+    uint32_t variables[IR_CLASS_COUNT];
+    IrOperand latest[IR_CLASS_COUNT];
+} Generator;
+
+static uint32_t below(Generator *generator, uint32_t limit)
+{
+    generator->state = generator->state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(generator->state >> 33) % limit;
+}
+
+static IrOperand any_integer(Generator *generator)
+{
+    static const int32_t notable[] = {0, 0, 0, 1, 1, 2, 2, 3, 4, 7, 8, -1, -2, 1000003, INT32_MAX, INT32_MIN};
+    return ir_integer(notable[below(generator, COUNT_OF(notable))]);
+}
+
+static IrOperand any_text(Generator *generator)
+{
+    static const char *const texts[] = {"", "a", "b", "ab", "0", "1", "длинная строка для копирования"};
+    return ir_text(generator->rig->module, slice_of(texts[below(generator, COUNT_OF(texts))]));
+}
+
+static IrOperand place(Generator *generator, IrClass bank)
+{
+    if (below(generator, 4) == 0)
+        return bank == IR_CLASS_RAW ? ir_item(generator->cells, below(generator, CELLS))
+                                    : ir_item(generator->slots, below(generator, SLOTS));
+    return ir_register(bank, below(generator, generator->variables[bank]));
+}
+
+/* Often the result of the instruction before, as in real code. */
+static IrOperand source(Generator *generator, IrClass bank)
+{
+    uint32_t choice = below(generator, 10);
+    if (choice < 4)
+        return generator->latest[bank];
+    if (choice < 7)
+        return place(generator, bank);
+    if (bank == IR_CLASS_RAW)
+        return any_integer(generator);
+    return choice == 7 ? ir_no_value() : any_text(generator);
+}
+
+static IrOperand destination(Generator *generator, IrClass bank)
+{
+    if (below(generator, 2))
+        return place(generator, bank);
+    return bank == IR_CLASS_RAW ? ir_new_raw(generator->builder) : ir_new_reference(generator->builder);
+}
+
+static void note_results(Generator *generator, const IrOperand *results, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        generator->latest[ir_class(results[i])] = results[i];
+}
+
+static IrOperand forward_label(Generator *generator)
+{
+    return generator->labels[generator->bound_count + below(generator, generator->label_count - generator->bound_count)];
+}
+
+static IrOperand any_range(Generator *generator)
+{
+    IrClass bank = below(generator, 2);
+    uint32_t addressable = generator->builder->function->registers[bank].addressable;
+    if (addressable && below(generator, 2))
+        return ir_register_range(bank, 0, addressable);
+    return ir_range(bank == IR_CLASS_RAW ? generator->cells : generator->slots);
+}
+
+static IrOperand operand_for(Generator *generator, char letter)
+{
+    IrClass either = below(generator, 2);
+    switch (letter) {
+    case 'd':
+        return destination(generator, IR_CLASS_RAW);
+    case 'D':
+        return destination(generator, IR_CLASS_REFERENCE);
+    case 'M':
+        return place(generator, IR_CLASS_REFERENCE);
+    case 'x':
+        return destination(generator, either);
+    case 's':
+        return source(generator, IR_CLASS_RAW);
+    case 'S':
+        return source(generator, IR_CLASS_REFERENCE);
+    case 'r':
+        return any_range(generator);
+    case 'k':
+        return ir_integer((int32_t)below(generator, 3));
+    case 'l':
+        return forward_label(generator);
+    case 'g':
+        return either ? ir_item(generator->cells, 1) : ir_item(generator->slots, 1);
+    default:
+        return source(generator, either);
+    }
+}
+
+/* Handles and items are kept small, and so are the texts that are joined, so that nothing grows far. */
+static void tame(Generator *generator, IrOperation operation, IrOperand *operands, uint32_t count)
+{
+    const char *letters = ir_operations[operation].operands;
+    uint32_t table = letters[0] != 's';
+    if ((operation >= IR_TABLE_GET && operation <= IR_KEY_ADD) || operation == IR_UNDO_HIDE) {
+        operands[table] = below(generator, 4) ? generator->tables[below(generator, 2)]
+                                              : ir_binary(generator->builder, IR_AND, operands[table], ir_integer(3));
+        if (letters[table + 1] == 's')
+            operands[table + 1] = ir_binary(generator->builder, IR_REMAINDER, operands[table + 1], ir_integer(5));
+    }
+    bool joins = operation == IR_JOIN || operation == IR_APPEND || operation == IR_TABLE_APPEND;
+    for (uint32_t i = 1; joins && i < count; i++) {
+        if (operands[i].kind == IR_REFERENCE || operands[i].kind == IR_SLOT) {
+            IrOperand length = ir_new_raw(generator->builder);
+            IR_EMIT(generator->builder, IR_TEXT_LENGTH, length, operands[i]);
+            IR_EMIT(generator->builder, IR_JUMP_GREATER, length, ir_integer(100), forward_label(generator));
+        }
+    }
+}
+
+static void emit_operation(Generator *generator, IrOperation operation)
+{
+    IrOperand operands[MOST_OPERANDS] = {{0}};
+    const char *letter = ir_operations[operation].operands;
+    uint32_t count = 0;
+    for (; *letter && *letter != '['; letter++)
+        operands[count++] = operand_for(generator, *letter);
+    for (uint32_t more = *letter ? below(generator, 4) : 0; more; more--) {
+        if (operation == IR_SWITCH)
+            operands[count++] = ir_is_raw(operands[0]) ? any_integer(generator) : any_text(generator);
+        operands[count++] = operand_for(generator, operation == IR_SWITCH ? 'l' : 'a');
+    }
+    tame(generator, operation, operands, count);
+    ir_emit(generator->builder, operation, operands, count);
+    note_results(generator, operands, VECTOR_LAST(&generator->builder->function->code).result_count);
+}
+
+static uint32_t fill_list(Generator *generator, IrOperand *list, const IrRegisters *registers, bool results,
+                          IrOperand (*choose)(Generator *, IrClass))
+{
+    uint32_t count = 0;
+    for (int bank = 0; bank < IR_CLASS_COUNT; bank++)
+        for (uint32_t i = results ? registers[bank].results : registers[bank].parameters; i; i--)
+            list[count++] = choose(generator, bank);
+    return count;
+}
+
+static void spend_budget(Generator *generator, IrOperand when_spent)
+{
+    IR_EMIT(generator->builder, IR_SUBTRACT, generator->budget, generator->budget, ir_integer(1));
+    IR_EMIT(generator->builder, IR_JUMP_LESS, generator->budget, ir_integer(0), when_spent);
+}
+
+static void emit_call(Generator *generator)
+{
+    /* The last two call nothing, and so may be inlined. */
+    if (generator->function >= FUNCTIONS - 2)
+        return;
+    IrOperand callee = generator->functions[1 + below(generator, FUNCTIONS - 1)];
+    const IrRegisters *registers = ir_function(generator->rig->module, callee)->registers;
+    IrOperand arguments[MOST_OPERANDS];
+    IrOperand results[MOST_OPERANDS];
+    if (callee.index < FUNCTIONS - 2)
+        spend_budget(generator, forward_label(generator));
+    uint32_t argument_count = fill_list(generator, arguments, registers, false, source);
+    uint32_t result_count = fill_list(generator, results, registers, true, destination);
+    if (below(generator, 5) == 0)
+        callee = ir_binary(generator->builder, IR_ADD, callee, ir_integer(0));
+    ir_call(generator->builder, callee, results, result_count, arguments, argument_count);
+    note_results(generator, results, result_count);
+}
+
+static void emit_builtin(Generator *generator)
+{
+    static const char *const names[] = {"note", "note", "note", "note", "note", "note", "wait", "tuple"};
+    IrOperand argument = operand_for(generator, 'a');
+    IrOperand result = operand_for(generator, 'x');
+    uint32_t result_count = below(generator, 2);
+    const char *name = below(generator, 60) ? names[below(generator, COUNT_OF(names))] : "unwind";
+    ir_call(generator->builder, ir_import(generator->rig->module, name), &result, result_count, &argument, 1);
+    note_results(generator, &result, result_count);
+}
+
+static void emit_loop_end(Generator *generator)
+{
+    IrOperand top = generator->labels[below(generator, generator->bound_count)];
+    if (below(generator, 2)) {
+        spend_budget(generator, forward_label(generator));
+        IR_EMIT(generator->builder, IR_JUMP, top);
+        return;
+    }
+    IR_EMIT(generator->builder, IR_SUBTRACT, generator->budget, generator->budget, ir_integer(1));
+    IR_EMIT(generator->builder, IR_JUMP_GREATER, generator->budget, ir_integer((int32_t)below(generator, BUDGET)), top);
+}
+
+static void emit_return(Generator *generator)
+{
+    IrOperand results[MOST_OPERANDS];
+    ir_emit(generator->builder, IR_RETURN, results,
+            fill_list(generator, results, generator->builder->function->registers, true, source));
+}
+
+static IrOperation operation_between(Generator *generator, IrOperation first, IrOperation last)
+{
+    return (IrOperation)(first + below(generator, last - first + 1));
+}
+
+static void emit_statement(Generator *generator)
+{
+    uint32_t choice = below(generator, 100);
+    if (below(generator, 2))
+        ir_command(generator->builder, NO_POSITION);
+    if (choice < 16)
+        emit_operation(generator, IR_MOVE);
+    else if (choice < 32)
+        emit_operation(generator, operation_between(generator, IR_ADD, IR_AND));
+    else if (choice < 40)
+        emit_operation(generator, operation_between(generator, IR_OR, IR_FLOAT_TO_INTEGER));
+    else if (choice < 52)
+        emit_operation(generator, operation_between(generator, IR_JUMP, choice < 46 ? IR_JUMP_NOT_EQUAL : IR_SWITCH));
+    else if (choice < 68)
+        emit_operation(generator, operation_between(generator, IR_LOAD, IR_TEXT_COMPARE));
+    else if (choice < 71)
+        emit_operation(generator, operation_between(generator, IR_UNDO_MARK, IR_UNDO_TO));
+    else if (choice < 82)
+        emit_call(generator);
+    else if (choice < 95)
+        emit_builtin(generator);
+    else if (choice < 99 && generator->bound_count)
+        emit_loop_end(generator);
+    else if (choice == 99)
+        emit_return(generator);
+}
+
+static void generate_function(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    ir_begin(builder, generator->rig->module, generator->functions[generator->function]);
+    for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
+        generator->variables[bank] = builder->function->registers[bank].count += 1 + below(generator, 3);
+        generator->latest[bank] = ir_register(bank, 0);
+    }
+    bool leaf = generator->function >= FUNCTIONS - 2;
+    generator->label_count = 1 + below(generator, leaf ? 3 : MOST_LABELS);
+    for (uint32_t i = 0; i < generator->label_count; i++)
+        generator->labels[i] = ir_new_label(builder);
+    if (generator->function == 0)
+        IR_EMIT(builder, IR_MOVE, generator->budget, ir_integer(BUDGET));
+    for (generator->bound_count = 0; generator->bound_count < generator->label_count; generator->bound_count++) {
+        for (uint32_t count = below(generator, leaf ? 6 : 12); count; count--)
+            emit_statement(generator);
+        ir_bind(builder, generator->labels[generator->bound_count]);
+    }
+    if (below(generator, 2))
+        RIG_NOTE(generator->rig, place(generator, IR_CLASS_RAW), place(generator, IR_CLASS_REFERENCE));
+    emit_return(generator);
+    ir_end(builder);
+}
+
+void generate_program(Rig *rig, uint64_t seed)
+{
+    Generator generator = {.rig = rig, .builder = &rig->builder, .state = seed * 0x9E3779B97F4A7C15U};
+    generator.cells = ir_variable(rig->module, SLICE("cells"), IR_VARIABLE_CELLS, CELLS);
+    generator.slots = ir_variable(rig->module, SLICE("slots"), IR_VARIABLE_SLOTS, SLOTS);
+    generator.budget = ir_variable(rig->module, SLICE("budget"), IR_VARIABLE_CELLS, 1);
+    generator.tables[0] = ir_variable(rig->module, SLICE("first"), IR_VARIABLE_TABLE, 1);
+    generator.tables[1] = ir_variable(rig->module, SLICE("second"), IR_VARIABLE_TABLE, 1);
+    for (uint32_t i = 0; i < FUNCTIONS; i++) {
+        generator.functions[i] = rig_declare(rig, i ? "helper" : "main", (Signature){0});
+        IrFunction *function = ir_function(rig->module, generator.functions[i]);
+        function->catches = below(&generator, 8) == 0;
+        for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
+            function->registers[bank].parameters = below(&generator, 4);
+            function->registers[bank].results = below(&generator, 4);
+            function->registers[bank].addressable = below(&generator, 8) ? 0 : 3;
+        }
+    }
+    for (; generator.function < FUNCTIONS; generator.function++)
+        generate_function(&generator);
+}

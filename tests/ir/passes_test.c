@@ -1,0 +1,83 @@
+/* What each pass makes of a small function. */
+#include "tests/vm/rig.h"
+
+static void expect_code(Rig *rig, const char *expected)
+{
+    const char *code = rig_optimised_main(rig);
+    cr_expect_str_eq(code, expected, "got:\n%s", code);
+    rig_end(rig);
+}
+
+static IrOperand copy_of(IrBuilder *builder, IrOperand source)
+{
+    IrOperand copy = ir_new_raw(builder);
+    IR_EMIT(builder, IR_MOVE, copy, source);
+    return copy;
+}
+
+Test(passes, fold_constants_through_copies_and_drop_the_dead_arm)
+{
+    Rig rig = rig_begin();
+    IrBuilder *builder = &rig.builder;
+    rig_define(&rig, "main", (Signature){.raw_results = 1});
+    IrOperand product = ir_binary(builder, IR_MULTIPLY, copy_of(builder, ir_integer(6)), ir_integer(7));
+    IrOperand small = ir_new_label(builder);
+    IR_EMIT(builder, IR_JUMP_LESS, product, ir_integer(50), small);
+    RIG_NOTE(&rig, product);
+    ir_bind(builder, small);
+    IR_EMIT(builder, IR_RETURN, copy_of(builder, product));
+    expect_code(&rig, "return 42\n");
+}
+
+Test(passes, test_a_loop_at_its_bottom_in_one_jump)
+{
+    Rig rig = rig_begin();
+    IrBuilder *builder = &rig.builder;
+    rig_define(&rig, "main", (Signature){.raw_parameters = 1});
+    IrOperand counter = ir_register(IR_CLASS_RAW, 0);
+    IrOperand top = ir_new_label(builder);
+    IrOperand end = ir_new_label(builder);
+    ir_bind(builder, top);
+    ir_command(builder, NO_POSITION);
+    IR_EMIT(builder, IR_JUMP_EQUAL, ir_binary(builder, IR_LESS, counter, ir_integer(9)), ir_integer(0), end);
+    ir_command(builder, NO_POSITION);
+    IR_EMIT(builder, IR_MOVE, counter, ir_binary(builder, IR_ADD, counter, ir_integer(2)));
+    IR_EMIT(builder, IR_JUMP, top);
+    ir_bind(builder, end);
+    expect_code(&rig, "jump_greater_equal r0, 9, -> 3\n"
+                      "r0 = add r0, 2\n"
+                      "jump_less r0, 9, -> 1\n"
+                      "return\n");
+}
+
+Test(passes, inline_a_leaf_and_reuse_registers)
+{
+    Rig rig = rig_begin();
+    IrBuilder *builder = &rig.builder;
+    IrOperand square = rig_define(&rig, "square", (Signature){.raw_parameters = 1, .raw_results = 1});
+    IrOperand parameter = ir_register(IR_CLASS_RAW, 0);
+    IR_EMIT(builder, IR_RETURN, ir_binary(builder, IR_MULTIPLY, parameter, parameter));
+    ir_end(builder);
+    rig_define(&rig, "main", (Signature){.raw_parameters = 1, .raw_results = 1});
+    IrOperand once = ir_new_raw(builder);
+    IrOperand twice = ir_new_raw(builder);
+    ir_call(builder, square, &once, 1, &parameter, 1);
+    ir_call(builder, square, &twice, 1, &once, 1);
+    IR_EMIT(builder, IR_RETURN, twice);
+    expect_code(&rig, "r1 = multiply r0, r0\n"
+                      "r1 = multiply r1, r1\n"
+                      "return r1\n");
+}
+
+Test(passes, do_not_carry_a_cell_across_a_call)
+{
+    Rig rig = rig_begin();
+    IrOperand cell = ir_variable(rig.module, SLICE("cell"), IR_VARIABLE_CELLS, 1);
+    rig_define(&rig, "main", (Signature){.raw_results = 1});
+    IrOperand before = copy_of(&rig.builder, cell);
+    RIG_NOTE(&rig, before);
+    IR_EMIT(&rig.builder, IR_RETURN, before);
+    expect_code(&rig, "r0 = move @cell\n"
+                      "builtin note, @cell\n"
+                      "return r0\n");
+}

@@ -1,0 +1,140 @@
+#include "tests/vm/rig.h"
+
+#include "ir/base/text.h"
+#include "ir/image.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+
+void rig_describe(Heap *heap, Buffer *output, Value value)
+{
+    const Tuple *tuple = value_tuple(value);
+    if (value_kind(value) == VALUE_INTEGER) {
+        buffer_format(heap, output, "%d", value_integer(value));
+    } else if (value_kind(value) == VALUE_STRING) {
+        buffer_append(heap, output, SLICE("'"));
+        text_append_units(heap, output, value_units(value));
+        buffer_append(heap, output, SLICE("'"));
+    } else if (tuple) {
+        buffer_format(heap, output, "tuple%u", tuple->count);
+    } else {
+        buffer_append(heap, output, SLICE("-"));
+    }
+}
+
+static Value note(Model *model, const Value *arguments, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        buffer_append(model->heap, &model->notes, model->notes.count ? SLICE(" ") : SLICE(""));
+        rig_describe(model->heap, &model->notes, arguments[i]);
+    }
+    return integer_value(++model->note_count);
+}
+
+static Value wait_once(Model *model, const Value *arguments, uint32_t count)
+{
+    vm_wait(model->vm);
+    return count ? value_retain(arguments[0]) : NO_VALUE;
+}
+
+static Value fail(Model *model, const Value *arguments, uint32_t count)
+{
+    return vm_fail(model->vm, "test", "failed with %d", count ? value_integer(arguments[0]) : 0);
+}
+
+static Value unwind(Model *model, const Value *arguments, uint32_t count)
+{
+    note(model, arguments, count);
+    return vm_unwind(model->vm);
+}
+
+static Value make_tuple(Model *model, const Value *arguments, uint32_t count)
+{
+    return tuple_from_values(model->vm->heap, arguments, count);
+}
+
+const Builtin rig_builtins[] = {{"note", note, 0, 255},   {"wait", wait_once, 0, 1},   {"fail", fail, 0, 1},
+                                   {"unwind", unwind, 0, 1}, {"tuple", make_tuple, 0, 9}, {0}};
+
+Rig rig_begin(void)
+{
+    Rig rig = {.heap = heap_create(NULL, NULL, 0)};
+    rig.module = ir_module_create(rig.heap, "test");
+    return rig;
+}
+
+void rig_end(Rig *rig)
+{
+    heap_destroy(rig->heap);
+}
+
+IrOperand rig_declare(Rig *rig, const char *name, Signature signature)
+{
+    IrOperand function = ir_add_function(rig->module, slice_of(name), NO_POSITION);
+    IrRegisters *registers = ir_function(rig->module, function)->registers;
+    registers[IR_CLASS_RAW] = (IrRegisters){.parameters = signature.raw_parameters, .results = signature.raw_results};
+    registers[IR_CLASS_REFERENCE] =
+        (IrRegisters){.parameters = signature.reference_parameters, .results = signature.reference_results};
+    return function;
+}
+
+IrOperand rig_define(Rig *rig, const char *name, Signature signature)
+{
+    IrOperand function = rig_declare(rig, name, signature);
+    ir_begin(&rig->builder, rig->module, function);
+    return function;
+}
+
+Model *rig_load(Rig *rig, bool optimise)
+{
+    Writer writer = {.heap = rig->heap};
+    ir_write_image(&writer, rig->module);
+    IrModule *copy = ir_read_image(rig->heap, buffer_slice(&writer.buffer));
+    cr_assert_not_null(copy);
+    const char *fault = ir_verify(copy);
+    cr_assert_null(fault, "%s", fault);
+    Program *program = program_create(rig->heap, optimise, false);
+    program_add_builtins(program, program_group(program, "test"), rig_builtins);
+    fault = program_add_module(program, copy);
+    cr_assert_null(fault, "%s", fault);
+    fault = ir_verify(copy);
+    cr_assert_null(fault, "after the passes, %s", fault);
+    Model *model = HEAP_NEW(rig->heap, Model);
+    model->heap = rig->heap;
+    model->vm = vm_create(rig->heap, program);
+    model->vm->models[0] = model;
+    return model;
+}
+
+Task *rig_start(Model *model, const char *routine, const Value *arguments, uint32_t count)
+{
+    return task_create(model->vm, code_find_routine(model->vm->program->codes.items[0], slice_of(routine)), arguments,
+                       count);
+}
+
+const char *rig_notes(Model *model)
+{
+    return buffer_finish(model->heap, &model->notes).bytes;
+}
+
+void rig_expect_notes(Rig *rig, const char *expected)
+{
+    ir_end(&rig->builder);
+    for (int optimise = 0; optimise < 2; optimise++) {
+        Model *model = rig_load(rig, optimise);
+        Task *task = rig_start(model, "main", NULL, 0);
+        cr_expect_eq(task_run(task, UINT64_MAX), TASK_FINISHED);
+        cr_expect_str_eq(rig_notes(model), expected, "at -O%d: %s", optimise, rig_notes(model));
+        task_destroy(task);
+    }
+    rig_end(rig);
+}
+
+const char *rig_optimised_main(Rig *rig)
+{
+    ir_end(&rig->builder);
+    const Code *code = rig_load(rig, true)->vm->program->codes.items[0];
+    Buffer text = {0};
+    ir_print_code(rig->heap, &text, code->module,
+                  code->module->functions.items[code_find_routine(code, SLICE("main"))->index]);
+    return buffer_finish(rig->heap, &text).bytes;
+}
