@@ -25,8 +25,8 @@ struct Task {
 
     const Routine *routine; /* the one that it started in */
     const Instruction *next;
-    bool past_next;  /* it stopped after that instruction, and not before it */
-    int32_t prepaid; /* fuel charged on stopping, which its code will charge again */
+    bool past_next;   /* it stopped after that instruction, and not before it */
+    int32_t prepaid;  /* fuel charged on stopping, which its code will charge again */
     int32_t refunded; /* by forward jumps, beyond what `commands` could give back */
     int32_t *raw_stack, *raw_frame, *raw_end;
     Value *reference_stack, *reference_frame, *reference_end;

@@ -115,8 +115,8 @@ bool pass_thread_jumps(Pass *pass)
     return changed;
 }
 
-/* The last instruction of the tail that the jump at `index` leads to, if it is worth copying; else 0. */
-static uint32_t find_tail(const IrCode *code, uint32_t index)
+/* The length of the tail that the jump at `index` leads to, if it is worth copying; else 0. */
+static uint32_t tail_length(const IrCode *code, uint32_t index)
 {
     const IrInstruction *jump = &code->items[index];
     if (jump->operation != IR_JUMP || jump->weight + jump->jump_weight > UINT16_MAX)
@@ -125,9 +125,9 @@ static uint32_t find_tail(const IrCode *code, uint32_t index)
     for (uint32_t end = start; end < start + LONGEST_TAIL; end++) {
         const IrInstruction *last = &code->items[end];
         if (last->operation == IR_RETURN)
-            return end == start ? end : 0;
+            return end == start;
         if (is_conditional_jump(last))
-            return start < index || (uint32_t)last->operands[2].value <= index ? end : 0;
+            return start < index || (uint32_t)last->operands[2].value <= index ? end - start + 1 : 0;
         if (ir_effect(last) != IR_EFFECT_PURE)
             break;
     }
@@ -151,11 +151,12 @@ static void copy_test(Rewrite *rewrite, const IrInstruction *test, uint32_t afte
     rewrite_add(rewrite, leave);
 }
 
-static void copy_tail(Rewrite *rewrite, uint32_t index, uint32_t end)
+static void copy_tail(Rewrite *rewrite, uint32_t index, uint32_t length)
 {
     const IrCode *code = &rewrite->pass->function->code;
     IrInstruction jump = code->items[index];
     uint32_t start = (uint32_t)jump.operands[0].value;
+    uint32_t end = start + length - 1;
     jump.weight += jump.jump_weight;
     delete_instruction(&jump);
     rewrite_add(rewrite, jump);
@@ -172,16 +173,16 @@ bool pass_copy_tails(Pass *pass)
 {
     const IrCode *code = &pass->function->code;
     uint32_t first = 0;
-    while (first < code->count && !find_tail(code, first))
+    while (first < code->count && !tail_length(code, first))
         first++;
     if (first == code->count)
         return false;
     Rewrite rewrite = rewrite_begin(pass);
     for (uint32_t i = 0; i < code->count; i++) {
         rewrite.places[i] = rewrite.code.count;
-        uint32_t end = find_tail(code, i);
-        if (end)
-            copy_tail(&rewrite, i, end);
+        uint32_t length = tail_length(code, i);
+        if (length)
+            copy_tail(&rewrite, i, length);
         else
             rewrite_add(&rewrite, code->items[i]);
     }

@@ -76,7 +76,8 @@ static void note_results(Generator *generator, const IrOperand *results, uint32_
 
 static IrOperand forward_label(Generator *generator)
 {
-    return generator->labels[generator->bound_count + below(generator, generator->label_count - generator->bound_count)];
+    return generator
+        ->labels[generator->bound_count + below(generator, generator->label_count - generator->bound_count)];
 }
 
 static IrOperand any_range(Generator *generator)
@@ -123,10 +124,12 @@ static void tame(Generator *generator, IrOperation operation, IrOperand *operand
     const char *letters = ir_operations[operation].operands;
     uint32_t table = letters[0] != 's';
     if ((operation >= IR_TABLE_GET && operation <= IR_KEY_ADD) || operation == IR_UNDO_HIDE) {
-        operands[table] = below(generator, 4) ? generator->tables[below(generator, 2)]
-                                              : ir_binary(generator->builder, IR_AND, operands[table], ir_integer(3));
+        operands[table] = below(generator, 4)
+                              ? generator->tables[below(generator, 2)]
+                              : ir_binary(generator->builder, IR_AND, operands[table], ir_integer(3));
         if (letters[table + 1] == 's')
-            operands[table + 1] = ir_binary(generator->builder, IR_REMAINDER, operands[table + 1], ir_integer(5));
+            operands[table + 1] =
+                ir_binary(generator->builder, IR_REMAINDER, operands[table + 1], ir_integer(5));
     }
     bool joins = operation == IR_JOIN || operation == IR_APPEND || operation == IR_TABLE_APPEND;
     for (uint32_t i = 1; joins && i < count; i++) {
@@ -210,7 +213,8 @@ static void emit_loop_end(Generator *generator)
         return;
     }
     IR_EMIT(generator->builder, IR_SUBTRACT, generator->budget, generator->budget, ir_integer(1));
-    IR_EMIT(generator->builder, IR_JUMP_GREATER, generator->budget, ir_integer((int32_t)below(generator, BUDGET)), top);
+    IR_EMIT(generator->builder, IR_JUMP_GREATER, generator->budget,
+            ir_integer((int32_t)below(generator, BUDGET)), top);
 }
 
 static void emit_return(Generator *generator)
@@ -237,7 +241,8 @@ static void emit_statement(Generator *generator)
     else if (choice < 40)
         emit_operation(generator, operation_between(generator, IR_OR, IR_FLOAT_TO_INTEGER));
     else if (choice < 52)
-        emit_operation(generator, operation_between(generator, IR_JUMP, choice < 46 ? IR_JUMP_NOT_EQUAL : IR_SWITCH));
+        emit_operation(generator,
+                       operation_between(generator, IR_JUMP, choice < 46 ? IR_JUMP_NOT_EQUAL : IR_SWITCH));
     else if (choice < 68)
         emit_operation(generator, operation_between(generator, IR_LOAD, IR_TEXT_COMPARE));
     else if (choice < 71)
@@ -266,7 +271,8 @@ static void generate_function(Generator *generator)
         generator->labels[i] = ir_new_label(builder);
     if (generator->function == 0)
         IR_EMIT(builder, IR_MOVE, generator->budget, ir_integer(BUDGET));
-    for (generator->bound_count = 0; generator->bound_count < generator->label_count; generator->bound_count++) {
+    for (generator->bound_count = 0; generator->bound_count < generator->label_count;
+         generator->bound_count++) {
         for (uint32_t count = below(generator, leaf ? 6 : 12); count; count--)
             emit_statement(generator);
         ir_bind(builder, generator->labels[generator->bound_count]);

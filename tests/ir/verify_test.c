@@ -12,7 +12,8 @@ static void expect_refusal(Rig *rig, const char *reason)
     rig_end(rig);
 }
 
-static void expect_bad_instruction(IrOperation operation, const IrOperand *operands, size_t count, const char *reason)
+static void expect_bad_instruction(IrOperation operation, const IrOperand *operands, size_t count,
+                                   const char *reason)
 {
     Rig rig = rig_begin();
     ir_variable(rig.module, SLICE("cells"), IR_VARIABLE_CELLS, 2);
@@ -26,7 +27,8 @@ Test(verifier, refuses_operands_that_reach_too_far_or_are_of_the_wrong_kind)
 {
     IrOperand raw = ir_register(IR_CLASS_RAW, 0);
     IrOperand reference = ir_register(IR_CLASS_REFERENCE, 0);
-    expect_bad_instruction(IR_MOVE, IR_OPERANDS(ir_register(IR_CLASS_RAW, 1), raw), "operand 1 out of bounds");
+    expect_bad_instruction(IR_MOVE, IR_OPERANDS(ir_register(IR_CLASS_RAW, 1), raw),
+                           "operand 1 out of bounds");
     expect_bad_instruction(IR_MOVE, IR_OPERANDS(raw, {IR_CELL, 0, 2}), "operand 2 out of bounds");
     expect_bad_instruction(IR_MOVE, IR_OPERANDS(raw, {IR_CELL, 0, -1}), "operand 2 out of bounds");
     expect_bad_instruction(IR_MOVE, IR_OPERANDS(raw, {IR_SLOT, 0, 0}), "operand 2 out of bounds");
@@ -35,8 +37,10 @@ Test(verifier, refuses_operands_that_reach_too_far_or_are_of_the_wrong_kind)
     expect_bad_instruction(IR_ADD, IR_OPERANDS(raw, raw, reference), "wrong kind of operand 3");
     expect_bad_instruction(IR_ADD, IR_OPERANDS(raw, raw), "wrong number of operands");
     expect_bad_instruction(IR_RETURN, IR_OPERANDS(raw), "does not match the function's results");
-    expect_bad_instruction(IR_CALL, IR_OPERANDS({IR_FUNCTION, 0, 0}, raw), "does not match the function's signature");
-    expect_bad_instruction(IR_CALL, IR_OPERANDS({IR_FUNCTION, 0, 0}, reference, raw), "a raw one after a reference");
+    expect_bad_instruction(IR_CALL, IR_OPERANDS({IR_FUNCTION, 0, 0}, raw),
+                           "does not match the function's signature");
+    expect_bad_instruction(IR_CALL, IR_OPERANDS({IR_FUNCTION, 0, 0}, reference, raw),
+                           "a raw one after a reference");
 }
 
 Test(verifier, refuses_a_range_beyond_the_addressable_registers)
@@ -44,7 +48,8 @@ Test(verifier, refuses_a_range_beyond_the_addressable_registers)
     Rig rig = rig_begin();
     rig_define(&rig, "main", (Signature){.raw_parameters = 4});
     IrOperand end = ir_new_label(&rig.builder);
-    IR_EMIT(&rig.builder, IR_STORE, ir_register_range(IR_CLASS_RAW, 0, 4), ir_integer(0), ir_integer(0), ir_integer(1), end);
+    IR_EMIT(&rig.builder, IR_STORE, ir_register_range(IR_CLASS_RAW, 0, 4), ir_integer(0), ir_integer(0),
+            ir_integer(1), end);
     ir_bind(&rig.builder, end);
     ir_end(&rig.builder);
     expect_refusal(&rig, "operand 1 out of bounds");
@@ -128,6 +133,7 @@ Test(operations, the_manual_has_the_current_table)
     Buffer table = {0};
     ir_print_reference(heap, &table);
     const char *text = buffer_finish(heap, &table).bytes;
-    cr_expect_not_null(slice_find(read_whole_file(heap, "docs/ir.md"), slice_of(text)), "docs/ir.md should hold:\n%s", text);
+    cr_expect_not_null(slice_find(read_whole_file(heap, "docs/ir.md"), slice_of(text)),
+                       "docs/ir.md should hold:\n%s", text);
     heap_destroy(heap);
 }

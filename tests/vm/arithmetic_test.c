@@ -32,8 +32,9 @@ Test(arithmetic, edge_cases_have_the_documented_values)
         cr_expect_eq(ir_evaluate(cases[i].operation, cases[i].sources), cases[i].expected, "case %zu", i);
 }
 
-static const int32_t samples[] = {0,  1,  -1,  2,       3,        -3,      7,         8,         -8,
-                                  31, 33, 641, 1000003, -1000003, 1 << 30, INT32_MAX, INT32_MIN, INT32_MIN + 1};
+static const int32_t samples[] = {0,       1,        -1,      2,         3,         -3,
+                                  7,       8,        -8,      31,        33,        641,
+                                  1000003, -1000003, 1 << 30, INT32_MAX, INT32_MIN, INT32_MIN + 1};
 
 /* The value in a register, a cell or the instruction itself. */
 static IrOperand in_shape(Rig *rig, uint32_t shape, uint32_t which, int32_t value)
@@ -46,32 +47,38 @@ static IrOperand in_shape(Rig *rig, uint32_t shape, uint32_t which, int32_t valu
     return place;
 }
 
-/* Calls `emit` for each pair of samples in each mix of shapes; it notes a result and returns the right one. */
-static void try_every_shape(IrOperation operation, int32_t (*emit)(Rig *, IrOperation, const IrOperand *, const int32_t *))
+/* Calls `emit` for each pair of samples in each mix of shapes; it notes a result and returns the right one.
+ */
+static void try_every_shape(IrOperation operation,
+                            int32_t (*emit)(Rig *, IrOperation, const IrOperand *, const int32_t *))
 {
     Rig rig = rig_begin();
     Buffer expected = {0};
     rig_define(&rig, "main", (Signature){.raw_parameters = 3});
     for (uint32_t shapes = 0; shapes < 18; shapes++) {
         for (size_t pair = 0; pair < COUNT_OF(samples) * COUNT_OF(samples); pair++) {
-            const int32_t values[] = {samples[pair / COUNT_OF(samples)], samples[pair % COUNT_OF(samples)], 999999, 0};
+            const int32_t values[] = {samples[pair / COUNT_OF(samples)], samples[pair % COUNT_OF(samples)],
+                                      999999, 0};
             IrOperand operands[3];
             operands[0] = in_shape(&rig, shapes / 9, 0, 5);
             operands[1] = in_shape(&rig, shapes / 3 % 3, 1, values[0]);
             operands[2] = in_shape(&rig, shapes % 3, 2, values[1]);
-            buffer_format(rig.heap, &expected, expected.count ? " %d" : "%d", emit(&rig, operation, operands, values));
+            buffer_format(rig.heap, &expected, expected.count ? " %d" : "%d",
+                          emit(&rig, operation, operands, values));
         }
     }
     ir_end(&rig.builder);
     Model *model = rig_load(&rig, false);
     cr_expect_eq(task_run(rig_start(model, "main", NULL, 0), UINT64_MAX), TASK_FINISHED);
-    cr_expect(strcmp(rig_notes(model), buffer_finish(rig.heap, &expected).bytes) == 0, "%s", ir_operations[operation].name);
+    cr_expect(strcmp(rig_notes(model), buffer_finish(rig.heap, &expected).bytes) == 0, "%s",
+              ir_operations[operation].name);
     rig_end(&rig);
 }
 
 static int32_t emit_binary(Rig *rig, IrOperation operation, const IrOperand *operands, const int32_t *values)
 {
-    ir_emit(&rig->builder, operation, (IrOperand[]){operands[0], operands[1], operands[2], ir_integer(values[2])},
+    ir_emit(&rig->builder, operation,
+            (IrOperand[]){operands[0], operands[1], operands[2], ir_integer(values[2])},
             operation >= IR_ADD_CLAMPED ? 4 : 3);
     RIG_NOTE(rig, operands[0]);
     return ir_evaluate(operation, values);

@@ -53,7 +53,7 @@ static Value make_tuple(Model *model, const Value *arguments, uint32_t count)
 }
 
 const Builtin rig_builtins[] = {{"note", note, 0, 255},   {"wait", wait_once, 0, 1},   {"fail", fail, 0, 1},
-                                   {"unwind", unwind, 0, 1}, {"tuple", make_tuple, 0, 9}, {0}};
+                                {"unwind", unwind, 0, 1}, {"tuple", make_tuple, 0, 9}, {0}};
 
 Rig rig_begin(void)
 {
@@ -71,7 +71,8 @@ IrOperand rig_declare(Rig *rig, const char *name, Signature signature)
 {
     IrOperand function = ir_add_function(rig->module, slice_of(name), NO_POSITION);
     IrRegisters *registers = ir_function(rig->module, function)->registers;
-    registers[IR_CLASS_RAW] = (IrRegisters){.parameters = signature.raw_parameters, .results = signature.raw_results};
+    registers[IR_CLASS_RAW] =
+        (IrRegisters){.parameters = signature.raw_parameters, .results = signature.raw_results};
     registers[IR_CLASS_REFERENCE] =
         (IrRegisters){.parameters = signature.reference_parameters, .results = signature.reference_results};
     return function;
@@ -107,8 +108,8 @@ Model *rig_load(Rig *rig, bool optimise)
 
 Task *rig_start(Model *model, const char *routine, const Value *arguments, uint32_t count)
 {
-    return task_create(model->vm, code_find_routine(model->vm->program->codes.items[0], slice_of(routine)), arguments,
-                       count);
+    return task_create(model->vm, code_find_routine(model->vm->program->codes.items[0], slice_of(routine)),
+                       arguments, count);
 }
 
 const char *rig_notes(Model *model)

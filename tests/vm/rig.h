@@ -34,7 +34,8 @@ typedef struct Signature {
 IrOperand rig_declare(Rig *rig, const char *name, Signature signature);
 /* Declares a function and opens the rig's builder on it. */
 IrOperand rig_define(Rig *rig, const char *name, Signature signature);
-#define RIG_NOTE(rig, ...) ir_call(&(rig)->builder, ir_import((rig)->module, "note"), NULL, 0, IR_OPERANDS(__VA_ARGS__))
+#define RIG_NOTE(rig, ...) \
+    ir_call(&(rig)->builder, ir_import((rig)->module, "note"), NULL, 0, IR_OPERANDS(__VA_ARGS__))
 
 /* Verifies the module and loads a copy of it, by way of its image, into a new VM. */
 Model *rig_load(Rig *rig, bool optimise);

@@ -14,7 +14,8 @@ Test(tasks, arguments_and_results_can_trade_places)
     IR_EMIT(&rig.builder, IR_RETURN, b, a, q, p);
     ir_end(&rig.builder);
     rig_define(&rig, "main", (Signature){2, 2, 0, 0});
-    ir_call(&rig.builder, swap, IR_OPERANDS(a, b, p, q), IR_OPERANDS(ir_integer(1), ir_integer(2), TEXT(rig, "x"), ir_no_value()));
+    ir_call(&rig.builder, swap, IR_OPERANDS(a, b, p, q),
+            IR_OPERANDS(ir_integer(1), ir_integer(2), TEXT(rig, "x"), ir_no_value()));
     RIG_NOTE(&rig, a, b, p, q);
     rig_expect_notes(&rig, "2 1 - 'x'");
 }
@@ -32,7 +33,8 @@ Test(tasks, switches_find_dense_sparse_and_text_keys)
         IrOperand subject = ir_is_raw(row[0]) ? ir_new_raw(builder) : ir_new_reference(builder);
         IrOperand labels[] = {ir_new_label(builder), ir_new_label(builder), ir_new_label(builder)};
         IR_EMIT(builder, IR_MOVE, subject, row[i % 3]);
-        IR_EMIT(builder, IR_SWITCH, subject, labels[2], row[0], labels[0], row[1], labels[1], row[0], labels[2]);
+        IR_EMIT(builder, IR_SWITCH, subject, labels[2], row[0], labels[0], row[1], labels[1], row[0],
+                labels[2]);
         for (int label = 0; label < 3; label++) {
             ir_bind(builder, labels[label]);
             RIG_NOTE(&rig, ir_integer(label));
@@ -132,7 +134,8 @@ Test(tasks, fuel_counts_the_commands_that_ran)
 Test(tasks, recursion_ends_at_the_limit_with_a_call_stack)
 {
     Rig rig = rig_begin();
-    const Source *source = sources_add(rig.module->heap, &rig.module->sources, "script", NULL, SLICE("a\nb\n"));
+    const Source *source =
+        sources_add(rig.module->heap, &rig.module->sources, "script", NULL, SLICE("a\nb\n"));
     IrOperand self = rig_define(&rig, "main", (Signature){1, 1, 0, 0});
     ir_command(&rig.builder, source->base + 2);
     ir_call(&rig.builder, self, NULL, 0, IR_OPERANDS(ir_integer(1), TEXT(rig, "x")));
@@ -151,7 +154,8 @@ Test(tasks, recursion_ends_at_the_limit_with_a_call_stack)
 Test(tasks, an_inlined_call_stays_in_the_call_stack)
 {
     Rig rig = rig_begin();
-    const Source *source = sources_add(rig.module->heap, &rig.module->sources, "script", NULL, SLICE("a\nb\n"));
+    const Source *source =
+        sources_add(rig.module->heap, &rig.module->sources, "script", NULL, SLICE("a\nb\n"));
     IrOperand leaf = rig_define(&rig, "leaf", (Signature){0});
     ir_command(&rig.builder, source->base);
     IR_EMIT(&rig.builder, IR_TRAP, TEXT(rig, "broken"));
@@ -166,7 +170,8 @@ Test(tasks, an_inlined_call_stays_in_the_call_stack)
     TaskFrames frames = task_frames(task, rig.heap, 9);
     cr_assert_eq(frames.count, 2);
     cr_expect(slice_equal(frames.items[0].name, SLICE("leaf")) && frames.items[0].position == source->base);
-    cr_expect(slice_equal(frames.items[1].name, SLICE("main")) && frames.items[1].position == source->base + 2);
+    cr_expect(slice_equal(frames.items[1].name, SLICE("main")) &&
+              frames.items[1].position == source->base + 2);
     rig_end(&rig);
 }
 
@@ -174,11 +179,13 @@ Test(tasks, an_indirect_call_checks_the_signature)
 {
     Rig rig = rig_begin();
     IrOperand self = rig_define(&rig, "main", (Signature){.raw_parameters = 1});
-    ir_call(&rig.builder, ir_binary(&rig.builder, IR_ADD, self, ir_register(IR_CLASS_RAW, 0)), NULL, 0, NULL, 0);
+    ir_call(&rig.builder, ir_binary(&rig.builder, IR_ADD, self, ir_register(IR_CLASS_RAW, 0)), NULL, 0, NULL,
+            0);
     ir_end(&rig.builder);
     Model *model = rig_load(&rig, true);
     for (int32_t offset = -2; offset < 2; offset++) {
-        cr_expect_eq(task_run(rig_start(model, "main", (Value[]){integer_value(offset)}, 1), UINT64_MAX), TASK_FAILED);
+        cr_expect_eq(task_run(rig_start(model, "main", (Value[]){integer_value(offset)}, 1), UINT64_MAX),
+                     TASK_FAILED);
         cr_expect_str_eq(model->vm->error_code, "bad-call");
     }
     rig_end(&rig);
@@ -220,7 +227,8 @@ Test(tasks, late_code_calls_the_program_and_stays_while_it_runs)
     ir_function(rig.module, imported)->imported = true;
     rig_define(&rig, "late", (Signature){0});
     ir_call(&rig.builder, imported, NULL, 0, NULL, 0);
-    IR_EMIT(&rig.builder, IR_TABLE_SET, ir_variable(rig.module, SLICE("new"), IR_VARIABLE_TABLE, 1), ir_integer(0), TEXT(rig, "kept"));
+    IR_EMIT(&rig.builder, IR_TABLE_SET, ir_variable(rig.module, SLICE("new"), IR_VARIABLE_TABLE, 1),
+            ir_integer(0), TEXT(rig, "kept"));
     ir_end(&rig.builder);
     uint32_t number = vm_load_code(vm, 0, rig.module, false);
     heap_destroy(rig.module->heap);

@@ -22,7 +22,8 @@ static Value text(const char *utf8)
 
 Test(values, joining_writes_integers_as_digits)
 {
-    const Value parts[] = {text("я"), integer_value(INT32_MIN), NO_VALUE, integer_value(0), integer_value(1000000000)};
+    const Value parts[] = {text("я"), integer_value(INT32_MIN), NO_VALUE, integer_value(0),
+                           integer_value(1000000000)};
     cr_expect(string_equal(string_join(heap, parts, COUNT_OF(parts)), text("я-214748364801000000000")));
 }
 
@@ -89,7 +90,8 @@ Test(values, keys_follow_their_items)
     Table table = {0};
     for (int32_t i = 0; i < 500; i++) {
         Value number = integer_value(i);
-        cr_assert_eq(table_add_key(heap, &table, i % 2 ? number : string_join(heap, &number, 1)), (uint32_t)i);
+        cr_assert_eq(table_add_key(heap, &table, i % 2 ? number : string_join(heap, &number, 1)),
+                     (uint32_t)i);
     }
     cr_expect_eq(table_find_key(&table, text("7")), -1);
     table_remove(heap, &table, 7);
@@ -98,7 +100,8 @@ Test(values, keys_follow_their_items)
     for (int32_t i = 0; i < 500; i++) {
         Value number = integer_value(i);
         int32_t expected = i == 7 || i == 8 || i > 300 ? -1 : i - (i > 7);
-        cr_expect_eq(table_find_key(&table, i % 2 ? number : string_join(heap, &number, 1)), expected, "key %d", i);
+        cr_expect_eq(table_find_key(&table, i % 2 ? number : string_join(heap, &number, 1)), expected,
+                     "key %d", i);
     }
     table_clear(heap, &table);
     cr_expect_eq(table_find_key(&table, text("0")), -1);

@@ -95,9 +95,12 @@ Test(data, yaml_refuses_what_could_hide_or_multiply_data)
     char deep[201] = {0};
     memset(deep, '[', 100);
     memset(deep + 100, ']', 100);
-    const char *const cases[][2] = {{"a: &x 1\nb: *x\n", "anchors"}, {"a: 1\na: 2\n", "appears twice"},
-                                    {"a: 1\n---\nb: 2\n", "second document"}, {"a: [1\n", "not valid YAML"},
-                                    {"[1]: 2\n", "a key must"}, {deep, "limit of 64"}};
+    const char *const cases[][2] = {{"a: &x 1\nb: *x\n", "anchors"},
+                                    {"a: 1\na: 2\n", "appears twice"},
+                                    {"a: 1\n---\nb: 2\n", "second document"},
+                                    {"a: [1\n", "not valid YAML"},
+                                    {"[1]: 2\n", "a key must"},
+                                    {deep, "limit of 64"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Diagnostics diagnostics;
         Sources sources;
