@@ -132,6 +132,11 @@ static void make_game_files(BuildJob *work)
 
 static bool store_output(Heap *heap, const Output *output)
 {
+    /* Replacing a file makes some file systems write it out at once, which takes longer than compiling. */
+    Buffer earlier = {0};
+    if (system_read_file(heap, output->path, output->bytes.length, &earlier) == READ_DONE &&
+        slice_equal(buffer_slice(&earlier), output->bytes) && system_touch_file(output->path))
+        return true;
     if (system_replace_file(output->path, output->bytes))
         return true;
     return errno == ENOENT && system_make_folders(heap, folder_of(heap, output->path)) &&

@@ -54,12 +54,17 @@ static void refuse_path(Search *search, const char *code, const char *path, cons
     search->result->status = EXIT_USAGE;
 }
 
+/* Most files are known by their ending, and are not opened here. */
 static const Dialect *classify(const char *path)
 {
-    if (!tools_may_be_script(path))
-        return NULL;
-    char head[HEAD_SIZE];
-    return tools_classify(path, (Slice){head, system_read_head(path, head, sizeof head)});
+    bool needs_head = false;
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
+        const Frontend *frontend = (*dialect)->frontend;
+        for (const char *const *ending = frontend->endings; frontend->claims && *ending; ending++)
+            needs_head |= slice_ends_with_caseless(slice_of(path), slice_of(*ending));
+    }
+    char head[HEAD_SIZE] = "";
+    return tools_classify(path, (Slice){head, needs_head ? system_read_head(path, head, sizeof head) : 0});
 }
 
 const char *check_output_file(const char *path)

@@ -18,20 +18,25 @@ json_t *json_text(Slice text)
     return value;
 }
 
+void json_append_escaped(Heap *heap, Buffer *output, Slice json)
+{
+    const unsigned char *bytes = (const unsigned char *)json.bytes;
+    for (size_t i = 0; i < json.length; i++) {
+        bool is_c1 = bytes[i] == 0xC2 && i + 1 < json.length && bytes[i + 1] <= 0x9F;
+        i += is_c1;
+        if (is_c1 || bytes[i] == 0x7F)
+            buffer_format(heap, output, "\\u%04X", bytes[i]);
+        else
+            VECTOR_PUSH(heap, output, json.bytes[i]);
+    }
+}
+
 void json_append(Heap *heap, Buffer *output, json_t *value)
 {
     char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
     if (!dump)
         memory_exhausted();
-    /* JSON lets DEL and the C1 controls stand, but a terminal would act on them. */
-    for (const unsigned char *at = (const unsigned char *)dump; *at; at++) {
-        bool is_c1 = at[0] == 0xC2 && at[1] <= 0x9F;
-        at += is_c1;
-        if (is_c1 || *at == 0x7F)
-            buffer_format(heap, output, "\\u%04X", *at);
-        else
-            VECTOR_PUSH(heap, output, (char)*at);
-    }
+    json_append_escaped(heap, output, slice_of(dump));
     free(dump);
     json_decref(value);
 }

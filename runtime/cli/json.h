@@ -15,6 +15,8 @@ static inline json_t *json_text_of(const char *text)
     return json_text(slice_of(text));
 }
 
+/* JSON lets DEL and the C1 controls stand, but a terminal would act on them, so this escapes them too. */
+void json_append_escaped(Heap *heap, Buffer *output, Slice json);
 /* Appends a value on one line, with no control character left raw, and releases it. */
 void json_append(Heap *heap, Buffer *output, json_t *value);
 /* The same to a stream, and then `after`. */

@@ -74,16 +74,19 @@ static void show_value(Play *play, const ModvmValue *value)
 static void show_prompt(Play *play, const ModvmCommand *command)
 {
     session_end_line(&play->session);
-    if (command->count)
-        show_value(play, &command->arguments[0]);
+    const ModvmValue *prompt = command->arguments;
+    /* Some dialects have just printed the question as game text. */
+    if (command->count && prompt->kind == MODVM_TEXT &&
+        !slice_equal(slice_trim((Slice){prompt->text, prompt->length}), buffer_slice(&play->last_text)))
+        show_value(play, prompt);
+    play->last_text.count = 0;
 }
 
 /* A script may ask again and again until it is answered, so with nobody to answer it is stopped. */
 static ModvmStatus leave_unanswered(Play *play)
 {
-    modvm_interrupt(play->session.vm);
     play->session.leaving = true;
-    return MODVM_NOT_FOUND;
+    return MODVM_PENDING;
 }
 
 static bool is_quit(Slice word)
@@ -141,10 +144,15 @@ static ModvmStatus take_command(void *context, const ModvmCommand *command)
 static void take_text(void *context, Slice text)
 {
     Play *play = context;
-    if (play->screen && play->screen->print)
+    if (play->screen && play->screen->print) {
         play->screen->print(play, text);
-    else
-        play_write(play, text);
+        return;
+    }
+    play_write(play, text);
+    if (slice_trim(text).length) {
+        play->last_text.count = 0;
+        buffer_append(play->heap, &play->last_text, slice_trim(text));
+    }
 }
 
 /* ---- The common commands ---- */

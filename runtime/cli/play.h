@@ -30,7 +30,7 @@ struct Play {
     void *state;          /* the screen's own */
     bool quitting;        /* the player asked to, or the input ended */
     bool failed;          /* some script has, so the exit status will be 1 */
-    Buffer line;
+    Buffer line, last_text;
 };
 
 /* Then NULL. */

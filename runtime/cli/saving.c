@@ -1,5 +1,6 @@
 /* A session's snapshots and stores, as files. */
 #include "runtime/cli/binding.h"
+#include "runtime/cli/json.h"
 #include "runtime/cli/session.h"
 #include "runtime/cli/system.h"
 #include "runtime/cli/trace.h"
@@ -35,9 +36,15 @@ ModvmStatus session_adopt(Session *session, ModvmVm *vm)
 
 static ModvmStatus write_file(void *path, const void *bytes, size_t size)
 {
-    if (text_equal(path, "-"))
-        return fwrite(bytes, 1, size, stdout) == size ? MODVM_OK : MODVM_MISUSE;
     return write_named_file(path, (Slice){bytes, size}) ? MODVM_OK : MODVM_MISUSE;
+}
+
+static ModvmStatus print_json(void *heap, const void *bytes, size_t size)
+{
+    Buffer shown = {0};
+    json_append_escaped(heap, &shown, (Slice){bytes, size});
+    fwrite(shown.items, 1, shown.count, stdout);
+    return MODVM_OK;
 }
 
 ModvmStatus session_save(Session *session, const char *path)
@@ -47,9 +54,10 @@ ModvmStatus session_save(Session *session, const char *path)
 
 ModvmStatus session_export_store(Session *session, const char *path)
 {
-    if (text_equal(path, "-"))
-        session_end_line(session);
-    return modvm_store_export(session->vm, write_file, (void *)path);
+    if (!text_equal(path, "-"))
+        return modvm_store_export(session->vm, write_file, (void *)path);
+    session_end_line(session);
+    return modvm_store_export(session->vm, print_json, session->heap);
 }
 
 /* A saved VM may be as large as its memory, whatever the limit on a script's size. */

@@ -242,7 +242,7 @@ ModvmStatus session_ran(Session *session, ModvmStatus status)
 {
     if (session->trace)
         trace_flush(session->trace);
-    session->paused = status == MODVM_OUT_OF_FUEL || status == MODVM_INTERRUPTED;
+    session->paused = status == MODVM_OUT_OF_FUEL || status == MODVM_INTERRUPTED || status == MODVM_PENDING;
     if (session->paused && !session->leaving)
         tools_report_pause(session->vm);
     return status;
@@ -308,7 +308,7 @@ static ModvmStatus start_dialects(Session *session)
         ModvmStatus status = start ? offer_start(session, model, start) : MODVM_NOT_FOUND;
         start_is_known |= status != MODVM_NOT_FOUND;
         if (!start_is_known && !tools_model(session->vm, i + 1)) {
-            host_complain(&session->host, "name-unknown", "--start: no script has a location or event '%s'",
+            host_complain(&session->host, "unknown-name", "--start: no script has a location or event '%s'",
                           start);
             return MODVM_NOT_FOUND;
         }

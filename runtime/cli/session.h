@@ -39,7 +39,7 @@ struct Session {
     uint32_t first_choice, first_input; /* no step before these is a due answer of that kind */
     bool in_mid_line, to_terminal;
     bool paused;
-    bool leaving; /* the player is, so the interruption that follows is no fault */
+    bool leaving; /* the player is, so the pause that follows is no fault */
 };
 
 /* --set, --call, --fire, --choose, --input, --events, --bind, --load and the like. */

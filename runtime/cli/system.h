@@ -52,6 +52,8 @@ bool system_replace_file(const char *path, Slice bytes);
 /* The same for a file that the user named and cannot make again: it reaches the disk first, a link is
  * followed, and a device is written to. */
 bool system_save_file(const char *path, Slice bytes);
+/* Gives a file the present time. */
+bool system_touch_file(const char *path);
 FILE *system_create_stream(const char *path);
 /* Makes a folder and those above it, where they are missing. */
 bool system_make_folders(Heap *heap, const char *path);

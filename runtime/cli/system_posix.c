@@ -218,6 +218,11 @@ bool system_save_file(const char *path, Slice bytes)
     return file >= 0 && write_and_close(file, bytes, false);
 }
 
+bool system_touch_file(const char *path)
+{
+    return utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 FILE *system_create_stream(const char *path)
 {
     return fopen(path, "wb");

@@ -15,26 +15,28 @@ enum {
     LONGEST_SHOWN_VALUE = 200
 };
 
-typedef struct Variable {
-    const char *name;
-    ModvmHandle handle;
-    ModvmValue value; /* its text is `text` */
-    Buffer text;
-    uint64_t listing; /* the last one that held it */
-    Location changed; /* of one that is watched */
-} Variable;
-
+/* A line or a routine that has run. It has its own text, since code made at run time comes and goes. */
 typedef struct Tally {
     uint64_t count;
     const char *title, *detail;
 } Tally;
 
+typedef struct Variable {
+    const char *name;
+    ModvmHandle handle;
+    ModvmValue value; /* its text is `text` */
+    Buffer text;
+    uint64_t listing;     /* the last one that held it */
+    const Tally *changed; /* the line that last did, of one that is watched */
+} Variable;
+
 struct Trace {
     Heap *heap;
     ModvmVm *vm;
     bool shows_lines, shows_changes, counts;
-    bool running; /* `step` may have changed something */
-    ToolsStep step;
+    bool running; /* `line` may have changed something */
+    bool line_is_shown;
+    Tally *line, *routine;
     Map variables;
     VECTOR(Variable *) listed, listed_before;
     uint64_t listing;
@@ -112,6 +114,12 @@ static bool has_changed(Trace *trace, const Variable *variable, ModvmValue *now)
     return modvm_read(trace->vm, variable->handle, now) == MODVM_OK && !same_value(&variable->value, now);
 }
 
+static void show_line(Trace *trace)
+{
+    display_print(stderr, "%s: %s", trace->line->title, trace->line->detail);
+    trace->line_is_shown = true;
+}
+
 static void compare_variable(Trace *trace, Variable *variable)
 {
     ModvmValue now;
@@ -120,6 +128,9 @@ static void compare_variable(Trace *trace, Variable *variable)
     keep_value(trace, variable, &now);
     if (!trace->running)
         return;
+    /* What a line does after a call has returned into it comes under that line once more. */
+    if (!trace->line_is_shown)
+        show_line(trace);
     Heap *heap = memory_new_heap();
     display_print(stderr, "    %s = %s", variable->name, show_value(heap, &variable->value));
     heap_destroy(heap);
@@ -162,12 +173,11 @@ static void compare_watched(Trace *trace, Variable *variable)
     if (!has_changed(trace, variable, &now))
         return;
     Heap *heap = memory_new_heap();
-    const ToolsStep *step = &trace->step;
-    variable->changed = trace->running ? step->location : (Location){0};
+    variable->changed = trace->running ? trace->line : NULL;
     if (trace->running && trace->shows_changes)
-        display_print(stderr, "%s: %s = %s (was %s) in %.*s: %s", place_of(heap, step->location),
-                      variable->name, show_value(heap, &now), show_value(heap, &variable->value),
-                      SLICE_FORMAT(step->routine), line_of(heap, step->location));
+        display_print(stderr, "%s: %s = %s (was %s) in %s: %s", trace->line->title, variable->name,
+                      show_value(heap, &now), show_value(heap, &variable->value), trace->routine->title,
+                      trace->line->detail);
     heap_destroy(heap);
     keep_value(trace, variable, &now);
 }
@@ -180,47 +190,45 @@ static void compare_all(Trace *trace)
         compare_watched(trace, watched);
 }
 
-static Tally *count_in(Heap *heap, Map *tallies, Slice key)
+static Tally *find_tally(Heap *heap, Map *tallies, Slice key)
 {
     MapEntry *entry = map_add(heap, tallies, key, NULL);
     if (!entry->pointer)
         entry->pointer = HEAP_NEW(heap, Tally);
-    Tally *tally = entry->pointer;
-    tally->count++;
-    return tally;
+    return entry->pointer;
 }
 
-static void count_step(Trace *trace, const ToolsStep *step)
+static void enter_step(Trace *trace, const ToolsStep *step)
 {
     Heap *heap = trace->heap;
-    trace->total++;
-    const uintptr_t line_key[] = {(uintptr_t)step->location.source, step->location.line};
-    Tally *line = count_in(heap, &trace->lines, MAP_KEY(line_key));
+    Location location = step->location;
+    bool is_cut = location.line_text.length > LONGEST_SHOWN_LINE;
+    const uintptr_t line_key[] = {(uintptr_t)location.source, location.line, is_cut ? location.offset : 0};
+    Tally *line = trace->line = find_tally(heap, &trace->lines, MAP_KEY(line_key));
     if (!line->title)
-        *line = (Tally){1, place_of(heap, step->location), line_of(heap, step->location)};
-    const uintptr_t routine_key[] = {(uintptr_t)step->dialect,
-                                     (uintptr_t)hash_bytes(step->routine.bytes, step->routine.length)};
-    Tally *routine = count_in(heap, &trace->routines, MAP_KEY(routine_key));
+        *line = (Tally){0, place_of(heap, location), line_of(heap, location)};
+    const uint64_t routine_key[] = {hash_bytes(step->dialect, strlen(step->dialect)),
+                                    hash_bytes(step->routine.bytes, step->routine.length)};
+    Tally *routine = trace->routine = find_tally(heap, &trace->routines, MAP_KEY(routine_key));
     if (!routine->title)
-        *routine = (Tally){1, slice_format(heap, "%s:%.*s", step->dialect, SLICE_FORMAT(step->routine)).bytes,
+        *routine = (Tally){0, slice_format(heap, "%s:%.*s", step->dialect, SLICE_FORMAT(step->routine)).bytes,
                            line->title};
+    trace->running = true;
 }
 
 static void take_step(void *context, const ToolsStep *step)
 {
     Trace *trace = context;
     compare_all(trace);
-    trace->step = *step;
-    trace->running = true;
+    enter_step(trace, step);
+    trace->line_is_shown = false;
     if (step->resumed)
         return;
-    if (trace->counts)
-        count_step(trace, step);
-    if (trace->shows_lines) {
-        Heap *heap = memory_new_heap();
-        display_print(stderr, "%s: %s", place_of(heap, step->location), line_of(heap, step->location));
-        heap_destroy(heap);
-    }
+    trace->total++;
+    trace->line->count++;
+    trace->routine->count++;
+    if (trace->shows_lines)
+        show_line(trace);
 }
 
 static bool watch(Trace *trace, const char *name)
@@ -253,11 +261,9 @@ Trace *trace_begin(Heap *heap, ModvmVm *vm, const Arguments *options)
     return trace;
 }
 
-static const char *describe_line(Heap *heap, Location location)
+static const char *describe_line(Heap *heap, const Tally *line)
 {
-    if (!location.source)
-        return NULL;
-    return slice_format(heap, "%s: %s", place_of(heap, location), line_of(heap, location)).bytes;
+    return line ? slice_format(heap, "%s: %s", line->title, line->detail).bytes : NULL;
 }
 
 const char *trace_last_change(const Trace *trace, Heap *heap, const char *watched)
@@ -270,7 +276,7 @@ const char *trace_last_change(const Trace *trace, Heap *heap, const char *watche
 
 const char *trace_current_line(const Trace *trace, Heap *heap)
 {
-    return describe_line(heap, trace->step.location);
+    return describe_line(heap, trace->line);
 }
 
 bool trace_is_running(const Trace *trace)

@@ -230,7 +230,8 @@ static void run_case(Case *test)
     expect_parts(test, "stdout_has", first.out, true);
     expect_parts(test, "stderr", first.err, true);
     expect_parts(test, "stderr_lacks", first.err, false);
-    if (!passed || exit > 1 || test->arguments.count == 0 || strcmp(test->arguments.items[0], "run") != 0)
+    if (!passed || exit > 1 || !first_file || test->arguments.count == 0 ||
+        strcmp(test->arguments.items[0], "run") != 0)
         return;
     expect_result(test, launch(test, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out, " (at -O0)");
     if (!json_is_false(json_object_get(test->json, "from_module")))
