@@ -376,8 +376,9 @@ static void declare_functions(CobLowering *lowering)
     }
 }
 
-static void describe_unit(const CobFile *file, Slice name)
+static void describe_unit(const CobLowering *lowering, Slice name)
 {
+    const CobFile *file = lowering->file;
     Writer writer = {.heap = file->compilation->heap};
     write_slice(&writer, name);
     write_byte(&writer, file->profile.safe);
@@ -387,6 +388,9 @@ static void describe_unit(const CobFile *file, Slice name)
     write_unsigned(&writer, file->pieces.count);
     VECTOR_EACH (const Slice, piece, &file->pieces)
         write_slice(&writer, *piece);
+    write_unsigned(&writer, lowering->channels.count);
+    VECTOR_EACH (const uint32_t, coordinate, &lowering->channels)
+        write_unsigned(&writer, *coordinate);
     ir_set_section(file->compilation->module, COB_SECTION, buffer_slice(&writer.buffer));
 }
 
@@ -400,6 +404,7 @@ void cob_lower(CobFile *file, Slice name)
         .plans = HEAP_ARRAY(heap, CobPlan, file->scripts.count),
         .statics = HEAP_ARRAY(heap, IrOperand, file->statics.count),
         .targets = HEAP_ARRAY(heap, CobTarget, (size_t)file->code.count + 1),
+        .channel_at = HEAP_ARRAY(heap, uint16_t, file->pieces.count * COB_COORDINATES),
     };
     for (uint32_t i = 0; i < file->statics.count; i++)
         lowering.statics[i] =
@@ -411,5 +416,5 @@ void cob_lower(CobFile *file, Slice name)
         if (!ir_same(lowering.plans[i].callee, lowering.plans[i].entry))
             lower_function(&lowering, i, lowering.plans[i].callee);
     }
-    describe_unit(file, name);
+    describe_unit(&lowering, name);
 }

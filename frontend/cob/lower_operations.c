@@ -203,6 +203,15 @@ static void lower_launch(CobLowering *lowering, const CobInstruction *instructio
     cob_call_builtin(lowering, cob_opcodes[instruction->opcode].spelling, NULL, operands, 1 + count);
 }
 
+static IrOperand channel_for(CobLowering *lowering, uint32_t coordinate)
+{
+    if (!lowering->channel_at[coordinate]) {
+        VECTOR_PUSH(lowering->heap, &lowering->channels, coordinate);
+        lowering->channel_at[coordinate] = (uint16_t)lowering->channels.count;
+    }
+    return ir_integer(lowering->channel_at[coordinate] - 1);
+}
+
 /* A built-in gets the piece or its channel first, and then the values as the source orders them. */
 static uint32_t arrange_operands(CobLowering *lowering, const CobInstruction *instruction,
                                  IrOperand *operands)
@@ -217,8 +226,8 @@ static uint32_t arrange_operands(CobLowering *lowering, const CobInstruction *in
     if (cob_opcodes[opcode].operands != COB_PIECE_AXIS)
         return opcode == COB_ATTACH ? 2 : count;
     bool moves = opcode == COB_MOVE || opcode == COB_MOVE_NOW || opcode == COB_WAIT_MOVE;
-    operands[0] =
-        ir_integer(instruction->first * COB_CHANNELS + (moves ? 0 : COB_AXES) + instruction->second);
+    operands[0] = channel_for(lowering, (uint32_t)(instruction->first * COB_COORDINATES +
+                                                   (moves ? 0 : COB_AXES) + instruction->second));
     if (count == 2) {
         IrOperand first = operands[1];
         operands[1] = operands[2];

@@ -6,7 +6,10 @@
 #include "frontend/cob/script.h"
 
 /* The section that tells the game model about a unit: its name; whether it is safe, and the mounts; the
- * number of its scripts; the names of its pieces. Script n is function n of the module. */
+ * number of its scripts; the names of its pieces; its channels. Script n is function n of the module.
+ *
+ * A channel is a coordinate, counted through all the pieces, that some command names. A unit uses few of
+ * its coordinates, and numbering just those keeps a running unit small. */
 #define COB_SECTION "unit"
 
 enum {
@@ -46,6 +49,8 @@ typedef struct CobLowering {
     CobTarget *targets; /* by instruction */
     IrOperand imports[COB_OPCODE_COUNT];
     Map warned_indices;
+    Indexes channels;     /* their coordinates */
+    uint16_t *channel_at; /* by coordinate: 1 + its channel, or 0 */
 
     /* The function in hand. Its locals are the bottom of the stack. */
     IrBuilder builder;

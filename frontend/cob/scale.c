@@ -70,7 +70,7 @@ static uint32_t place_of(const CobFile *file, const CobInstruction *command)
         (uint32_t)command->first >= file->pieces.count)
         return 0;
     Slice name = slice_cut(file->pieces.items[command->first], 64);
-    uint32_t place = command->opcode * COB_CHANNELS + (uint32_t)command->second;
+    uint32_t place = command->opcode * COB_COORDINATES + (uint32_t)command->second;
     for (size_t i = 0; i < name.length; i++)
         place = place * 31 + (uint8_t)ascii_lower(name.bytes[i]);
     return place | 1U << 31;

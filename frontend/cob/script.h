@@ -17,9 +17,9 @@ enum {
     COB_MOST_RESULTS = 16, /* parameters whose final values a caller can read */
     COB_TA_THREADS = 8,
     COB_TA_STACK = 32,
-    /* A channel is one number that a piece's pose has: x, y and z, then the angles around them. */
+    /* A piece's pose is x, y and z, then the angles around them. */
     COB_AXES = 3,
-    COB_CHANNELS = 2 * COB_AXES
+    COB_COORDINATES = 2 * COB_AXES
 };
 
 typedef enum CobOperands {

@@ -47,63 +47,42 @@ static bool offer_channel(Model *model, const char *name, const Value *arguments
     uint32_t channel = (uint32_t)value_integer(arguments[0]);
     if (channel >= unit->channel_count)
         return refuse_piece(model);
-    Value shown[4] = {unit->type->piece_names[channel / COB_CHANNELS],
-                      game->program->axis_names[channel % COB_AXES]};
+    uint32_t coordinate = unit->type->coordinates[channel];
+    Value shown[4] = {unit->type->piece_names[coordinate / COB_COORDINATES],
+                      game->program->axis_names[coordinate % COB_AXES]};
     for (uint32_t i = 1; i < count; i++)
         shown[1 + i] = arguments[i];
     return cob_host_takes(model, name, shown, 1 + count, answer);
 }
 
-/* Whether the model is to carry out a command whose first argument is a channel. */
-static inline bool animates(Model *model, const char *name, const Value *arguments, uint32_t count)
+/* The channel that a command's first argument names, or NULL where the model is to leave it alone. */
+static inline CobChannel *channel_to_animate(Model *model, const CobUnit *unit, const char *name,
+                                             const Value *arguments, uint32_t count)
 {
-    Value answer;
-    return LIKELY(!model->has_host &&
-                  (uint32_t)value_integer(arguments[0]) < cob_running_unit(model)->channel_count) ||
-           !offer_channel(model, name, arguments, count, &answer);
+    uint32_t channel = (uint32_t)value_integer(arguments[0]);
+    if (UNLIKELY(model->has_host || channel >= unit->channel_count) &&
+        offer_channel(model, name, arguments, count, &(Value){NO_VALUE}))
+        return NULL;
+    return &unit->channels[channel];
 }
 
-#define MOTION_BUILTIN(function, name) \
+#define MOTION_BUILTIN(function, method, name, ...) \
     COB_BUILTIN(function) \
     { \
-        if (animates(model, name, arguments, count)) \
-            cob_animator(model->state) \
-                ->function(model->state, cob_running_unit(model), (uint32_t)value_integer(arguments[0]), \
-                           value_integer(arguments[1]), value_integer(arguments[2])); \
+        CobUnit *unit = cob_running_unit(model); \
+        CobChannel *channel = channel_to_animate(model, unit, name, arguments, count); \
+        if (channel) \
+            cob_animator(model->state)->method(__VA_ARGS__); \
         return NO_VALUE; \
     }
 
-MOTION_BUILTIN(move, "move")
-MOTION_BUILTIN(turn, "turn")
-MOTION_BUILTIN(spin, "spin")
-
-COB_BUILTIN(stop_spin)
-{
-    if (animates(model, "stop-spin", arguments, count))
-        cob_animator(model->state)
-            ->stop_spin(model->state, cob_running_unit(model), (uint32_t)value_integer(arguments[0]),
-                        value_integer(arguments[1]));
-    return NO_VALUE;
-}
-
-static Value place(Model *model, const char *name, const Value *arguments)
-{
-    if (animates(model, name, arguments, 2))
-        cob_animator(model->state)
-            ->place(cob_running_unit(model), (uint32_t)value_integer(arguments[0]),
-                    value_integer(arguments[1]));
-    return NO_VALUE;
-}
-
-COB_FIXED_BUILTIN(move_now)
-{
-    return place(model, "move-now", arguments);
-}
-
-COB_FIXED_BUILTIN(turn_now)
-{
-    return place(model, "turn-now", arguments);
-}
+MOTION_BUILTIN(move, move, "move", unit, channel, value_integer(arguments[1]), value_integer(arguments[2]))
+MOTION_BUILTIN(turn, turn, "turn", unit, channel, value_integer(arguments[1]), value_integer(arguments[2]))
+MOTION_BUILTIN(spin, spin, "spin", model->state, unit, channel, value_integer(arguments[1]),
+               value_integer(arguments[2]))
+MOTION_BUILTIN(stop_spin, stop_spin, "stop-spin", unit, channel, value_integer(arguments[1]))
+MOTION_BUILTIN(move_now, place, "move-now", unit, channel, value_integer(arguments[1]))
+MOTION_BUILTIN(turn_now, place, "turn-now", unit, channel, value_integer(arguments[1]))
 
 /* A host that animates answers whether the piece is still on its way, and is then asked again next tick. */
 static Value wait_for_host(Model *model, Value still_moving)
@@ -118,18 +97,19 @@ static Value wait_for_host(Model *model, Value still_moving)
 static Value wait_for(Model *model, const char *name, const Value *arguments)
 {
     CobGame *game = model->state;
-    Value answer = NO_VALUE;
-    if (offer_channel(model, name, arguments, 1, &answer))
-        return wait_for_host(model, answer);
     CobUnit *unit = cob_running_unit(model);
-    uint32_t channel = (uint32_t)value_integer(arguments[0]);
+    uint32_t number = (uint32_t)value_integer(arguments[0]);
+    Value answer = NO_VALUE;
+    if ((model->has_host || number >= unit->channel_count) &&
+        offer_channel(model, name, arguments, 1, &answer))
+        return wait_for_host(model, answer);
     if (!game->spring)
-        return cob_block(model, COB_AWAITING_PIECE, game->tick + 1, channel);
-    CobMotion *motion = cob_motion_of(unit, channel);
-    if (!motion || unit->channels[channel].kind == COB_SPINNING)
+        return cob_block(model, COB_AWAITING_PIECE, game->tick + 1, number);
+    CobChannel *channel = &unit->channels[number];
+    if (channel->kind == COB_UNLISTED || channel->kind == COB_SPINNING)
         return NO_VALUE;
-    motion->awaited = true;
-    return cob_block(model, COB_AWAITING_PIECE, COB_NEVER, channel);
+    channel->awaited = true;
+    return cob_block(model, COB_AWAITING_PIECE, COB_NEVER, number);
 }
 
 COB_FIXED_BUILTIN(wait_for_move)
@@ -156,7 +136,7 @@ static bool offer_piece(Model *model, const char *name, const Value *arguments, 
 static Value set_hidden(Model *model, const Value *arguments, bool hidden)
 {
     if (!offer_piece(model, hidden ? "hide" : "show", arguments, 1))
-        cob_running_unit(model)->channels[value_integer(arguments[0]) * COB_CHANNELS].hidden = hidden;
+        cob_hidden_pieces(cob_running_unit(model))[value_integer(arguments[0])] = hidden;
     return NO_VALUE;
 }
 

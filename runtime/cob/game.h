@@ -22,7 +22,9 @@ typedef struct CobUnitType {
     Slice name;
     const Code *code;
     CobProfile profile;
-    uint32_t script_count, piece_count;
+    uint32_t script_count, piece_count, channel_count;
+    uint16_t *coordinates; /* by channel; see COB_SECTION */
+    uint16_t *channel_at;  /* by coordinate: 1 + its channel, or 0 */
     Value *script_names, *piece_names;
     Slice *piece_spellings;
     Map scripts;         /* by exact name */
@@ -46,25 +48,22 @@ typedef enum CobMotionKind {
     COB_TURNING,
     COB_SPINNING,
     COB_MOVING,
-    COB_MOTION_KINDS
+    COB_MOTION_KINDS,
+    COB_UNLISTED = COB_MOTION_KINDS
 } CobMotionKind;
 
-/* It holds its channel's value while it lasts, so that a tick reads nothing else. */
-typedef struct CobMotion {
-    CobNumber value, speed, acceleration;
+typedef struct CobChannel {
+    CobNumber value, speed;
     CobNumber target; /* of a spin, the speed wanted */
-    uint16_t channel;
+    union {
+        CobNumber acceleration;
+        uint32_t since; /* TA, in no list: the unit's `steps` that `value` is of */
+    };
+    uint16_t position; /* in the list of its kind */
+    uint8_t kind;
+    bool angle, mirrored;
     bool awaited; /* Spring */
     bool stalled; /* TA */
-} CobMotion;
-
-typedef VECTOR(CobMotion) CobMotions;
-
-typedef struct CobChannel {
-    CobNumber value;
-    uint16_t motion; /* 1 + an index of the unit's motions of `kind`, or 0 at rest */
-    uint8_t kind;
-    bool hidden; /* in a piece's first channel */
 } CobChannel;
 
 typedef enum CobThreadState {
@@ -90,16 +89,18 @@ typedef struct CobThread {
 } CobThread;
 
 typedef struct CobUnit {
-    int64_t wake; /* the earliest of its threads' */
-    CobMotions motions[COB_MOTION_KINDS];
+    int64_t wake;         /* the earliest of its threads' */
+    const Task *waking;   /* that one's, or NULL; only for prefetching */
+    CobChannel *channels; /* the start of its pose */
+    uint16_t channel_count, listed[COB_MOTION_KINDS];
     VECTOR(CobThread) threads;
-    CobChannel *channels;
-    uint32_t channel_count;
-    uint32_t first_free;     /* no slot below this is free */
+    uint32_t first_free; /* no slot below this is free */
+    uint16_t id, allies;
     const CobUnitType *type; /* NULL where there is no unit */
     CobValues values;        /* what it has set or been given */
-    uint16_t id, allies;
-    bool stalled; /* some motion may be */
+    uint32_t steps;          /* of animation, since it was made */
+    bool stalled;            /* some channel may be */
+    bool has_ready;          /* some thread may be */
 } CobUnit;
 
 typedef struct CobResult {
@@ -164,12 +165,19 @@ static inline CobThread *cob_thread_of(CobGame *game, const Task *task)
     return thread->task == task ? thread : &game->orphan;
 }
 
+static inline void cob_note_wake(CobUnit *unit, const CobThread *thread)
+{
+    bool earlier = thread->wake < unit->wake;
+    unit->waking = earlier ? thread->task : unit->waking;
+    unit->wake = earlier ? thread->wake : unit->wake;
+}
+
 static inline void cob_schedule(CobUnit *unit, CobThread *thread, CobThreadState state, int64_t wake)
 {
     thread->state = (uint8_t)state;
     thread->wake = wake;
-    if (wake < unit->wake)
-        unit->wake = wake;
+    unit->has_ready |= state == COB_READY;
+    cob_note_wake(unit, thread);
 }
 
 static inline int32_t cob_argument(const Value *arguments, uint32_t count, uint32_t index)
@@ -200,7 +208,7 @@ void cob_end_thread(CobGame *game, CobUnit *unit, CobThread *thread, bool return
 /* A finished thread's value and then its parameters, as integers. Returns how many. */
 uint32_t cob_take_results(const Task *task, Value values[1 + COB_MOST_RESULTS]);
 /* Spring: readies the threads that wait for a channel. */
-void cob_release_waiters(CobGame *game, CobUnit *unit, uint32_t channel);
+void cob_release_waiters(CobGame *game, CobUnit *unit, CobChannel *channel);
 int32_t *cob_lua_values(CobGame *game, CobThread *thread);
 
 /* scheduler.c */

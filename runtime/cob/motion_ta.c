@@ -1,165 +1,222 @@
-/* Animation as in TA 3.1c: integers, with each speed divided by the tick rate when it is given. */
+/* Animation as in TA 3.1c: integers, with each speed divided by the tick rate when it is given.
+ *
+ * Where a plain move or turn has got to follows from when it began, so it is in no list and costs nothing
+ * until it is next looked at. Only spins and oddities are stepped each tick. A channel at rest has speed 0
+ * and its own value as its target. */
 #include "ir/arithmetic.h"
 #include "runtime/cob/motion.h"
 
 #include <stdlib.h>
 
 enum {
-    ANGLE_MASK = COB_FULL_TURN - 1
+    ANGLE_MASK = COB_FULL_TURN - 1,
+    /* Within this, no step of a move can wrap. */
+    SAFE_DISTANCE = INT32_MAX - INT32_MAX / COB_TICKS_A_SECOND - 1
 };
+
+/* Each of these two takes that many steps, and returns whether the channel has arrived. */
+
+static inline bool advance_turn(CobChannel *channel, uint32_t steps)
+{
+    uint32_t speed = (uint32_t)channel->speed.whole, value = (uint32_t)channel->value.whole;
+    uint32_t target = (uint32_t)channel->target.whole, sign = 0 - (speed >> 31);
+    uint32_t left = (((target - value) ^ sign) - sign) & ANGLE_MASK;
+    uint32_t on_its_way = 0 - (uint32_t)(left > (uint64_t)((speed ^ sign) - sign) * steps);
+    /* Which it is cannot be predicted, so there is no branch. */
+    channel->value.whole =
+        (int32_t)((((value + speed * steps) & on_its_way) | (target & ~on_its_way)) & ANGLE_MASK);
+    return !on_its_way;
+}
+
+static inline bool reach_by_moving(CobChannel *channel, int64_t next)
+{
+    int32_t target = channel->target.whole;
+    bool arrived = (next == target) | ((next < target) == (channel->speed.whole < 0));
+    channel->value.whole = arrived ? target : (int32_t)next;
+    return arrived;
+}
+
+/* Brings a channel that is in no list up to date. */
+static inline void catch_up(CobChannel *channel, uint32_t now)
+{
+    uint32_t steps = now - channel->since;
+    channel->since = now;
+    bool arrived =
+        channel->angle
+            ? advance_turn(channel, steps)
+            : steps && reach_by_moving(channel, channel->value.whole + (int64_t)channel->speed.whole * steps);
+    channel->speed.whole &= (int32_t)arrived - 1;
+}
+
+static inline CobChannel *current(const CobUnit *unit, CobChannel *channel)
+{
+    if (channel->kind == COB_UNLISTED)
+        catch_up(channel, unit->steps);
+    return channel;
+}
+
+bool cob_ta_is_still(CobUnit *unit, CobChannel *channel)
+{
+    return current(unit, channel)->speed.whole == 0;
+}
+
+/* Gives the channel a plain motion, or with a step of 0, none. */
+static inline void glide(CobUnit *unit, CobChannel *channel, int32_t target, int32_t step)
+{
+    cob_unlist(unit, channel);
+    channel->target.whole = step ? target : channel->value.whole;
+    channel->speed.whole = step;
+    channel->since = unit->steps;
+}
+
+/* The channel's own number, and those of the rest of its piece, each plus 1; 0 for one that is never used. */
+static const uint16_t *piece_channels(const CobUnit *unit, const CobChannel *channel)
+{
+    uint32_t coordinate = unit->type->coordinates[channel - unit->channels];
+    return unit->type->channel_at + coordinate - coordinate % COB_COORDINATES;
+}
 
 /* TA steps a piece only while one of its axes has speed. So a spin that is reversed, and passes through
  * exactly 0 on a piece that is otherwise still, stalls there until the piece gets another command. */
-static void set_stalled(CobUnit *unit, uint32_t channel, bool stalled)
+static void set_stalled(CobUnit *unit, const CobChannel *channel, bool stalled)
 {
-    uint32_t first = channel - channel % COB_CHANNELS;
-    for (uint32_t other = first + COB_AXES; other < first + COB_CHANNELS; other++) {
-        CobMotion *motion = cob_motion_of(unit, other);
-        if (motion)
-            motion->stalled = stalled;
-    }
+    const uint16_t *numbers = piece_channels(unit, channel);
+    for (int i = 0; i < COB_COORDINATES; i++)
+        if (numbers[i])
+            unit->channels[numbers[i] - 1].stalled = stalled;
     unit->stalled |= stalled;
 }
 
-static bool piece_is_still(const CobUnit *unit, uint32_t channel)
+static void stall_if_still(CobUnit *unit, const CobChannel *channel)
 {
-    uint32_t first = channel - channel % COB_CHANNELS;
-    for (uint32_t other = first; other < first + COB_CHANNELS; other++) {
-        const CobMotion *motion = cob_motion_of(unit, other);
-        if (motion && motion->speed.whole)
-            return false;
+    const uint16_t *numbers = piece_channels(unit, channel);
+    for (int i = 0; i < COB_COORDINATES; i++) {
+        CobChannel other = numbers[i] ? unit->channels[numbers[i] - 1] : *channel;
+        if (other.kind == COB_UNLISTED)
+            catch_up(&other, unit->steps);
+        if (other.speed.whole)
+            return;
     }
-    return true;
+    set_stalled(unit, channel, true);
 }
 
-static inline void head_for(CobGame *game, CobUnit *unit, uint32_t channel, CobMotionKind kind,
-                            int32_t target, int32_t step)
+static bool is_safe_distance(int32_t distance)
 {
+    return distance >= -SAFE_DISTANCE && distance <= SAFE_DISTANCE;
+}
+
+static void move(CobUnit *unit, CobChannel *channel, int32_t target, int32_t speed)
+{
+    int32_t step = speed / COB_TICKS_A_SECOND, value = current(unit, channel)->value.whole;
+    glide(unit, channel, target, target < value ? -step : step);
+    if (UNLIKELY(!is_safe_distance(target) || !is_safe_distance(value)) && step)
+        cob_enlist(unit, channel, COB_MOVING);
     if (UNLIKELY(unit->stalled))
         set_stalled(unit, channel, false);
-    if (step == 0) {
-        cob_stop_channel(unit, channel);
-        return;
-    }
-    CobMotion *motion = cob_begin_motion(game->model->heap, unit, channel, kind);
-    motion->target.whole = target;
-    motion->speed.whole = step;
-    motion->acceleration.whole = 0;
 }
 
-static void move(CobGame *game, CobUnit *unit, uint32_t channel, int32_t target, int32_t speed)
+static inline int32_t turning_step(const CobChannel *channel, int32_t target, int32_t speed)
 {
-    int32_t step = speed / COB_TICKS_A_SECOND;
-    head_for(game, unit, channel, COB_MOVING, target,
-             target < cob_channel_value(unit, channel)->whole ? -step : step);
+    int32_t distance = target - (channel->value.whole & ANGLE_MASK);
+    int32_t step = speed / COB_TICKS_A_SECOND & -(distance != 0);
+    int32_t backward = -((abs(distance) > COB_FULL_TURN / 2) != (distance < 0));
+    return (step ^ backward) - backward;
 }
 
-static void turn(CobGame *game, CobUnit *unit, uint32_t channel, int32_t target, int32_t speed)
+/* Stops whatever the channel was doing. */
+__attribute__((noinline)) static void interrupt(CobUnit *unit, CobChannel *channel)
 {
-    int32_t distance = (target & ANGLE_MASK) - (cob_channel_value(unit, channel)->whole & ANGLE_MASK);
-    int32_t step = distance ? speed / COB_TICKS_A_SECOND : 0;
-    bool backward = (abs(distance) > COB_FULL_TURN / 2) != (distance < 0);
-    head_for(game, unit, channel, COB_TURNING, target & ANGLE_MASK, backward ? -step : step);
+    glide(unit, current(unit, channel), 0, 0);
+    set_stalled(unit, channel, false);
 }
 
-static void spin(CobGame *game, CobUnit *unit, uint32_t channel, int32_t speed, int32_t acceleration)
+/* The commonest command of all. */
+static void turn(CobUnit *unit, CobChannel *channel, int32_t target, int32_t speed)
 {
-    const CobMotion *before = cob_motion_of(unit, channel);
-    int32_t current = before ? before->speed.whole : 0;
-    CobMotion *motion = cob_begin_motion(game->model->heap, unit, channel, COB_SPINNING);
-    motion->target.whole = speed / COB_TICKS_A_SECOND;
-    motion->acceleration.whole = acceleration / COB_TICKS_A_SECOND;
-    motion->speed.whole = motion->acceleration.whole ? current : motion->target.whole;
+    if (UNLIKELY(channel->kind != COB_UNLISTED || unit->stalled))
+        interrupt(unit, channel);
+    advance_turn(channel, unit->steps - channel->since);
+    channel->since = unit->steps;
+    channel->speed.whole = turning_step(channel, target & ANGLE_MASK, speed);
+    channel->target.whole = channel->speed.whole ? target & ANGLE_MASK : channel->value.whole;
+}
+
+static void spin(CobGame *game, CobUnit *unit, CobChannel *channel, int32_t speed, int32_t acceleration)
+{
+    (void)game;
+    cob_enlist(unit, current(unit, channel), COB_SPINNING);
+    channel->target.whole = speed / COB_TICKS_A_SECOND;
+    channel->acceleration.whole = acceleration / COB_TICKS_A_SECOND;
+    if (channel->acceleration.whole == 0)
+        channel->speed = channel->target;
     set_stalled(unit, channel, false);
 }
 
 /* This brakes a turn too, since the two share a speed. */
-static void stop_spin(CobGame *game, CobUnit *unit, uint32_t channel, int32_t deceleration)
+static void stop_spin(CobUnit *unit, CobChannel *channel, int32_t deceleration)
 {
-    (void)game;
-    CobMotion *motion = cob_motion_of(unit, channel);
     int32_t acceleration = -(deceleration / COB_TICKS_A_SECOND);
-    if (!motion || acceleration == 0 || motion->speed.whole == 0) {
-        cob_stop_channel(unit, channel);
+    if (cob_ta_is_still(unit, channel) || acceleration == 0) {
+        glide(unit, channel, 0, 0);
         return;
     }
-    motion->acceleration.whole = acceleration;
-    if (unit->channels[channel].kind == COB_SPINNING)
-        motion->target.whole = 0;
+    if (channel->kind == COB_SPINNING)
+        channel->target.whole = 0;
+    else
+        cob_enlist(unit, channel, COB_TURNING);
+    channel->acceleration.whole = acceleration;
 }
 
-static void place(CobUnit *unit, uint32_t channel, int32_t value)
+static void place(CobUnit *unit, CobChannel *channel, int32_t value)
 {
-    cob_stop_channel(unit, channel);
-    unit->channels[channel].value.whole = cob_is_angle(channel) ? value & ANGLE_MASK : value;
+    channel->value.whole = channel->angle ? value & ANGLE_MASK : value;
+    glide(unit, channel, 0, 0);
 }
 
-static int32_t read_channel(const CobUnit *unit, uint32_t channel)
+static int32_t read_channel(CobUnit *unit, CobChannel *channel)
 {
-    return cob_channel_value(unit, channel)->whole;
+    return current(unit, channel)->value.whole;
 }
 
-static void accelerate(CobMotion *motion, int32_t wanted)
+static void accelerate(CobChannel *channel, int32_t wanted)
 {
-    int32_t speed = wrapping_add(motion->speed.whole, motion->acceleration.whole);
-    bool reached = motion->acceleration.whole < 0 ? speed <= wanted : speed >= wanted;
-    motion->speed.whole = reached ? wanted : speed;
+    int32_t speed = wrapping_add(channel->speed.whole, channel->acceleration.whole);
+    bool reached = channel->acceleration.whole < 0 ? speed <= wanted : speed >= wanted;
+    channel->speed.whole = reached ? wanted : speed;
     if (reached)
-        motion->acceleration.whole = 0;
+        channel->acceleration.whole = 0;
 }
 
-/* Each of these three returns whether the motion is over. */
-
-static inline bool step_move(CobMotion *motion)
+/* Returns whether the motion is over. */
+static bool step_channel(CobChannel *channel)
 {
-    int32_t speed = motion->speed.whole, target = motion->target.whole;
-    int32_t next = wrapping_add(motion->value.whole, speed);
-    bool arrived = next == target || (next < target) == (speed < 0);
-    motion->value.whole = arrived ? target : next;
-    return arrived;
-}
-
-static inline bool step_turn(CobMotion *motion)
-{
-    if (UNLIKELY(motion->acceleration.whole)) {
-        accelerate(motion, 0);
-        if (motion->speed.whole == 0)
-            return true;
+    if (channel->kind == COB_MOVING)
+        return reach_by_moving(channel, wrapping_add(channel->value.whole, channel->speed.whole));
+    if (channel->kind == COB_TURNING) {
+        accelerate(channel, 0);
+        return channel->speed.whole == 0 || advance_turn(channel, 1);
     }
-    uint32_t speed = (uint32_t)motion->speed.whole, value = (uint32_t)motion->value.whole;
-    uint32_t sign = motion->speed.whole < 0 ? UINT32_MAX : 0;
-    uint32_t left = ((((uint32_t)motion->target.whole - value) ^ sign) - sign) & ANGLE_MASK;
-    bool arrived = left <= (speed ^ sign) - sign;
-    motion->value.whole = arrived ? motion->target.whole : (int32_t)((value + speed) & ANGLE_MASK);
-    return arrived;
-}
-
-static inline bool step_spin(CobMotion *motion)
-{
-    if (motion->acceleration.whole && !motion->stalled)
-        accelerate(motion, motion->target.whole);
-    motion->value.whole = wrapping_add(motion->value.whole, motion->speed.whole) & ANGLE_MASK;
-    return motion->speed.whole == 0 && motion->acceleration.whole == 0;
-}
-
-/* Backward, so that what fills a finished one's place has had its step. */
-static inline void step_all(CobUnit *unit, CobMotionKind kind, bool (*step_one)(CobMotion *motion))
-{
-    CobMotions *motions = &unit->motions[kind];
-    for (uint32_t i = motions->count; i-- > 0;)
-        if (step_one(&motions->items[i]))
-            cob_stop_motion(unit, motions, &motions->items[i]);
+    if (channel->acceleration.whole && !channel->stalled)
+        accelerate(channel, channel->target.whole);
+    channel->value.whole = wrapping_add(channel->value.whole, channel->speed.whole) & ANGLE_MASK;
+    return channel->speed.whole == 0 && channel->acceleration.whole == 0;
 }
 
 static void step(CobGame *game, CobUnit *unit)
 {
     (void)game;
-    step_all(unit, COB_TURNING, step_turn);
-    step_all(unit, COB_MOVING, step_move);
-    step_all(unit, COB_SPINNING, step_spin);
-    VECTOR_EACH (const CobMotion, motion, &unit->motions[COB_SPINNING])
-        if (UNLIKELY(motion->speed.whole == 0) && piece_is_still(unit, motion->channel))
-            set_stalled(unit, motion->channel, true);
+    /* Backward, so that what fills a finished one's place has had its step. */
+    for (int kind = 0; kind < COB_MOTION_KINDS; kind++)
+        for (uint32_t i = unit->listed[kind]; i-- > 0;) {
+            CobChannel *channel = &unit->channels[cob_motion_list(unit, kind)[i]];
+            if (step_channel(channel))
+                glide(unit, channel, 0, 0);
+        }
+    for (uint32_t i = 0; i < unit->listed[COB_SPINNING]; i++) {
+        const CobChannel *channel = &unit->channels[cob_motion_list(unit, COB_SPINNING)[i]];
+        if (UNLIKELY(channel->speed.whole == 0))
+            stall_if_still(unit, channel);
+    }
 }
 
 const CobAnimator cob_ta_animator = {move, turn, spin, stop_spin, place, read_channel, step};

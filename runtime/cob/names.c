@@ -11,12 +11,12 @@ enum {
 
 typedef enum Property {
     PROPERTY_STATIC,
-    PROPERTY_CHANNEL,
+    PROPERTY_CHANNEL, /* -1 for a coordinate that has none */
     PROPERTY_VISIBLE,
     PROPERTY_VALUE
 } Property;
 
-/* The channels, in their order. */
+/* The coordinates, in their order. */
 static const char *const piece_properties[] = {"x", "y", "z", "x-angle", "y-angle", "z-angle", "visible"};
 
 /* Takes "FIRST." off a name. NULL bytes where it has no dot. */
@@ -55,11 +55,13 @@ static bool resolve_piece(Model *model, const CobUnitType *type, Slice name, Sli
     const MapEntry *piece = cob_find_caseless(model->heap, &type->pieces, name);
     if (!piece)
         return unknown(model, "piece", name, &type->pieces);
-    for (int32_t i = 0; i <= COB_CHANNELS; i++)
+    for (int32_t i = 0; i <= COB_COORDINATES; i++)
         if (slice_equal_caseless(property, slice_of(piece_properties[i]))) {
-            place->type = i == COB_CHANNELS ? PLACE_FLAG : PLACE_INTEGER;
-            place->details[DETAIL_KIND] = i == COB_CHANNELS ? PROPERTY_VISIBLE : PROPERTY_CHANNEL;
-            place->details[DETAIL_NUMBER] = (int32_t)piece->number * COB_CHANNELS + i % COB_CHANNELS;
+            place->type = i == COB_COORDINATES ? PLACE_FLAG : PLACE_INTEGER;
+            place->details[DETAIL_KIND] = i == COB_COORDINATES ? PROPERTY_VISIBLE : PROPERTY_CHANNEL;
+            place->details[DETAIL_NUMBER] = i == COB_COORDINATES
+                                                ? (int32_t)piece->number
+                                                : type->channel_at[piece->number * COB_COORDINATES + i] - 1;
             return true;
         }
     vm_fail(model->vm, "cob-unknown-name",
@@ -125,7 +127,7 @@ static int32_t *statics_of(const Model *model, const CobUnit *unit)
 
 Value cob_get(Model *model, const Place *place)
 {
-    const CobUnit *unit = unit_at(model, place);
+    CobUnit *unit = unit_at(model, place);
     int32_t number = place->details[DETAIL_NUMBER];
     if (!unit)
         return NO_VALUE;
@@ -133,9 +135,10 @@ Value cob_get(Model *model, const Place *place)
     case PROPERTY_STATIC:
         return integer_value(statics_of(model, unit)[number]);
     case PROPERTY_CHANNEL:
-        return integer_value(cob_animator(model->state)->read(unit, (uint32_t)number));
+        return integer_value(number < 0 ? 0
+                                        : cob_animator(model->state)->read(unit, &unit->channels[number]));
     case PROPERTY_VISIBLE:
-        return integer_value(!unit->channels[number].hidden);
+        return integer_value(!cob_hidden_pieces(unit)[number]);
     default:
         return integer_value(cob_read_value(model->state, unit, number));
     }
@@ -152,10 +155,14 @@ bool cob_set(Model *model, const Place *place, Value value)
         statics_of(model, unit)[number] = value_integer(value);
         return true;
     case PROPERTY_CHANNEL:
-        cob_animator(model->state)->place(unit, (uint32_t)number, value_integer(value));
-        return true;
+        if (number < 0)
+            vm_fail(model->vm, "cob-request",
+                    "the script never moves or turns that piece on that axis, so it stays 0");
+        else
+            cob_animator(model->state)->place(unit, &unit->channels[number], value_integer(value));
+        return number >= 0;
     case PROPERTY_VISIBLE:
-        unit->channels[number].hidden = !value_integer(value);
+        cob_hidden_pieces(unit)[number] = !value_integer(value);
         return true;
     default:
         if (cob_give_value(model->state, unit, number, value_integer(value)))

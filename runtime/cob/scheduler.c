@@ -7,7 +7,10 @@
 #include <stdlib.h>
 
 enum {
-    FEW_TURNS = 16
+    FEW_TURNS = 16,
+    CACHE_LINE = 64,
+    MOST_PREFETCHED = 12 * CACHE_LINE,
+    LOOK_AHEAD = 6 /* units */
 };
 
 static Task *next_call(CobGame *game)
@@ -38,23 +41,14 @@ static Task *next_call(CobGame *game)
     return NULL;
 }
 
-static inline void note_wake(CobUnit *unit, const CobThread *thread)
-{
-    if (thread->wake < unit->wake)
-        unit->wake = thread->wake;
-}
-
 static Task *next_in_ta(CobGame *game, CobUnit *unit)
 {
     while (game->slot < unit->threads.count) {
         CobThread *thread = &unit->threads.items[game->slot++];
-        if (thread->wake <= game->tick) {
-            const CobMotion *motion =
-                thread->state == COB_AWAITING_PIECE ? cob_motion_of(unit, thread->awaited) : NULL;
-            if (!motion || motion->speed.whole == 0)
-                return thread->task;
-        }
-        note_wake(unit, thread);
+        if (thread->wake <= game->tick &&
+            (thread->state != COB_AWAITING_PIECE || cob_ta_is_still(unit, &unit->channels[thread->awaited])))
+            return thread->task;
+        cob_note_wake(unit, thread);
     }
     return NULL;
 }
@@ -91,13 +85,17 @@ static void begin_spring_phase(CobGame *game, CobUnit *unit, CobPhase phase)
     CobThreadState state = phase == COB_RUNNING ? COB_READY : COB_SLEEPING;
     game->phase = phase;
     game->first_unlisted = game->serial;
+    if (phase == COB_RUNNING)
+        unit->has_ready = false;
     game->ready_tick = game->tick + (phase == COB_RUNNING ? 1 : 2);
     for (uint32_t slot = 0; slot < unit->threads.count; slot++) {
         const CobThread *thread = &unit->threads.items[slot];
         if (thread->wake <= game->tick && thread->state == state)
             VECTOR_PUSH(game->model->heap, &game->turns, (CobTurn){thread->order, thread->serial, slot});
         else if (phase == COB_WAKING)
-            note_wake(unit, thread);
+            cob_note_wake(unit, thread);
+        else
+            unit->has_ready |= thread->task && thread->state == COB_READY;
     }
     if (game->turns.count > FEW_TURNS)
         qsort(game->turns.items, game->turns.count, sizeof(CobTurn), compare_turns);
@@ -128,7 +126,39 @@ static void enter_unit(CobGame *game, CobUnit *unit)
     game->phase = COB_RUNNING;
     game->slot = 0;
     if (game->spring)
-        begin_spring_phase(game, unit, COB_RUNNING);
+        begin_spring_phase(game, unit, unit->has_ready ? COB_RUNNING : COB_WAKING);
+}
+
+__attribute__((always_inline)) static inline void prefetch(const void *start, size_t size)
+{
+    for (size_t at = 0; at < size && at < MOST_PREFETCHED; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at, 1);
+}
+
+/* An army does not fit in the cache, and without this a tick spends most of its time waiting for memory. */
+__attribute__((always_inline)) static inline void prefetch_ahead(const CobGame *game)
+{
+    if (game->cursor + LOOK_AHEAD >= game->units.count)
+        return;
+    const CobUnit *far = &game->units.items[game->cursor + LOOK_AHEAD];
+    const CobUnit *middle = far - LOOK_AHEAD / 2, *near = far - LOOK_AHEAD + 1;
+    bool wakes = far->wake <= game->tick;
+    if (wakes || far->listed[COB_TURNING] || far->listed[COB_SPINNING] || far->listed[COB_MOVING])
+        prefetch(far->channels,
+                 far->channel_count * (sizeof(CobChannel) + COB_MOTION_KINDS * sizeof(uint16_t)) +
+                     CACHE_LINE - 1);
+    if (wakes) {
+        prefetch(far->threads.items, far->threads.count * sizeof(CobThread));
+        prefetch(vm_instance(game->model->vm, game->cursor + LOOK_AHEAD), 1);
+    }
+    if (middle->wake <= game->tick)
+        VECTOR_EACH (const CobThread, thread, &middle->threads)
+            prefetch(thread->wake <= game->tick ? (const void *)thread->task : game,
+                     sizeof(Task) + CACHE_LINE / 2);
+    if (near->wake <= game->tick && near->waking) {
+        prefetch(near->waking->raw_frame, CACHE_LINE + 1);
+        prefetch(near->waking->call_top, 1);
+    }
 }
 
 static Task *next_in_tick(CobGame *game)
@@ -136,16 +166,19 @@ static Task *next_in_tick(CobGame *game)
     const CobAnimator *animator = cob_animator(game);
     for (; game->cursor < game->units.count; game->cursor++, game->phase = COB_ENTERING) {
         CobUnit *unit = &game->units.items[game->cursor];
-        if (game->phase == COB_ENTERING && unit->wake <= game->tick)
-            enter_unit(game, unit);
+        if (game->phase == COB_ENTERING) {
+            prefetch_ahead(game);
+            if (unit->wake <= game->tick)
+                enter_unit(game, unit);
+        }
         if (game->phase != COB_ENTERING) {
             Task *task = game->spring ? next_in_spring(game, unit) : next_in_ta(game, unit);
             if (task)
                 return task;
         }
-        uint32_t motions = unit->motions[COB_TURNING].count + unit->motions[COB_SPINNING].count +
-                           unit->motions[COB_MOVING].count;
+        uint32_t motions = unit->listed[COB_TURNING] + unit->listed[COB_SPINNING] + unit->listed[COB_MOVING];
         vm_charge(game->model->vm, 1 + motions);
+        unit->steps++;
         if (motions)
             animator->step(game, unit);
     }
@@ -189,8 +222,10 @@ void cob_abandon(Model *model)
     CobGame *game = model->state;
     if (game->running)
         cob_end_thread(game, cob_unit_of(game, game->running), cob_thread_of(game, game->running), false);
-    if (game->phase > COB_ENTERING)
+    if (game->phase > COB_ENTERING) {
         game->units.items[game->cursor].wake = 0;
+        game->units.items[game->cursor].has_ready = true;
+    }
     game->turns.count = 0;
     game->ready_tick = game->tick + 2;
     game->phase = COB_IDLE;

@@ -70,43 +70,41 @@ static void load_world(Reader *reader, Heap *heap, CobWorld *world)
 
 static void save_pose(Writer *writer, const CobUnit *unit)
 {
-    for (uint32_t i = 0; i < unit->channel_count; i++) {
-        write_signed(writer, cob_channel_value(unit, i)->whole);
-        write_byte(writer, unit->channels[i].hidden);
+    for (const CobChannel *channel = unit->channels; channel < unit->channels + unit->channel_count;
+         channel++) {
+        const CobNumber numbers[] = {channel->value, channel->speed, channel->target, channel->acceleration};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            write_signed(writer, numbers[i].whole);
+        write_byte(writer, channel->awaited);
+        write_byte(writer, channel->stalled);
     }
     for (int kind = 0; kind < COB_MOTION_KINDS; kind++) {
-        write_unsigned(writer, unit->motions[kind].count);
-        VECTOR_EACH (const CobMotion, motion, &unit->motions[kind]) {
-            write_unsigned(writer, motion->channel);
-            write_signed(writer, motion->speed.whole);
-            write_signed(writer, motion->acceleration.whole);
-            write_signed(writer, motion->target.whole);
-            write_byte(writer, (uint8_t)(motion->awaited | motion->stalled << 1));
-        }
+        write_unsigned(writer, unit->listed[kind]);
+        for (uint32_t i = 0; i < unit->listed[kind]; i++)
+            write_unsigned(writer, cob_motion_list(unit, kind)[i]);
     }
+    for (uint32_t piece = 0; piece < unit->type->piece_count; piece++)
+        write_byte(writer, cob_hidden_pieces(unit)[piece]);
 }
 
-static void load_pose(Reader *reader, Heap *heap, CobUnit *unit)
+static void load_pose(Reader *reader, CobUnit *unit)
 {
-    for (uint32_t i = 0; i < unit->channel_count && !reader->failed; i++) {
-        unit->channels[i].value.whole = read_integer(reader);
-        unit->channels[i].hidden = read_byte(reader);
+    for (CobChannel *channel = unit->channels; channel < unit->channels + unit->channel_count; channel++) {
+        CobNumber *numbers[] = {&channel->value, &channel->speed, &channel->target, &channel->acceleration};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            numbers[i]->whole = read_integer(reader);
+        channel->awaited = read_byte(reader);
+        channel->stalled = read_byte(reader);
+        unit->stalled |= channel->stalled;
     }
-    for (int kind = 0; kind < COB_MOTION_KINDS; kind++) {
+    for (int kind = 0; kind < COB_MOTION_KINDS; kind++)
         for (uint32_t count = read_count(reader); count > 0; count--) {
-            uint32_t channel = read_below(reader, unit->channel_count);
-            if (reader->failed)
-                return;
-            CobMotion *motion = cob_begin_motion(heap, unit, channel, (CobMotionKind)kind);
-            motion->speed.whole = read_integer(reader);
-            motion->acceleration.whole = read_integer(reader);
-            motion->target.whole = read_integer(reader);
-            uint8_t flags = read_byte(reader);
-            motion->awaited = flags & 1;
-            motion->stalled = flags & 2;
-            unit->stalled |= motion->stalled;
+            uint32_t number = read_below(reader, unit->channel_count);
+            if (!reader->failed)
+                cob_enlist(unit, &unit->channels[number], kind);
         }
-    }
+    for (uint32_t piece = 0; piece < unit->type->piece_count; piece++)
+        cob_hidden_pieces(unit)[piece] = read_byte(reader);
 }
 
 static void save_thread(SnapshotWriter *snapshot, const CobThread *thread)
@@ -161,6 +159,7 @@ static void save_unit(SnapshotWriter *snapshot, const CobGame *game, const CobUn
         return;
     write_unsigned(writer, (uint64_t)(unit->type - game->program->types.items));
     write_signed(writer, unit->wake);
+    write_word32(writer, unit->steps);
     save_values(writer, &unit->values);
     save_pose(writer, unit);
     write_unsigned(writer, unit->threads.count);
@@ -187,8 +186,10 @@ static void load_unit(SnapshotReader *snapshot, CobGame *game, uint32_t instance
         return;
     CobUnit *unit = cob_place_unit(game, instance, id, &game->program->types.items[type]);
     unit->wake = read_signed(reader);
+    unit->steps = read_word32(reader);
+    unit->has_ready = true;
     load_values(reader, heap, &unit->values);
-    load_pose(reader, heap, unit);
+    load_pose(reader, unit);
     for (uint32_t count = read_count(reader); count > 0 && !reader->failed; count--)
         load_thread(snapshot, game, unit);
 }

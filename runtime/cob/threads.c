@@ -64,6 +64,8 @@ void cob_end_thread(CobGame *game, CobUnit *unit, CobThread *thread, bool return
     if (UNLIKELY(game->model->has_host))
         notify(game, task, returned ? "thread-return" : "thread-kill",
                returned ? task_result(task, 0) : NO_VALUE);
+    if (task == unit->waking)
+        unit->waking = NULL;
     if (task == game->running)
         game->running = NULL;
     heap_free(game->model->heap, thread->lua, COB_LUA_VALUES * sizeof *thread->lua);
@@ -86,11 +88,12 @@ uint32_t cob_take_results(const Task *task, Value values[1 + COB_MOST_RESULTS])
     return count;
 }
 
-void cob_release_waiters(CobGame *game, CobUnit *unit, uint32_t channel)
+void cob_release_waiters(CobGame *game, CobUnit *unit, CobChannel *channel)
 {
+    channel->awaited = false;
     vm_charge(game->model->vm, unit->threads.count);
     VECTOR_EACH (CobThread, thread, &unit->threads)
-        if (thread->state == COB_AWAITING_PIECE && thread->awaited == channel)
+        if (thread->state == COB_AWAITING_PIECE && thread->awaited == (uint32_t)(channel - unit->channels))
             make_ready(game, unit, thread);
     game->serial++;
 }
@@ -135,6 +138,7 @@ static uint32_t launch(Model *model, const Value *arguments, uint32_t count)
         return NO_CHILD;
     child->mask = mask;
     make_ready(game, unit, child);
+    game->serial++;
     return slot_of(unit, child);
 }
 

@@ -1,7 +1,7 @@
 /* Kinds of unit, from their modules, and the making and destroying of units. */
 #include "frontend/cob/lowering.h"
 #include "ir/base/text.h"
-#include "runtime/cob/game.h"
+#include "runtime/cob/motion.h"
 
 static Value constant_name(Heap *heap, Slice name)
 {
@@ -67,6 +67,18 @@ static void name_scripts(Heap *heap, CobUnitType *type, bool spring)
     }
 }
 
+static void read_channels(Heap *heap, CobUnitType *type, Reader *reader)
+{
+    uint32_t coordinates = type->piece_count * COB_COORDINATES;
+    type->channel_count = read_below(reader, coordinates + 1);
+    type->coordinates = HEAP_ARRAY(heap, uint16_t, type->channel_count);
+    type->channel_at = HEAP_ARRAY(heap, uint16_t, coordinates);
+    for (uint32_t i = 0; i < type->channel_count; i++) {
+        type->coordinates[i] = (uint16_t)read_below(reader, coordinates);
+        type->channel_at[type->coordinates[i]] = (uint16_t)(i + 1);
+    }
+}
+
 static bool read_type(Heap *heap, CobUnitType *type, bool spring)
 {
     Reader reader = {.data = ir_section(type->code->module, COB_SECTION)};
@@ -83,6 +95,7 @@ static bool read_type(Heap *heap, CobUnitType *type, bool spring)
         type->piece_names[i] = constant_name(heap, name);
         add_caseless(heap, &type->pieces, name, i);
     }
+    read_channels(heap, type, &reader);
     name_scripts(heap, type, spring);
     return !reader.failed && name_statics(heap, type);
 }
@@ -124,13 +137,18 @@ CobUnit *cob_place_unit(CobGame *game, uint32_t instance, uint32_t id, const Cob
         VECTOR_PUSH(heap, &game->units, (CobUnit){.wake = COB_NEVER});
     CobRecord *record = cob_record_for(heap, &game->world, id);
     CobUnit *unit = &game->units.items[instance];
-    uint32_t channel_count = type->piece_count * COB_CHANNELS;
     *unit = (CobUnit){.wake = COB_NEVER,
-                      .channels = HEAP_ARRAY(heap, CobChannel, channel_count + 1),
-                      .channel_count = channel_count,
+                      .channels = heap_allocate_zeroed(heap, 1, cob_pose_size(type)),
+                      .channel_count = (uint16_t)type->channel_count,
                       .type = type,
                       .id = (uint16_t)id,
                       .allies = game->world.allies[game->world.slots[id].owner]};
+    for (uint32_t i = 0; i < type->channel_count; i++) {
+        uint32_t axis = type->coordinates[i] % COB_COORDINATES;
+        unit->channels[i] = (CobChannel){.kind = COB_UNLISTED,
+                                         .angle = axis >= COB_AXES,
+                                         .mirrored = axis == 0 || axis == COB_COORDINATES - 1};
+    }
     record->unit = instance + 1;
     return unit;
 }
@@ -150,9 +168,7 @@ void cob_destroy_unit(CobGame *game, CobUnit *unit)
             cob_end_thread(game, unit, thread, false);
     VECTOR_FREE(model->heap, &unit->threads);
     VECTOR_FREE(model->heap, &unit->values);
-    for (int kind = 0; kind < COB_MOTION_KINDS; kind++)
-        VECTOR_FREE(model->heap, &unit->motions[kind]);
-    heap_free(model->heap, unit->channels, (unit->channel_count + 1) * sizeof *unit->channels);
+    heap_free(model->heap, unit->channels, cob_pose_size(unit->type));
     CobRecord *record = cob_record_for(model->heap, &game->world, unit->id);
     record->unit = 0;
     record->alive = false;
