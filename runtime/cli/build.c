@@ -62,10 +62,32 @@ static const char *output_folder(const Build *build, Files *files, Heap *heap, c
 
 static const char *place_output(const Build *build, Files *files, Heap *heap, const char *source, Slice name)
 {
-    name = path_name(name);
     const char *ending = slice_ends_with_caseless(name, build->ending) ? "" : build->ending.bytes;
     return path_join(heap, slice_of(output_folder(build, files, heap, source)),
                      slice_format(heap, "%.*s%s", (int)name.length, name.bytes, ending));
+}
+
+/* A mod's project file chooses these names, folders and all, and its tree may hold links. */
+static bool stays_in_folder(Heap *heap, const char *folder, const char *name)
+{
+    if (name[0] == '/' || strpbrk(name, "\\:") || strstr(slice_format(heap, "/%s", name).bytes, "/../"))
+        return false;
+    const char *real_folder = strchr(name, '/') ? system_real_path(heap, folder) : NULL;
+    for (const char *slash = name; real_folder && (slash = strchr(slash + 1, '/'));) {
+        const char *real =
+            system_real_path(heap, path_join(heap, slice_of(folder), slice_between(name, slash)));
+        if (!real)
+            break;
+        if (!path_is_within(slice_of(real), slice_of(real_folder)))
+            return false;
+    }
+    return true;
+}
+
+static void note_status(Job *job, ModvmStatus status)
+{
+    job->status = worse(job->status, exit_status_of(status));
+    job->unrepeatable |= status != MODVM_OK && status != MODVM_FAILED;
 }
 
 static void take_emitted(void *user, const EmittedFile *file)
@@ -73,9 +95,18 @@ static void take_emitted(void *user, const EmittedFile *file)
     BuildJob *work = user;
     const Build *build = work->build;
     Heap *heap = work->job->heap;
-    const char *path = build->to_one_file
-                           ? build->output
-                           : place_output(build, work->host->files, heap, file->beside, slice_of(file->name));
+    Files *files = work->host->files;
+    const char *path = build->output;
+    if (!build->to_one_file) {
+        path = place_output(build, files, heap, file->beside, slice_of(file->name));
+        if (strpbrk(file->name, "/\\") &&
+            !stays_in_folder(heap, output_folder(build, files, heap, file->beside), file->name)) {
+            report_error(&work->job->report, "output-unwritable", file->beside,
+                         "'%s' would lie outside the output folder", file->name);
+            note_status(work->job, MODVM_MISUSE);
+            return;
+        }
+    }
     VECTOR_PUSH(heap, &work->outputs, (Output){path, slice_copy(heap, file->bytes)});
 }
 
@@ -85,12 +116,6 @@ static ModvmStatus take_module_file(void *user, const void *bytes, size_t size)
     Heap *heap = work->job->heap;
     VECTOR_PUSH(heap, &work->outputs, (Output){work->job->target, slice_copy(heap, (Slice){bytes, size})});
     return MODVM_OK;
-}
-
-static void note_status(Job *job, ModvmStatus status)
-{
-    job->status = worse(job->status, exit_status_of(status));
-    job->unrepeatable |= status != MODVM_OK && status != MODVM_FAILED;
 }
 
 static void make_module_file(BuildJob *work)

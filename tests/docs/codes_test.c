@@ -78,7 +78,8 @@ static void take_literals(Scan *scan, Slice source, bool any)
 {
     for (const char *at = source.bytes; at < source.bytes + source.length; at = after_token(at)) {
         Slice text = {at + 1, strspn(at + 1, "abcdefghijklmnopqrstuvwxyz0123456789-")};
-        if (*at == '"' && text.length && at[text.length + 1] == '"' && (any || has_code_prefix(text)))
+        if (*at == '"' && text.length && at[text.length + 1] == '"' &&
+            (any || (has_code_prefix(text) && !option_named(slice_copy(scan->heap, text).bytes))))
             map_add(scan->heap, &scan->codes, text, NULL);
     }
 }
