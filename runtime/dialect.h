@@ -127,6 +127,9 @@ struct Dialect {
      * find_routine() and resolve() take. Setting those variables in that order in a new VM restores the
      * store: saved stores and traces rest on this. */
     void (*list)(Model *model, NameKind kind, NameVisitor visit, void *context);
+    /* Optional. Empties every variable that list() could name, with the lengths and keys of arrays, before a
+     * store is imported. Without it, each one that is listed is set to 0 or "". */
+    void (*clear)(Model *model);
 
     /* The model, for a snapshot. load() follows create() with no world and the loading of the VM's own
      * state, and refuses bad data with reader_require(). */

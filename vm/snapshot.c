@@ -177,6 +177,21 @@ static void read_codes(SnapshotReader *reader)
             VECTOR_PUSH(vm->heap, &vm->free_codes, i);
 }
 
+/* The oldest first, so that reading them makes the list in the same order. */
+static void write_tasks(SnapshotWriter *writer, Vm *vm)
+{
+    Task *oldest = NULL;
+    uint32_t count = 0;
+    for (Task *task = vm->tasks; task; task = task->next_task, count++)
+        oldest = task;
+    write_unsigned(&writer->bytes, count);
+    count = 0;
+    for (Task *task = oldest; task; task = task->previous_task) {
+        task->number = count++;
+        snapshot_write_whole_task(writer, task);
+    }
+}
+
 void snapshot_write_vm(SnapshotWriter *writer, Vm *vm)
 {
     Writer *bytes = &writer->bytes;
@@ -187,12 +202,7 @@ void snapshot_write_vm(SnapshotWriter *writer, Vm *vm)
     write_tables(writer, vm);
     write_instances(bytes, vm);
     write_codes(bytes, vm);
-    uint32_t count = 0;
-    for (Task *task = vm->tasks; task; task = task->next_task)
-        task->number = count++;
-    write_unsigned(bytes, count);
-    for (const Task *task = vm->tasks; task; task = task->next_task)
-        snapshot_write_whole_task(writer, task);
+    write_tasks(writer, vm);
 }
 
 void snapshot_read_vm(SnapshotReader *reader)

@@ -54,15 +54,18 @@ static ModvmStatus call_routine(Runtime *runtime, void *context)
     ModvmStatus status = check_call(runtime, call);
     if (status != MODVM_OK)
         return status;
-    const Target *target = &runtime->targets.items[call->routine];
+    /* A copy, since a callback may find more routines meanwhile. */
+    const Target target = runtime->targets.items[call->routine];
+    Model *model = target.model;
     Value arguments[IR_MOST_PARAMETERS];
     uint32_t converted = 0;
     while (converted < call->count &&
-           value_from_host(target->model, &call->arguments[converted], &arguments[converted]))
+           value_from_host(model, &call->arguments[converted], &arguments[converted]))
         converted++;
     uint32_t floor = runtime->activations.count;
-    if (!begin_call(target, ACTIVATION_DIRECT, arguments, converted, call->count)) {
-        runtime_report_error(runtime, target->model, NULL);
+    if (!begin_call(&target, ACTIVATION_DIRECT, arguments, converted, call->count)) {
+        value_replace(runtime->heap, &runtime->result, NO_VALUE);
+        runtime_report_error(runtime, model, NULL);
         return MODVM_FAILED;
     }
     runtime->nested_calls++;
@@ -94,43 +97,62 @@ ModvmStatus modvm_result(ModvmVm *vm, uint32_t index, ModvmValue *value)
     if (!vm->result_model || index >= (tuple ? tuple->count : 1))
         return MODVM_NOT_FOUND;
     Value item = tuple ? tuple->items[index] : vm->result;
-    if (value_kind(item) != VALUE_INTEGER)
+    if (value_kind(item) > VALUE_INTEGER)
         return runtime_enter(vm, hand_out_result, &(Result){item, value});
-    *value = modvm_integer(value_integer(item));
+    *value = number_to_host(item);
     return MODVM_OK;
 }
 
-static Foreign *find_foreign(const Runtime *runtime, const Model *model, Value name)
+static Foreign *foreign_named(Model *model, Slice name)
 {
-    VECTOR_EACH (Foreign, foreign, &runtime->foreigns)
-        if (foreign->model == model && string_equal(foreign->name, name))
-            return foreign;
-    return NULL;
+    Buffer key = {0};
+    buffer_format(model->heap, &key, "%s:", model->prepared->dialect->frontend->name);
+    uint32_t prefix = key.count;
+    buffer_append(model->heap, &key, name);
+    MapEntry *entry = map_add(model->heap, &model->runtime->foreigns, buffer_slice(&key), NULL);
+    VECTOR_FREE(model->heap, &key);
+    if (!entry->pointer)
+        entry->pointer = heap_copy(model->heap, &(Foreign){.model = model, .name = entry->key.bytes + prefix},
+                                   sizeof(Foreign));
+    return entry->pointer;
 }
 
 Foreign *runtime_foreign(Runtime *runtime, Slice qualified_name)
 {
     Slice name = qualified_name;
     Model *model = runtime_model_for(runtime, &name);
-    if (!model || !prepared_is_foreign(model->prepared, name)) {
-        vm_fail(runtime->vm, "usage",
-                "'%.*s' was not compiled as a call to the outside; compile it with the same --link or --bind",
-                SLICE_FORMAT(qualified_name));
-        runtime->vm->signal = SIGNAL_NONE;
-        return NULL;
-    }
-    Value text = string_from_utf8(runtime->heap, name);
-    Foreign *foreign = find_foreign(runtime, model, text);
-    if (foreign) {
-        value_release(runtime->heap, text);
-        return foreign;
-    }
-    VECTOR_PUSH(runtime->heap, &runtime->foreigns, (Foreign){.model = model, .name = text});
-    return &VECTOR_LAST(&runtime->foreigns);
+    if (model && prepared_is_foreign(model->prepared, name))
+        return foreign_named(model, name);
+    vm_fail(runtime->vm, "usage",
+            "'%.*s' was not compiled as a call to the outside; compile it with the same --link or --bind",
+            SLICE_FORMAT(qualified_name));
+    runtime->vm->signal = SIGNAL_NONE;
+    return NULL;
+}
+
+static __attribute__((noinline)) const Foreign *look_up_foreign(Model *model, Value name,
+                                                                RecentForeign *recent)
+{
+    Buffer text = {0};
+    text_append_units(model->heap, &text, value_units(name));
+    vm_charge(model->vm, text.count);
+    const Foreign *foreign = foreign_named(model, buffer_slice(&text));
+    VECTOR_FREE(model->heap, &text);
+    if (!(name & VALUE_COUNTED))
+        *recent = (RecentForeign){name, foreign};
+    return foreign;
+}
+
+static const Foreign *find_foreign(Model *model, Value name)
+{
+    RecentForeign *recent = &model->runtime->recent_foreigns[name / HEAP_GRAIN % RECENT_FOREIGNS];
+    bool known = recent->constant == name && recent->foreign && recent->foreign->model == model;
+    return LIKELY(known) ? recent->foreign : look_up_foreign(model, name, recent);
 }
 
 /* The caller waits while the runtime runs the callee as a task, then comes here again for the result. */
-static Value call_linked(Model *model, const Target *target, const Value *arguments, uint32_t count)
+static __attribute__((noinline)) Value call_linked(Model *model, const Target *target, const Value *arguments,
+                                                   uint32_t count)
 {
     enum {
         LINKED_CALL_WORK = 40
@@ -158,30 +180,25 @@ static Value call_linked(Model *model, const Target *target, const Value *argume
                                                                                : NO_VALUE;
 }
 
-static Value call_host(Model *model, const Value *arguments, uint32_t count)
+static Value call_host(Model *model, const char *name, const Value *arguments, uint32_t count)
 {
-    Buffer name = {0};
-    text_append_units(model->heap, &name, value_units(arguments[0]));
     Value answer = NO_VALUE;
-    Value result = NO_VALUE;
-    CommandReply reply =
-        model_command(model, buffer_finish(model->heap, &name).bytes, arguments + 1, count - 1, &answer);
-    if (reply == COMMAND_DECLINED)
-        model_count_unhandled(model, name.items);
-    value_translate(model, model, answer, &result);
-    value_release(model->heap, answer);
-    VECTOR_FREE(model->heap, &name);
-    return result;
+    if (model_command(model, name, arguments, count, &answer) == COMMAND_DECLINED)
+        model_count_unhandled(model, name);
+    const Tuple *several = value_tuple(answer);
+    if (several)
+        value_replace(model->heap, &answer, several->count ? value_retain(several->items[0]) : NO_VALUE);
+    return answer;
 }
 
 static Value call_foreign(Model *model, const Value *arguments, uint32_t count)
 {
-    const Foreign *foreign = find_foreign(model->runtime, model, arguments[0]);
-    if (foreign && foreign->call)
+    const Foreign *foreign = find_foreign(model, arguments[0]);
+    if (foreign->call)
         return foreign->call(foreign->binding, model, arguments + 1, count - 1);
-    if (foreign && foreign->target.model)
+    if (foreign->target.model)
         return call_linked(model, &foreign->target, arguments + 1, count - 1);
-    return call_host(model, arguments, count);
+    return call_host(model, foreign->name, arguments + 1, count - 1);
 }
 
 const Builtin common_builtins[] = {{FOREIGN_BUILTIN, call_foreign, 1, IR_MOST_PARAMETERS}, {0}};

@@ -7,61 +7,90 @@ enum {
 };
 
 /* Returns the callback's status, or MODVM_MISUSE after vm_fail() if it could not be called. */
-static ModvmStatus offer(Model *model, const char *name, const Value *arguments, uint32_t count,
-                         bool is_notice)
+static inline ModvmStatus call_callback(Model *model, const ModvmCommand *command)
 {
     Runtime *runtime = model->runtime;
-    ModvmValue few[FEW_ARGUMENTS];
-    ModvmValue *values = count <= FEW_ARGUMENTS ? few : HEAP_ARRAY(model->heap, ModvmValue, count);
+    if (UNLIKELY(!model_publish(model)))
+        return MODVM_MISUSE;
+    vm_charge(model->vm, COMMAND_WORK);
+    HostVisit visit = runtime_leave_for_host(runtime, !command->is_notice);
+    ModvmStatus status = runtime->host.callbacks.command(runtime->host.callbacks.user, runtime, command);
+    runtime_return_from_host(runtime, visit);
+    return status == MODVM_OK || status == MODVM_NOT_FOUND || status == MODVM_PENDING ? status : MODVM_FAILED;
+}
+
+static __attribute__((noinline)) ModvmStatus offer_any_values(Model *model, ModvmCommand *command,
+                                                              const Value *arguments)
+{
+    uint32_t count = command->count;
+    ModvmValue *values = heap_allocate(model->heap, heap_array_size(model->heap, count, sizeof *values));
     Buffer texts = {0};
     uint32_t converted = 0;
     while (converted < count && value_to_host(model, arguments[converted], &texts, &values[converted]))
         converted++;
-    for (uint32_t i = 0, offset = 0; texts.count && i < converted; i++) {
+    for (uint32_t i = 0, offset = 0; i < converted; i++) {
         if (values[i].kind == MODVM_TEXT) {
             values[i].text = texts.items + offset;
             offset += values[i].length + 1;
         }
     }
-    ModvmStatus status = MODVM_MISUSE;
-    if (converted == count && model_publish(model)) {
-        ModvmCommand command = {model->prepared->dialect->frontend->name, name, values, count, is_notice};
-        vm_charge(model->vm, COMMAND_WORK);
-        HostVisit visit = runtime_leave_for_host(runtime, !is_notice);
-        status = runtime->host.callbacks.command(runtime->host.callbacks.user, runtime, &command);
-        runtime_return_from_host(runtime, visit);
-        if (status != MODVM_OK && status != MODVM_NOT_FOUND && status != MODVM_PENDING)
-            status = MODVM_FAILED;
-    }
+    command->arguments = values;
+    ModvmStatus status = converted == count ? call_callback(model, command) : MODVM_MISUSE;
     VECTOR_FREE(model->heap, &texts);
-    if (values != few)
-        heap_free(model->heap, values, count * sizeof *values);
+    heap_free(model->heap, values, count * sizeof *values);
     return status;
 }
 
-static CommandReply take_reply(Model *model, const char *name, Value *result)
+/* Most commands take a few numbers, which need no memory. */
+static inline __attribute__((always_inline)) ModvmStatus
+offer(Model *model, const char *name, const Value *arguments, uint32_t count, bool is_notice)
+{
+    ModvmValue values[FEW_ARGUMENTS];
+    ModvmCommand command = {model->prepared->dialect->frontend->name, name, values, count, is_notice};
+    for (uint32_t i = 0; i < count; i++) {
+        if (UNLIKELY(i == FEW_ARGUMENTS || value_kind(arguments[i]) > VALUE_INTEGER))
+            return offer_any_values(model, &command, arguments);
+        values[i] = number_to_host(arguments[i]);
+    }
+    return call_callback(model, &command);
+}
+
+static __attribute__((noinline)) void fail_for_host(Model *model, const char *name, Value text)
+{
+    Buffer message = {0};
+    string_append_bytes(model->heap, &message, text);
+    if (message.count)
+        vm_fail(model->vm, "host-error", "%s", buffer_finish(model->heap, &message).bytes);
+    else
+        vm_fail(model->vm, "host-error", "the host could not carry out '%s'", name);
+    VECTOR_FREE(model->heap, &message);
+    value_release(model->heap, text);
+}
+
+static inline CommandReply take_reply(Model *model, const char *name, Value *result)
 {
     Activation *top = &VECTOR_LAST(&model->runtime->activations);
     Value answer = top->answer;
     bool failed = top->reply == REPLY_FAILED;
     top->answer = NO_VALUE;
     top->reply = REPLY_NONE;
-    if (!failed) {
-        *result = answer;
-        return COMMAND_ANSWERED;
+    if (UNLIKELY(failed)) {
+        fail_for_host(model, name, answer);
+        return COMMAND_STOPPED;
     }
-    Buffer message = {0};
-    string_append_bytes(model->heap, &message, answer);
-    if (message.count)
-        vm_fail(model->vm, "host-error", "%s", buffer_finish(model->heap, &message).bytes);
-    else
-        vm_fail(model->vm, "host-error", "the host could not carry out '%s'", name);
-    VECTOR_FREE(model->heap, &message);
-    value_release(model->heap, answer);
-    return COMMAND_STOPPED;
+    *result = answer;
+    return COMMAND_ANSWERED;
 }
 
-static void set_reply(Runtime *runtime, Reply reply, Value answer)
+bool model_drop_reply(Model *model, const char *name)
+{
+    Value answer = NO_VALUE;
+    bool good = take_reply(model, name, &answer) == COMMAND_ANSWERED;
+    value_release(model->heap, answer);
+    return good;
+}
+
+static inline void set_reply(Runtime *runtime, Reply reply, Value answer)
 {
     Activation *top = &VECTOR_LAST(&runtime->activations);
     top->reply = reply;
@@ -84,9 +113,11 @@ CommandReply model_command(Model *model, const char *name, const Value *argument
     ModvmStatus status = offer(model, name, arguments, count, false);
     if (UNLIKELY(task->status == TASK_KILLED))
         return COMMAND_STOPPED;
+    if (LIKELY(status == MODVM_OK))
+        return take_reply(model, name, result);
     if (status == MODVM_FAILED && VECTOR_LAST(&runtime->activations).reply != REPLY_FAILED)
         set_reply(runtime, REPLY_FAILED, NO_VALUE);
-    if (status == MODVM_OK || status == MODVM_FAILED)
+    if (status == MODVM_FAILED)
         return take_reply(model, name, result);
     set_reply(runtime, status == MODVM_PENDING ? REPLY_PENDING : REPLY_NONE, NO_VALUE);
     if (status == MODVM_PENDING)

@@ -78,7 +78,22 @@ static void apply_settings(Compilation *compilation, const Dialect *dialect)
     }
 }
 
-static void record_sections(const Host *host, const Compilation *compilation)
+/* Of the files that were read, and of the dialect's options that change what they mean, such as -D. */
+static uint64_t fingerprint_of(const Host *host, const Dialect *dialect)
+{
+    uint64_t fingerprint = host->fingerprint;
+    for (const Option *option = dialect->frontend->options; option && option->name; option++) {
+        if (option->use != OPTION_COMPILE || (option->value != OPTION_TEXT && option->value != OPTION_SWITCH))
+            continue;
+        const char *value;
+        for (uint32_t cursor = 0; (value = settings_next(host->settings, option->name, &cursor));)
+            fingerprint = fingerprint * 31 +
+                          (hash_bytes(option->name, strlen(option->name)) ^ hash_bytes(value, strlen(value)));
+    }
+    return fingerprint;
+}
+
+static void record_sections(const Compilation *compilation, uint64_t fingerprint)
 {
     IrModule *module = compilation->module;
     if (compilation->engine)
@@ -90,8 +105,7 @@ static void record_sections(const Host *host, const Compilation *compilation)
         buffer_format(compilation->heap, &foreign, "%s\n", name->bytes);
     if (foreign.count)
         ir_set_section(module, SECTION_FOREIGN, buffer_slice(&foreign));
-    ir_set_section(module, SECTION_FINGERPRINT,
-                   slice_format(compilation->heap, "%016" PRIx64, host->fingerprint));
+    ir_set_section(module, SECTION_FINGERPRINT, slice_format(compilation->heap, "%016" PRIx64, fingerprint));
 }
 
 /* Adds an image to `module`, unless that is NULL or there was an error. */
@@ -112,7 +126,7 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmMod
         host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", job->program->name,
                     "this cannot be compiled: %s", fault);
     } else if (usable && module) {
-        record_sections(host, compilation);
+        record_sections(compilation, fingerprint_of(host, job->dialect));
         Writer writer = {.heap = module->heap};
         ir_write_image(&writer, compilation->module);
         VECTOR_PUSH(module->heap, &module->images, buffer_slice(&writer.buffer));

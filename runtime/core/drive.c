@@ -5,13 +5,6 @@ enum {
     FRAME_WORK = 16 /* so that endless empty frames run out of fuel too */
 };
 
-void runtime_activate(Runtime *runtime, Model *model, Task *task, ActivationKind kind)
-{
-    VECTOR_PUSH(runtime->heap, &runtime->activations,
-                (Activation){.task = task, .model = model, .kind = kind});
-    task->held = true;
-}
-
 /* Its task is NULL if that was killed. */
 static Activation deactivate(Runtime *runtime)
 {
@@ -107,7 +100,7 @@ static ModvmStatus judge_stop(Runtime *runtime, const Activation *top, bool may_
         pause = MODVM_PENDING;
     if (pause != MODVM_OK && may_pause)
         return pause;
-    if (pause == MODVM_OUT_OF_FUEL || pause == MODVM_INTERRUPTED)
+    if (pause != MODVM_OK)
         runtime_fail_for_pause(runtime);
     else if (status == TASK_WAITING && top->kind != ACTIVATION_SCHEDULED)
         vm_fail(runtime->vm, "cannot-wait", "a routine that is called %s cannot wait",
@@ -183,17 +176,33 @@ static bool wants_another_frame(Runtime *runtime)
     return false;
 }
 
+/* The setting "start" goes to each dialect that knows the name, and some dialect must. */
+static ModvmStatus start_model(Runtime *runtime, Model *model)
+{
+    const char *start = settings_find(model->settings, "start");
+    Slice name = slice_of(start ? start : "");
+    const Model *named = runtime_model_for(runtime, &name);
+    ModvmStatus status = named && named != model ? MODVM_NOT_FOUND : issue_request(model, "start", name);
+    runtime->sweep.has_started |= status != MODVM_NOT_FOUND;
+    if (status != MODVM_NOT_FOUND || !start)
+        return status == MODVM_FAILED ? status : MODVM_OK;
+    if (!runtime->sweep.has_started && runtime->sweep.next_model == runtime->model_count) {
+        abandon_request(runtime);
+        return host_refuse(&runtime->host.callbacks, MODVM_NOT_FOUND, "unknown-name", NULL,
+                           "--start: no script has a location or event '%s'", start);
+    }
+    return issue_request(model, "start", SLICE("")) == MODVM_FAILED ? MODVM_FAILED : MODVM_OK;
+}
+
 static ModvmStatus advance_sweep(Runtime *runtime)
 {
-    static const char *const verbs[] = {NULL, "start", "frame", "frame", "finish"};
     Sweep *sweep = &runtime->sweep;
     if (sweep->next_model < runtime->model_count) {
         Model *model = &runtime->models[sweep->next_model++];
-        const char *start = sweep->kind == SWEEP_START ? settings_find(model->settings, "start") : NULL;
-        ModvmStatus status = issue_request(model, verbs[sweep->kind], slice_of(start ? start : ""));
-        if (status == MODVM_NOT_FOUND && start)
-            status = issue_request(model, "start", SLICE(""));
-        return status == MODVM_FAILED ? status : MODVM_OK;
+        if (sweep->kind == SWEEP_START)
+            return start_model(runtime, model);
+        const char *verb = sweep->kind == SWEEP_FINISH ? "finish" : "frame";
+        return issue_request(model, verb, SLICE("")) == MODVM_FAILED ? MODVM_FAILED : MODVM_OK;
     }
     Sweep before = *sweep;
     if (!wants_another_frame(runtime)) {
@@ -258,7 +267,8 @@ ModvmStatus modvm_start(ModvmVm *vm)
 
 ModvmStatus modvm_advance(ModvmVm *vm, uint32_t frames)
 {
-    return runtime_enter(vm, run_sweep, &(Sweep){SWEEP_FRAMES, vm->model_count, frames});
+    return runtime_enter(
+        vm, run_sweep, &(Sweep){.kind = SWEEP_FRAMES, .next_model = vm->model_count, .frames_left = frames});
 }
 
 ModvmStatus tools_settle(ModvmVm *vm)
@@ -295,6 +305,10 @@ ModvmStatus modvm_request(ModvmVm *vm, const char *verb, const char *argument)
 {
     if (strcmp(verb, "finish") == 0)
         return runtime_enter(vm, run_sweep, &(Sweep){.kind = SWEEP_FINISH});
+    /* A tick for one dialect alone would put it out of step with the clock. */
+    if (strcmp(verb, "frame") == 0 || strcmp(verb, "frames") == 0 || strcmp(verb, "settle") == 0)
+        return RUNTIME_REFUSE(vm, MODVM_MISUSE, "'%s' is not a request; modvm_advance() moves the clock",
+                              verb);
     Request request = {.verb = verb, .argument = slice_of(argument ? argument : "")};
     request.model = runtime_model_for(vm, &request.argument);
     ModvmStatus status = runtime_enter(vm, run_request, &request);

@@ -89,7 +89,9 @@ void runtime_report_exhaustion(Runtime *runtime)
 
 void runtime_fail_for_pause(Runtime *runtime)
 {
-    if (vm_fuel(runtime->vm) < 0)
+    if (runtime->activations.count && VECTOR_LAST(&runtime->activations).reply == REPLY_PENDING)
+        vm_fail(runtime->vm, "cannot-wait", "the host left a command pending, in a call that cannot wait");
+    else if (vm_fuel(runtime->vm) < 0)
         vm_fail(runtime->vm, "limit-fuel",
                 "the scripts ran out of fuel, so this may be an endless loop; "
                 "--fuel raises the limit, and --fuel 0 lifts it");

@@ -61,34 +61,34 @@ static void copy_settings_and_work(void *context)
     call->status = call->work(host, call->context);
 }
 
-ModvmStatus host_run(const ModvmHost *given, HostUse use, ModvmStatus (*work)(Host *host, void *context),
-                     void *context)
+static ModvmStatus run_in_new_heap(HostCall call, HostUse use)
 {
-    HostCall call = {.host.callbacks = given ? *given : (ModvmHost){0}, .work = work, .context = context};
-    ModvmStatus status = tools_check_settings(given, &call.host.limits);
-    if (status != MODVM_OK)
-        return status;
+    const ModvmHost callbacks = call.host.callbacks;
     uint64_t limit = use == HOST_RUNS ? call.host.limits.memory : call.host.limits.compile_memory;
-    Heap *heap = call.host.heap = heap_create(call.host.callbacks.allocate, call.host.callbacks.user,
-                                              limit < SIZE_MAX / 2 ? (size_t)limit : SIZE_MAX / 2);
+    Heap *heap = call.host.heap =
+        heap_create(callbacks.allocate, callbacks.user, limit < SIZE_MAX / 2 ? (size_t)limit : SIZE_MAX / 2);
     if (!heap || !heap_protect(heap, copy_settings_and_work, &call)) {
         char message[128];
         describe_exhaustion(heap, use, message, sizeof message);
-        call.status = host_refuse(given, MODVM_NO_MEMORY, "limit-memory", NULL, "%s", message);
+        call.status = host_refuse(&callbacks, MODVM_NO_MEMORY, "limit-memory", NULL, "%s", message);
     }
     if (call.host.heap || call.status != MODVM_OK)
         heap_destroy(heap);
     return call.status;
 }
 
+ModvmStatus host_run(const ModvmHost *given, HostUse use, ModvmStatus (*work)(Host *host, void *context),
+                     void *context)
+{
+    HostCall call = {.host.callbacks = given ? *given : (ModvmHost){0}, .work = work, .context = context};
+    ModvmStatus status = tools_check_settings(given, &call.host.limits);
+    return status == MODVM_OK ? run_in_new_heap(call, use) : status;
+}
+
 ModvmStatus host_run_apart(const Host *host, ModvmStatus (*work)(Host *host, void *context), void *context)
 {
-    const char *limit = settings_find(host->settings, "max-compile-memory");
-    ModvmSetting setting = {"max-compile-memory", limit};
-    ModvmHost callbacks = host->callbacks;
-    callbacks.settings = &setting;
-    callbacks.setting_count = limit != NULL;
-    return host_run(&callbacks, HOST_COMPILES, work, context);
+    Host apart = {.callbacks = host->callbacks, .limits = host->limits};
+    return run_in_new_heap((HostCall){.host = apart, .work = work, .context = context}, HOST_COMPILES);
 }
 
 Host host_keep_heap(Host *host)
@@ -166,6 +166,12 @@ static FileStatus read_file(void *context, Heap *heap, const char *path, File *f
 FileReader host_reader(Host *host)
 {
     return (FileReader){read_file, host};
+}
+
+void host_allow_saved_vm(Host *host)
+{
+    if (host->limits.file_size < host->limits.memory)
+        host->limits.file_size = host->limits.memory;
 }
 
 ModvmStatus host_read(Host *host, const ModvmScript *script, File *file)

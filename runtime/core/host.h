@@ -25,12 +25,14 @@ typedef enum HostUse {
  * heap afterwards, unless `work` gave MODVM_OK and took it with host_keep_heap(). */
 ModvmStatus host_run(const ModvmHost *given, HostUse use, ModvmStatus (*work)(Host *host, void *context),
                      void *context);
-/* The same for a VM's host, with its callbacks and no settings, in a heap that is not the VM's. */
+/* The same for a VM's host, with its callbacks and limits but no settings, in a heap that is not the VM's. */
 ModvmStatus host_run_apart(const Host *host, ModvmStatus (*work)(Host *host, void *context), void *context);
 /* The result, and the settings that it points to, live in the heap. */
 Host host_keep_heap(Host *host);
 
 FileReader host_reader(Host *host);
+/* Raises the limit on a file's size to that on a VM's memory, so that whatever was saved can be read. */
+void host_allow_saved_vm(Host *host);
 /* A script's bytes, from memory or through the host; reports a failure. */
 ModvmStatus host_read(Host *host, const ModvmScript *script, File *file);
 

@@ -36,16 +36,6 @@ bool runtime_publish_links(Model *model)
     return true;
 }
 
-static bool is_same_variable(const Variable *a, const Variable *b)
-{
-    const Place *left = &a->place;
-    const Place *right = &b->place;
-    return a->model == b->model && left->kind == right->kind && left->type == right->type &&
-           left->index == right->index && left->instance == right->instance &&
-           memcmp(left->details, right->details, sizeof left->details) == 0 &&
-           keys_equal(left->key, right->key);
-}
-
 /* Returns the number of the variable's link. */
 static uint32_t add_end(Runtime *runtime, const Variable *variable)
 {

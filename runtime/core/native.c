@@ -2,6 +2,8 @@
 #include "runtime/core/runtime.h"
 
 #include <ffi.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 enum {
     MOST_NATIVE_PARAMETERS = 16,
@@ -14,9 +16,12 @@ typedef struct Native {
     char parameters[MOST_NATIVE_PARAMETERS];
     ffi_type *types[MOST_NATIVE_PARAMETERS];
     uint32_t count;
-    ModvmFunction function; /* of a binding */
-    Runtime *runtime;       /* of a closure, with its routine */
+    bool is_plain;          /* its signature is one of plain_signatures */
+    ModvmFunction function; /* of a binding, with its routine's name */
+    const char *name;
+    Runtime *runtime; /* of a closure, with its routine and room for a number as text */
     ModvmHandle routine;
+    char digits[12];
 } Native;
 
 typedef union NativeValue {
@@ -41,6 +46,28 @@ static ffi_type *type_for(char letter)
     }
 }
 
+/* The commonest are called directly, since libffi takes longer than all the rest of a call. */
+static const char *const plain_signatures[] = {"i()", "i(i)", "i(ii)", "i(iii)", "i(iiii)"};
+
+static int32_t call_plainly(const Native *native, const NativeValue *passed)
+{
+    typedef int32_t Int;
+    ModvmFunction function = native->function;
+    switch (native->count) {
+    case 0:
+        return ((Int(*)(void))function)();
+    case 1:
+        return ((Int(*)(Int))function)(passed[0].integer);
+    case 2:
+        return ((Int(*)(Int, Int))function)(passed[0].integer, passed[1].integer);
+    case 3:
+        return ((Int(*)(Int, Int, Int))function)(passed[0].integer, passed[1].integer, passed[2].integer);
+    default:
+        return ((Int(*)(Int, Int, Int, Int))function)(passed[0].integer, passed[1].integer, passed[2].integer,
+                                                      passed[3].integer);
+    }
+}
+
 static bool parse_signature(const char *signature, Native *native)
 {
     ffi_type *result = signature[0] == 'v' ? &ffi_type_void : type_for(signature[0]);
@@ -52,6 +79,8 @@ static bool parse_signature(const char *signature, Native *native)
         native->types[native->count] = type_for(*letter);
         native->parameters[native->count++] = *letter;
     }
+    native->is_plain =
+        native->count < COUNT_OF(plain_signatures) && strcmp(signature, plain_signatures[native->count]) == 0;
     return strcmp(letter, ")") == 0 &&
            ffi_prep_cif(&native->interface, FFI_DEFAULT_ABI, native->count, result, native->types) == FFI_OK;
 }
@@ -88,11 +117,9 @@ static bool pass_argument(Model *model, char letter, Value value, Buffer *texts,
                 model_show(model, value));
         return false;
     }
-    if (letter == 'i')
-        passed->integer = value_integer(value);
-    else if (letter == 'f')
+    if (letter == 'f')
         passed->real = (float)value_integer(value);
-    else
+    else if (letter == 'd')
         passed->wide_real = value_integer(value);
     return true;
 }
@@ -113,29 +140,43 @@ static Value take_result(Model *model, char letter, const NativeValue *result)
     }
 }
 
+static void call_through_libffi(Native *native, NativeValue *passed, const Buffer *texts, NativeValue *result)
+{
+    void *addresses[MOST_NATIVE_PARAMETERS];
+    for (uint32_t i = 0; i < native->count; i++) {
+        addresses[i] = &passed[i];
+        if (native->parameters[i] == 's')
+            passed[i].text = texts->items + passed[i].integer;
+    }
+    ffi_call(&native->interface, native->function, result, addresses);
+}
+
 static Value call_native(void *binding, Model *model, const Value *arguments, uint32_t count)
 {
     Native *native = binding;
     NativeValue passed[MOST_NATIVE_PARAMETERS];
-    void *addresses[MOST_NATIVE_PARAMETERS];
     Buffer texts = {0};
     bool good = true;
-    for (uint32_t i = 0; good && i < native->count; i++)
-        good = pass_argument(model, native->parameters[i], i < count ? arguments[i] : NO_VALUE, &texts,
-                             &passed[i]);
+    for (uint32_t i = 0; good && i < native->count; i++) {
+        Value value = i < count ? arguments[i] : NO_VALUE;
+        passed[i].integer = value_integer(value);
+        if (UNLIKELY(native->parameters[i] != 'i' || value_kind(value) > VALUE_INTEGER))
+            good = pass_argument(model, native->parameters[i], value, &texts, &passed[i]);
+    }
     Value value = NO_VALUE;
     if (good && model_publish(model)) {
-        for (uint32_t i = 0; i < native->count; i++) {
-            addresses[i] = &passed[i];
-            if (native->parameters[i] == 's')
-                passed[i].text = texts.items + passed[i].integer;
-        }
         NativeValue result = {0};
         vm_charge(model->vm, NATIVE_WORK);
         HostVisit visit = runtime_leave_for_host(model->runtime, true);
-        ffi_call(&native->interface, native->function, &result, addresses);
+        if (native->is_plain)
+            result.widened = call_plainly(native, passed);
+        else
+            call_through_libffi(native, passed, &texts, &result);
         runtime_return_from_host(model->runtime, visit);
-        value = take_result(model, native->result, &result);
+        if (model->vm->signal == SIGNAL_NONE &&
+            (VECTOR_LAST(&model->runtime->activations).reply == REPLY_NONE ||
+             model_drop_reply(model, native->name)))
+            value = take_result(model, native->result, &result);
     }
     VECTOR_FREE(model->heap, &texts);
     return value;
@@ -158,6 +199,7 @@ static ModvmStatus bind_function(Runtime *runtime, void *context)
     if (!native)
         return MODVM_MISUSE;
     native->function = binding->function;
+    native->name = foreign->name;
     foreign->call = call_native;
     foreign->binding = native;
     return MODVM_OK;
@@ -171,25 +213,42 @@ ModvmStatus modvm_bind(ModvmVm *vm, const char *routine, ModvmFunction function,
 
 static ModvmValue receive_argument(char letter, const void *address)
 {
-    if (letter == 's') {
-        const char *text = *(const char *const *)address;
-        return modvm_text(text ? text : "");
-    }
+    if (letter == 's')
+        return modvm_text(*(const char *const *)address);
     if (letter == 'i')
         return modvm_integer(*(const int32_t *)address);
     return modvm_integer(truncate_real(letter == 'f' ? *(const float *)address : *(const double *)address));
 }
 
+/* A C function cannot be resumed, so what would pause the VM fails the call. */
+static ModvmValue call_to_end(const Native *native, const ModvmValue *arguments)
+{
+    ModvmValue value = {.kind = MODVM_NOTHING};
+    ModvmStatus status = modvm_call(native->runtime, native->routine, arguments, native->count);
+    if (status == MODVM_OK)
+        modvm_result(native->runtime, 0, &value);
+    if (status >= MODVM_OUT_OF_FUEL) {
+        tools_report_pause(native->runtime);
+        modvm_cancel(native->runtime);
+    }
+    return value;
+}
+
+static const char *text_for(Native *native, ModvmValue value)
+{
+    if (value.kind != MODVM_INTEGER)
+        return value.text ? value.text : "";
+    snprintf(native->digits, sizeof native->digits, "%" PRId32, value.integer);
+    return native->digits;
+}
+
 static void run_closure(ffi_cif *interface, void *result, void **addresses, void *context)
 {
-    const Native *native = context;
-    Runtime *runtime = native->runtime;
+    Native *native = context;
     ModvmValue arguments[MOST_NATIVE_PARAMETERS];
     for (uint32_t i = 0; i < interface->nargs; i++)
         arguments[i] = receive_argument(native->parameters[i], addresses[i]);
-    ModvmValue value = {.kind = MODVM_NOTHING};
-    if (modvm_call(runtime, native->routine, arguments, native->count) == MODVM_OK)
-        modvm_result(runtime, 0, &value);
+    ModvmValue value = call_to_end(native, arguments);
     if (native->result == 'i')
         *(ffi_sarg *)result = value.integer;
     else if (native->result == 'f')
@@ -197,7 +256,7 @@ static void run_closure(ffi_cif *interface, void *result, void **addresses, void
     else if (native->result == 'd')
         *(double *)result = value.integer;
     else if (native->result == 's')
-        *(const char **)result = value.kind == MODVM_TEXT ? value.text : "";
+        *(const char **)result = text_for(native, value);
 }
 
 static ModvmStatus make_closure(Runtime *runtime, void *context)

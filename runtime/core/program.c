@@ -100,6 +100,9 @@ ModvmStatus modvm_link(const ModvmHost *host, const ModvmModule *const *modules,
                        ModvmProgram **program)
 {
     *program = NULL;
+    for (uint32_t i = 0; i < count || i == 0; i++)
+        if (i == count || !modules[i])
+            return host_refuse(host, MODVM_MISUSE, "usage", NULL, "there is no module to link");
     return host_run(host, HOST_COMPILES, link_modules, &(Linking){modules, count, program});
 }
 

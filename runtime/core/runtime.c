@@ -26,7 +26,7 @@ ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime
         runtime_report_exhaustion(runtime);
     }
     runtime->entries = entries;
-    return entry.status;
+    return UNLIKELY(runtime->broken) ? MODVM_NO_MEMORY : entry.status;
 }
 
 static bool create_models(Runtime *runtime, Host *host, bool with_world)

@@ -42,6 +42,7 @@ typedef struct Sweep {
     SweepKind kind;
     uint32_t next_model;
     uint32_t frames_left;
+    bool has_started; /* some dialect knew the setting "start" */
 } Sweep;
 
 typedef struct Variable {
@@ -66,11 +67,21 @@ typedef Value (*NativeCall)(void *binding, Model *model, const Value *arguments,
 /* What a routine that was compiled as a call to the outside does. With neither, it goes to the host. */
 typedef struct Foreign {
     Model *model;
-    Value name;
+    const char *name; /* without its dialect */
     Target target;
     NativeCall call;
     void *binding;
 } Foreign;
+
+/* A script names a foreign routine by a constant, so the constant's address finds it again. */
+typedef struct RecentForeign {
+    Value constant;
+    const Foreign *foreign;
+} RecentForeign;
+
+enum {
+    RECENT_FOREIGNS = 32
+};
 
 /* Something outside the heap, to be freed with the VM. */
 typedef struct Finaliser {
@@ -99,7 +110,9 @@ struct ModvmVm {
     VECTOR(Variable) variables; /* by handle */
     VECTOR(Target) targets;     /* likewise */
     VECTOR(LinkedVariable) links;
-    VECTOR(Foreign) foreigns;
+    Map variable_handles, target_handles; /* the last one given for each name */
+    Map foreigns;                         /* by qualified name */
+    RecentForeign recent_foreigns[RECENT_FOREIGNS];
     VECTOR(Finaliser) finalisers;
     Value result;
     Model *result_model;
@@ -160,26 +173,51 @@ static inline void runtime_return_from_host(Runtime *runtime, HostVisit visit)
 /* Reports the VM's error, with the call stack of `task` if that is not NULL, and clears the signal. */
 void runtime_report_error(Runtime *runtime, const Model *model, const Task *task);
 void runtime_report_exhaustion(Runtime *runtime);
-/* vm_fail() for a lack of fuel or an interruption, whichever it is. */
+/* vm_fail() for a pending command, a lack of fuel or an interruption, whichever it is. */
 void runtime_fail_for_pause(Runtime *runtime);
 
 /* drive.c */
 
-void runtime_activate(Runtime *runtime, Model *model, Task *task, ActivationKind kind);
+static inline void runtime_activate(Runtime *runtime, Model *model, Task *task, ActivationKind kind)
+{
+    VECTOR_PUSH(runtime->heap, &runtime->activations,
+                (Activation){.task = task, .model = model, .kind = kind});
+    task->held = true;
+}
+
 /* Runs until all is done or the VM pauses; or, from a callback, until `floor` activations are left. */
 ModvmStatus runtime_drive(Runtime *runtime, uint32_t floor);
 /* MODVM_OK if the VM can take a request now. */
 ModvmStatus runtime_require_idle(Runtime *runtime);
 
+/* commands.c */
+
+/* After a native function, which may have used modvm_fail(): then returns false after vm_fail(). */
+bool model_drop_reply(Model *model, const char *name);
+
 /* values.c */
+
+/* For nothing or an integer. */
+static inline ModvmValue number_to_host(Value value)
+{
+    return (ModvmValue){.kind = value == NO_VALUE ? MODVM_NOTHING : MODVM_INTEGER,
+                        .integer = value_integer(value)};
+}
 
 const char *model_encoding(const Model *model);
 /* Appends the text to `texts`, with a NUL, and leaves value->text for the caller to set. May vm_fail(). */
 bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result);
 /* With the text in the runtime's own buffer; reports a failure. */
 ModvmStatus value_hand_out(Model *model, Value value, ModvmValue *result);
+bool value_from_host_slowly(Model *model, const ModvmValue *given, Value *value);
+
 /* A float becomes an integer, toward zero. May vm_fail(). */
-bool value_from_host(Model *model, const ModvmValue *given, Value *value);
+static inline bool value_from_host(Model *model, const ModvmValue *given, Value *value)
+{
+    *value = integer_value(given->integer);
+    return LIKELY(given->kind == MODVM_INTEGER) || value_from_host_slowly(model, given, value);
+}
+
 /* The same value in another dialect's text; a tuple gives its first item. May vm_fail(). */
 bool value_translate(Model *from, Model *to, Value value, Value *result);
 
@@ -190,6 +228,9 @@ bool runtime_resolve(Runtime *runtime, Slice name, Variable *variable);
 bool runtime_find_target(Runtime *runtime, Slice name, Target *target);
 Value variable_get(const Variable *variable);
 bool variable_set(const Variable *variable, Value value);
+/* Converts the value, sets it, and passes it on through links. */
+bool variable_write(const Variable *variable, const ModvmValue *given);
+bool is_same_variable(const Variable *a, const Variable *b);
 
 /* links.c */
 

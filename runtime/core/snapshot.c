@@ -25,6 +25,7 @@ static void write_work(SnapshotWriter *writer, const Runtime *runtime)
     write_unsigned(bytes, runtime->sweep.kind);
     write_unsigned(bytes, runtime->sweep.next_model);
     write_unsigned(bytes, runtime->sweep.frames_left);
+    write_unsigned(bytes, runtime->sweep.has_started);
     write_unsigned(bytes, runtime->unhandled.entries.count);
     VECTOR_EACH (const MapEntry, entry, &runtime->unhandled.entries) {
         write_slice(bytes, entry->key);
@@ -112,6 +113,7 @@ static void read_work(SnapshotReader *reader, Runtime *runtime)
     runtime->sweep.kind = read_below(bytes, SWEEP_KIND_COUNT);
     runtime->sweep.next_model = read_below(bytes, runtime->model_count + 1);
     runtime->sweep.frames_left = read_below(bytes, UINT64_MAX);
+    runtime->sweep.has_started = read_below(bytes, 2);
     for (uint32_t count = read_count(bytes); count && !bytes->failed; count--) {
         MapEntry *entry = map_add(runtime->heap, &runtime->unhandled, read_slice(bytes), NULL);
         entry->number = (int64_t)(read_unsigned(bytes) & INT64_MAX >> 8);
@@ -185,9 +187,13 @@ static bool choose_program(Host *host, Loading *loading, Heap *scratch)
         if (!read_verified_image(host, scratch, *image, loading->path))
             return false;
     loading->own_program = link_images(host, host->heap, &images, false);
-    if (loading->own_program)
-        loading->own_program->program->optimise = loading->program->program->optimise;
-    return loading->own_program != NULL;
+    if (!loading->own_program)
+        return false;
+    loading->own_program->program->optimise = loading->program->program->optimise;
+    if (images.count && loading->own_program->fingerprint == loading->program->fingerprint)
+        return true;
+    refuse(host, loading, "this snapshot is malformed");
+    return false;
 }
 
 static ModvmStatus open_snapshot(Host *host, void *context)
@@ -195,6 +201,7 @@ static ModvmStatus open_snapshot(Host *host, void *context)
     Loading *loading = context;
     Host reading = *host;
     reading.heap = heap_create_child(host->heap);
+    host_allow_saved_vm(&reading);
     File file;
     ModvmStatus status = host_read(&reading, loading->script, &file);
     if (status != MODVM_OK)
@@ -204,9 +211,10 @@ static ModvmStatus open_snapshot(Host *host, void *context)
     if (fault)
         return refuse(host, loading, fault);
     if (read_word64(&loading->reader) != loading->program->fingerprint)
-        return refuse(host, loading,
-                      "this snapshot was taken with other scripts, or another engine; to carry a game over "
-                      "changed scripts, export its store and import that");
+        return refuse(
+            host, loading,
+            "this snapshot was taken with other scripts, or other compiling options; to carry a game over "
+            "changed scripts, export its store and import that");
     if (!choose_program(host, loading, reading.heap))
         return MODVM_FAILED;
     status = host_run(loading->given, HOST_RUNS, restore_vm, loading);

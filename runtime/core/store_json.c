@@ -1,8 +1,9 @@
-/* The store alone, by name, as JSON. It works through the public interface, each call of which is
- * protected, so that running out of memory cannot jump past jansson's objects. */
+/* The store alone, by name, as JSON. jansson's objects are made and freed outside the calls that allocate,
+ * so that running out of memory cannot jump past them. */
 #include "runtime/core/runtime.h"
 
 #include <jansson.h>
+#include <math.h>
 
 #define STORE_FORMAT "modvm store"
 
@@ -15,8 +16,15 @@ typedef struct Transfer {
     json_t *variables;
     ModvmStatus status;
     const ModvmScript *script;
-    const char *name;
 } Transfer;
+
+/* JSON has no such numbers, but a float variable takes them as text. */
+static json_t *json_float(float real)
+{
+    if (isfinite(real))
+        return json_real(real);
+    return json_string(isnan(real) ? "nan" : real < 0 ? "-inf" : "inf");
+}
 
 static void export_variable(void *user, const char *name)
 {
@@ -26,7 +34,7 @@ static void export_variable(void *user, const char *name)
         (transfer->status = modvm_get(transfer->runtime, name, &value)) != MODVM_OK)
         return;
     json_t *json = value.kind == MODVM_TEXT    ? json_stringn(value.text, value.length)
-                   : value.kind == MODVM_FLOAT ? json_real(value.real)
+                   : value.kind == MODVM_FLOAT ? json_float(value.real)
                                                : json_integer(value.integer);
     if (json_object_set_new(transfer->variables, name, json) != 0)
         transfer->status = host_refuse(&transfer->runtime->host.callbacks, MODVM_FAILED, "bad-store", NULL,
@@ -67,11 +75,14 @@ static ModvmStatus parse_store(Host *host, void *context)
 {
     Transfer *transfer = context;
     File file;
+    host_allow_saved_vm(host);
     ModvmStatus status = host_read(host, transfer->script, &file);
     if (status != MODVM_OK)
         return status;
     if (slice_starts_with(file.bytes, SLICE("\xEF\xBB\xBF")))
         file.bytes = slice_after(file.bytes, 3);
+    if (slice_ends_with(file.bytes, SLICE("\x1A")))
+        file.bytes.length--;
     json_error_t error;
     json_t *root =
         json_loadb(file.bytes.bytes, file.bytes.length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
@@ -99,41 +110,69 @@ static ModvmStatus parse_store(Host *host, void *context)
     return MODVM_OK;
 }
 
-/* A store lists only what is not blank, so whatever it leaves out was blank. */
-static void blank_variable(void *user, const char *name)
+/* Gives false where the scripts have no such variable, or it cannot hold the value. */
+static bool write_named(Runtime *runtime, const char *name, const ModvmValue *value)
 {
-    Transfer *transfer = user;
-    if (transfer->status == MODVM_OK && !json_object_get(transfer->variables, name))
-        transfer->status = modvm_set(transfer->runtime, name, &(ModvmValue){.kind = MODVM_NOTHING});
-}
-
-static ModvmStatus warn_unless_known(Runtime *runtime, void *context)
-{
-    const Transfer *transfer = context;
     Variable variable;
-    if (runtime_resolve(runtime, slice_of(transfer->name), &variable)) {
-        value_release(runtime->heap, variable.place.key);
-        return MODVM_OK;
-    }
-    model_warn(runtime->models, "store-unknown-name", "the store holds %s, which the scripts no longer have",
-               transfer->name);
-    return MODVM_NOT_FOUND;
+    if (!runtime_resolve(runtime, slice_of(name), &variable))
+        return false;
+    bool written = variable_write(&variable, value);
+    value_release(runtime->heap, variable.place.key);
+    return written;
 }
 
-static ModvmStatus import_variable(Transfer *transfer, const json_t *json)
+typedef struct Blanking {
+    Model *model;
+    Heap *heap;
+    Slices names;
+} Blanking;
+
+static void keep_name(void *context, NameKind kind, Slice name)
 {
-    ModvmStatus status = runtime_enter(transfer->runtime, warn_unless_known, transfer);
-    if (status != MODVM_OK)
-        return status == MODVM_NOT_FOUND ? MODVM_OK : status;
-    ModvmValue value = modvm_integer((int32_t)json_integer_value(json));
+    Blanking *blanking = context;
+    (void)kind;
+    const char *dialect = blanking->model->prepared->dialect->frontend->name;
+    VECTOR_PUSH(blanking->heap, &blanking->names,
+                slice_format(blanking->heap, "%s:%.*s", dialect, (int)name.length, name.bytes));
+}
+
+/* A store lists only what is not blank, so whatever it leaves out was blank. */
+static void blank_variables(Model *model)
+{
+    Blanking blanking = {.model = model, .heap = heap_create_child(model->heap)};
+    model->prepared->dialect->list(model, NAME_VARIABLE, keep_name, &blanking);
+    VECTOR_EACH (const Slice, name, &blanking.names)
+        write_named(model->runtime, name->bytes, &(ModvmValue){.kind = MODVM_NOTHING});
+    heap_destroy(blanking.heap);
+}
+
+static ModvmValue value_of(const json_t *json)
+{
     if (json_is_real(json))
-        value = (ModvmValue){.kind = MODVM_FLOAT, .real = (float)json_real_value(json)};
-    else if (json_is_string(json))
-        value = (ModvmValue){.kind = MODVM_TEXT,
-                             .length = (uint32_t)json_string_length(json),
-                             .text = json_string_value(json)};
-    status = modvm_set(transfer->runtime, transfer->name, &value);
-    return status == MODVM_MISUSE ? MODVM_FAILED : status;
+        return (ModvmValue){.kind = MODVM_FLOAT, .real = (float)json_real_value(json)};
+    if (json_is_integer(json))
+        return modvm_integer((int32_t)json_integer_value(json));
+    return (ModvmValue){
+        .kind = MODVM_TEXT, .length = (uint32_t)json_string_length(json), .text = json_string_value(json)};
+}
+
+/* One variable that a patch has removed or retyped must not cost the player all the others. */
+static ModvmStatus replace_variables(Runtime *runtime, void *variables)
+{
+    if (runtime->entries > 1)
+        return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "a store cannot be imported from a callback");
+    for (Model *model = runtime->models; model < runtime->models + runtime->model_count; model++) {
+        const Dialect *dialect = model->prepared->dialect;
+        (dialect->clear ? dialect->clear : blank_variables)(model);
+        model_publish(model);
+    }
+    for (void *item = json_object_iter(variables); item; item = json_object_iter_next(variables, item)) {
+        ModvmValue value = value_of(json_object_iter_value(item));
+        if (!write_named(runtime, json_object_iter_key(item), &value))
+            model_warn(runtime->models, "store-unknown-name", "the store's %s is left out: %s",
+                       json_object_iter_key(item), runtime->vm->error.items);
+    }
+    return MODVM_OK;
 }
 
 ModvmStatus modvm_store_import(ModvmVm *vm, const ModvmScript *file)
@@ -141,13 +180,7 @@ ModvmStatus modvm_store_import(ModvmVm *vm, const ModvmScript *file)
     Transfer transfer = {.runtime = vm, .script = file};
     ModvmStatus status = host_run_apart(&vm->host, parse_store, &transfer);
     if (status == MODVM_OK)
-        status = modvm_list(vm, MODVM_LIST_VARIABLES, blank_variable, &transfer);
-    status = status == MODVM_OK ? transfer.status : status;
-    for (void *item = json_object_iter(transfer.variables); item && status == MODVM_OK;
-         item = json_object_iter_next(transfer.variables, item)) {
-        transfer.name = json_object_iter_key(item);
-        status = import_variable(&transfer, json_object_iter_value(item));
-    }
+        status = runtime_enter(vm, replace_variables, transfer.variables);
     json_decref(transfer.variables);
     return status;
 }

@@ -14,6 +14,7 @@ ModvmValue modvm_integer(int32_t integer)
 
 ModvmValue modvm_text(const char *text)
 {
+    text = text ? text : "";
     return (ModvmValue){.kind = MODVM_TEXT, .length = (uint32_t)strlen(text), .text = text};
 }
 
@@ -133,8 +134,7 @@ const char *model_show(Model *model, Value value)
 bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result)
 {
     if (value_kind(value) <= VALUE_INTEGER) {
-        *result =
-            value == NO_VALUE ? (ModvmValue){.kind = MODVM_NOTHING} : modvm_integer(value_integer(value));
+        *result = number_to_host(value);
         return true;
     }
     uint32_t start = texts->count;
@@ -159,7 +159,7 @@ ModvmStatus value_hand_out(Model *model, Value value, ModvmValue *result)
     return MODVM_OK;
 }
 
-bool value_from_host(Model *model, const ModvmValue *given, Value *value)
+bool value_from_host_slowly(Model *model, const ModvmValue *given, Value *value)
 {
     if (given->kind == MODVM_TEXT) {
         *value = model_text_from_utf8(model, (Slice){given->text, given->length});
@@ -169,7 +169,7 @@ bool value_from_host(Model *model, const ModvmValue *given, Value *value)
         *value =
             integer_value(ir_evaluate(IR_FLOAT_TO_INTEGER, (const int32_t[]){float_to_bits(given->real)}));
     else
-        *value = given->kind == MODVM_INTEGER ? integer_value(given->integer) : NO_VALUE;
+        *value = NO_VALUE;
     return true;
 }
 

@@ -1,6 +1,15 @@
 /* Variables by qualified name and by handle. */
 #include "ir/arithmetic.h"
 #include "runtime/core/runtime.h"
+#include "vm/key.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What a failed look-up gives, so that using it is refused. */
+#define NO_HANDLE UINT32_MAX
 
 static Model *model_of(Runtime *runtime, Slice *name)
 {
@@ -85,6 +94,16 @@ bool variable_set(const Variable *variable, Value value)
     return true;
 }
 
+bool is_same_variable(const Variable *a, const Variable *b)
+{
+    const Place *left = &a->place;
+    const Place *right = &b->place;
+    return a->model == b->model && left->kind == right->kind && left->type == right->type &&
+           left->index == right->index && left->instance == right->instance &&
+           memcmp(left->details, right->details, sizeof left->details) == 0 &&
+           keys_equal(left->key, right->key);
+}
+
 typedef struct Access {
     const char *name; /* or NULL, for the handle */
     ModvmHandle handle;
@@ -109,22 +128,30 @@ static ModvmStatus read_variable(const Variable *variable, ModvmValue *result)
     return status;
 }
 
-/* With a point, whatever the host's locale says. */
+/* strtof() follows the host's locale, so it is given the digits with no point, and an exponent. */
 static bool parse_float(Slice text, float *real)
 {
-    const char *point = slice_find(text, SLICE("."));
-    Slice fraction = point ? slice_after(text, (size_t)(point - text.bytes) + 1) : SLICE("0");
-    int64_t whole;
-    int64_t part;
-    fraction.length = fraction.length < 18 ? fraction.length : 18;
-    if (!slice_to_integer(point ? slice_between(text.bytes, point) : text, INT64_MIN, INT64_MAX, &whole) ||
-        !slice_to_integer(fraction, 0, INT64_MAX, &part) || !ascii_is_digit(fraction.bytes[0]))
+    char plain[96];
+    size_t length = 0;
+    size_t at = 0;
+    int64_t exponent = 0;
+    int64_t decimals = -1;
+    for (; at < text.length && ascii_lower(text.bytes[at]) != 'e' && length < sizeof plain - 16; at++) {
+        if (text.bytes[at] == '.' && decimals < 0) {
+            decimals = 0;
+        } else {
+            decimals += decimals >= 0;
+            plain[length++] = text.bytes[at];
+        }
+    }
+    if (at < text.length && (ascii_lower(text.bytes[at]) != 'e' ||
+                             !slice_to_integer(slice_after(text, at + 1), -9999, 9999, &exponent)))
         return false;
-    double scale = text.bytes[0] == '-' ? -1 : 1;
-    for (size_t i = 0; i < fraction.length; i++)
-        scale *= 10;
-    *real = (float)((double)whole + (double)part / scale);
-    return true;
+    snprintf(plain + length, sizeof plain - length, "e%" PRId64, exponent - (decimals < 0 ? 0 : decimals));
+    char *end;
+    *real = strtof(plain, &end);
+    /* "inf" and "nan" take no exponent. */
+    return length && (*end == '\0' || (end == plain + length && !isfinite(*real))) && !strpbrk(plain, "xX");
 }
 
 static bool convert_number(Model *model, PlaceType type, ModvmValue given, Value *value)
@@ -160,18 +187,23 @@ static bool convert(Model *model, PlaceType type, const ModvmValue *given, Value
     return true;
 }
 
-static ModvmStatus write_variable(const Variable *variable, const ModvmValue *given)
+bool variable_write(const Variable *variable, const ModvmValue *given)
 {
     Model *model = variable->model;
     Value value = NO_VALUE;
     bool good = convert(model, variable->place.type, given, &value) && variable_set(variable, value) &&
                 model_publish(model);
     value_release(model->heap, value);
-    if (good)
-        return MODVM_OK;
     model->vm->signal = SIGNAL_NONE;
-    return RUNTIME_REFUSE(model->runtime, MODVM_MISUSE, "%.*s",
-                          SLICE_FORMAT(buffer_slice(&model->vm->error)));
+    return good;
+}
+
+static ModvmStatus write_variable(Runtime *runtime, const Variable *variable, const Access *access)
+{
+    if (variable_write(variable, access->written))
+        return MODVM_OK;
+    return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "cannot set %s: %s",
+                          access->name ? access->name : "a variable", runtime->vm->error.items);
 }
 
 static ModvmStatus refuse_name(Runtime *runtime)
@@ -191,10 +223,13 @@ static ModvmStatus access_variable(Runtime *runtime, void *context)
     if (!access->name)
         variable = runtime->variables.items[access->handle];
     /* From a callback, the running script may have changed the other end of a link. */
-    if (runtime->vm->task && !model_publish(runtime->vm->models[runtime->vm->task->routine->code->group]))
-        return MODVM_FAILED;
-    ModvmStatus status =
-        access->read ? read_variable(&variable, access->read) : write_variable(&variable, access->written);
+    const Task *task = runtime->vm->task;
+    ModvmStatus status = MODVM_FAILED;
+    if (task && !model_publish(&runtime->models[task->routine->code->group]))
+        runtime_report_error(runtime, NULL, task);
+    else
+        status = access->read ? read_variable(&variable, access->read)
+                              : write_variable(runtime, &variable, access);
     if (access->name)
         value_release(runtime->heap, variable.place.key);
     return status;
@@ -202,6 +237,7 @@ static ModvmStatus access_variable(Runtime *runtime, void *context)
 
 ModvmStatus modvm_read(ModvmVm *vm, ModvmHandle variable, ModvmValue *value)
 {
+    *value = (ModvmValue){.kind = MODVM_NOTHING};
     return runtime_enter(vm, access_variable, &(Access){.handle = variable, .read = value});
 }
 
@@ -212,6 +248,7 @@ ModvmStatus modvm_write(ModvmVm *vm, ModvmHandle variable, const ModvmValue *val
 
 ModvmStatus modvm_get(ModvmVm *vm, const char *name, ModvmValue *value)
 {
+    *value = (ModvmValue){.kind = MODVM_NOTHING};
     return runtime_enter(vm, access_variable, &(Access){.name = name, .read = value});
 }
 
@@ -222,80 +259,53 @@ ModvmStatus modvm_set(ModvmVm *vm, const char *name, const ModvmValue *value)
 
 typedef struct Finding {
     const char *name;
-    bool is_routine;
     ModvmHandle *handle;
 } Finding;
 
-static bool add_handle(Runtime *runtime, const Finding *finding)
+/* A name that leads where it did gets its old handle, so a host may look it up on every frame. */
+static ModvmStatus find_variable(Runtime *runtime, void *context)
 {
+    const Finding *finding = context;
     Variable variable;
-    Target target;
-    if (finding->is_routine ? !runtime_find_target(runtime, slice_of(finding->name), &target)
-                            : !runtime_resolve(runtime, slice_of(finding->name), &variable))
-        return false;
-    *finding->handle = finding->is_routine ? runtime->targets.count : runtime->variables.count;
-    if (finding->is_routine)
-        VECTOR_PUSH(runtime->heap, &runtime->targets, target);
-    else
+    if (!runtime_resolve(runtime, slice_of(finding->name), &variable))
+        return refuse_name(runtime);
+    bool is_new;
+    MapEntry *entry = map_add(runtime->heap, &runtime->variable_handles, slice_of(finding->name), &is_new);
+    if (is_new || !is_same_variable(&runtime->variables.items[entry->number], &variable)) {
+        entry->number = runtime->variables.count;
         VECTOR_PUSH(runtime->heap, &runtime->variables, variable);
-    return true;
+    } else {
+        value_release(runtime->heap, variable.place.key);
+    }
+    *finding->handle = (ModvmHandle)entry->number;
+    return MODVM_OK;
 }
 
-static ModvmStatus find_handle(Runtime *runtime, void *context)
+static ModvmStatus find_routine(Runtime *runtime, void *context)
 {
-    return add_handle(runtime, context) ? MODVM_OK : refuse_name(runtime);
+    const Finding *finding = context;
+    Target target;
+    if (!runtime_find_target(runtime, slice_of(finding->name), &target))
+        return refuse_name(runtime);
+    bool is_new;
+    MapEntry *entry = map_add(runtime->heap, &runtime->target_handles, slice_of(finding->name), &is_new);
+    if (is_new ||
+        memcmp(&runtime->targets.items[entry->number].callee, &target.callee, sizeof(Callee)) != 0) {
+        entry->number = runtime->targets.count;
+        VECTOR_PUSH(runtime->heap, &runtime->targets, target);
+    }
+    *finding->handle = (ModvmHandle)entry->number;
+    return MODVM_OK;
 }
 
 ModvmStatus modvm_find_variable(ModvmVm *vm, const char *name, ModvmHandle *variable)
 {
-    return runtime_enter(vm, find_handle, &(Finding){name, false, variable});
+    *variable = NO_HANDLE;
+    return runtime_enter(vm, find_variable, &(Finding){name, variable});
 }
 
 ModvmStatus modvm_find_routine(ModvmVm *vm, const char *name, ModvmHandle *routine)
 {
-    return runtime_enter(vm, find_handle, &(Finding){name, true, routine});
-}
-
-typedef struct Listing {
-    int32_t what;
-    void (*visit)(void *user, const char *name);
-    void *user;
-    Heap *heap;
-    const char *dialect;
-    Slices names;
-} Listing;
-
-static void collect_name(void *context, NameKind kind, Slice name)
-{
-    Listing *listing = context;
-    (void)kind;
-    Buffer qualified = {0};
-    buffer_format(listing->heap, &qualified, "%s:", listing->dialect);
-    buffer_append(listing->heap, &qualified, name);
-    VECTOR_PUSH(listing->heap, &listing->names, buffer_finish(listing->heap, &qualified));
-}
-
-/* The names are gathered first, so that the host may change the store as it visits them. */
-static ModvmStatus list_names(Runtime *runtime, void *context)
-{
-    static const NameKind kinds[] = {NAME_ROUTINE, NAME_VARIABLE, NAME_PIECE};
-    Listing *listing = context;
-    if ((uint32_t)listing->what >= COUNT_OF(kinds))
-        return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "there is no list %d", listing->what);
-    listing->heap = heap_create_child(runtime->heap);
-    for (uint32_t i = 0; i < runtime->model_count; i++) {
-        const Dialect *dialect = runtime->models[i].prepared->dialect;
-        listing->dialect = dialect->frontend->name;
-        dialect->list(&runtime->models[i], kinds[listing->what], collect_name, listing);
-    }
-    runtime->vm->signal = SIGNAL_NONE;
-    VECTOR_EACH (const Slice, name, &listing->names)
-        listing->visit(listing->user, name->bytes);
-    heap_destroy(listing->heap);
-    return MODVM_OK;
-}
-
-ModvmStatus modvm_list(ModvmVm *vm, int32_t what, void (*visit)(void *user, const char *name), void *user)
-{
-    return runtime_enter(vm, list_names, &(Listing){.what = what, .visit = visit, .user = user});
+    *routine = NO_HANDLE;
+    return runtime_enter(vm, find_routine, &(Finding){name, routine});
 }

@@ -215,7 +215,8 @@ MODVM_API ModvmStatus modvm_result(ModvmVm *vm, uint32_t index, ModvmValue *valu
 enum {
     MODVM_LIST_ROUTINES,
     MODVM_LIST_VARIABLES, /* those that hold something other than 0 or "" */
-    MODVM_LIST_PIECES
+    MODVM_LIST_PIECES,
+    MODVM_LIST_DECLARED /* the variables that the scripts give a name, whatever they hold */
 };
 
 /* Calls `visit` with each qualified name. */
