@@ -36,7 +36,8 @@ ifeq ($(findstring clang,$(shell $(CC) --version)),)
 $(BUILD)/objects/vm/interpret.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping -fno-tree-slp-vectorize -fno-var-tracking
 endif
 
-$(BUILD)/libmodvm.a: $(call objects_of,$(LIBRARY_SOURCES))
+# With every symbol, for the command and the tests. runtime/install.mk makes libmodvm.a.
+$(BUILD)/internal.a: $(call objects_of,$(LIBRARY_SOURCES))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
@@ -44,10 +45,10 @@ $(BUILD)/libmodvm.so: $(call objects_of,$(LIBRARY_SOURCES))
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libmodvm.so.0 $^ $(LIBRARY_LIBS) -o $@
 	@ln -sf libmodvm.so $@.0
 
-$(BUILD)/modvm: $(call objects_of,$(COMMAND_SOURCES)) $(BUILD)/libmodvm.a
+$(BUILD)/modvm: $(call objects_of,$(COMMAND_SOURCES)) $(BUILD)/internal.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -o $@
 
-$(BUILD)/tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/libmodvm.a
+$(BUILD)/tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/internal.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -lcriterion -o $@
 
 # ONLY=pattern runs some of the tests: make test ONLY='erm*/*'

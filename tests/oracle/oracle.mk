@@ -7,7 +7,7 @@ ORACLE_SEED ?= 0
 ORACLE_PACKAGES := $(BUILD)/oracle
 ORACLE_NODE = ORACLE_PACKAGES=$(abspath $(ORACLE_PACKAGES)) ORACLE_PLAYER=$(abspath $(BUILD)/oracle-player) node
 
-$(BUILD)/oracle-player: $(call objects_of,tests/oracle/player.c) $(BUILD)/libmodvm.a
+$(BUILD)/oracle-player: $(call objects_of,tests/oracle/player.c) $(BUILD)/internal.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -ljansson -o $@
 
 $(ORACLE_PACKAGES)/node_modules:
