@@ -36,7 +36,8 @@ struct Command {
     ExitStatus (*run)(Invocation *invocation);
 };
 
-extern const Command check_command, build_command, run_command, play_command, test_command, dump_command;
+extern const Command check_command, build_command, run_command, play_command, test_command, dump_command,
+    bench_command;
 /* In the order of --help, then NULL. */
 extern const Command *const commands[];
 

@@ -4,8 +4,8 @@
 
 #include <errno.h>
 
-const Command *const commands[] = {&check_command, &build_command, &run_command, &play_command,
-                                   &test_command,  &dump_command,  NULL};
+const Command *const commands[] = {&check_command, &build_command, &run_command,   &play_command,
+                                   &test_command,  &dump_command,  &bench_command, NULL};
 
 typedef struct Process {
     Heap *heap;

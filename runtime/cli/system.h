@@ -107,6 +107,22 @@ void system_set_key_mode(bool on);
 /* Waits for a key of standard input: for ever if `milliseconds` is negative. */
 int system_read_key(int milliseconds);
 
+/* ---- Other programs ---- */
+
+typedef struct ProgramRun {
+    int exit; /* 127 if there is no such program; 128 plus the number of a signal that ended it */
+    bool timed_out;
+    uint64_t cpu_nanoseconds, peak_bytes;
+    Slice output, errors; /* each followed by a NUL */
+} ProgramRun;
+
+/* Runs a program, found as a shell finds it, with no input and for at most `seconds`. `words` ends with NULL.
+ */
+bool system_run_program(Heap *heap, const char *const *words, uint32_t seconds, ProgramRun *run);
+const char *system_executable_path(Heap *heap);
+/* The CPU time that this process has used. */
+uint64_t system_cpu_nanoseconds(void);
+
 /* ---- Native libraries ---- */
 
 typedef void (*SystemFunction)(void);

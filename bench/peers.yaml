@@ -1,0 +1,5 @@
+# The peers of `make bench`: a name, then a command line. docs/bench.md explains the placeholders.
+lua5.4: lua5.4 {.lua}
+luajit -joff: luajit -joff {.luajit.lua,.lua}
+luajit: luajit {.luajit.lua,.lua}
+npm QSP: node bench/qsp_peer.mjs {.qsps}
