@@ -110,7 +110,8 @@ extern const ErmStoreInfo erm_stores[ERM_STORE_COUNT];
     ENTRY(RAISED, "erm-raised") \
     ENTRY(LIMIT, "erm-limit") \
     ENTRY(DATA_FILE, "erm-data-file") \
-    ENTRY(MISSING_END, "erm-missing-en") \
+    ENTRY(WOG_ONLY, "erm-wog-only") \
+ ENTRY(MISSING_END, "erm-missing-en") \
     ENTRY(UNDEFINED_FUNCTION, "erm-undefined-function") \
     ENTRY(MISSING_TEXT, "erm-missing-text") \
     ENTRY(HEADER, "erm-header") \

@@ -183,6 +183,15 @@ bool erm_is_trigger(const char letters[2])
     return known;
 }
 
+bool erm_trigger_is_bare(const char letters[2])
+{
+    bool bare = false;
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (spelt(letters, ranges[i].letters))
+            bare = ranges[i].highest == 0;
+    return bare;
+}
+
 static const char *square_event(const ErmTrigger *trigger, int32_t family, int32_t *id)
 {
     const int32_t *square = trigger->parameters;

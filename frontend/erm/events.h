@@ -20,6 +20,8 @@ typedef struct ErmTrigger {
     int32_t parameters[3];
 } ErmTrigger;
 
+/* Whether its number, if any, means nothing. */
+bool erm_trigger_is_bare(const char letters[2]);
 bool erm_is_trigger(const char letters[2]);
 /* Sets `id` and returns NULL, or returns what is wrong, made in `heap`. */
 const char *erm_trigger_event(Heap *heap, const ErmTrigger *trigger, int32_t *id);

@@ -61,8 +61,8 @@ static void read_table(ErmProgram *program, const Map *tables, const InputFile *
 {
     const MapEntry *listed = map_find(tables, table_key(program->heap, script->path));
     Slice whole = slice_of(script->path);
-    /* A walk has listed every table that there is, unless the script is checked on its own. */
-    if (!listed && !script->named && !program->compilation->program->check_only)
+    /* A walk has listed every table that there is. */
+    if (!listed && !script->named)
         return;
     const char *path = listed ? listed->pointer : NULL;
     if (!path) {

@@ -133,6 +133,7 @@ static void emit_exit(ErmLowering *lowering)
 
 static void call_quit(ErmLowering *lowering)
 {
+ lowering->builder.position = ir_function(lowering->module, lowering->usage->function)->position;
     ErmCall call = {.extras = {lowering->extras[ERM_EXTRA_COUNT], lowering->extras[ERM_EXTRA_SYNTAX]}};
     for (uint32_t i = 0; i < ERM_X_COUNT; i++)
         call.x[i] = erm_passed_local(lowering, i);
@@ -179,6 +180,9 @@ static void test_trigger(ErmLowering *lowering, const ErmStatement *trigger)
     if (trigger->handlers_before >= lowering->usage->first_load && lowering->event->id != ERM_EVENT_SORT)
         ERM_EMIT(lowering, IR_JUMP_GREATER, erm_store_item(lowering, ERM_STORE_STATE, ERM_STATE_UNREAD),
                  ir_integer((int32_t)later), lowering->handler_end);
+    if (lowering->handler->chooser)
+        ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL, erm_value(lowering, lowering->handler->chooser),
+                 ir_integer(lowering->event->id - lowering->handler->chooser_offset), lowering->handler_end);
     erm_begin_command(lowering, trigger->position);
     if (erm_has_condition(trigger))
         erm_test(lowering, &trigger->condition, lowering->handler_end);
@@ -186,17 +190,18 @@ static void test_trigger(ErmLowering *lowering, const ErmStatement *trigger)
         erm_builtin(lowering, (IrOperand){0}, "clear_global_y", NULL, 0);
 }
 
-static void lower_whole_handler(ErmLowering *lowering, const ErmHandler *handler)
+static void lower_whole_handler(ErmLowering *lowering, ErmHandler *handler)
 {
     lowering->handler = handler;
     lowering->handler_end = erm_label(lowering);
     lowering->assigned = 0;
-    lowering->assigned_at_exits = erm_has_condition(&handler->trigger) ? 0 : UINT32_MAX;
+    lowering->assigned_at_exits = erm_has_condition(&handler->trigger) || handler->chooser ? 0 : UINT32_MAX;
     erm_begin_statement(lowering, &handler->trigger);
     if (lowering->event != lowering->loader)
         test_trigger(lowering, &handler->trigger);
     erm_lower_handler(lowering, handler);
     erm_bind(lowering, lowering->handler_end);
+ handler->surveyed = true;
     if (lowering->surveying)
         lowering->usage->always_set |= lowering->assigned & lowering->assigned_at_exits;
 }
@@ -274,6 +279,8 @@ void erm_survey(ErmLowering *lowering, ErmProgram *program)
                               .loader = new_event(heap),
                               .dispatcher = new_event(heap)};
     lowering->loader->usage->exposed = true;
+    /* A trace sees only the store, so that is where locals go when there is one. */
+    bool observed = settings_find(program->compilation->settings, "observe") != NULL;
     VECTOR_EACH (ErmHandler *const, handler, &program->instructions)
         VECTOR_PUSH(heap, &lowering->loader->handlers, *handler);
     VECTOR_EACH (const MapEntry, entry, &program->events.entries)
@@ -282,6 +289,7 @@ void erm_survey(ErmLowering *lowering, ErmProgram *program)
     lower_handlers(lowering);
     VECTOR_EACH (const MapEntry, entry, &program->events.entries) {
         begin_event(lowering, entry->pointer);
+        lowering->usage->exposed = observed;
         lower_handlers(lowering);
     }
     begin_event(lowering, new_event(heap));

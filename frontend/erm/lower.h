@@ -216,7 +216,7 @@ ErmParts erm_text_parts(ErmLowering *lowering, const ErmOperand *operand);
 void erm_assign(ErmLowering *lowering, const ErmOperand *target, IrOperand value);
 void erm_set_flag(ErmLowering *lowering, IrOperand number, IrOperand value, Position position);
 /* Evaluates the parameters other than those with '?', before the command changes anything. */
-void erm_capture_parameters(ErmLowering *lowering, const ErmCommand *command, IrOperand *values);
+void erm_capture_parameters(ErmLowering *lowering, const ErmCommand *command, bool sets_variables, IrOperand *values);
 
 IrOperand erm_as_float(ErmLowering *lowering, IrOperand value, ErmType type);
 void erm_require_divisor(ErmLowering *lowering, IrOperand divisor, Position position);

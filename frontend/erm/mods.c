@@ -241,19 +241,49 @@ static void add_program(Grouper *grouper, const Entries *entries, Slice name, bo
             pass_over(grouper, entry, "texts with no ERM script to use them");
 }
 
-/* A script that is not loaded is checked alone, with the libraries that it would have had. */
-static void add_alone(Grouper *grouper, const Entry *entry, const Entries *shared, const char *reason)
+static bool overlays(const Entry *winner, const Entry *entry)
 {
-    if (entry->file.library || !is_script(entry->name)) {
-        pass_over(grouper, entry, reason);
-        return;
+    return winner->stage == entry->stage && winner->order == entry->order &&
+           compare_names(winner->name, entry->name) == 0;
+}
+
+static const char *why_unloaded(const Entry *entry)
+{
+    if (entry->stage == STAGE_NONE)
+        return "not loaded: in a deeper folder, or not in the script list";
+    return entry->rank < 0 ? "not loaded: the mod is not in the mod list" : "not loaded: a later mod has files of these names";
+}
+
+/* Scripts that are not loaded are checked on their own, with what they would have had beside them: the libraries
+ * and the rest of their mod. */
+static void add_unloaded(Grouper *grouper, const Entries *left, const Entries *loaded)
+{
+    Map groups = {0};
+    Map mods = {0};
+    Entries libraries = {0};
+    VECTOR_EACH (const Entry, entry, left) {
+        Slice key = slice_format(grouper->heap, "%.*s/%s", (int)entry->home.length, entry->home.bytes, why_unloaded(entry));
+        Entries *group = entry->file.library ? NULL : entries_of(grouper, &groups, key);
+        if (group)
+            VECTOR_PUSH(grouper->heap, group, *entry);
     }
-    Entries entries = {0};
-    VECTOR_EACH (const Entry, library, shared)
-        if (library->stage == STAGE_LIBRARY && compare_names(library->name, entry->name) != 0)
-            VECTOR_PUSH(grouper->heap, &entries, *library);
-    VECTOR_PUSH(grouper->heap, &entries, *entry);
-    add_program(grouper, &entries, slice_of(entry->file.path), true, reason);
+    VECTOR_EACH (const Entry, entry, loaded) {
+        Entries *list = entry->stage == STAGE_LIBRARY ? &libraries : entries_of(grouper, &mods, entry->home);
+        VECTOR_PUSH(grouper->heap, list, *entry);
+        VECTOR_LAST(list).file.library = true;
+    }
+    VECTOR_EACH (const MapEntry, group, &groups.entries) {
+        Entries *entries = group->pointer;
+        Entry first = entries->items[0];
+        const Entries *rest = entries_of(grouper, &mods, first.home);
+        VECTOR_EACH (const Entry, entry, rest)
+            VECTOR_PUSH(grouper->heap, entries, *entry);
+        VECTOR_EACH (const Entry, entry, &libraries)
+            if (!overlays(entry, &first))
+                VECTOR_PUSH(grouper->heap, entries, *entry);
+        sort_entries(entries);
+        add_program(grouper, entries, slice_of(first.file.path), true, why_unloaded(&first));
+    }
 }
 
 /* "load only these scripts.txt" picks and orders the scripts of Data/s. The last mod that has one decides. */
@@ -283,12 +313,6 @@ static void apply_script_list(Grouper *grouper, Entries *entries)
     }
 }
 
-static bool overlays(const Entry *winner, const Entry *entry)
-{
-    return winner->stage == entry->stage && winner->order == entry->order &&
-           compare_names(winner->name, entry->name) == 0;
-}
-
 /* Adds the program that the entries make, and gives its libraries. */
 static Entries load(Grouper *grouper, Entries *entries, const Entries *libraries, Slice name, bool check_only)
 {
@@ -312,12 +336,7 @@ static Entries load(Grouper *grouper, Entries *entries, const Entries *libraries
         }
     }
     add_program(grouper, &loaded, name, check_only, NULL);
-    VECTOR_EACH (const Entry, entry, &left)
-        add_alone(grouper, entry, &shared,
-                  entry->stage == STAGE_NONE
-                      ? "not loaded: it is in a deeper folder, or not in the script list"
-                  : entry->rank < 0 ? "not loaded: its mod is not in the mod list"
-                                    : "not loaded: a later mod has a file of this name");
+    add_unloaded(grouper, &left, &loaded);
     return shared;
 }
 

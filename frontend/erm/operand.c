@@ -99,9 +99,9 @@ static const char *scan_simple(ErmCursor *cursor, char first, char opener, ErmOp
     return scan_number(cursor, &operand->number, *kind == ERM_NUMBER);
 }
 
-static ErmMode scan_modifier(ErmCursor *cursor)
+static ErmMode scan_modifier(ErmCursor *cursor, bool may_append)
 {
-    for (ErmMode mode = ERM_ADD; mode <= ERM_APPEND; mode++) {
+ for (ErmMode mode = ERM_ADD; mode <= (may_append ? ERM_APPEND : ERM_SHIFT_RIGHT); mode++) {
         Slice sign = slice_of(erm_mode_prefixes[mode] + 1);
         if (slice_starts_with(slice_between(cursor->at, cursor->end), sign)) {
             cursor->at += sign.length;
@@ -111,7 +111,7 @@ static ErmMode scan_modifier(ErmCursor *cursor)
     return ERM_ADD;
 }
 
-static ErmMode scan_mode(ErmCursor *cursor)
+static ErmMode scan_mode(ErmCursor *cursor, bool may_append)
 {
     switch (erm_peek(cursor, 0)) {
     case '?':
@@ -119,7 +119,7 @@ static ErmMode scan_mode(ErmCursor *cursor)
         return ERM_GET;
     case 'd':
         cursor->at++;
-        return scan_modifier(cursor);
+        return scan_modifier(cursor, may_append);
     case '=':
         cursor->at++;
         return erm_take(cursor, '>') ? ERM_GREATER_EQUAL : erm_take(cursor, '<') ? ERM_LESS_EQUAL : ERM_EQUAL;
@@ -154,9 +154,9 @@ static const char *scan_value(ErmCursor *cursor, ErmOperand *operand)
     return scan_simple(cursor, first, '^', operand);
 }
 
-const char *erm_scan_operand(ErmCursor *cursor, ErmOperand *operand)
+const char *erm_scan_operand(ErmCursor *cursor, bool may_append, ErmOperand *operand)
 {
-    *operand = (ErmOperand){.mode = (uint8_t)scan_mode(cursor)};
+    *operand = (ErmOperand){.mode = (uint8_t)scan_mode(cursor, may_append)};
     erm_skip_blanks(cursor);
     const char *start = cursor->at;
     const char *fault = scan_value(cursor, operand);

@@ -131,7 +131,7 @@ static inline void erm_skip_blanks(ErmCursor *cursor)
 }
 
 /* Reads a prefix and a value; where there is none, that is the number 0. Returns NULL, or what is wrong. */
-const char *erm_scan_operand(ErmCursor *cursor, ErmOperand *operand);
+const char *erm_scan_operand(ErmCursor *cursor, bool may_append, ErmOperand *operand);
 
 typedef enum ErmPieceKind {
     ERM_PIECE_LITERAL,

@@ -4,7 +4,8 @@
 typedef struct OperandList {
     ErmOperand items[4 * ERM_MOST_PARAMETERS]; /* enough for two groups of terms */
     uint32_t count;
-    const char *fault;
+ bool may_append; /* "d&" is a prefix, and not a bare "d" before the command "&" */
+ const char *fault;
     Position fault_position;
 } OperandList;
 
@@ -25,7 +26,7 @@ static bool parse_operand(ErmReader *reader, OperandList *list)
     erm_skip_blanks(&reader->cursor);
     Position position = here(reader);
     ErmOperand *operand = &list->items[list->count++];
-    const char *fault = erm_scan_operand(&reader->cursor, operand);
+    const char *fault = erm_scan_operand(&reader->cursor, list->may_append, operand);
     operand->position = position;
     return !fault || fail(list, position, fault);
 }
@@ -45,6 +46,12 @@ static const ErmOperand *keep(ErmReader *reader, const OperandList *list)
     return kept;
 }
 
+static bool ends_command(ErmCursor *cursor)
+{
+    erm_skip_blanks(cursor);
+    return cursor->at == cursor->end || (*cursor->at >= 'A' && *cursor->at <= 'Z');
+}
+
 /* parameters = operand {"/" operand}, where a string needs no slash before it. Nothing at all is no operand.
  */
 static bool parse_parameters(ErmReader *reader, OperandList *list, bool strings_follow)
@@ -53,11 +60,10 @@ static bool parse_parameters(ErmReader *reader, OperandList *list, bool strings_
     const char *start = cursor->at;
     do {
         if (list->count == ERM_MOST_PARAMETERS)
-            return fail(list, here(reader), "a command takes 16 parameters at most");
+            return ends_command(cursor) || fail(list, here(reader), "a command takes 16 parameters at most");
         if (!parse_operand(reader, list))
             return false;
-        if (list->items[list->count - 1].mode == ERM_APPEND)
-            return fail(list, list->items[list->count - 1].position, "only SN takes 'd&'");
+        
     } while (erm_take(cursor, '/') || (strings_follow && erm_peek(cursor, 0) == '^'));
     if (cursor->at == start)
         list->count = 0;
@@ -125,7 +131,10 @@ bool erm_parse_head(ErmReader *reader, ErmStatement *statement)
 {
     OperandList list;
     list.count = 0;
+    list.may_append = false;
     if (parse_parameters(reader, &list, false)) {
+        for (uint32_t i = 0; i < list.count; i++)
+            list.items[i].mode = ERM_SET; /* the game ignores a selector's prefix */
         statement->selectors = keep(reader, &list);
         statement->selector_count = (uint8_t)list.count;
         list.count = 0;
@@ -144,7 +153,7 @@ static void set_trap(ErmReader *reader, ErmStatement *statement, ErmFault fault,
     ErmProgram *program = reader->program;
     bool was_quiet = program->quiet;
     program->quiet |= reader->tainted;
-    ErmTrap trap = {fault, position, erm_report(program, SEVERITY_TRAP, fault, position, "%s", message)};
+    ErmTrap trap = {fault, position, erm_report(program, erm_severity_of(fault), fault, position, "%s", message)};
     program->quiet = was_quiet;
     statement->trap = heap_copy(reader->heap, &trap, sizeof trap);
 }
@@ -201,10 +210,30 @@ static bool has_service_grammar(uint32_t receiver)
            receiver == ERM_RECEIVER('R', 'D');
 }
 
+/* IF:Q looks ahead for its text, so old scripts get away with a colon before it. */
+static bool parse_detached_text(ErmReader *reader, const ErmStatement *statement, const ErmCommand *command,
+                                OperandList *list)
+{
+    if (statement->receiver != ERM_RECEIVER('I', 'F') || command->letter != 'Q' ||
+        erm_peek(&reader->cursor, 0) != ':' || erm_peek(&reader->cursor, 1) != '^' ||
+        list->count == ERM_MOST_PARAMETERS)
+        return true;
+    erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_IGNORED, here(reader),
+               "this ':' does not belong before the text of IF:Q; WoG passes over it");
+    reader->cursor.at++;
+    return parse_operand(reader, list);
+}
+
 /* command = letter parameters */
 static bool parse_command(ErmReader *reader, ErmStatement *statement)
 {
     ErmCommand command = {.letter = *reader->cursor.at, .position = here(reader)};
+    if (command.letter == '<' && !reader->second_edition && reader->cursor.at != reader->text.bytes &&
+        reader->cursor.at[-1] == '>') {
+        set_trap(reader, statement, ERM_FAULT_WOG_ONLY, command.position,
+                 "only WoG reads '><' as 'not equal', and ERA fails here; write '<>'");
+        return false;
+    }
     if (!starts_command(statement, command.letter)) {
         reject_body(reader, statement, command.position, describe_stray(reader));
         return false;
@@ -212,8 +241,9 @@ static bool parse_command(ErmReader *reader, ErmStatement *statement)
     reader->cursor.at++;
     OperandList list;
     list.count = 0;
-    if (!(has_service_grammar(statement->receiver) ? parse_service_parameters(reader, &list)
-                                                   : parse_parameters(reader, &list, true))) {
+    list.may_append = has_service_grammar(statement->receiver);
+    if (!(list.may_append ? parse_service_parameters(reader, &list) : parse_parameters(reader, &list, true)) ||
+        !parse_detached_text(reader, statement, &command, &list)) {
         reject_body(reader, statement, list.fault_position, list.fault);
         return false;
     }

@@ -25,7 +25,7 @@ Slice erm_report_list(ErmProgram *program, Severity severity, ErmFault fault, Po
         return diagnose_list(&program->compilation->diagnostics, severity, erm_fault_codes[fault], position,
                              format, arguments);
     Buffer message = {0};
-    if (severity != SEVERITY_WARNING)
+    if (severity != SEVERITY_WARNING || fault == ERM_FAULT_WOG_ONLY)
         buffer_format_list(program->heap, &message, format, arguments);
     return buffer_slice(&message);
 }

@@ -10,8 +10,7 @@ static ErmStatement new_statement(const ErmReader *reader, uint32_t receiver, Po
 {
     return (ErmStatement){.receiver = (uint16_t)receiver,
                           .quiet = reader->library || reader->tainted,
-                          .position = position,
-                          .handlers_before = reader->program->handler_count};
+                          .classic = !reader->second_edition, .position = position, .handlers_before = reader->program->handler_count};
 }
 
 ErmTrap *erm_add_load_trap(ErmReader *reader, ErmFault fault, Position position)
@@ -119,35 +118,85 @@ static int32_t own_timer_event(ErmReader *reader, const ErmStatement *head)
     return ERM_EVENT_FIRST_OWN_TIMER + (int32_t)reader->program->own_timers.count - 1;
 }
 
-static const char *trigger_event(ErmReader *reader, const char *marks, const ErmStatement *head, int32_t *id)
+static ErmTrigger trigger_of(ErmReader *reader, const char *marks, const ErmStatement *head)
 {
-    ErmTrigger trigger = {
-        .letters = {marks[2], marks[3]}, .post = marks[1] == '$', .count = head->selector_count};
-    for (uint32_t i = 0; i < trigger.count; i++) {
-        if (!erm_is_constant(&head->selectors[i]))
-            return "a trigger's parameters must be numbers or constants; variables are not supported there";
-        if (i < COUNT_OF(trigger.parameters))
-            trigger.parameters[i] = head->selectors[i].number;
+    ErmTrigger trigger = {.letters = {marks[2], marks[3]}, .post = marks[1] == '$', .count = head->selector_count};
+    for (uint32_t i = 0; i < trigger.count && i < COUNT_OF(trigger.parameters); i++)
+        trigger.parameters[i] = head->selectors[i].number;
+    if (trigger.parameters[0] && erm_trigger_is_bare(trigger.letters)) {
+        erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_IGNORED, head->selectors->position,
+                   "this trigger takes no number, and the game ignores it");
+        trigger.parameters[0] = 0;
     }
-    if (head->receiver == ERM_RECEIVER('T', 'M') && trigger.count == ERM_TIMER_FIELDS && !trigger.post) {
-        *id = own_timer_event(reader, head);
+    return trigger;
+}
+
+static void join_event(ErmReader *reader, int32_t id, ErmHandler *handler)
+{
+    ErmEvent *event = erm_add_event(reader->program, id);
+    VECTOR_PUSH(reader->heap, &event->handlers, handler);
+}
+
+/* The game reads a trigger's variable once, while loading. So an instruction keeps the value, and a copy of the
+ * handler in each event that it could name tests it. */
+static void choose_at_load(ErmReader *reader, const ErmTrigger *trigger)
+{
+    const ErmStatement *head = &reader->handler->trigger;
+    Slice name = slice_format(reader->heap, "trigger %u", head->handlers_before);
+    ErmOperand kept = {ERM_NAMED_INTEGER, .position = head->position, .length = (uint32_t)name.length, .text = name.bytes};
+    ErmStatement keep = new_statement(reader, ERM_RECEIVER('V', 'R'), head->position);
+    keep.selector_count = keep.command_count = 1;
+    keep.selectors = reader->handler->chooser = heap_copy(reader->heap, &kept, sizeof kept);
+    keep.commands = heap_copy(reader->heap, &(ErmCommand){'S', 1, head->position, head->selectors}, sizeof(ErmCommand));
+    VECTOR_PUSH(reader->heap, &reader->instructions->statements, keep);
+    
+    ErmTrigger candidate = *trigger;
+    for (candidate.parameters[0] = -1; candidate.parameters[0] < ERM_HERO_COUNT; candidate.parameters[0]++) {
+        int32_t id = 0;
+        if (erm_trigger_event(reader->heap, &candidate, &id))
+            continue;
+        reader->handler->chooser_offset = id - candidate.parameters[0];
+        join_event(reader, id, reader->handler);
+    }
+}
+
+static bool is_hero_or_timer(uint32_t trigger)
+{
+    return trigger == ERM_RECEIVER('H', 'E') || trigger == ERM_RECEIVER('H', 'M') || trigger == ERM_RECEIVER('H', 'L') || trigger == ERM_RECEIVER('T', 'M');
+}
+
+/* Returns NULL, or what is wrong. */
+static const char *place_handler(ErmReader *reader, const char *marks)
+{
+    const ErmStatement *head = &reader->handler->trigger;
+    ErmTrigger trigger = trigger_of(reader, marks, head);
+    bool constant = true;
+    for (uint32_t i = 0; i < trigger.count; i++)
+        constant &= erm_is_constant(&head->selectors[i]);
+    if (!constant && trigger.count == 1 && !trigger.post && is_hero_or_timer(head->receiver)) {
+        choose_at_load(reader, &trigger);
         return NULL;
     }
-    return erm_trigger_event(reader->heap, &trigger, id);
+    if (!constant)
+        return "a variable is not supported in the parameters of this trigger; write a number or a constant";
+    int32_t id = 0;
+    const char *fault = NULL;
+    if (head->receiver == ERM_RECEIVER('T', 'M') && trigger.count == ERM_TIMER_FIELDS && !trigger.post)
+        id = own_timer_event(reader, head);
+    else
+        fault = erm_trigger_event(reader->heap, &trigger, &id);
+    if (!fault)
+        join_event(reader, id, reader->handler);
+    return fault;
 }
 
 static void add_handler(ErmReader *reader, const char *marks)
 {
-    ErmStatement *head = &reader->handler->trigger;
-    int32_t id = 0;
-    const char *fault = trigger_event(reader, marks, head, &id);
-    if (fault && !reader->tainted)
-        erm_load_fault(reader, ERM_FAULT_PARAMETERS, head->position, "%s", fault);
-    if (fault)
-        return;
-    reader->program->handler_count++;
-    ErmEvent *event = erm_add_event(reader->program, id);
-    VECTOR_PUSH(reader->heap, &event->handlers, reader->handler);
+    const char *fault = place_handler(reader, marks);
+    if (!fault)
+        reader->program->handler_count++;
+    else if (!reader->tainted)
+        erm_load_fault(reader, ERM_FAULT_PARAMETERS, reader->handler->trigger.position, "%s", fault);
 }
 
 /* The receivers of a faulty trigger are still read and checked, but belong to no event. */

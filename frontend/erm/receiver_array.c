@@ -87,7 +87,7 @@ void erm_lower_array_run(ErmLowering *lowering, const ErmCommand *command)
         !need_integers(lowering, command, 2, 2))
         return;
     IrOperand values[ERM_MOST_SERVICE_PARAMETERS];
-    erm_capture_parameters(lowering, command, values);
+    erm_capture_parameters(lowering, command, false, values);
     IrOperand first = values[1];
     if (command->count != 3 && (first.kind != IR_INTEGER || first.value < 0)) {
         IrOperand from_end = erm_label(lowering);
@@ -149,7 +149,7 @@ void erm_lower_array(ErmLowering *lowering, const ErmCommand *command)
         !need_integers(lowering, command, command->count == 3 ? 2 : 5, 1))
         return;
     IrOperand values[ERM_MOST_SERVICE_PARAMETERS];
-    erm_capture_parameters(lowering, command, values);
+    erm_capture_parameters(lowering, command, false, values);
     const ErmOperand *parameters = command->parameters;
     if (command->count <= 1) {
         erm_checked(lowering, ERM_TEXT, "array_delete", values, command->count);

@@ -71,7 +71,7 @@ static void lower_arguments(ErmLowering *lowering, const ErmCommand *command)
     if (!erm_need_parameters(lowering, command, 0, ERM_X_COUNT))
         return;
     IrOperand values[ERM_X_COUNT];
-    erm_capture_parameters(lowering, command, values);
+    erm_capture_parameters(lowering, command, true, values);
     for (int32_t i = 0; i < command->count; i++) {
         const ErmOperand *parameter = &command->parameters[i];
         ErmOperand argument = {ERM_X, .number = i + 1};

@@ -99,6 +99,14 @@ static void combine(ErmLowering *lowering, const ErmOperand *target, ErmMode mod
     erm_write(lowering, &spot, value);
 }
 
+/* WoG treats a z variable as its index, so VRz1:S5 copies z5, and VRy1:Sz5 gives 5. */
+static bool is_wog_copy(const ErmLowering *lowering, const ErmOperand *target, const ErmOperand *source)
+{
+    const ErmOperand *number = target->kind == ERM_Z ? source : target;
+    return lowering->statement->classic && (target->kind == ERM_Z || source->kind == ERM_Z) &&
+           erm_type_of(number) == ERM_INTEGER && !(erm_is_constant(number) && number->number == 0);
+}
+
 static void lower_set(ErmLowering *lowering, const ErmCommand *command)
 {
     const ErmOperand *parameter = erm_parameter(command, 0);
@@ -108,6 +116,9 @@ static void lower_set(ErmLowering *lowering, const ErmCommand *command)
     bool to_text = erm_type_of(target) == ERM_TEXT;
     if (erm_compares(parameter->mode))
         erm_fault(lowering, ERM_FAULT_PARAMETERS, parameter->position, "VR:S cannot compare; VR:C can");
+    else if (is_wog_copy(lowering, target, source))
+        erm_fault(lowering, ERM_FAULT_WOG_ONLY, command->position,
+                  "only WoG treats a z variable as its index, and ERA fails here; to copy z5, write Sz5");
     else if (to_text != (erm_type_of(source) == ERM_TEXT))
         erm_fault(lowering, ERM_FAULT_TYPE, command->position,
                   to_text ? "a string variable cannot be set to a number; use ^%%v1^ or VR:M3"
@@ -192,7 +203,7 @@ static void lower_run(ErmLowering *lowering, const ErmCommand *command)
                        "a v, w, x, y or e"))
         return;
     IrOperand values[ERM_MOST_PARAMETERS] = {ir_integer(0)};
-    erm_capture_parameters(lowering, command, values);
+    erm_capture_parameters(lowering, command, true, values);
     ErmOperand index = erm_index_of(variable);
     IrOperand first = erm_capture(lowering, erm_integer(lowering, &index));
     for (uint32_t i = 0; i == 0 || i < command->count; i++) {
@@ -419,7 +430,7 @@ void erm_lower_timer(ErmLowering *lowering, const ErmCommand *command)
                           erm_binary(lowering, IR_SHIFT_LEFT, ir_integer(1), player));
     } else if (erm_need_parameters(lowering, command, ERM_TIMER_FIELDS, ERM_MOST_PARAMETERS)) {
         IrOperand values[ERM_MOST_PARAMETERS];
-        erm_capture_parameters(lowering, command, values);
+        erm_capture_parameters(lowering, command, false, values);
         for (ErmTimerField field = 0; field < ERM_TIMER_FIELDS; field++)
             apply_timer_field(lowering, timer, field, &command->parameters[field], values[field]);
     }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* The letters are those of WoG 3.59 and of ERA together, and of two plugins that ERA ships with: PA and QU.
+/* The letters are those of WoG 3.59 and of ERA together, and those of common plugins: PA, QU and MA:W.
  */
 static const ErmReceiver standard_receivers[] = {
     {"AI", ERM_SELECT_NOTHING, "D! M:* S:3 W:*"},
@@ -20,7 +20,7 @@ static const ErmReceiver standard_receivers[] = {
     {"HD", ERM_SELECT_NOTHING, "C M P T"},
     {"HL", ERM_SELECT_NOTHING, "R S"},
     {"LD", ERM_SELECT_NOTHING, "L! T! U!"},
-    {"MA", ERM_SELECT_NOTHING, "A:1 B:1 C:2 D:1 E:1 F:1 G:1 H:1 I:1 L:1 M:1 N:1 O:1 P:1 R:1 S:1 U:1 V:1 X:1"},
+    {"MA", ERM_SELECT_NOTHING, "A:1 B:1 C:2 D:1 E:1 F:1 G:1 H:1 I:1 L:1 M:1 N:1 O:1 P:1 R:1 S:1 U:1 V:1 W:1 X:1"},
     {"MF", ERM_SELECT_NOTHING, "D E F N W"},
     {"MM", ERM_SELECT_NOTHING, "D M S"},
     {"MP", ERM_SELECT_NOTHING, "C N:* P! R S"},
@@ -53,7 +53,7 @@ static const ErmReceiver standard_receivers[] = {
      "A2:2 A1:1 A! B:1 C0:2 C1:2 C2! C:2 D! E F G H:1 I K! L! M:1 N O P R:1 S:1 T! U V:* W X Y:1 Z"},
     {"HT", ERM_SELECT_ANY, "P:1 T V:2 W:2"},
 
-    {"CA", ERM_SELECT_TOWN, "B:* G:* H:1 I! M:2 N O P R S T U"},
+    {"CA", ERM_SELECT_TOWN, "B3:2 B! G:* H:1 I! M:2 N O P R S T U"},
     {"AR", ERM_SELECT_SQUARE, "G:1 M V X"},
     {"CB", ERM_SELECT_SQUARE, "A:* G:1 M R:1 T V"},
     {"CH", ERM_SELECT_SQUARE, "A B S"},

@@ -117,7 +117,9 @@ static Value default_of(const Model *model, const ErmProperty *property)
         return integer_value(first == state->local_player);
     case ERM_COMMAND('H', 'E', 'N'):
         return property->selector_count == 1 ? integer_value(first) : NO_VALUE;
-    case ERM_COMMAND('U', 'N', 'V'):
+    case ERM_COMMAND('H', 'E', 'O'):
+ return state->players ? integer_value(-1) : NO_VALUE;
+ case ERM_COMMAND('U', 'N', 'V'):
         return property->position < 2 ? integer_value(property->position ? ERA_VERSION : WOG_VERSION)
                                       : NO_VALUE;
     default:
@@ -140,10 +142,8 @@ void erm_set_property(Model *model, const ErmProperty *property, Value value)
 }
 
 /* Sets `invented` where a value had to be made up. */
-static bool apply_parameter(Model *model, const ErmGameCall *call, const ErmProperty *property,
-                            bool *invented)
+static bool apply_parameter(Model *model, const ErmGameCall *call, uint32_t index, const ErmProperty *property, bool *invented)
 {
-    uint32_t index = property->key_count + property->position;
     ErmMode mode = call->modes[index];
     Value given = call->values[index];
     if (mode == ERM_SET) {
@@ -225,14 +225,38 @@ static ErmOutcome find_object(Model *model, const ErmGameCall *call)
     return ERM_HANDLED;
 }
 
+/* CA:B1 and CA:B6 build what CA:B3 asks about, and CA:B2 pulls it down. */
+static ErmOutcome change_building(Model *model, const ErmGameCall *call)
+{
+    int32_t action = erm_argument(call, 0);
+    if (action != 1 && action != 2 && action != 6)
+        return ERM_DECLINED;
+    ErmProperty built = {call->code, call->selector_count, .key_count = 2};
+    memcpy(built.parts, call->selectors, (call->selector_count + 2) * sizeof(Value));
+    built.parts[call->selector_count] = integer_value(3);
+    erm_set_property(model, &built, integer_value(action != 2));
+    return ERM_HANDLED;
+}
+
+/* The short forms of two specialities, HE:X6 and HE:X7, skip some of the seven values. */
+static uint32_t position_of(const ErmGameCall *call, uint32_t parameter)
+{
+    if (call->code != ERM_COMMAND('H', 'E', 'X') || call->count >= 7 || call->modes[0] != ERM_SET)
+        return parameter;
+    if (erm_argument(call, 0) == 6)
+        return parameter >= 2 ? parameter + 3 : parameter;
+    return erm_argument(call, 0) == 7 && parameter ? parameter + 1 : parameter;
+}
+
 ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
 {
     if (call->code == ERM_COMMAND('O', 'W', 'H'))
         return list_heroes(model, call);
     if (call->code == ERM_COMMAND('U', 'N', 'U') && call->count >= 6)
         return find_object(model, call);
-    ErmProperty property;
-    property.code = call->code;
+    if (call->code == ERM_COMMAND('C', 'A', 'B') && call->count == 2)
+ return change_building(model, call);
+ ErmProperty property; property.code = call->code;
     property.selector_count = call->selector_count;
     property.key_count = call->traits & ERM_TRAIT_KEYS;
     if (call->traits & ERM_TRAIT_ACTION || property.key_count >= call->count)
@@ -241,8 +265,9 @@ ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
     bool invented = false;
     for (uint32_t i = 0; i < property.key_count; i++)
         invented |= call->modes[i] == ERM_GET;
-    for (property.position = 0; property.key_count + property.position < call->count; property.position++) {
-        if (!apply_parameter(model, call, &property, &invented))
+    for (uint32_t i = property.key_count; i < call->count; i++) {
+        property.position = position_of(call, i - property.key_count);
+        if (!apply_parameter(model, call, i, &property, &invented))
             return ERM_FAILED;
         erm_charge_text(model, 80 + erm_state(model)->key.count);
     }

@@ -8,7 +8,7 @@ static bool parse_part(Model *model, ErmCursor *cursor, Value *part)
 {
     ErmOperand operand;
     const char *start = cursor->at;
-    if (erm_scan_operand(cursor, &operand) || cursor->at == start || operand.mode != ERM_SET)
+    if (erm_scan_operand(cursor, false, &operand) || cursor->at == start || operand.mode != ERM_SET)
         return false;
     if (operand.kind == ERM_LITERAL)
         *part = model_text_from_utf8(model, erm_operand_text(&operand));
