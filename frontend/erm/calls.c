@@ -26,6 +26,11 @@ static void note_call(ErmLowering *lowering, ErmEvent *callee, const ErmCall *ca
     VECTOR_PUSH(heap, &lowering->usage->callees, callee);
     if (lowering->event == lowering->loader)
         VECTOR_PUSH(heap, &lowering->load_calls, (ErmLoadCall){callee, lowering->statement->handlers_before});
+    if (callee == lowering->dispatcher) {
+        for (uint32_t i = 0; i < ERM_X_COUNT; i++)
+            lowering->dispatched |= (uint32_t)!erm_absent(call->x[i]) << i;
+        lowering->dispatched_back |= call->wanted;
+    }
     if (call->extras[ERM_EXTRA_TEXTS].kind == IR_INTEGER)
         usage->returned_texts |= (uint32_t)call->extras[ERM_EXTRA_TEXTS].value;
     if (!erm_absent(call->extras[ERM_EXTRA_LOOPING]))
@@ -91,7 +96,8 @@ static int32_t pass_arguments(ErmLowering *lowering, const ErmCommand *command, 
     for (uint32_t i = 0; i < count; i++) {
         const ErmOperand *parameter = &command->parameters[i];
         bool gets = parameter->mode == ERM_GET;
-        if (erm_type_of(parameter) != ERM_TEXT)
+ call->wanted |= (uint32_t)gets << i;
+ if (erm_type_of(parameter) != ERM_TEXT)
             call->x[i] = erm_value(lowering, parameter);
         else if (gets)
             texts |= 1U << i;
@@ -364,12 +370,13 @@ static void dispatch_to(ErmLowering *lowering, ErmEvent *callee)
 {
     ErmCall call = {0};
     for (uint32_t i = 0; i < ERM_X_COUNT; i++)
-        call.x[i] = erm_passed_local(lowering, i);
+        if (lowering->usage->signature.inputs >> i & 1)
+            call.x[i] = erm_passed_local(lowering, i);
     memcpy(call.extras, lowering->extras, sizeof call.extras);
     erm_emit_call(lowering, callee, &call);
     for (uint32_t i = 0; i < ERM_X_COUNT; i++)
         if (!erm_absent(call.results[i]))
-            ERM_EMIT(lowering, IR_MOVE, call.x[i], call.results[i]);
+            ERM_EMIT(lowering, IR_MOVE, erm_passed_local(lowering, i), call.results[i]);
     ERM_EMIT(lowering, IR_JUMP, lowering->after_event);
 }
 

@@ -64,7 +64,8 @@ typedef struct ErmLowering {
     IrOperand stores[ERM_STORE_COUNT];
     ErmEvent *loader;     /* the instructions */
     ErmEvent *dispatcher; /* the callee of FU and DO where the id is a variable */
-    VECTOR(ErmLoadCall) load_calls;
+    uint32_t dispatched, dispatched_back; /* the x variables that such calls pass, and take back */
+ VECTOR(ErmLoadCall) load_calls;
     Map undefined; /* functions that have been warned of */
     Buffer scratch;
     bool uses_w, interpolates, translates, reads_constants;
@@ -257,6 +258,7 @@ typedef struct ErmCall {
     IrOperand id;
     IrOperand x[ERM_X_COUNT], results[ERM_X_COUNT];
     IrOperand extras[ERM_EXTRAS];
+ uint32_t wanted; /* the results that the caller takes */
 } ErmCall;
 
 void erm_emit_call(ErmLowering *lowering, ErmEvent *callee, ErmCall *call);

@@ -1,5 +1,5 @@
 /* IF: flags, the hero of the w variables, messages and dialogs. A dialog shows its text, tells the host its
- * parameters, and asks through the commands `choose` and `input` that every dialect shares. */
+ * parameters, and then asks through the commands `choose` and `input` that every dialect shares. */
 #include "frontend/erm/lower.h"
 
 typedef enum DialogType {
@@ -86,25 +86,25 @@ static void announce(ErmLowering *lowering, const ErmCommand *command, uint32_t 
     erm_builtin(lowering, (IrOperand){0}, "announce", arguments, 1U + command->count);
 }
 
-static IrOperand choose(ErmLowering *lowering, IrOperand prompt, const char *const *captions, size_t count)
+static IrOperand choose(ErmLowering *lowering, Slice prompt, const char *const *captions, size_t count)
 {
-    IrOperand arguments[1 + 8] = {prompt};
+    IrOperand arguments[1 + 8] = {erm_text(lowering, prompt)};
     for (size_t i = 0; i < count; i++)
         arguments[1 + i] = erm_text(lowering, slice_of(captions[i]));
     return erm_builtin(lowering, erm_raw(lowering), "choose", arguments, 1 + count);
 }
 
-static IrOperand ask(ErmLowering *lowering, IrOperand prompt)
+static IrOperand ask(ErmLowering *lowering, Slice prompt)
 {
     static const char *const captions[] = {"Yes", "No"};
     return erm_binary(lowering, IR_EQUAL, choose(lowering, prompt, captions, 2), ir_integer(1));
 }
 
-static IrOperand pick_picture(ErmLowering *lowering, IrOperand prompt, size_t count)
+static IrOperand pick_picture(ErmLowering *lowering, size_t count)
 {
     static const char *const captions[] = {"Picture 1", "Picture 2", "Picture 3", "Picture 4",
                                            "Picture 5", "Picture 6", "Picture 7", "Picture 8"};
-    return choose(lowering, prompt, captions, count);
+    return choose(lowering, SLICE(""), captions, count);
 }
 
 /* Starts the code for one type of dialog. Gives the label that ends it, or none if the type cannot be that.
@@ -136,34 +136,34 @@ static void lower_question(ErmLowering *lowering, const ErmCommand *command)
     ERM_DO(lowering, "show", text);
     IrOperand end = begin_type(lowering, type, DIALOG_QUESTION);
     if (!erm_absent(end))
-        erm_set_flag(lowering, values[0], ask(lowering, text), position);
+        erm_set_flag(lowering, values[0], ask(lowering, SLICE("")), position);
     erm_bind(lowering, end);
     end = begin_type(lowering, type, DIALOG_CHOOSE);
     if (!erm_absent(end))
         erm_set_flag(lowering, values[0],
-                     erm_binary(lowering, IR_EQUAL, pick_picture(lowering, text, 2), ir_integer(1)),
+                     erm_binary(lowering, IR_EQUAL, pick_picture(lowering, 2), ir_integer(1)),
                      position);
     erm_bind(lowering, end);
     end = begin_type(lowering, type, DIALOG_MAY_CHOOSE);
     if (!erm_absent(end)) {
         ErmSpot answer = erm_locate_index(lowering, ERM_V, values[0], position);
-        erm_write(lowering, &answer, pick_picture(lowering, text, 2));
+        erm_write(lowering, &answer, pick_picture(lowering, 2));
     }
     erm_bind(lowering, end);
 }
 
 /* A question gives 1 or 0, and a choice the picture's number from 0, or -1. */
-static IrOperand answer_by_type(ErmLowering *lowering, IrOperand type, IrOperand text)
+static IrOperand answer_by_type(ErmLowering *lowering, IrOperand type)
 {
-    IrOperand answer = erm_raw(lowering);
+ IrOperand answer = erm_raw(lowering);
     ERM_EMIT(lowering, IR_MOVE, answer, ir_integer(-1));
     static const DialogType types[] = {DIALOG_QUESTION, DIALOG_CHOOSE, DIALOG_MAY_CHOOSE};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         IrOperand end = begin_type(lowering, type, types[i]);
         if (!erm_absent(end) && types[i] == DIALOG_QUESTION)
-            ERM_EMIT(lowering, IR_MOVE, answer, ask(lowering, text));
+            ERM_EMIT(lowering, IR_MOVE, answer, ask(lowering, SLICE("")));
         else if (!erm_absent(end))
-            ERM_EMIT(lowering, IR_SUBTRACT, answer, pick_picture(lowering, text, 8), ir_integer(1));
+            ERM_EMIT(lowering, IR_SUBTRACT, answer, pick_picture(lowering, 8), ir_integer(1));
         erm_bind(lowering, end);
     }
     return answer;
@@ -172,7 +172,7 @@ static IrOperand answer_by_type(ErmLowering *lowering, IrOperand type, IrOperand
 static void show_typed(ErmLowering *lowering, IrOperand type, IrOperand text, const ErmOperand *target)
 {
     ERM_DO(lowering, "show", text);
-    IrOperand answer = answer_by_type(lowering, type, text);
+    IrOperand answer = answer_by_type(lowering, type);
     if (target->mode == ERM_GET && erm_need_get(lowering, target, ERM_INTEGER))
         erm_assign(lowering, target, answer);
 }
@@ -252,7 +252,8 @@ static void lower_list(ErmLowering *lowering, const ErmCommand *command)
     IrOperand again = erm_label(lowering);
     IrOperand done = erm_label(lowering);
     ERM_DO(lowering, "show", values[FIRST_LIST_ITEM - 1]);
-    ERM_EMIT(lowering, IR_MOVE, state, values[2]);
+    values[FIRST_LIST_ITEM - 1] = ir_no_value();
+ ERM_EMIT(lowering, IR_MOVE, state, values[2]);
     ERM_EMIT(lowering, IR_MOVE, accept, ir_no_value());
     ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL, values[0], ir_integer(0), again);
     ERM_EMIT(lowering, IR_MOVE, accept, erm_text(lowering, SLICE("OK")));
@@ -275,7 +276,7 @@ static void lower_riddle(ErmLowering *lowering, const ErmCommand *command)
 {
     IrOperand values[ERM_MOST_PARAMETERS];
     announce(lowering, command, 1, 0, values);
-    IrOperand prompt = erm_text(lowering, SLICE("Is the Sphinx's riddle answered rightly?"));
+    Slice prompt = SLICE("Is the Sphinx's riddle answered rightly?");
     erm_set_flag(lowering, ir_integer(1), ask(lowering, prompt), command->position);
 }
 

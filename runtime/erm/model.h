@@ -70,6 +70,13 @@ enum {
     ERM_POINTERS = 4096
 };
 
+/* Where a property with few parts, all integers, was last found. */
+typedef struct ErmRecent {
+    uint32_t key[6];
+    uint32_t entry;   /* in the map of properties, or ERM_NOWHERE */
+    uint32_t counted; /* for one that was not there: how many there were */
+} ErmRecent;
+
 /* What remains of the request in hand. */
 typedef struct ErmAgenda {
     bool loads, fires;
@@ -98,6 +105,8 @@ typedef struct ErmState {
 
     Map named;      /* to ErmNamed * */
     Map properties; /* to a Value, in `number` */
+ ErmRecent *recent; /* NULL until properties are much used */
+ uint32_t searches;
 
     VECTOR(ErmArray) arrays;
     Indexes free_arrays;

@@ -7,8 +7,11 @@ enum {
     ERA_VERSION = 3929,
     INTEGER_PART = 0,
     TEXT_PART = 1,
-    KEY_HEAD = 6
+    KEY_HEAD = 6,
+    RECENT_PROPERTIES = 4096
 };
+
+#define GOLDEN_RATIO 0x9E3779B1U
 
 static int32_t state_cell(const Model *model, ErmStateCell cell)
 {
@@ -127,16 +130,56 @@ static Value default_of(const Model *model, const ErmProperty *property)
     }
 }
 
+static MapEntry *search(Model *model, const ErmProperty *property)
+{
+    return map_find(&erm_state(model)->properties, erm_property_key(model, property));
+}
+
+/* Scripts ask for the same few thousand properties over and over, and spelling out a key is most of the work. */
+static MapEntry *find_property(Model *model, const ErmProperty *property)
+{
+    ErmState *state = erm_state(model);
+    uint32_t parts = property->selector_count + property->key_count;
+    if (!state->recent && ++state->searches == RECENT_PROPERTIES / 16)
+        state->recent = HEAP_ARRAY(model->heap, ErmRecent, RECENT_PROPERTIES);
+    if (!state->recent || parts >= COUNT_OF(state->recent->key))
+        return search(model, property);
+    /* A letter takes 7 bits and a position 5, which leaves room for the two counts. */
+    uint32_t key[COUNT_OF(state->recent->key)];
+    key[0] = (property->code & 0x7F) | (property->code >> 1 & 0x3F80) | (property->code >> 2 & 0x1FC000) |
+             property->position << 21 | property->selector_count << 26 | property->key_count << 29;
+    uint32_t hash = key[0] * GOLDEN_RATIO;
+    for (uint32_t i = 0; i < parts; i++) {
+        if (value_kind(property->parts[i]) != VALUE_INTEGER)
+            return search(model, property);
+        key[1 + i] = (uint32_t)(i ? value_integer(property->parts[i]) : first_part(model, property));
+        hash = (hash + key[1 + i]) * GOLDEN_RATIO;
+    }
+    ErmRecent *recent = &state->recent[hash / (UINT32_MAX / RECENT_PROPERTIES + 1)];
+    bool known = recent->entry != ERM_NOWHERE || recent->counted == state->properties.entries.count;
+    for (uint32_t i = 0; i <= parts; i++) {
+        known &= recent->key[i] == key[i];
+        recent->key[i] = key[i];
+    }
+    if (!known || !key[0]) {
+        const MapEntry *entry = search(model, property);
+        recent->entry = entry ? map_index(&state->properties, entry) : ERM_NOWHERE;
+        recent->counted = state->properties.entries.count;
+    }
+    return recent->entry == ERM_NOWHERE ? NULL : &state->properties.entries.items[recent->entry];
+}
+
 Value erm_get_property(Model *model, const ErmProperty *property)
 {
-    const MapEntry *entry = map_find(&erm_state(model)->properties, erm_property_key(model, property));
+    const MapEntry *entry = find_property(model, property);
     return entry ? (Value)entry->number : default_of(model, property);
 }
 
 void erm_set_property(Model *model, const ErmProperty *property, Value value)
 {
-    MapEntry *entry =
-        map_add(model->heap, &erm_state(model)->properties, erm_property_key(model, property), NULL);
+    MapEntry *entry = find_property(model, property);
+    if (!entry)
+        entry = map_add(model->heap, &erm_state(model)->properties, erm_property_key(model, property), NULL);
     value_release(model->heap, (Value)entry->number);
     entry->number = (int64_t)value;
 }
@@ -261,7 +304,11 @@ ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
     property.key_count = call->traits & ERM_TRAIT_KEYS;
     if (call->traits & ERM_TRAIT_ACTION || property.key_count >= call->count)
         return ERM_DECLINED;
-    memcpy(property.parts, call->selectors, (call->selector_count + property.key_count) * sizeof(Value));
+    uint64_t cost = 8;
+    for (uint32_t i = 0; i < call->selector_count + property.key_count; i++) {
+        property.parts[i] = call->selectors[i];
+        cost += value_units(property.parts[i]).length / 4;
+    }
     bool invented = false;
     for (uint32_t i = 0; i < property.key_count; i++)
         invented |= call->modes[i] == ERM_GET;
@@ -269,7 +316,7 @@ ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
         property.position = position_of(call, i - property.key_count);
         if (!apply_parameter(model, call, i, &property, &invented))
             return ERM_FAILED;
-        erm_charge_text(model, 80 + erm_state(model)->key.count);
+        vm_charge(model->vm, cost);
     }
     return invented ? ERM_DECLINED : ERM_HANDLED;
 }
