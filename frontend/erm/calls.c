@@ -96,8 +96,8 @@ static int32_t pass_arguments(ErmLowering *lowering, const ErmCommand *command, 
     for (uint32_t i = 0; i < count; i++) {
         const ErmOperand *parameter = &command->parameters[i];
         bool gets = parameter->mode == ERM_GET;
- call->wanted |= (uint32_t)gets << i;
- if (erm_type_of(parameter) != ERM_TEXT)
+        call->wanted |= (uint32_t)gets << i;
+        if (erm_type_of(parameter) != ERM_TEXT)
             call->x[i] = erm_value(lowering, parameter);
         else if (gets)
             texts |= 1U << i;

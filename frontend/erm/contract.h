@@ -44,6 +44,7 @@ typedef enum ErmStateCell {
     ERM_STATE_LOCAL_HUMAN,
     ERM_STATE_HUMAN,
     ERM_STATE_DAY,
+    ERM_STATE_DAY_PLAYED, /* its turns have begun, so the next day to be played is another */
     ERM_STATE_HERO,
     ERM_STATE_PLAYER,
     ERM_STATE_W_BASE, /* where the w variables of the hero that IF:W chose begin */
@@ -111,7 +112,7 @@ extern const ErmStoreInfo erm_stores[ERM_STORE_COUNT];
     ENTRY(LIMIT, "erm-limit") \
     ENTRY(DATA_FILE, "erm-data-file") \
     ENTRY(WOG_ONLY, "erm-wog-only") \
- ENTRY(MISSING_END, "erm-missing-en") \
+    ENTRY(MISSING_END, "erm-missing-en") \
     ENTRY(UNDEFINED_FUNCTION, "erm-undefined-function") \
     ENTRY(MISSING_TEXT, "erm-missing-text") \
     ENTRY(HEADER, "erm-header") \

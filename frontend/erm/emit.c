@@ -120,8 +120,9 @@ void erm_fault(ErmLowering *lowering, ErmFault fault, Position position, const c
 {
     va_list arguments;
     va_start(arguments, format);
-    ErmTrap trap = {fault, position,
-                    erm_report_list(lowering->program, erm_severity_of(fault), fault, position, format, arguments)};
+    ErmTrap trap = {
+        fault, position,
+        erm_report_list(lowering->program, erm_severity_of(fault), fault, position, format, arguments)};
     va_end(arguments);
     erm_raise(lowering, &trap);
     ERM_EMIT(lowering, IR_JUMP, erm_skip_label(lowering));

@@ -106,8 +106,8 @@ static void lower_repeat(ErmLowering *lowering)
     ErmBlock *loop = open_block(lowering);
     IrOperand outer = lowering->skip;
     lowering->skip = loop->end;
- loop->body = erm_label(lowering);
- if (erm_has_condition(head))
+    loop->body = erm_label(lowering);
+    if (erm_has_condition(head))
         erm_warn(lowering, ERM_FAULT_IGNORED, head->condition.operands->position,
                  "'re' ignores its condition");
     if (head->broken)
@@ -122,9 +122,9 @@ static void lower_repeat(ErmLowering *lowering)
         erm_assign(lowering, head->selectors, first);
         if (head->selector_count >= 3) {
             read_bounds(lowering, loop);
- if (!erm_absent(loop->limit))
- ERM_EMIT(lowering, IR_JUMP_LESS, first, loop->limit, loop->body);
- test_bound(lowering, loop, first, false, loop->end);
+            if (!erm_absent(loop->limit))
+                ERM_EMIT(lowering, IR_JUMP_LESS, first, loop->limit, loop->body);
+            test_bound(lowering, loop, first, false, loop->end);
         }
     }
     lowering->skip = outer;
@@ -308,8 +308,9 @@ static void emit_jump_table(ErmLowering *lowering)
 
 static bool is_wog_seeding(const ErmStatement *statement)
 {
-    return statement->classic && statement->receiver == ERM_RECEIVER('V', 'R') && statement->command_count == 1 &&
-           statement->commands->letter == 'R' && statement->commands->count == 2;
+    return statement->classic && statement->receiver == ERM_RECEIVER('V', 'R') &&
+           statement->command_count == 1 && statement->commands->letter == 'R' &&
+           statement->commands->count == 2;
 }
 
 static void lower_receiver(ErmLowering *lowering)
@@ -317,10 +318,12 @@ static void lower_receiver(ErmLowering *lowering)
     const ErmStatement *statement = lowering->statement;
     const char *expected = statement->command_count ? expected_selectors(lowering, statement) : NULL;
     if (expected && is_wog_seeding(statement)) {
-        erm_fault(lowering, ERM_FAULT_WOG_ONLY, statement->position, "only WoG seeds with no variable, and ERA fails here; write VRy1:R0/seed");
+        erm_fault(lowering, ERM_FAULT_WOG_ONLY, statement->position,
+                  "only WoG seeds with no variable, and ERA fails here; write VRy1:R0/seed");
         return;
     }
-    if (expected) { erm_fault(lowering, ERM_FAULT_PARAMETERS, statement->position, "%c%c takes %s before its ':'",
+    if (expected) {
+        erm_fault(lowering, ERM_FAULT_PARAMETERS, statement->position, "%c%c takes %s before its ':'",
                   statement->receiver >> 8, statement->receiver & 0xFF, expected);
         return;
     }

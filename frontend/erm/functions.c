@@ -133,7 +133,7 @@ static void emit_exit(ErmLowering *lowering)
 
 static void call_quit(ErmLowering *lowering)
 {
- lowering->builder.position = ir_function(lowering->module, lowering->usage->function)->position;
+    lowering->builder.position = ir_function(lowering->module, lowering->usage->function)->position;
     ErmCall call = {.extras = {lowering->extras[ERM_EXTRA_COUNT], lowering->extras[ERM_EXTRA_SYNTAX]}};
     for (uint32_t i = 0; i < ERM_X_COUNT; i++)
         call.x[i] = erm_passed_local(lowering, i);
@@ -201,7 +201,7 @@ static void lower_whole_handler(ErmLowering *lowering, ErmHandler *handler)
         test_trigger(lowering, &handler->trigger);
     erm_lower_handler(lowering, handler);
     erm_bind(lowering, lowering->handler_end);
- handler->surveyed = true;
+    handler->surveyed = true;
     if (lowering->surveying)
         lowering->usage->always_set |= lowering->assigned & lowering->assigned_at_exits;
 }

@@ -62,10 +62,10 @@ typedef struct ErmLowering {
     IrModule *module;
     bool surveying;
     IrOperand stores[ERM_STORE_COUNT];
-    ErmEvent *loader;     /* the instructions */
-    ErmEvent *dispatcher; /* the callee of FU and DO where the id is a variable */
+    ErmEvent *loader;                     /* the instructions */
+    ErmEvent *dispatcher;                 /* the callee of FU and DO where the id is a variable */
     uint32_t dispatched, dispatched_back; /* the x variables that such calls pass, and take back */
- VECTOR(ErmLoadCall) load_calls;
+    VECTOR(ErmLoadCall) load_calls;
     Map undefined; /* functions that have been warned of */
     Buffer scratch;
     bool uses_w, interpolates, translates, reads_constants;
@@ -217,7 +217,8 @@ ErmParts erm_text_parts(ErmLowering *lowering, const ErmOperand *operand);
 void erm_assign(ErmLowering *lowering, const ErmOperand *target, IrOperand value);
 void erm_set_flag(ErmLowering *lowering, IrOperand number, IrOperand value, Position position);
 /* Evaluates the parameters other than those with '?', before the command changes anything. */
-void erm_capture_parameters(ErmLowering *lowering, const ErmCommand *command, bool sets_variables, IrOperand *values);
+void erm_capture_parameters(ErmLowering *lowering, const ErmCommand *command, bool sets_variables,
+                            IrOperand *values);
 
 IrOperand erm_as_float(ErmLowering *lowering, IrOperand value, ErmType type);
 void erm_require_divisor(ErmLowering *lowering, IrOperand divisor, Position position);
@@ -258,7 +259,7 @@ typedef struct ErmCall {
     IrOperand id;
     IrOperand x[ERM_X_COUNT], results[ERM_X_COUNT];
     IrOperand extras[ERM_EXTRAS];
- uint32_t wanted; /* the results that the caller takes */
+    uint32_t wanted; /* the results that the caller takes */
 } ErmCall;
 
 void erm_emit_call(ErmLowering *lowering, ErmEvent *callee, ErmCall *call);

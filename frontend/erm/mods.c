@@ -251,18 +251,20 @@ static const char *why_unloaded(const Entry *entry)
 {
     if (entry->stage == STAGE_NONE)
         return "not loaded: in a deeper folder, or not in the script list";
-    return entry->rank < 0 ? "not loaded: the mod is not in the mod list" : "not loaded: a later mod has files of these names";
+    return entry->rank < 0 ? "not loaded: the mod is not in the mod list"
+                           : "not loaded: a later mod has files of these names";
 }
 
-/* Scripts that are not loaded are checked on their own, with what they would have had beside them: the libraries
- * and the rest of their mod. */
+/* Scripts that are not loaded are checked on their own, with what they would have had beside them: the
+ * libraries and the rest of their mod. */
 static void add_unloaded(Grouper *grouper, const Entries *left, const Entries *loaded)
 {
     Map groups = {0};
     Map mods = {0};
     Entries libraries = {0};
     VECTOR_EACH (const Entry, entry, left) {
-        Slice key = slice_format(grouper->heap, "%.*s/%s", (int)entry->home.length, entry->home.bytes, why_unloaded(entry));
+        Slice key = slice_format(grouper->heap, "%.*s/%s", (int)entry->home.length, entry->home.bytes,
+                                 why_unloaded(entry));
         Entries *group = entry->file.library ? NULL : entries_of(grouper, &groups, key);
         if (group)
             VECTOR_PUSH(grouper->heap, group, *entry);

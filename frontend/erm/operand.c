@@ -101,7 +101,7 @@ static const char *scan_simple(ErmCursor *cursor, char first, char opener, ErmOp
 
 static ErmMode scan_modifier(ErmCursor *cursor, bool may_append)
 {
- for (ErmMode mode = ERM_ADD; mode <= (may_append ? ERM_APPEND : ERM_SHIFT_RIGHT); mode++) {
+    for (ErmMode mode = ERM_ADD; mode <= (may_append ? ERM_APPEND : ERM_SHIFT_RIGHT); mode++) {
         Slice sign = slice_of(erm_mode_prefixes[mode] + 1);
         if (slice_starts_with(slice_between(cursor->at, cursor->end), sign)) {
             cursor->at += sign.length;

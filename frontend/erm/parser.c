@@ -4,8 +4,8 @@
 typedef struct OperandList {
     ErmOperand items[4 * ERM_MOST_PARAMETERS]; /* enough for two groups of terms */
     uint32_t count;
- bool may_append; /* "d&" is a prefix, and not a bare "d" before the command "&" */
- const char *fault;
+    bool may_append; /* "d&" is a prefix, and not a bare "d" before the command "&" */
+    const char *fault;
     Position fault_position;
 } OperandList;
 
@@ -63,7 +63,7 @@ static bool parse_parameters(ErmReader *reader, OperandList *list, bool strings_
             return ends_command(cursor) || fail(list, here(reader), "a command takes 16 parameters at most");
         if (!parse_operand(reader, list))
             return false;
-        
+
     } while (erm_take(cursor, '/') || (strings_follow && erm_peek(cursor, 0) == '^'));
     if (cursor->at == start)
         list->count = 0;
@@ -153,7 +153,8 @@ static void set_trap(ErmReader *reader, ErmStatement *statement, ErmFault fault,
     ErmProgram *program = reader->program;
     bool was_quiet = program->quiet;
     program->quiet |= reader->tainted;
-    ErmTrap trap = {fault, position, erm_report(program, erm_severity_of(fault), fault, position, "%s", message)};
+    ErmTrap trap = {fault, position,
+                    erm_report(program, erm_severity_of(fault), fault, position, "%s", message)};
     program->quiet = was_quiet;
     statement->trap = heap_copy(reader->heap, &trap, sizeof trap);
 }
@@ -242,7 +243,8 @@ static bool parse_command(ErmReader *reader, ErmStatement *statement)
     OperandList list;
     list.count = 0;
     list.may_append = has_service_grammar(statement->receiver);
-    if (!(list.may_append ? parse_service_parameters(reader, &list) : parse_parameters(reader, &list, true)) ||
+    if (!(list.may_append ? parse_service_parameters(reader, &list)
+                          : parse_parameters(reader, &list, true)) ||
         !parse_detached_text(reader, statement, &command, &list)) {
         reject_body(reader, statement, list.fault_position, list.fault);
         return false;

@@ -10,7 +10,9 @@ static ErmStatement new_statement(const ErmReader *reader, uint32_t receiver, Po
 {
     return (ErmStatement){.receiver = (uint16_t)receiver,
                           .quiet = reader->library || reader->tainted,
-                          .classic = !reader->second_edition, .position = position, .handlers_before = reader->program->handler_count};
+                          .classic = !reader->second_edition,
+                          .position = position,
+                          .handlers_before = reader->program->handler_count};
 }
 
 ErmTrap *erm_add_load_trap(ErmReader *reader, ErmFault fault, Position position)
@@ -120,7 +122,8 @@ static int32_t own_timer_event(ErmReader *reader, const ErmStatement *head)
 
 static ErmTrigger trigger_of(ErmReader *reader, const char *marks, const ErmStatement *head)
 {
-    ErmTrigger trigger = {.letters = {marks[2], marks[3]}, .post = marks[1] == '$', .count = head->selector_count};
+    ErmTrigger trigger = {
+        .letters = {marks[2], marks[3]}, .post = marks[1] == '$', .count = head->selector_count};
     for (uint32_t i = 0; i < trigger.count && i < COUNT_OF(trigger.parameters); i++)
         trigger.parameters[i] = head->selectors[i].number;
     if (trigger.parameters[0] && erm_trigger_is_bare(trigger.letters)) {
@@ -137,19 +140,21 @@ static void join_event(ErmReader *reader, int32_t id, ErmHandler *handler)
     VECTOR_PUSH(reader->heap, &event->handlers, handler);
 }
 
-/* The game reads a trigger's variable once, while loading. So an instruction keeps the value, and a copy of the
- * handler in each event that it could name tests it. */
+/* The game reads a trigger's variable once, while loading. So an instruction keeps the value, and a copy of
+ * the handler in each event that it could name tests it. */
 static void choose_at_load(ErmReader *reader, const ErmTrigger *trigger)
 {
     const ErmStatement *head = &reader->handler->trigger;
     Slice name = slice_format(reader->heap, "trigger %u", head->handlers_before);
-    ErmOperand kept = {ERM_NAMED_INTEGER, .position = head->position, .length = (uint32_t)name.length, .text = name.bytes};
+    ErmOperand kept = {ERM_NAMED_INTEGER, .position = head->position, .length = (uint32_t)name.length,
+                       .text = name.bytes};
     ErmStatement keep = new_statement(reader, ERM_RECEIVER('V', 'R'), head->position);
     keep.selector_count = keep.command_count = 1;
     keep.selectors = reader->handler->chooser = heap_copy(reader->heap, &kept, sizeof kept);
-    keep.commands = heap_copy(reader->heap, &(ErmCommand){'S', 1, head->position, head->selectors}, sizeof(ErmCommand));
+    keep.commands =
+        heap_copy(reader->heap, &(ErmCommand){'S', 1, head->position, head->selectors}, sizeof(ErmCommand));
     VECTOR_PUSH(reader->heap, &reader->instructions->statements, keep);
-    
+
     ErmTrigger candidate = *trigger;
     for (candidate.parameters[0] = -1; candidate.parameters[0] < ERM_HERO_COUNT; candidate.parameters[0]++) {
         int32_t id = 0;
@@ -162,7 +167,8 @@ static void choose_at_load(ErmReader *reader, const ErmTrigger *trigger)
 
 static bool is_hero_or_timer(uint32_t trigger)
 {
-    return trigger == ERM_RECEIVER('H', 'E') || trigger == ERM_RECEIVER('H', 'M') || trigger == ERM_RECEIVER('H', 'L') || trigger == ERM_RECEIVER('T', 'M');
+    return trigger == ERM_RECEIVER('H', 'E') || trigger == ERM_RECEIVER('H', 'M') ||
+           trigger == ERM_RECEIVER('H', 'L') || trigger == ERM_RECEIVER('T', 'M');
 }
 
 /* Returns NULL, or what is wrong. */

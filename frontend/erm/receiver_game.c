@@ -99,7 +99,8 @@ static void mark_outputs(uint32_t receiver, GameCall *call)
         take_as_output(&output, ERM_Z, 0);
         memmove(&parameters[1], &parameters[2], (command->count - 2U) * sizeof output);
         parameters[command->count - 1] = output;
-    } else if (receiver == ERM_RECEIVER('C', 'A') && command->letter == 'B' && command->count == 2 && erm_is_constant(parameters) && parameters->number == 3) {
+    } else if (receiver == ERM_RECEIVER('C', 'A') && command->letter == 'B' && command->count == 2 &&
+               erm_is_constant(parameters) && parameters->number == 3) {
         parameters[command->count++] = (ErmOperand){.mode = ERM_NOT_EQUAL}; /* flag 1 says if it is built */
     } else if (receiver == ERM_RECEIVER('U', 'N') && command->letter == 'U' && command->count == 4 &&
                erm_is_constant(&parameters[3])) {

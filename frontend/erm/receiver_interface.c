@@ -141,8 +141,7 @@ static void lower_question(ErmLowering *lowering, const ErmCommand *command)
     end = begin_type(lowering, type, DIALOG_CHOOSE);
     if (!erm_absent(end))
         erm_set_flag(lowering, values[0],
-                     erm_binary(lowering, IR_EQUAL, pick_picture(lowering, 2), ir_integer(1)),
-                     position);
+                     erm_binary(lowering, IR_EQUAL, pick_picture(lowering, 2), ir_integer(1)), position);
     erm_bind(lowering, end);
     end = begin_type(lowering, type, DIALOG_MAY_CHOOSE);
     if (!erm_absent(end)) {
@@ -155,7 +154,7 @@ static void lower_question(ErmLowering *lowering, const ErmCommand *command)
 /* A question gives 1 or 0, and a choice the picture's number from 0, or -1. */
 static IrOperand answer_by_type(ErmLowering *lowering, IrOperand type)
 {
- IrOperand answer = erm_raw(lowering);
+    IrOperand answer = erm_raw(lowering);
     ERM_EMIT(lowering, IR_MOVE, answer, ir_integer(-1));
     static const DialogType types[] = {DIALOG_QUESTION, DIALOG_CHOOSE, DIALOG_MAY_CHOOSE};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
@@ -253,7 +252,7 @@ static void lower_list(ErmLowering *lowering, const ErmCommand *command)
     IrOperand done = erm_label(lowering);
     ERM_DO(lowering, "show", values[FIRST_LIST_ITEM - 1]);
     values[FIRST_LIST_ITEM - 1] = ir_no_value();
- ERM_EMIT(lowering, IR_MOVE, state, values[2]);
+    ERM_EMIT(lowering, IR_MOVE, state, values[2]);
     ERM_EMIT(lowering, IR_MOVE, accept, ir_no_value());
     ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL, values[0], ir_integer(0), again);
     ERM_EMIT(lowering, IR_MOVE, accept, erm_text(lowering, SLICE("OK")));

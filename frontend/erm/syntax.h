@@ -44,9 +44,9 @@ typedef struct ErmSubscript {
 typedef struct ErmStatement {
     uint16_t receiver;
     uint8_t selector_count;
-    bool quiet;  /* its faults have been reported, or are not to be */
+    bool quiet; /* its faults have been reported, or are not to be */
     bool classic;
- bool broken; /* the head of a block that did not parse; its body does not run */
+    bool broken; /* the head of a block that did not parse; its body does not run */
     Position position;
     uint32_t command_count;
     uint32_t handlers_before;
@@ -60,10 +60,11 @@ typedef struct ErmStatement {
 typedef struct ErmHandler {
     ErmStatement trigger; /* for its place and condition */
     bool jumps;           /* it holds SN:G */
-    const ErmOperand *chooser; /* where the trigger names a variable: that value, plus the offset, is its event */
- int32_t chooser_offset;
- bool surveyed;
- VECTOR(ErmStatement) statements;
+    const ErmOperand
+        *chooser; /* where the trigger names a variable: that value, plus the offset, is its event */
+    int32_t chooser_offset;
+    bool surveyed;
+    VECTOR(ErmStatement) statements;
 } ErmHandler;
 
 typedef struct ErmUsage ErmUsage;
@@ -116,8 +117,8 @@ typedef struct ErmProgram {
     uint32_t rows_quick_bits;
 } ErmProgram;
 
-/* Of a fault that is raised when it is reached. What only ERA rejects is a warning in a classic script, which may
- * be meant for WoG. */
+/* Of a fault that is raised when it is reached. What only ERA rejects is a warning in a classic script, which
+ * may be meant for WoG. */
 static inline Severity erm_severity_of(ErmFault fault)
 {
     return fault == ERM_FAULT_WOG_ONLY ? SEVERITY_WARNING : SEVERITY_TRAP;

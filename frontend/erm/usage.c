@@ -135,6 +135,7 @@ void erm_settle_usage(ErmLowering *lowering)
         all = (ErmSignature){all.inputs | signature->inputs | signature->outputs,
                              all.extras | signature->extras, all.outputs | signature->outputs};
     }
-    dispatcher->signature = (ErmSignature){all.inputs & (lowering->dispatched | ERM_QUICK_BITS), all.extras, all.outputs & lowering->dispatched_back};
+    dispatcher->signature = (ErmSignature){all.inputs & (lowering->dispatched | ERM_QUICK_BITS), all.extras,
+                                           all.outputs & lowering->dispatched_back};
     dispatcher->scoped = false;
 }

@@ -226,7 +226,8 @@ void erm_set_flag(ErmLowering *lowering, IrOperand number, IrOperand value, Posi
     erm_write(lowering, &flag, value);
 }
 
-void erm_capture_parameters(ErmLowering *lowering, const ErmCommand *command, bool sets_variables, IrOperand *values)
+void erm_capture_parameters(ErmLowering *lowering, const ErmCommand *command, bool sets_variables,
+                            IrOperand *values)
 {
     bool disturbed = sets_variables && command->count > 1;
     for (uint32_t i = 0; i + 1 < command->count; i++)
@@ -234,7 +235,8 @@ void erm_capture_parameters(ErmLowering *lowering, const ErmCommand *command, bo
     for (uint32_t i = 0; i < command->count; i++) {
         const ErmOperand *parameter = &command->parameters[i];
         values[i] = parameter->mode == ERM_GET ? ir_integer(0) : erm_value(lowering, parameter);
-        if (disturbed) values[i] = erm_capture(lowering, values[i]);
+        if (disturbed)
+            values[i] = erm_capture(lowering, values[i]);
     }
 }
 

@@ -23,6 +23,7 @@ const Dialect erm_dialect = {
     .get = erm_get,
     .set = erm_set,
     .list = erm_list,
+    .clear = erm_clear,
     .save = erm_save,
     .load = erm_load,
 };

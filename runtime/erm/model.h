@@ -92,7 +92,7 @@ typedef struct ErmState {
     const ErmData *data;
     ErmAgenda agenda;
     Task *task;
-    bool calendar_started;
+
     uint32_t players; /* a bit for each that is in the game; 0 where the world does not say */
     int32_t local_player;
     uint64_t unseeded_random;
@@ -103,10 +103,10 @@ typedef struct ErmState {
     VECTOR(int32_t) saved_numbers;
     VECTOR(Value) saved_texts;
 
-    Map named;      /* to ErmNamed * */
-    Map properties; /* to a Value, in `number` */
- ErmRecent *recent; /* NULL until properties are much used */
- uint32_t searches;
+    Map named;         /* to ErmNamed * */
+    Map properties;    /* to a Value, in `number` */
+    ErmRecent *recent; /* NULL until properties are much used */
+    uint32_t searches;
 
     VECTOR(ErmArray) arrays;
     Indexes free_arrays;
@@ -275,6 +275,7 @@ Slice erm_property_key(Model *model, const ErmProperty *property);
 Value erm_get_property(Model *model, const ErmProperty *property);
 /* Takes the value. */
 void erm_set_property(Model *model, const ErmProperty *property, Value value);
+void erm_clear_properties(Model *model);
 /* A property of a receiver with no selector and one key. */
 ErmProperty erm_keyed_property(uint32_t code, int32_t key, uint32_t position);
 /* Reads "OW:R0/6" or "HE5:F[2]". Its strings are owned; release them with erm_release_property(). */
@@ -302,12 +303,15 @@ Value erm_end_call(Model *model, Task *task);
 
 /* names.c */
 
+/* Appends UTF-8 as the bytes of the program, if it can be written in them. */
+bool erm_append_encoded(Model *model, Buffer *output, Slice utf8);
 bool erm_resolve(Model *model, Slice name, Place *place);
 Value erm_get(Model *model, const Place *place);
 bool erm_set(Model *model, const Place *place, Value value);
+/* listing.c */
+
 void erm_list(Model *model, NameKind kind, NameVisitor visit, void *context);
-/* Appends UTF-8 as the bytes of the program, if it can be written in them. */
-bool erm_append_encoded(Model *model, Buffer *output, Slice utf8);
+void erm_clear(Model *model);
 
 /* snapshot.c */
 

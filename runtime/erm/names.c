@@ -1,5 +1,5 @@
 /* Variables by the names that a user gives them. */
-#include "runtime/erm/model.h"
+#include "runtime/erm/names.h"
 
 #include "ir/base/text.h"
 
@@ -13,13 +13,7 @@ typedef enum OtherPlace {
     OTHER_PROPERTY
 } OtherPlace;
 
-typedef struct Numbered {
-    const char *prefix;
-    ErmStore store;
-    PlaceType type;
-} Numbered;
-
-static const Numbered numbered[] = {
+const ErmNumbered erm_numbered[ERM_NUMBERED] = {
     {"v", ERM_STORE_V, PLACE_INTEGER}, {"flag", ERM_STORE_FLAGS, PLACE_FLAG},
     {"x", ERM_STORE_X, PLACE_INTEGER}, {"y-", ERM_STORE_GLOBAL_Y, PLACE_INTEGER},
     {"y", ERM_STORE_Y, PLACE_INTEGER}, {"e-", ERM_STORE_GLOBAL_E, PLACE_FLOAT},
@@ -27,13 +21,12 @@ static const Numbered numbered[] = {
     {"z", ERM_STORE_Z, PLACE_TEXT},
 };
 
-static const struct {
-    const char *name;
-    ErmStateCell cell;
-} state_names[] = {{"day", ERM_STATE_DAY}, {"hero", ERM_STATE_HERO}, {"player", ERM_STATE_PLAYER}};
+const ErmStateName erm_state_names[ERM_STATE_NAMES] = {{"day", ERM_STATE_DAY},
+                                                       {"day.played", ERM_STATE_DAY_PLAYED},
+                                                       {"hero", ERM_STATE_HERO},
+                                                       {"player", ERM_STATE_PLAYER}};
 
-static const char *const array_facts[] = {
-    [ERM_ARRAY_COUNT] = "", [ERM_ARRAY_TYPE] = ".type", [ERM_ARRAY_STORAGE] = ".storage"};
+const char *const erm_array_facts[ERM_ARRAY_ADDRESS] = {"", ".type", ".storage"};
 
 bool erm_append_encoded(Model *model, Buffer *output, Slice utf8)
 {
@@ -82,10 +75,11 @@ static bool resolve_numbered(Model *model, Slice name, Place *place)
 {
     if (name.length == 1 && name.bytes[0] >= 'f' && name.bytes[0] <= 't')
         return in_store(model, ERM_STORE_QUICK, name.bytes[0] - 'f', PLACE_INTEGER, place);
-    for (size_t i = 0; i < COUNT_OF(state_names); i++)
-        if (slice_equal(name, slice_of(state_names[i].name)))
-            return in_store(model, ERM_STORE_STATE, state_names[i].cell, PLACE_INTEGER, place);
-    for (const Numbered *family = numbered; family != numbered + COUNT_OF(numbered); family++) {
+    for (size_t i = 0; i < COUNT_OF(erm_state_names); i++)
+        if (slice_equal(name, slice_of(erm_state_names[i].name)))
+            return in_store(model, ERM_STORE_STATE, erm_state_names[i].cell, PLACE_INTEGER, place);
+    for (const ErmNumbered *family = erm_numbered; family != erm_numbered + COUNT_OF(erm_numbered);
+         family++) {
         Slice rest = name;
         int32_t number = 0;
         if (!take_prefix(&rest, family->prefix) ||
@@ -156,8 +150,8 @@ static bool resolve_array(Model *model, Slice name, bool as_text, Place *place)
     int32_t item = 0;
     if (!take_prefix(&name, "SN:M") || !take_number(&name, INT32_MIN, INT32_MAX, &id))
         return false;
-    for (size_t fact = 0; fact < COUNT_OF(array_facts); fact++)
-        if (slice_equal(name, slice_of(array_facts[fact])))
+    for (size_t fact = 0; fact < COUNT_OF(erm_array_facts); fact++)
+        if (slice_equal(name, slice_of(erm_array_facts[fact])))
             return elsewhere(place, OTHER_ARRAY_FACT, PLACE_INTEGER, id, (int32_t)fact);
     const ErmArray *array = erm_find_array(model, id);
     return take_prefix(&name, "/") && take_number(&name, 0, INT32_MAX, &item) && !name.length &&
@@ -209,7 +203,7 @@ bool erm_resolve(Model *model, Slice name, Place *place)
         return true;
     bool unused_w =
         slice_starts_with(name, SLICE("w")) && erm_state(model)->data->first[ERM_STORE_W] == ERM_NOWHERE;
-    vm_fail(model->vm, "unknown-variable", "ERM has no variable '%.*s'; %s", SLICE_FORMAT(name),
+    vm_fail(model->vm, "unknown-name", "ERM has no variable '%.*s'; %s", SLICE_FORMAT(name),
             unused_w ? "no script uses w variables"
                      : "names look like v1, flag20, z5, w1[12], i^gold^, SN:M5/0, OW:R0/6 and HE5:F[2]");
     return false;
@@ -246,7 +240,7 @@ static Value access_property(Model *model, const Place *place, Value value)
     return held;
 }
 
-static int32_t array_fact(Model *model, const ErmArray *array, ErmArrayFact fact)
+int32_t erm_array_fact(Model *model, const ErmArray *array, ErmArrayFact fact)
 {
     if (fact == ERM_ARRAY_COUNT)
         return array ? (int32_t)erm_items(model, array)->count : -1;
@@ -269,7 +263,7 @@ static Value borrow(Model *model, const Place *place)
     case OTHER_ARRAY_ITEM:
         return array ? table_get(erm_items(model, array), place->details[2]) : NO_VALUE;
     case OTHER_ARRAY_FACT:
-        return integer_value(array_fact(model, array, (ErmArrayFact)place->details[2]));
+        return integer_value(erm_array_fact(model, array, (ErmArrayFact)place->details[2]));
     default:
         return access_property(model, place, NO_VALUE);
     }
@@ -343,134 +337,4 @@ bool erm_set(Model *model, const Place *place, Value value)
         access_property(model, place, value);
         return true;
     }
-}
-
-typedef struct Listing {
-    Model *model;
-    NameVisitor visit;
-    void *context;
-    NameKind kind;
-    Buffer name;
-} Listing;
-
-static void flush(Listing *listing)
-{
-    listing->visit(listing->context, listing->kind, buffer_slice(&listing->name));
-    listing->name.count = 0;
-}
-
-static void offer(Listing *listing, const char *format, ...) PRINTF_LIKE(2, 3);
-
-static void offer(Listing *listing, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_format_list(listing->model->heap, &listing->name, format, arguments);
-    va_end(arguments);
-    flush(listing);
-}
-
-static void offer_enclosed(Listing *listing, const char *before, Slice bytes, const char *after)
-{
-    buffer_append(listing->model->heap, &listing->name, slice_of(before));
-    text_show(listing->model->heap, &listing->name, bytes, listing->model->prepared->encoding);
-    offer(listing, "%s", after);
-}
-
-static bool is_set(Value value)
-{
-    return value_integer(value) || value_units(value).length;
-}
-
-static void list_store(Listing *listing)
-{
-    Model *model = listing->model;
-    for (const Numbered *family = numbered; family != numbered + COUNT_OF(numbered); family++)
-        for (uint32_t i = 0; i < erm_stores[family->store].count; i++)
-            if (family->type == PLACE_TEXT ? is_set(erm_slots(model, family->store)[i])
-                                           : erm_cells(model, family->store)[i] != 0)
-                offer(listing, "%s%u", family->prefix, i + 1);
-    for (uint32_t i = 0; i < ERM_QUICK_COUNT; i++)
-        if (erm_cells(model, ERM_STORE_QUICK)[i])
-            offer(listing, "%c", 'f' + i);
-    for (uint32_t i = 0;
-         erm_state(model)->data->first[ERM_STORE_W] != ERM_NOWHERE && i < erm_stores[ERM_STORE_W].count; i++)
-        if (erm_cells(model, ERM_STORE_W)[i])
-            offer(listing, "w%u[%u]", i % ERM_W_COUNT + 1, i / ERM_W_COUNT);
-    for (uint32_t i = 0; i < erm_stores[ERM_STORE_TIMERS].count; i++)
-        if (erm_cells(model, ERM_STORE_TIMERS)[i])
-            offer(listing, "TM%u:S[%u]", i / ERM_TIMER_FIELDS + 1, i % ERM_TIMER_FIELDS + 1);
-    for (size_t i = 0; i < COUNT_OF(state_names); i++)
-        if (erm_cells(model, ERM_STORE_STATE)[state_names[i].cell])
-            offer(listing, "%s", state_names[i].name);
-}
-
-/* A function's id is left out: it belongs to the scripts, and changes with them. */
-static void list_named(Listing *listing)
-{
-    Model *model = listing->model;
-    const ErmState *state = erm_state(model);
-    VECTOR_EACH (const MapEntry, entry, &state->data->named.entries) {
-        const ErmNamed *named = entry->pointer;
-        int32_t value = named->cell == ERM_NOWHERE ? 0 : model->vm->cells[named->cell];
-        if (value && value != named->integer)
-            offer_enclosed(listing, "i^", entry->key, "^");
-        if (named->slot != ERM_NOWHERE && is_set(model->vm->slots[named->slot]))
-            offer_enclosed(listing, "s^", entry->key, "^");
-    }
-    for (uint32_t i = 0; i < state->named.entries.count; i++) {
-        MapEntry entry = state->named.entries.items[i];
-        const ErmNamed *named = entry.pointer;
-        const MapEntry *first = map_find(&state->data->named, entry.key);
-        if (named->cell == ERM_NOWHERE && named->integer &&
-            (!first || ((const ErmNamed *)first->pointer)->integer != named->integer))
-            offer_enclosed(listing, "i^", entry.key, "^");
-        if (is_set(named->text))
-            offer_enclosed(listing, "s^", entry.key, "^");
-    }
-}
-
-static void list_arrays(Listing *listing)
-{
-    Model *model = listing->model;
-    VECTOR_EACH (const ErmArray, array, &erm_state(model)->arrays) {
-        if (!array->table)
-            continue;
-        for (ErmArrayFact fact = ERM_ARRAY_TYPE; fact <= ERM_ARRAY_STORAGE; fact++)
-            if (array_fact(model, array, fact))
-                offer(listing, "SN:M%d%s", array->id, array_facts[fact]);
-        offer(listing, "SN:M%d", array->id);
-        for (uint32_t i = 0; i < erm_items(model, array)->count; i++)
-            if (is_set(erm_items(model, array)->items[i]))
-                offer(listing, "SN:M%d/%u", array->id, i);
-    }
-}
-
-static void list_properties(Listing *listing)
-{
-    Model *model = listing->model;
-    VECTOR_EACH (const MapEntry, entry, &erm_state(model)->properties.entries) {
-        ErmProperty property;
-        if (!erm_property_from_key(model, entry->key, &property))
-            continue;
-        erm_spell_property(model, &property, &listing->name);
-        erm_release_property(model, &property);
-        offer(listing, "%s", value_kind((Value)entry->number) == VALUE_STRING ? "$" : "");
-    }
-}
-
-void erm_list(Model *model, NameKind kind, NameVisitor visit, void *context)
-{
-    Listing listing = {model, visit, context, kind, .name = {0}};
-    if (kind == NAME_VARIABLE) {
-        list_store(&listing);
-        list_named(&listing);
-        list_arrays(&listing);
-        list_properties(&listing);
-    }
-    const IrModule *module = model->prepared->codes.items[0]->module;
-    for (uint32_t i = 0; kind == NAME_ROUTINE && i < module->functions.count; i++)
-        if (module->functions.items[i]->routine)
-            visit(context, kind, module->functions.items[i]->name);
-    VECTOR_FREE(model->heap, &listing.name);
 }

@@ -121,8 +121,8 @@ static Value default_of(const Model *model, const ErmProperty *property)
     case ERM_COMMAND('H', 'E', 'N'):
         return property->selector_count == 1 ? integer_value(first) : NO_VALUE;
     case ERM_COMMAND('H', 'E', 'O'):
- return state->players ? integer_value(-1) : NO_VALUE;
- case ERM_COMMAND('U', 'N', 'V'):
+        return state->players ? integer_value(-1) : NO_VALUE;
+    case ERM_COMMAND('U', 'N', 'V'):
         return property->position < 2 ? integer_value(property->position ? ERA_VERSION : WOG_VERSION)
                                       : NO_VALUE;
     default:
@@ -135,7 +135,8 @@ static MapEntry *search(Model *model, const ErmProperty *property)
     return map_find(&erm_state(model)->properties, erm_property_key(model, property));
 }
 
-/* Scripts ask for the same few thousand properties over and over, and spelling out a key is most of the work. */
+/* Scripts ask for the same few thousand properties over and over, and spelling out a key is most of the work.
+ */
 static MapEntry *find_property(Model *model, const ErmProperty *property)
 {
     ErmState *state = erm_state(model);
@@ -184,8 +185,20 @@ void erm_set_property(Model *model, const ErmProperty *property, Value value)
     entry->number = (int64_t)value;
 }
 
+void erm_clear_properties(Model *model)
+{
+    ErmState *state = erm_state(model);
+    VECTOR_EACH (const MapEntry, entry, &state->properties.entries)
+        value_release(model->heap, (Value)entry->number);
+    map_free(model->heap, &state->properties);
+    state->properties = (Map){0};
+    if (state->recent)
+        memset(state->recent, 0, RECENT_PROPERTIES * sizeof(ErmRecent));
+}
+
 /* Sets `invented` where a value had to be made up. */
-static bool apply_parameter(Model *model, const ErmGameCall *call, uint32_t index, const ErmProperty *property, bool *invented)
+static bool apply_parameter(Model *model, const ErmGameCall *call, uint32_t index,
+                            const ErmProperty *property, bool *invented)
 {
     ErmMode mode = call->modes[index];
     Value given = call->values[index];
@@ -298,8 +311,9 @@ ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
     if (call->code == ERM_COMMAND('U', 'N', 'U') && call->count >= 6)
         return find_object(model, call);
     if (call->code == ERM_COMMAND('C', 'A', 'B') && call->count == 2)
- return change_building(model, call);
- ErmProperty property; property.code = call->code;
+        return change_building(model, call);
+    ErmProperty property;
+    property.code = call->code;
     property.selector_count = call->selector_count;
     property.key_count = call->traits & ERM_TRAIT_KEYS;
     if (call->traits & ERM_TRAIT_ACTION || property.key_count >= call->count)

@@ -178,11 +178,11 @@ static const ErmRoutine *next_of_days(Model *model)
 {
     ErmState *state = erm_state(model);
     ErmAgenda *agenda = &state->agenda;
-    int32_t *day = &erm_cells(model, ERM_STORE_STATE)[ERM_STATE_DAY];
+    int32_t *cells = erm_cells(model, ERM_STORE_STATE);
     while (agenda->days > 0) {
-        if (!agenda->day_begun && state->calendar_started && *day < INT32_MAX)
-            ++*day;
-        agenda->day_begun = state->calendar_started = true;
+        if (!agenda->day_begun && cells[ERM_STATE_DAY_PLAYED] && cells[ERM_STATE_DAY] < INT32_MAX)
+            cells[ERM_STATE_DAY]++;
+        cells[ERM_STATE_DAY_PLAYED] = agenda->day_begun = true;
         for (; agenda->player < ERM_PLAYER_COUNT; agenda->player++, agenda->step = 0) {
             const ErmRoutine *event = next_in_turn(model);
             if (event)
@@ -257,7 +257,7 @@ bool erm_find_routine(Model *model, Slice name, Callee *callee)
     int32_t id = 0;
     const ErmRoutine *event = event_named(model, name, &id) ? find_event(model, id) : NULL;
     if (!event) {
-        vm_fail(model->vm, "unknown-routine", "no ERM script handles '%.*s'; a function is FU(Name) or FU123",
+        vm_fail(model->vm, "unknown-name", "no ERM script handles '%.*s'; a function is FU(Name) or FU123",
                 SLICE_FORMAT(name));
         return false;
     }
@@ -279,10 +279,15 @@ Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments,
 }
 
 /* ERM returns through its arguments. The call's own value is the first x that the function sets after those
- * it was given, or else the last that it sets; result n is xn if the function sets that. */
+ * it was given, or else the last that it sets. Where it sets several, result n is xn. */
 Value erm_end_call(Model *model, Task *task)
 {
     uint32_t outputs = task->status == TASK_FINISHED ? (uint32_t)task->tags[CALL_TAG] >> 8 : 0;
+    if ((outputs & (outputs - 1)) == 0) {
+        Value only = outputs ? integer_value(value_integer(task_result(task, 0))) : NO_VALUE;
+        end_task(model, task);
+        return only;
+    }
     uint32_t given = (uint32_t)task->tags[CALL_TAG] & 0xFF;
     Value results[1 + ERM_X_COUNT];
     uint32_t count = 0;
@@ -296,5 +301,5 @@ Value erm_end_call(Model *model, Task *task)
         }
     }
     end_task(model, task);
-    return count ? tuple_from_values(model->heap, results, 1 + count) : NO_VALUE;
+    return tuple_from_values(model->heap, results, 1 + count);
 }

@@ -184,7 +184,7 @@ void erm_save(Model *model, SnapshotWriter *writer)
     const ErmState *state = erm_state(model);
     save_agenda(&writer->bytes, &state->agenda);
     snapshot_write_task(writer, state->task);
-    write_byte(&writer->bytes, state->calendar_started);
+
     write_unsigned(&writer->bytes, state->players);
     write_unsigned(&writer->bytes, (uint32_t)state->local_player);
     write_word64(&writer->bytes, state->unseeded_random);
@@ -198,7 +198,7 @@ void erm_load(Model *model, SnapshotReader *reader)
     ErmState *state = erm_state(model);
     load_agenda(&reader->bytes, &state->agenda);
     state->task = snapshot_read_task(reader, model->prepared->group);
-    state->calendar_started = read_byte(&reader->bytes);
+
     state->players = read_below(&reader->bytes, 1U << ERM_PLAYER_COUNT);
     state->local_player = (int32_t)read_below(&reader->bytes, ERM_PLAYER_COUNT);
     state->unseeded_random = read_word64(&reader->bytes);
