@@ -312,7 +312,7 @@ static bool plan_script(CobLowering *lowering, uint32_t index)
         runs_on |= cob_is_jump(opcode) && first == script->end;
         if (opcode == COB_CALL || opcode == COB_START) {
             CobPlan *callee = &lowering->plans[first];
-            callee->called |= opcode == COB_CALL && file->engine == COB_SPRING;
+            callee->called |= opcode == COB_CALL;
             callee->arguments = greater(callee->arguments, (uint32_t)instruction->second);
         }
     }
@@ -371,7 +371,7 @@ static void declare_functions(CobLowering *lowering)
     }
     for (uint32_t i = 0; i < count; i++) {
         CobPlan *plan = &lowering->plans[i];
-        if (plan->called && plan->locals)
+        if (plan->called && plan->locals && (lowering->file->engine == COB_SPRING || plan->foreign))
             plan->callee = declare_function(lowering, i, lesser(plan->arguments, plan->locals), 0);
     }
 }

@@ -161,7 +161,7 @@ void cob_lower_operator(CobLowering *lowering, const CobInstruction *instruction
     cob_push(lowering, result, opcode >= COB_LESS && opcode <= COB_NOT);
 }
 
-/* Spring's call-script is a plain call, in the caller's thread. */
+/* Spring's call-script is a plain call, in the caller's thread. So is a call of a linked routine. */
 static void lower_direct_call(CobLowering *lowering, const CobPlan *callee, IrOperand *arguments,
                               uint32_t count)
 {
@@ -190,7 +190,7 @@ static void lower_launch(CobLowering *lowering, const CobInstruction *instructio
     }
     if (spring && script->start == script->end && !callee->foreign)
         return;
-    if (spring && calls) {
+    if (calls && (spring || callee->foreign)) {
         lower_direct_call(lowering, callee, operands + 1, count);
         return;
     }

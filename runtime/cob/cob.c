@@ -178,15 +178,12 @@ static RequestStatus request(Model *model, const char *verb, Slice argument)
 static bool find_routine(Model *model, Slice name, Callee *callee)
 {
     const CobGame *game = model->state;
-    Slice script_name = name;
-    uint32_t id = cob_take_unit_id(&script_name);
+    uint32_t id = cob_take_unit_id(&name);
     const CobUnit *unit = id ? cob_find_unit(game, id) : NULL;
     const CobUnitType *type = unit ? unit->type : game->program->types.items;
-    const MapEntry *script = !id || unit ? map_find(&type->scripts, script_name) : NULL;
-    if (!script) {
-        refuse(model, "a script of a unit that exists", name);
+    const MapEntry *script = !id || unit ? map_find(&type->scripts, name) : NULL;
+    if (!script)
         return false;
-    }
     *callee = (Callee){{(int32_t)id, (int32_t)(type - game->program->types.items), (int32_t)script->number}};
     return true;
 }
@@ -201,19 +198,22 @@ static Task *begin_call(Model *model, const Callee *callee, const Value *argumen
         return NULL;
     }
     game->first_unlisted = game->serial;
-    return cob_start_thread(game, unit, (uint32_t)callee->details[CALLEE_SCRIPT], arguments, count,
-                            COB_IMMEDIATE)
-        ->task;
+    if (UNLIKELY(game->immediate.lua))
+        memset(game->immediate.lua, 0, COB_LUA_VALUES * sizeof *game->immediate.lua);
+    Task *task =
+        task_create(model->vm, unit->type->code->routines[callee->details[CALLEE_SCRIPT]], arguments, count);
+    task->instance = (uint32_t)(unit - game->units.items);
+    task->tags[COB_TAG_SLOT] = -1;
+    task->tags[COB_TAG_MASK] = !game->spring;
+    return task;
 }
 
 static Value end_call(Model *model, Task *task)
 {
     CobGame *game = model->state;
-    CobThread *thread = cob_thread_of(game, task);
-    bool returned = task->status == TASK_FINISHED && !thread->killed;
     Value values[1 + COB_MOST_RESULTS];
-    uint32_t count = returned ? cob_take_results(task, values) : 0;
-    cob_end_thread(game, cob_unit_of(game, task), thread, returned);
+    uint32_t count = task->status == TASK_FINISHED ? cob_take_results(task, values) : 0;
+    task_destroy(task);
     game->first_unlisted = game->serial;
     if (count > 1)
         return tuple_from_values(model->heap, values, count);

@@ -2,29 +2,18 @@
 #include "runtime/cob/builtins.h"
 #include "runtime/cob/motion.h"
 
-enum {
-    MOST_COMMAND_ARGUMENTS = 2 + COB_LUA_VALUES
-};
-
-static CommandReply offer(Model *model, const char *name, const Value *arguments, uint32_t count,
-                          Value *result)
-{
-    Value all[MOST_COMMAND_ARGUMENTS] = {integer_value(cob_running_unit(model)->id)};
-    for (uint32_t i = 0; i < count; i++)
-        all[1 + i] = arguments[i];
-    return model_command(model, name, all, 1 + count, result);
-}
-
 static int32_t answer_at(Value answer, uint32_t index)
 {
     const Tuple *tuple = value_tuple(answer);
     return tuple ? cob_argument(tuple->items, tuple->count, index) : cob_argument(&answer, 1, index);
 }
 
-bool cob_host_takes(Model *model, const char *name, const Value *arguments, uint32_t count, Value *answer)
+bool cob_host_takes(Model *model, const char *name, Value *arguments, uint32_t count, Value *answer)
 {
     Value result = *answer = NO_VALUE;
-    CommandReply reply = model->has_host ? offer(model, name, arguments, count, &result) : COMMAND_DECLINED;
+    arguments[0] = integer_value(cob_running_unit(model)->id);
+    CommandReply reply =
+        model->has_host ? model_command(model, name, arguments, count, &result) : COMMAND_DECLINED;
     if (reply == COMMAND_ANSWERED) {
         *answer = integer_value(answer_at(result, 0));
         value_release(model->heap, result);
@@ -48,11 +37,11 @@ static bool offer_channel(Model *model, const char *name, const Value *arguments
     if (channel >= unit->channel_count)
         return refuse_piece(model);
     uint32_t coordinate = unit->type->coordinates[channel];
-    Value shown[4] = {unit->type->piece_names[coordinate / COB_COORDINATES],
+    Value shown[5] = {NO_VALUE, unit->type->piece_names[coordinate / COB_COORDINATES],
                       game->program->axis_names[coordinate % COB_AXES]};
     for (uint32_t i = 1; i < count; i++)
-        shown[1 + i] = arguments[i];
-    return cob_host_takes(model, name, shown, 1 + count, answer);
+        shown[2 + i] = arguments[i];
+    return cob_host_takes(model, name, shown, 2 + count, answer);
 }
 
 /* The channel that a command's first argument names, or NULL where the model is to leave it alone. */
@@ -129,8 +118,8 @@ static bool offer_piece(Model *model, const char *name, const Value *arguments, 
     uint32_t piece = (uint32_t)value_integer(arguments[0]);
     if (piece >= type->piece_count)
         return refuse_piece(model);
-    Value shown[] = {type->piece_names[piece], arguments[count - 1]}, answer;
-    return model->has_host && cob_host_takes(model, name, shown, count, &answer);
+    Value shown[] = {NO_VALUE, type->piece_names[piece], arguments[count - 1]}, answer;
+    return model->has_host && cob_host_takes(model, name, shown, 1 + count, &answer);
 }
 
 static Value set_hidden(Model *model, const Value *arguments, bool hidden)
@@ -182,13 +171,20 @@ COB_FIXED_BUILTIN(explode)
     return piece_effect(model, "explode", arguments);
 }
 
+/* A command that only a game can carry out. */
+static Value leave_to_host(Model *model, const char *name, const Value *arguments, uint32_t count)
+{
+    Value shown[] = {NO_VALUE, count > 0 ? arguments[0] : NO_VALUE, count > 1 ? arguments[1] : NO_VALUE},
+          answer;
+    if (!cob_host_takes(model, name, shown, 1 + count, &answer))
+        model_count_unhandled(model, name);
+    return answer;
+}
+
 #define HOST_BUILTIN(function, name) \
     COB_BUILTIN(function) \
     { \
-        Value answer; \
-        if (!cob_host_takes(model, name, arguments, count, &answer)) \
-            model_count_unhandled(model, name); \
-        return answer; \
+        return leave_to_host(model, name, arguments, count); \
     }
 
 HOST_BUILTIN(play_sound, "play-sound")
@@ -200,8 +196,9 @@ HOST_BUILTIN(carrier, "carrier")
 /* The arguments go to LUA0 and on. Then LUA0 says whether Lua ran, and its results follow. */
 COB_BUILTIN(lua)
 {
-    Value answer = NO_VALUE;
-    CommandReply reply = model->has_host ? offer(model, "lua", arguments, count, &answer) : COMMAND_DECLINED;
+    Value shown[2 + COB_LUA_VALUES] = {integer_value(cob_running_unit(model)->id)}, answer = NO_VALUE;
+    memcpy(shown + 1, arguments, count * sizeof *arguments);
+    CommandReply reply = model_command(model, "lua", shown, 1 + count, &answer);
     if (reply == COMMAND_STOPPED)
         return NO_VALUE;
     int32_t *values = cob_lua_values(model->state, cob_thread_of(model->state, model->vm->task));

@@ -17,6 +17,12 @@ enum {
     COB_ONE = 65536 /* in 16.16 fixed point */
 };
 
+enum {
+    COB_TAG_SLOT = 0,   /* -1 in an immediate call */
+    COB_TAG_SCRIPT = 1, /* of a thread */
+    COB_TAG_MASK = 1    /* of an immediate call */
+};
+
 /* One compiled script, which any number of units share. Script n is routine n of its code. */
 typedef struct CobUnitType {
     Slice name;
@@ -71,7 +77,6 @@ typedef enum CobThreadState {
     COB_SLEEPING,
     COB_AWAITING_PIECE,
     COB_AWAITING_CHILD,
-    COB_IMMEDIATE, /* run by a host or a link, outside the scheduler */
     COB_THREAD_STATES
 } CobThreadState;
 
@@ -146,7 +151,9 @@ typedef struct CobGame {
     int64_t serial;
     int64_t first_unlisted; /* Spring's signals miss the threads from this one on */
     int64_t ready_tick;     /* Spring: the tick in which a thread that becomes ready now runs */
-    CobThread orphan;       /* stands in for a running thread that has been killed under it */
+    /* Stands in for the thread of a call that a host or a link makes for an answer at once. Such a task has
+     * no slot, and since they nest, each keeps its mask in its own tag. */
+    CobThread immediate;
 } CobGame;
 
 static inline CobUnit *cob_unit_of(const CobGame *game, const Task *task)
@@ -161,8 +168,10 @@ static inline CobUnit *cob_running_unit(const Model *model)
 
 static inline CobThread *cob_thread_of(CobGame *game, const Task *task)
 {
-    CobThread *thread = &cob_unit_of(game, task)->threads.items[task->tags[0]];
-    return thread->task == task ? thread : &game->orphan;
+    const CobUnit *unit = cob_unit_of(game, task);
+    uint32_t slot = (uint32_t)task->tags[COB_TAG_SLOT];
+    return slot < unit->threads.count && unit->threads.items[slot].task == task ? &unit->threads.items[slot]
+                                                                                : &game->immediate;
 }
 
 static inline void cob_note_wake(CobUnit *unit, const CobThread *thread)
@@ -185,6 +194,15 @@ static inline int32_t cob_argument(const Value *arguments, uint32_t count, uint3
     return index < count ? value_integer(arguments[index]) : 0;
 }
 
+/* A finished task's value and then its parameters. Returns how many. */
+static inline uint32_t cob_take_results(const Task *task, Value values[1 + COB_MOST_RESULTS])
+{
+    uint32_t count = 0;
+    for (; count <= COB_MOST_RESULTS && count < task->routine->results[IR_CLASS_RAW]; count++)
+        values[count] = task_result(task, count);
+    return count;
+}
+
 /* unit.c */
 
 const char *cob_prepare(Heap *heap, Prepared *prepared);
@@ -203,10 +221,8 @@ bool cob_give_value(CobGame *game, CobUnit *unit, int32_t index, int32_t value);
 
 /* NULL where TA has no free slot. */
 CobThread *cob_start_thread(CobGame *game, CobUnit *unit, uint32_t script, const Value *arguments,
-                            uint32_t count, CobThreadState state);
+                            uint32_t count);
 void cob_end_thread(CobGame *game, CobUnit *unit, CobThread *thread, bool returned);
-/* A finished thread's value and then its parameters, as integers. Returns how many. */
-uint32_t cob_take_results(const Task *task, Value values[1 + COB_MOST_RESULTS]);
 /* Spring: readies the threads that wait for a channel. */
 void cob_release_waiters(CobGame *game, CobUnit *unit, CobChannel *channel);
 int32_t *cob_lua_values(CobGame *game, CobThread *thread);
@@ -226,9 +242,9 @@ int32_t cob_read_value(CobGame *game, const CobUnit *unit, int32_t index);
 
 /* commands.c */
 
-/* Offers the host a command of the running unit, whose id goes before the arguments. Returns whether the
+/* Offers the host a command of the running unit, whose id it puts in `arguments[0]`. Returns whether the
  * model is to leave it alone; `answer` is then what the built-in returns. */
-bool cob_host_takes(Model *model, const char *name, const Value *arguments, uint32_t count, Value *answer);
+bool cob_host_takes(Model *model, const char *name, Value *arguments, uint32_t count, Value *answer);
 
 /* names.c */
 

@@ -45,7 +45,7 @@ static bool unknown(Model *model, const char *what, Slice name, const Map *known
     Suggestion suggestion = {.typed = name};
     VECTOR_EACH (const MapEntry, entry, &known->entries)
         suggestion_offer(&suggestion, entry->key);
-    vm_fail(model->vm, "cob-unknown-name", "the unit has no %s '%.*s'%s", what, SLICE_FORMAT(name),
+    vm_fail(model->vm, "unknown-name", "the unit has no %s '%.*s'%s", what, SLICE_FORMAT(name),
             suggestion_text(model->heap, &suggestion));
     return false;
 }
@@ -64,7 +64,7 @@ static bool resolve_piece(Model *model, const CobUnitType *type, Slice name, Sli
                                                 : type->channel_at[piece->number * COB_COORDINATES + i] - 1;
             return true;
         }
-    vm_fail(model->vm, "cob-unknown-name",
+    vm_fail(model->vm, "unknown-name",
             "a piece has x, y, z, x-angle, y-angle, z-angle and visible, but no '%.*s'",
             SLICE_FORMAT(property));
     return false;

@@ -24,7 +24,7 @@ static Task *next_call(CobGame *game)
             continue;
         game->first_unlisted = game->serial;
         CobThread *thread = cob_start_thread(game, unit, (uint32_t)script->number, game->arguments.items,
-                                             game->arguments.count, COB_READY);
+                                             game->arguments.count);
         if (!thread) {
             model_warn(model, "cob-ninth-thread",
                        "all %d threads of unit %u are in use, so TA does not run %s", COB_TA_THREADS,

@@ -107,7 +107,21 @@ static void load_pose(Reader *reader, CobUnit *unit)
         cob_hidden_pieces(unit)[piece] = read_byte(reader);
 }
 
-static void save_thread(SnapshotWriter *snapshot, const CobThread *thread)
+static void save_lua(Writer *writer, const CobThread *thread)
+{
+    write_byte(writer, thread->lua != NULL);
+    for (uint32_t i = 0; thread->lua && i < COB_LUA_VALUES; i++)
+        write_signed(writer, thread->lua[i]);
+}
+
+static void load_lua(Reader *reader, CobGame *game, CobThread *thread)
+{
+    int32_t *values = read_byte(reader) ? cob_lua_values(game, thread) : NULL;
+    for (uint32_t i = 0; values && i < COB_LUA_VALUES; i++)
+        values[i] = read_integer(reader);
+}
+
+static void save_thread(SnapshotWriter *snapshot, const CobGame *game, const CobThread *thread)
 {
     Writer *writer = &snapshot->bytes;
     snapshot_write_task(snapshot, thread->task);
@@ -120,9 +134,8 @@ static void save_thread(SnapshotWriter *snapshot, const CobThread *thread)
     write_unsigned(writer, thread->state);
     write_word32(writer, thread->awaited);
     write_unsigned(writer, thread->call);
-    write_byte(writer, thread->lua != NULL);
-    for (uint32_t i = 0; thread->lua && i < COB_LUA_VALUES; i++)
-        write_signed(writer, thread->lua[i]);
+    save_lua(writer, thread);
+    write_byte(writer, thread->task == game->running);
 }
 
 static void load_thread(SnapshotReader *snapshot, CobGame *game, CobUnit *unit)
@@ -140,13 +153,12 @@ static void load_thread(SnapshotReader *snapshot, CobGame *game, CobUnit *unit)
     thread->state = (uint8_t)read_below(reader, COB_THREAD_STATES);
     thread->awaited = read_word32(reader);
     thread->call = read_below(reader, (uint64_t)game->results.count + 1);
-    for (uint32_t i = read_byte(reader) ? 0 : COB_LUA_VALUES; i < COB_LUA_VALUES; i++)
-        cob_lua_values(game, thread)[i] = read_integer(reader);
+    load_lua(reader, game, thread);
     reader_require(reader, (thread->state != COB_AWAITING_PIECE || thread->awaited < unit->channel_count) &&
-                               (thread->state != COB_IMMEDIATE || thread->wake == COB_NEVER) &&
+
                                task->instance == (uint32_t)(unit - game->units.items) &&
-                               (uint32_t)task->tags[0] == unit->threads.count - 1 &&
-                               (uint32_t)task->tags[1] < unit->type->script_count);
+                               (uint32_t)task->tags[COB_TAG_SLOT] == unit->threads.count - 1 &&
+                               (uint32_t)task->tags[COB_TAG_SCRIPT] < unit->type->script_count);
     if (read_byte(reader))
         game->running = task;
 }
@@ -163,11 +175,8 @@ static void save_unit(SnapshotWriter *snapshot, const CobGame *game, const CobUn
     save_values(writer, &unit->values);
     save_pose(writer, unit);
     write_unsigned(writer, unit->threads.count);
-    VECTOR_EACH (const CobThread, thread, &unit->threads) {
-        save_thread(snapshot, thread);
-        if (thread->task)
-            write_byte(writer, thread->task == game->running);
-    }
+    VECTOR_EACH (const CobThread, thread, &unit->threads)
+        save_thread(snapshot, game, thread);
 }
 
 static void load_unit(SnapshotReader *snapshot, CobGame *game, uint32_t instance)
@@ -275,6 +284,7 @@ void cob_save(Model *model, SnapshotWriter *writer)
     VECTOR_EACH (const CobUnit, unit, &game->units)
         save_unit(writer, game, unit);
     save_progress(&writer->bytes, game);
+    save_lua(&writer->bytes, &game->immediate);
 }
 
 void cob_load(Model *model, SnapshotReader *reader)
@@ -291,4 +301,9 @@ void cob_load(Model *model, SnapshotReader *reader)
     for (uint32_t instance = 0; instance < count && !bytes->failed; instance++)
         load_unit(reader, game, instance);
     load_progress(bytes, game);
+    load_lua(bytes, game, &game->immediate);
+    /* Immediate calls are not among the threads, but need their units too. */
+    VECTOR_EACH (Task *, task, &reader->tasks)
+        if ((*task)->routine->code->group == model->prepared->group)
+            reader_require(bytes, (*task)->instance < game->units.count && cob_unit_of(game, *task)->type);
 }

@@ -9,12 +9,21 @@ static uint32_t slot_of(const CobUnit *unit, const CobThread *thread)
     return (uint32_t)(thread - unit->threads.items);
 }
 
-/* Tells the host the unit, the thread's slot, the script that it started in, and perhaps one number. */
-static void notify(const CobGame *game, const Task *task, const char *name, Value detail)
+static int32_t *running_mask(Model *model)
 {
+    CobGame *game = model->state;
+    CobThread *thread = cob_thread_of(game, model->vm->task);
+    return thread->task ? &thread->mask : &model->vm->task->tags[COB_TAG_MASK];
+}
+
+/* Tells the host the unit, the thread's slot, the script that it started in, and perhaps one number. */
+static void notify(CobGame *game, const Task *task, const char *name, Value detail)
+{
+    if (!cob_thread_of(game, task)->task)
+        return;
     const CobUnit *unit = cob_unit_of(game, task);
-    Value arguments[] = {integer_value(unit->id), integer_value(task->tags[0]),
-                         unit->type->script_names[task->tags[1]], detail};
+    Value arguments[] = {integer_value(unit->id), integer_value(task->tags[COB_TAG_SLOT]),
+                         unit->type->script_names[task->tags[COB_TAG_SCRIPT]], detail};
     model_notify(game->model, name, arguments, detail == NO_VALUE ? 3 : 4);
 }
 
@@ -24,34 +33,33 @@ static void make_ready(CobGame *game, CobUnit *unit, CobThread *thread)
     cob_schedule(unit, thread, COB_READY, game->spring ? game->ready_tick : game->tick);
 }
 
-static uint32_t find_free_slot(CobGame *game, CobUnit *unit)
+static uint32_t find_free_slot(CobGame *game, const CobUnit *unit, uint32_t from)
 {
-    uint32_t slot = unit->first_free;
+    uint32_t slot = from;
     while (slot < unit->threads.count && unit->threads.items[slot].task)
         slot++;
-    vm_charge(game->model->vm, slot - unit->first_free);
-    return unit->first_free = slot;
+    vm_charge(game->model->vm, slot - from);
+    return slot;
 }
 
 CobThread *cob_start_thread(CobGame *game, CobUnit *unit, uint32_t script, const Value *arguments,
-                            uint32_t count, CobThreadState state)
+                            uint32_t count)
 {
     Model *model = game->model;
-    uint32_t slot = find_free_slot(game, unit);
-    if (!game->spring && slot >= COB_TA_THREADS && state != COB_IMMEDIATE)
+    uint32_t slot = unit->first_free = find_free_slot(game, unit, unit->first_free);
+    /* In TA an immediate call would be holding that one. */
+    if (!game->spring && model->vm->task && !cob_thread_of(game, model->vm->task)->task)
+        slot = find_free_slot(game, unit, slot + 1);
+    if (!game->spring && slot >= COB_TA_THREADS)
         return NULL;
-    if (slot == unit->threads.count)
-        VECTOR_PUSH(model->heap, &unit->threads, (CobThread){0});
+    while (slot >= unit->threads.count)
+        VECTOR_PUSH(model->heap, &unit->threads, (CobThread){.wake = COB_NEVER});
     Task *task = task_create(model->vm, unit->type->code->routines[script], arguments, count);
     task->instance = (uint32_t)(unit - game->units.items);
-    task->tags[0] = (int32_t)slot;
-    task->tags[1] = (int32_t)script;
+    task->tags[COB_TAG_SLOT] = (int32_t)slot;
+    task->tags[COB_TAG_SCRIPT] = (int32_t)script;
     CobThread *thread = &unit->threads.items[slot];
-    *thread = (CobThread){.task = task,
-                          .wake = COB_NEVER,
-                          .serial = game->serial++,
-                          .mask = !game->spring,
-                          .state = (uint8_t)state};
+    *thread = (CobThread){.task = task, .wake = COB_NEVER, .serial = game->serial++, .mask = !game->spring};
     if (UNLIKELY(model->has_host))
         notify(game, task, "thread-start", NO_VALUE);
     return thread;
@@ -80,14 +88,6 @@ void cob_end_thread(CobGame *game, CobUnit *unit, CobThread *thread, bool return
             make_ready(game, unit, caller);
 }
 
-uint32_t cob_take_results(const Task *task, Value values[1 + COB_MOST_RESULTS])
-{
-    uint32_t count = 0;
-    for (; count <= COB_MOST_RESULTS && count < task->routine->results[IR_CLASS_RAW]; count++)
-        values[count] = task_result(task, count);
-    return count;
-}
-
 void cob_release_waiters(CobGame *game, CobUnit *unit, CobChannel *channel)
 {
     channel->awaited = false;
@@ -109,14 +109,13 @@ Value cob_block(Model *model, CobThreadState state, int64_t wake, uint32_t await
 {
     CobGame *game = model->state;
     CobThread *thread = cob_thread_of(game, model->vm->task);
-    if (thread->state == COB_IMMEDIATE)
+    if (!thread->task)
         return vm_fail(
             model->vm, "cob-cannot-wait",
             "this script was called for an answer at once, so it cannot wait%s; run it as a thread, "
             "with --call or --fire",
             state == COB_AWAITING_CHILD ? ", as call-script does in TA" : "");
-    if (thread == &game->orphan)
-        return NO_VALUE;
+
     thread->awaited = awaited;
     cob_schedule(cob_running_unit(model), thread, state, wake);
     return vm_wait(model->vm);
@@ -132,8 +131,8 @@ static uint32_t launch(Model *model, const Value *arguments, uint32_t count)
         vm_fail(model->vm, "cob-damaged", "this starts a script that the unit does not have");
         return NO_CHILD;
     }
-    int32_t mask = cob_thread_of(game, model->vm->task)->mask;
-    CobThread *child = cob_start_thread(game, unit, script, arguments + 1, count - 1, COB_READY);
+    int32_t mask = *running_mask(model);
+    CobThread *child = cob_start_thread(game, unit, script, arguments + 1, count - 1);
     if (!child)
         return NO_CHILD;
     child->mask = mask;
@@ -155,7 +154,7 @@ COB_BUILTIN(start_script)
 COB_BUILTIN(call_script)
 {
     uint32_t child = NO_CHILD;
-    if (cob_thread_of(model->state, model->vm->task)->state != COB_IMMEDIATE) {
+    if (cob_thread_of(model->state, model->vm->task)->task) {
         child = launch(model, arguments, count);
         if (model->vm->signal != SIGNAL_NONE)
             return NO_VALUE;
@@ -186,7 +185,7 @@ COB_FIXED_BUILTIN(sleep)
     cob_block(model, COB_SLEEPING,
               game->tick + (milliseconds < 0 ? 0 : milliseconds / COB_SPRING_TICK_MS + 1), 0);
     if (milliseconds < 0 && game->phase == COB_WAKING && thread->state == COB_SLEEPING)
-        cob_requeue_sleeper(game, thread, (uint32_t)task->tags[0]);
+        cob_requeue_sleeper(game, thread, (uint32_t)task->tags[COB_TAG_SLOT]);
     return NO_VALUE;
 }
 
@@ -204,13 +203,15 @@ COB_FIXED_BUILTIN(signal)
     int32_t mask = value_integer(arguments[0]);
     if (UNLIKELY(model->has_host))
         notify(game, model->vm->task, "signal", integer_value(mask));
+    if (!game->spring && (*running_mask(model) & mask))
+        kill_self(model);
     vm_charge(model->vm, unit->threads.count);
     VECTOR_EACH (CobThread, thread, &unit->threads) {
         if (!(thread->mask & mask) || (game->spring && thread->serial >= game->first_unlisted))
             continue;
         if (thread->task == model->vm->task)
             kill_self(model);
-        else if (thread->state != COB_IMMEDIATE)
+        else
             cob_end_thread(game, unit, thread, false);
     }
     return NO_VALUE;
@@ -218,7 +219,7 @@ COB_FIXED_BUILTIN(signal)
 
 COB_FIXED_BUILTIN(set_signal_mask)
 {
-    cob_thread_of(model->state, model->vm->task)->mask = value_integer(arguments[0]);
+    *running_mask(model) = value_integer(arguments[0]);
     return NO_VALUE;
 }
 

@@ -245,9 +245,14 @@ int32_t cob_read_value(CobGame *game, const CobUnit *unit, int32_t index)
 COB_BUILTIN(get)
 {
     if (model->has_host) {
-        Value all[5], answer;
-        for (uint32_t i = 0; i < COUNT_OF(all); i++)
-            all[i] = integer_value(cob_argument(arguments, count, i));
+        const Value zero = integer_value(0);
+        Value all[] = {NO_VALUE,
+                       arguments[0],
+                       count > 1 ? arguments[1] : zero,
+                       count > 2 ? arguments[2] : zero,
+                       count > 3 ? arguments[3] : zero,
+                       count > 4 ? arguments[4] : zero},
+              answer;
         if (cob_host_takes(model, "get", all, COUNT_OF(all), &answer))
             return answer;
     }
@@ -280,11 +285,11 @@ static bool keeps(const CobGame *game, const CobValue *known, int32_t index, int
     return !game->spring || index != BUGGER_OFF;
 }
 
-COB_BUILTIN(set)
+COB_FIXED_BUILTIN(set)
 {
     CobGame *game = model->state;
-    Value answer;
-    if (cob_host_takes(model, "set", arguments, count, &answer))
+    Value shown[] = {NO_VALUE, arguments[0], arguments[1]}, answer;
+    if (cob_host_takes(model, "set", shown, COUNT_OF(shown), &answer))
         return NO_VALUE;
     CobUnit *unit = cob_running_unit(model);
     int32_t index = value_integer(arguments[0]), value = value_integer(arguments[1]);
