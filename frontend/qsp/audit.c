@@ -5,6 +5,7 @@
 typedef struct Audit {
     QspUnit *unit;
     uint32_t count;
+    bool is_ported; /* it uses something that 5.7 cannot run */
     Position last_position;
     const char *last_change;
     bool *told_of_name; /* in step with the unit's names */
@@ -92,6 +93,17 @@ static const char *change_in_comparison(const QspExpression *comparison)
     return NULL;
 }
 
+static bool is_search_from(const QspExpression *operation)
+{
+    QspWord word = operation->word;
+    return (word == QSP_WORD_INSTR || word == QSP_WORD_ARRPOS || word == QSP_WORD_ARRCOMP) && operation->count == 3;
+}
+
+static bool has_new_order(const QspExpression *search)
+{
+    return search->operands[0]->type == QSP_TEXT && search->operands[2]->type == QSP_NUMBER;
+}
+
 static const char *change_in_operation(const QspExpression *operation)
 {
     QspWord word = operation->word;
@@ -99,8 +111,7 @@ static const char *change_in_operation(const QspExpression *operation)
         return change_in_logic(operation);
     if (qsp_is_comparison(word))
         return change_in_comparison(operation);
-    if ((word == QSP_WORD_INSTR || word == QSP_WORD_ARRPOS || word == QSP_WORD_ARRCOMP) &&
-        operation->count == 3)
+    if (is_search_from(operation) && !has_new_order(operation))
         return "INSTR, ARRPOS and ARRCOMP took the start first, and now take it last";
     if (word == QSP_WORD_ARRPOS && is_empty_literal(operation->operands[1]))
         return "ARRPOS found 0 or '' just past an array's end, and now gives -1";
@@ -142,6 +153,8 @@ static void check_expression(void *context, QspExpression *expression)
             check_value(audit, expression->operands[i]);
         return;
     }
+    qsp_type(audit->unit, expression);
+    audit->is_ported |= is_search_from(expression) && has_new_order(expression);
     const char *change = change_in_operation(expression);
     if (change)
         report(audit, expression->position, change);
@@ -151,6 +164,7 @@ static void check_expression(void *context, QspExpression *expression)
 static void check_statement(Audit *audit, const QspStatement *statement)
 {
     QspExpression *value = statement->value;
+ audit->is_ported |= statement->kind == QSP_DECLARE || statement->kind == QSP_REPEAT;
     if (!value)
         return;
     if (statement->kind == QSP_BRANCH)
@@ -163,24 +177,15 @@ static void check_statement(Audit *audit, const QspStatement *statement)
                "a bare call with no RESULT printed a blank line, and now prints nothing");
 }
 
-static bool needs_modern(const QspUnit *unit)
-{
-    VECTOR_EACH (QspStatement *, statement, &unit->statements)
-        if ((*statement)->kind == QSP_DECLARE || (*statement)->kind == QSP_REPEAT)
-            return true;
-    return false;
-}
-
 void qsp_audit_old_game(QspUnit *unit, const QspGame *game, Position position)
 {
-    /* The old editors are still used to write new games. */
-    if (needs_modern(unit))
-        return;
+    
     Audit audit = {.unit = unit, .told_of_name = HEAP_ARRAY(unit->heap, bool, unit->names.entries.count)};
     qsp_visit_expressions(unit, check_expression, &audit);
     VECTOR_EACH (QspStatement *, statement, &unit->statements)
         check_statement(&audit, *statement);
-    if (!audit.count)
+    /* The old editors are still used on new games, and those need no advice when they start. */
+ if (!audit.count || audit.is_ported)
         return;
     Slice message =
         diagnose(&unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-old-game", position,

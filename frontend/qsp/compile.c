@@ -100,7 +100,8 @@ void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy
             qsp_audit_old_game(&unit, game,
                                compilation_file_position(compilation, compilation->program->name));
     }
-    lower_game(&unit, surroundings);
+    if (!compilation->check_only)
+ lower_game(&unit, surroundings);
 }
 
 void qsp_compile_fragment(Compilation *compilation, QspCode code, bool legacy, bool wide_blanks)

@@ -266,20 +266,19 @@ static void group_project(Grouper *grouper, InputFile file)
     const YamlNode *list = yaml_tree_find(root, "project");
     uint32_t first = grouping->programs.count;
     bool usable = list && list->kind == YAML_NODE_LIST && list->children.count <= MOST_MODULES;
-    bool whole = usable && list->children.count;
+    
     for (uint32_t i = 0; usable && i < list->children.count; i++) {
         ProgramFiles program = gather_module(grouper, folder, list->children.items[i], i);
         if (program.files.count)
             VECTOR_PUSH(grouper->heap, &grouping->programs, program);
-        whole &= program.files.count != 0;
+        else
+            VECTOR_PUSH(grouper->heap, &grouping->passed_over, (PassedFile){program.name, "none of this module's sources is among the files given"});
     }
     if (grouping->programs.count > first)
         introduce_modules(grouper, grouping->programs.items + first, grouping->programs.count - first,
                           slice_of(path_join(grouper->heap, folder, text_at(root, "start"))));
-    if (!whole) {
+    else
         add_alone(grouper, file);
-        VECTOR_LAST(&grouping->programs).check_only = grouping->programs.count > first + 1;
-    }
 }
 
 void qsp_report_project(Compilation *compilation, File file)
@@ -290,7 +289,7 @@ void qsp_report_project(Compilation *compilation, File file)
     const YamlNode *list = yaml_tree_find(root, "project");
     if (list && list->kind == YAML_NODE_LIST && list->children.count)
         diagnose(&compilation->diagnostics, SEVERITY_ERROR, "qsp-project", list->position,
-                 "a module here has no .qsps files among those given, or there are over 256 modules; "
+                 "no module here has .qsps files among those given, or there are over 256 modules; "
                  "name a folder that holds the project and all its sources");
     else
         diagnose(&compilation->diagnostics, SEVERITY_ERROR, "qsp-project", root->position,

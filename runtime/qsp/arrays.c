@@ -194,11 +194,17 @@ static Value extreme(Model *model, const Value *arguments, uint32_t count, int d
 {
     if (count == 1)
         return extreme_of_array(model, arguments[0], direction);
-    Value best = arguments[0];
-    for (uint32_t i = 1; i < count; i++)
-        if (direction * qsp_compare(model, arguments[i], best) > 0)
-            best = arguments[i];
-    return value_retain(best);
+    Value best = value_retain(arguments[0]);
+    for (uint32_t i = 1; i < count; i++) {
+        Value next = value_retain(arguments[i]);
+        /* In 5.7, comparing a number with a text converts one of them for good. */
+        if (qsp_state(model)->legacy)
+            qsp_convert_alike(model, &best, &next);
+        if (direction * qsp_compare(model, next, best) > 0)
+            value_replace(model->heap, &best, value_retain(next));
+        value_release(model->heap, next);
+    }
+    return best;
 }
 
 QSP_BUILTIN(min)

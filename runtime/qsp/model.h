@@ -141,6 +141,8 @@ static inline int32_t qsp_number_or(const Value *arguments, uint32_t count, uint
 /* values.c. Nothing counts as the empty string throughout. */
 Value qsp_to_text(Model *model, Value value);
 bool qsp_to_number(Model *model, Value value, int32_t *number);
+/* Where one is a number and one a text, makes both numbers or both texts. Both are owned. */
+void qsp_convert_alike(Model *model, Value *a, Value *b);
 /* As an assignment converts. This and the next give nothing after failing. */
 Value qsp_convert_value(Model *model, Value value, QspType type);
 Value qsp_make_tuple(Model *model, const Value *items, size_t count);

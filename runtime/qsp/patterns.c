@@ -226,7 +226,9 @@ QSP_BUILTIN(strfind)
 QSP_BUILTIN(strpos)
 {
     size_t bounds[2];
-    return integer_value(find_group(model, arguments, count, bounds) ? (int32_t)bounds[0] + 1 : 0);
+    /* In 5.9 an empty text has no positions, even for a pattern that matches it. */
+    bool found = find_group(model, arguments, count, bounds) && (value_string(arguments[0])->length || qsp_state(model)->legacy);
+    return integer_value(found ? (int32_t)bounds[0] + 1 : 0);
 }
 
 /* Many searches in one call share the limit of one. */

@@ -105,6 +105,19 @@ bool qsp_to_number(Model *model, Value value, int32_t *number)
     return qsp_text_to_number(value_units(value), qsp_state(model)->legacy, number);
 }
 
+void qsp_convert_alike(Model *model, Value *a, Value *b)
+{
+    if (is_number(*a) == is_number(*b))
+        return;
+    Value *text = is_number(*a) ? b : a;
+    Value *other = is_number(*a) ? a : b;
+    int32_t number;
+    if (qsp_to_number(model, *text, &number))
+        value_replace(model->heap, text, integer_value(number));
+    else
+        value_replace(model->heap, other, qsp_to_text(model, *other));
+}
+
 static Value mismatch(Model *model, Value value)
 {
     if (value_tuple(value))
@@ -231,17 +244,22 @@ static Value join_two(Model *model, Value a, Value b)
     return string_join(model->heap, (const Value[]){a, b}, 2);
 }
 
-static Value combine_scalars(Model *model, Value a, Value b, char sign)
+static Value add_scalars(Model *model, Value *a, Value *b)
 {
+    qsp_convert_alike(model, a, b);
+    return is_number(*a) ? integer_value(wrapping_add(value_integer(*a), value_integer(*b)))
+                         : join_two(model, *a, *b);
+}
+
+static Value combine_scalars(Model *model, Value *a, Value *b, char sign)
+{
+    if (sign == '+')
+        return add_scalars(model, a, b);
     int32_t left;
     int32_t right;
-    if (sign == '+' && !is_number(a) && !is_number(b))
-        return join_two(model, a, b);
-    bool left_fits = qsp_to_number(model, a, &left);
-    if (!left_fits || !qsp_to_number(model, b, &right))
-        return sign == '+' ? join_two(model, a, b) : mismatch(model, left_fits ? b : a);
-    if (sign == '+')
-        return integer_value(wrapping_add(left, right));
+    bool left_fits = qsp_to_number(model, *a, &left);
+    if (!left_fits || !qsp_to_number(model, *b, &right))
+        return mismatch(model, left_fits ? *b : *a);
     if (sign == '-')
         return integer_value(wrapping_subtract(left, right));
     if (sign == '*')
@@ -250,21 +268,44 @@ static Value combine_scalars(Model *model, Value a, Value b, char sign)
                  : vm_fail(model->vm, "qsp-division-by-zero", "division by zero");
 }
 
-/* Arithmetic goes to each item of a tuple, the left one's first. */
-static Value combine(Model *model, Value a, Value b, char sign)
+static Value tuple_of_table(Model *model, Table *items)
 {
-    bool on_left = value_tuple(a) != NULL;
-    const Tuple *tuple = on_left ? value_tuple(a) : value_tuple(b);
+    Value tuple = qsp_failed(model) ? NO_VALUE : qsp_make_tuple(model, items->items, items->count);
+    table_clear(model->heap, items);
+    return tuple;
+}
+
+/* Arithmetic goes to each item of a tuple, the left one's first. The operands are owned, since the engine
+ * keeps a conversion for the items that follow: [1, 'a'] + '' is [1, 'a0']. */
+static Value combine(Model *model, Value *a, Value *b, char sign)
+{
+    bool on_left = value_tuple(*a) != NULL;
+    const Tuple *tuple = value_tuple(on_left ? *a : *b);
     if (!tuple)
         return combine_scalars(model, a, b, sign);
-    if ((uint64_t)qsp_items(a)->size * qsp_items(b)->size > LARGEST_TUPLE)
-        return refuse_large_tuple(model);
     Table results = {0};
-    for (uint32_t i = 0; i < tuple->count && !qsp_failed(model); i++)
-        table_set(model->heap, &results, i,
-                  combine(model, on_left ? tuple->items[i] : a, on_left ? b : tuple->items[i], sign));
-    Value result = qsp_failed(model) ? NO_VALUE : qsp_make_tuple(model, results.items, results.count);
-    table_clear(model->heap, &results);
+    Table converted = {0};
+    for (uint32_t i = 0; i < tuple->count && !qsp_failed(model); i++) {
+        Value item = value_retain(tuple->items[i]);
+        Value result = combine(model, on_left ? &item : a, on_left ? b : &item, sign);
+        table_set(model->heap, &results, i, result);
+        table_set(model->heap, &converted, i, item);
+    }
+    if (!on_left && sign == '+')
+        value_replace(model->heap, b, tuple_of_table(model, &converted));
+    table_clear(model->heap, &converted);
+    return tuple_of_table(model, &results);
+}
+
+static Value calculate(Model *model, const Value *arguments, char sign)
+{
+    if ((uint64_t)qsp_items(arguments[0])->size * qsp_items(arguments[1])->size > LARGEST_TUPLE)
+        return refuse_large_tuple(model);
+    Value a = value_retain(arguments[0]);
+    Value b = value_retain(arguments[1]);
+    Value result = combine(model, &a, &b, sign);
+    value_release(model->heap, a);
+    value_release(model->heap, b);
     return result;
 }
 
@@ -272,22 +313,22 @@ QSP_BUILTIN(add)
 {
     if (is_number(arguments[0]) && is_number(arguments[1]))
         return integer_value(wrapping_add(value_integer(arguments[0]), value_integer(arguments[1])));
-    return combine(model, arguments[0], arguments[1], '+');
+    return calculate(model, arguments, '+');
 }
 
 QSP_BUILTIN(subtract)
 {
-    return combine(model, arguments[0], arguments[1], '-');
+    return calculate(model, arguments, '-');
 }
 
 QSP_BUILTIN(multiply)
 {
-    return combine(model, arguments[0], arguments[1], '*');
+    return calculate(model, arguments, '*');
 }
 
 QSP_BUILTIN(divide)
 {
-    return combine(model, arguments[0], arguments[1], '/');
+    return calculate(model, arguments, '/');
 }
 
 QSP_BUILTIN(concatenate)
