@@ -133,18 +133,26 @@ static bool move_start_first(Compilation *compilation, QspGame *game, const char
     return false;
 }
 
-static void emit_game(Compilation *compilation, const QspGame *game)
+/* A game of one file is named after it, and one of several after their folder. */
+static Slice output_name(Heap *heap, const ProgramFiles *program)
 {
+    Slice folder = path_name(qsp_normal_path(heap, slice_of(program->name)));
+    bool by_folder = program->files.count > 1 && folder.length && !slice_equal(folder, SLICE(".."));
+    Slice stem = by_folder ? folder : path_stem(slice_of(program->files.items[0].path));
+    return slice_format(heap, "%.*s.qsp", (int)stem.length, stem.bytes);
+}
+
+static void emit_game(Compilation *compilation, const QspGame *game, QspSurroundings surroundings)
+{
+    Heap *heap = compilation->heap;
     const ProgramFiles *program = compilation->program;
-    const char *first = program->files.items[0].path;
-    Slice name = qsp_normal_path(compilation->heap, slice_of(program->name));
-    name = program->files.count > 1 && !program->details.length ? path_name(name) : path_stem(name);
-    if (!name.length || slice_equal(name, SLICE("..")))
-        name = path_stem(slice_of(first));
-    EmittedFile file = {program->details.length ? program->name : first,
-                        slice_format(compilation->heap, "%.*s.qsp", (int)name.length, name.bytes).bytes,
-                        qsp_write_binary(compilation->heap, game)};
-    VECTOR_PUSH(compilation->heap, &compilation->emitted, file);
+    bool is_module = surroundings.project.length != 0;
+    EmittedFile file = {
+        .beside = is_module ? slice_copy(heap, surroundings.project).bytes : program->files.items[0].path,
+        .name = (is_module ? slice_copy(heap, surroundings.output) : output_name(heap, program)).bytes,
+        .bytes = qsp_write_binary(heap, game),
+    };
+    VECTOR_PUSH(heap, &compilation->emitted, file);
 }
 
 static void compile(Compilation *compilation)
@@ -178,7 +186,7 @@ static void compile(Compilation *compilation)
     qsp_compile_game(compilation, &game, strcmp(compilation->engine, QSP_ENGINE_LEGACY) == 0, false,
                      surroundings);
     if (compilation->emit)
-        emit_game(compilation, &game);
+        emit_game(compilation, &game, surroundings);
 }
 
 static bool claims(const char *path, Slice head)

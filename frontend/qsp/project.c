@@ -84,7 +84,7 @@ static Slice write_surroundings(Heap *heap, QspSurroundings surroundings)
     Writer writer = {.heap = heap};
     write_byte(&writer, surroundings.has_companions);
     write_slice(&writer, surroundings.folder);
-    write_slice(&writer, surroundings.modules);
+    write_slice(&writer, surroundings.modules);write_slice(&writer, surroundings.project);write_slice(&writer, surroundings.output);
     return buffer_slice(&writer.buffer);
 }
 
@@ -98,7 +98,7 @@ QspSurroundings qsp_surroundings(const ProgramFiles *program)
     Reader reader = {.data = program->details};
     surroundings.has_companions = read_byte(&reader);
     surroundings.folder = read_slice(&reader);
-    surroundings.modules = read_slice(&reader);
+    surroundings.modules = read_slice(&reader);surroundings.project = read_slice(&reader);surroundings.output = read_slice(&reader);
     return surroundings;
 }
 
@@ -226,12 +226,24 @@ static Slice write_modules(Heap *heap, const ProgramFiles *programs, uint32_t co
     return buffer_slice(&writer.buffer);
 }
 
+/* How many bytes of folders all the modules' paths start with. */
+static size_t shared_folder_length(const ProgramFiles *programs, uint32_t count)
+{
+    const char *first = programs[0].name;
+    size_t length = strlen(first);
+    for (uint32_t i = 0; i < count; i++)
+        while (length && (first[length - 1] != '/' || strncmp(first, programs[i].name, length) != 0))
+            length--;
+    return length;
+}
+
 /* Tells the modules of each other. Only the one that starts the game is a candidate to run. */
-static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t count, Slice start)
+static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t count, Slice project, Slice start)
 {
     Heap *heap = grouper->heap;
     Slice modules = write_modules(heap, programs, count);
-    Slice start_key = path_key(heap, start);
+    Slice start_key = path_key(heap, slice_of(path_join(heap, path_folder(project), start)));
+ size_t shared = shared_folder_length(programs, count);
     uint32_t starter = 0;
     for (uint32_t i = 0; i < count; i++) {
         Slice name = slice_of(programs[i].name);
@@ -239,8 +251,10 @@ static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t
         map_add(heap, &grouper->outputs, key, NULL);
         if (slice_equal(key, start_key))
             starter = i;
-        programs[i].details =
-            write_surroundings(heap, (QspSurroundings){count > 1, path_folder(name), modules});
+        Slice output = slice_after(name, shared);
+        if (slice_starts_with(output, SLICE("/")) || slice_find(output, SLICE("..")) || slice_find(output, SLICE(":")))
+            output = path_name(name);
+        programs[i].details = write_surroundings(heap, (QspSurroundings){count > 1, path_folder(name), modules, project, output});
         programs[i].remark = "a module of a qsp-project.json";
     }
     for (uint32_t i = 0; i < count; i++)
@@ -276,7 +290,7 @@ static void group_project(Grouper *grouper, InputFile file)
     }
     if (grouping->programs.count > first)
         introduce_modules(grouper, grouping->programs.items + first, grouping->programs.count - first,
-                          slice_of(path_join(grouper->heap, folder, text_at(root, "start"))));
+                          slice_of(file.path), text_at(root, "start"));
     else
         add_alone(grouper, file);
 }

@@ -12,6 +12,8 @@ typedef struct QspSurroundings {
     bool has_companions; /* other modules, which may hold locations that it uses */
     Slice folder;
     Slice modules; /* as in QSP_GAME_SECTION */
+    /* For a module: its project file, and its path from the folder that holds all the project's outputs. */
+    Slice project, output;
 } QspSurroundings;
 
 /* project.c */

@@ -36,8 +36,9 @@ function fault({game, step, expected}, actual) {
     const part = difference(expected, actual);
     if (part)
         return KNOWN_DEFECT.test(actual.main) ? undefined : describe(part, expected, actual);
-    // An action that DYNAMIC made has no line in the file.
-    const hasLine = expected.error?.line && (step.verb === 'open' || actual.error.file.endsWith('.qsps'));
+    // In an action that DYNAMIC made, the reference counts lines from the start of that text.
+    const isDynamic = ({file, line}) => !file.endsWith('.qsps') || /dynamic [^&]*{/.test(toText(game).split('\n')[line - 1]);
+    const hasLine = expected.error?.line && !(step.verb === 'choose' && isDynamic(actual.error));
     if (hasLine && lineInFile(game, expected.error) !== actual.error.line)
         return `the error should be at line ${lineInFile(game, expected.error)}; ${describe('error', expected, actual)}`;
 }
