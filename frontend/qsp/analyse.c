@@ -7,7 +7,9 @@
 #include "frontend/qsp/syntax.h"
 
 #define CLEARS_ALL ((uint64_t)1 << 63)
-#define ALL_NAMES (~CLEARS_ALL)
+#define LEAVES_LOCATION ((uint64_t)1 << QSP_NAME_BITS)
+#define ALL_NAMES (LEAVES_LOCATION - 1)
+#define ANYTHING UINT64_MAX
 
 typedef struct Analysis {
     QspUnit *unit;
@@ -124,7 +126,7 @@ static void use_call(Analysis *analysis, QspExpression *call)
     if (!qsp_runs_text(call->word) && target->kind == QSP_LITERAL_TEXT && unit->kind == QSP_UNIT_GAME)
         call->callee = qsp_find_location(unit, target->text);
     if (!call->callee) {
-        reach_unknown(analysis, ALL_NAMES | CLEARS_ALL);
+        reach_unknown(analysis, ANYTHING);
         return;
     }
     QspRoutine *callee = call->callee;
@@ -139,6 +141,14 @@ static void leave(Analysis *analysis)
     analysis->has_result = true;
 }
 
+/* By itself, or through the handler of an event. */
+static bool may_leave_location(QspWord word)
+{
+    return word == QSP_WORD_GOTO || word == QSP_WORD_XGOTO ||
+           (word >= QSP_WORD_ADDOBJ && word <= QSP_WORD_KILLOBJ) ||
+           (word >= QSP_WORD_OPENQST && word <= QSP_WORD_OPENGAME);
+}
+
 static void walk_operation(Analysis *analysis, QspExpression *operation)
 {
     QspWord word = operation->word;
@@ -149,9 +159,11 @@ static void walk_operation(Analysis *analysis, QspExpression *operation)
         use_call(analysis, operation);
     else if (word == QSP_WORD_MENU || word == QSP_WORD_DESC || word == QSP_WORD_KILLALL ||
              (word == QSP_WORD_KILLVAR && !operation->count))
-        reach_unknown(analysis, ALL_NAMES | CLEARS_ALL);
+        reach_unknown(analysis, ANYTHING);
     else if (word == QSP_WORD_EXIT)
         leave(analysis);
+    else if (may_leave_location(word))
+        analysis->routine->reach |= LEAVES_LOCATION;
 }
 
 static void walk_expression(Analysis *analysis, QspExpression *expression)
@@ -294,7 +306,7 @@ static void walk_routine(QspUnit *unit, QspRoutine *routine)
     Analysis analysis = {.unit = unit, .routine = routine, .has_result_at_jumps = true};
     routine->direct = routine->kind != QSP_ACTION && !routine->foreign.bytes;
     if (routine->tangled)
-        reach_unknown(&analysis, ALL_NAMES | CLEARS_ALL);
+        reach_unknown(&analysis, ANYTHING);
     walk_block(&analysis, routine->body);
     leave(&analysis);
     routine->direct &= !(routine->counts_arguments && routine->writes_arguments);
@@ -343,6 +355,7 @@ void qsp_analyse(QspUnit *unit)
     spread_reach(unit);
     VECTOR_EACH (QspRoutine *, routine, &unit->routines) {
         (*routine)->direct &= !((*routine)->reach & CLEARS_ALL);
+        (*routine)->always_returns = !((*routine)->reach & LEAVES_LOCATION);
         if ((*routine)->sightings.count)
             place_locals(*routine);
     }

@@ -96,7 +96,8 @@ static const char *change_in_comparison(const QspExpression *comparison)
 static bool is_search_from(const QspExpression *operation)
 {
     QspWord word = operation->word;
-    return (word == QSP_WORD_INSTR || word == QSP_WORD_ARRPOS || word == QSP_WORD_ARRCOMP) && operation->count == 3;
+    return (word == QSP_WORD_INSTR || word == QSP_WORD_ARRPOS || word == QSP_WORD_ARRCOMP) &&
+           operation->count == 3;
 }
 
 static bool has_new_order(const QspExpression *search)
@@ -164,7 +165,7 @@ static void check_expression(void *context, QspExpression *expression)
 static void check_statement(Audit *audit, const QspStatement *statement)
 {
     QspExpression *value = statement->value;
- audit->is_ported |= statement->kind == QSP_DECLARE || statement->kind == QSP_REPEAT;
+    audit->is_ported |= statement->kind == QSP_DECLARE || statement->kind == QSP_REPEAT;
     if (!value)
         return;
     if (statement->kind == QSP_BRANCH)
@@ -179,13 +180,13 @@ static void check_statement(Audit *audit, const QspStatement *statement)
 
 void qsp_audit_old_game(QspUnit *unit, const QspGame *game, Position position)
 {
-    
+
     Audit audit = {.unit = unit, .told_of_name = HEAP_ARRAY(unit->heap, bool, unit->names.entries.count)};
     qsp_visit_expressions(unit, check_expression, &audit);
     VECTOR_EACH (QspStatement *, statement, &unit->statements)
         check_statement(&audit, *statement);
     /* The old editors are still used on new games, and those need no advice when they start. */
- if (!audit.count || audit.is_ported)
+    if (!audit.count || audit.is_ported)
         return;
     Slice message =
         diagnose(&unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-old-game", position,

@@ -54,6 +54,21 @@ static uint32_t lower_description(QspUnit *unit, QspRoutine *routine)
     return function.index + 1U;
 }
 
+/* A location that is written as a function, and that needs no root to catch a GOTO. */
+static void write_direct_entry(QspUnit *unit, QspRoutine *routine, Writer *section)
+{
+    bool enters = routine->direct && routine->always_returns && routine->result;
+    write_unsigned(section, enters ? qsp_function_of(unit, routine, true).index + 1U : 0);
+    Buffer parameters = {0};
+    if (enters && routine->counts_arguments)
+        VECTOR_PUSH(unit->heap, &parameters, QSP_ARGUMENT_COUNT);
+    for (int references = 0; enters && references < 2; references++)
+        VECTOR_EACH (QspLocal *, argument, &routine->arguments)
+            if (((*argument)->type != QSP_NUMBER) == references)
+                VECTOR_PUSH(unit->heap, &parameters, (char)((*argument)->item * 4 + (int)(*argument)->type));
+    write_slice(section, buffer_slice(&parameters));
+}
+
 static void lower_game(QspUnit *unit, QspSurroundings surroundings)
 {
     Writer section = {.heap = unit->heap};
@@ -67,6 +82,7 @@ static void lower_game(QspUnit *unit, QspSurroundings surroundings)
         write_units(&section, routine->location->name);
         write_unsigned(&section, qsp_function_of(unit, routine, false).index);
         write_unsigned(&section, lower_description(unit, routine));
+        write_direct_entry(unit, routine, &section);
     }
     qsp_lower_pending(unit);
     ir_set_section(unit->compilation->module, QSP_GAME_SECTION, buffer_slice(&section.buffer));
@@ -101,7 +117,7 @@ void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy
                                compilation_file_position(compilation, compilation->program->name));
     }
     if (!compilation->check_only)
- lower_game(&unit, surroundings);
+        lower_game(&unit, surroundings);
 }
 
 void qsp_compile_fragment(Compilation *compilation, QspCode code, bool legacy, bool wide_blanks)

@@ -21,7 +21,9 @@
  *   unsigned  the number of locations; for each, the first being where the game starts:
  *     units     its name
  *     unsigned  its function, which takes the undo mark of its scope
- *     unsigned  1 + the function that gives its base description, or 0 */
+ *     unsigned  1 + the function that gives its base description, or 0
+ *     unsigned  1 + the direct function that a host's call can start in, or 0
+ *     slice     that function's parameters in order, each QSP_ARGUMENT_COUNT or item * 4 + QspType */
 #define QSP_GAME_SECTION "qsp game"
 /* A message for whoever starts the game, or absent. */
 #define QSP_WARNING_SECTION "qsp warning"
@@ -35,6 +37,9 @@ typedef enum QspJob {
 } QspJob;
 
 enum {
+    /* One for each item of ARGS under each prefix, and their count. */
+    QSP_MOST_PARAMETERS = 61,
+    QSP_ARGUMENT_COUNT = 127,
     QSP_DEEPEST_CALL = 2000,
     /* The frames of a task that lie under its first location's. */
     QSP_BASE_FRAMES = 2

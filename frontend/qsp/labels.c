@@ -2,10 +2,6 @@
  * each block around that one. */
 #include "frontend/qsp/syntax.h"
 
-enum {
-    MOST_SUGGESTED = 200
-};
-
 QspLabel *qsp_add_label(Heap *heap, QspLabels *labels, Units name)
 {
     MapEntry *entry = map_add(heap, &labels->names, qsp_key(name), NULL);
@@ -44,8 +40,9 @@ static void report_missing(QspUnit *unit, const QspRoutine *routine, const QspSt
 {
     Suggestion suggestion = {.typed = qsp_to_utf8(unit->heap, name)};
     const QspBlock *body = routine->body;
-    for (uint32_t i = body->first_label; i < body->end_label && i - body->first_label < MOST_SUGGESTED; i++)
-        suggestion_offer(&suggestion, slice_of(qsp_excerpt(unit->heap, routine->labels->all.items[i]->text)));
+    bool suggests = qsp_may_suggest(unit);
+    for (uint32_t i = body->first_label; suggests && i < body->end_label; i++)
+        suggestion_offer(&suggestion, qsp_to_utf8(unit->heap, routine->labels->all.items[i]->text));
     static const char *const places[] = {"location", "action", "piece of code"};
     diagnose(&unit->compilation->diagnostics, SEVERITY_TRAP, "qsp-unknown-label", jump->position,
              "there is no label '%s' in this %s%s", qsp_excerpt(unit->heap, jump->value->text),

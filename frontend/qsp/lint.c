@@ -1,11 +1,6 @@
 /* Finds literal names of locations that do not exist. */
 #include "frontend/qsp/syntax.h"
 
-enum {
-    /* Each search for a near name goes through all the locations. */
-    MOST_SUGGESTIONS = 50
-};
-
 typedef struct LocationCheck {
     QspUnit *unit;
     bool loads_modules;
@@ -54,9 +49,10 @@ static void note_use(void *context, QspExpression *operation)
         VECTOR_PUSH(heap, &check->missing, operation);
 }
 
-static void report(const LocationCheck *check, const QspExpression *operation, bool certain, bool suggest)
+static void report(const LocationCheck *check, const QspExpression *operation, bool certain)
 {
     QspUnit *unit = check->unit;
+    bool suggest = qsp_may_suggest(unit);
     Suggestion suggestion = {.typed = qsp_to_utf8(unit->heap, operation->operands[0]->text)};
     for (uint32_t i = 0; suggest && i < unit->locations.entries.count; i++)
         suggestion_offer(&suggestion, ((const QspRoutine *)unit->locations.entries.items[i].pointer)->name);
@@ -72,7 +68,7 @@ void qsp_check_locations(QspUnit *unit, bool has_companions)
     qsp_visit_expressions(unit, note_use, &check);
     if (check.loads_modules)
         return;
-    uint32_t reported = 0;
+
     Map mentioned = {0};
     VECTOR_EACH (const QspExpression *, operation, &check.missing) {
         bool added;
@@ -80,6 +76,6 @@ void qsp_check_locations(QspUnit *unit, bool has_companions)
         map_add(unit->heap, &mentioned, key, &added);
         /* A name that another module may hold is mentioned once. */
         if (!map_find(&check.tested, key) && (added || !has_companions))
-            report(&check, *operation, !has_companions, reported++ < MOST_SUGGESTIONS);
+            report(&check, *operation, !has_companions);
     }
 }

@@ -83,6 +83,10 @@ bool qsp_in_register(const QspLowering *lowering, const QspExpression *variable)
 IrOperand qsp_read_item(QspLowering *lowering, QspName *name, IrOperand item, QspType type);
 void qsp_write_item(QspLowering *lowering, QspName *name, IrOperand item, QspValue value);
 QspValue qsp_lower_variable(QspLowering *lowering, QspExpression *variable);
+/* A copy of such a variable in a register would keep the next text from being added in place, so where its
+ * length is enough, that is read alone. */
+bool qsp_is_growing_text(const QspLowering *lowering, const QspExpression *expression);
+IrOperand qsp_lower_text_length(QspLowering *lowering, QspExpression *variable);
 /* An assignment or a LOCAL; `mark` is that of its scope, if it hides a table. */
 void qsp_lower_assignment(QspLowering *lowering, const QspStatement *statement, IrOperand mark);
 

@@ -1,11 +1,6 @@
 /* The two functions of a routine, and calls of them. */
 #include "frontend/qsp/lower.h"
 
-enum {
-    /* One for each item of ARGS under each prefix, and their count. */
-    MOST_PARAMETERS = 3 * QSP_MOST_ARGUMENTS + 1
-};
-
 static IrClass class_of(QspType type)
 {
     return type == QSP_NUMBER ? IR_CLASS_RAW : IR_CLASS_REFERENCE;
@@ -105,7 +100,7 @@ static QspValue call_direct(QspLowering *lowering, QspRoutine *callee, const Qsp
 {
     QspName *table = lowering->unit->arguments;
     QspOperands operands = {0};
-    VECTOR_RESERVE(lowering->unit->heap, &operands, MOST_PARAMETERS);
+    VECTOR_RESERVE(lowering->unit->heap, &operands, QSP_MOST_PARAMETERS);
     if (callee->counts_arguments) {
         IrOperand length = arguments ? ir_integer((int32_t)count) : qsp_new_register(lowering, QSP_NUMBER);
         if (!arguments)
@@ -135,9 +130,23 @@ static QspValue call_direct(QspLowering *lowering, QspRoutine *callee, const Qsp
     return result;
 }
 
+static QspValue call_foreign(QspLowering *lowering, Slice name, const QspValue *arguments, uint32_t count)
+{
+    IrOperand operands[QSP_MOST_ARGUMENTS + 1] = {ir_text(lowering->module, name)};
+    for (uint32_t i = 0; i < count; i++) {
+        QspValue argument = arguments[i];
+        if (argument.type > QSP_TEXT)
+            argument.operand = qsp_builtin(lowering, "to_scalar", QSP_ANY, &argument.operand, 1);
+        operands[i + 1] = argument.operand;
+    }
+    return (QspValue){QSP_ANY, qsp_builtin(lowering, FOREIGN_BUILTIN, QSP_ANY, operands, count + 1)};
+}
+
 static QspValue call_known(QspLowering *lowering, QspRoutine *callee, const QspValue *arguments,
                            uint32_t count, bool with_result)
 {
+    if (callee->foreign.bytes && (with_result || !lowering->unit->legacy))
+        return call_foreign(lowering, callee->foreign, arguments, count);
     if (!callee->direct)
         return qsp_call_general(lowering, qsp_function_of(lowering->unit, callee, false), arguments, count,
                                 with_result);
@@ -215,7 +224,7 @@ static void lower_foreign(QspLowering *lowering)
         QSP_EMIT(lowering, IR_JUMP, done);
         qsp_bind(lowering, more);
         IrOperand argument = read_any(lowering, unit->arguments, ir_integer(i));
-        arguments[i + 1] = argument;
+        arguments[i + 1] = qsp_builtin(lowering, "to_scalar", QSP_ANY, &argument, 1);
     }
     qsp_bind(lowering, done);
     qsp_builtin_effect(lowering, "set_result", &result, 1);

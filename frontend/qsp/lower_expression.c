@@ -113,6 +113,14 @@ static void make_comparable(QspLowering *lowering, QspValue *left, QspValue *rig
 static void test_comparison(QspLowering *lowering, QspExpression *comparison, bool when, IrOperand target)
 {
     QspWord word = comparison->word;
+    const QspExpression *other = comparison->operands[1];
+    if (other->kind == QSP_LITERAL_TEXT && !other->text.length &&
+        qsp_is_growing_text(lowering, comparison->operands[0])) {
+        IrOperand length = qsp_lower_text_length(lowering, comparison->operands[0]);
+        IrOperation jump = ir_jump_for(comparison_for(word));
+        QSP_EMIT(lowering, when ? jump : ir_opposite_jump(jump), length, ir_integer(0), target);
+        return;
+    }
     QspValue left = qsp_lower_value(lowering, comparison->operands[0]);
     QspValue right = qsp_lower_value(lowering, comparison->operands[1]);
     IrOperation jump = ir_jump_for(comparison_for(word));
@@ -284,7 +292,9 @@ static QspValue lower_length(QspLowering *lowering, QspExpression *call)
     QspExpression *text = call->operands[0];
     if (text->type != QSP_TEXT)
         return qsp_lower_builtin(lowering, call);
-    /* A copy of the window in a register would keep the next text from being added in place. */
+    if (qsp_is_growing_text(lowering, text))
+        return number(qsp_lower_text_length(lowering, text));
+    /* The window grows too. */
     bool of_main = qsp_is_operation(text, QSP_WORD_MAINTXT);
     IrOperand operand = of_main ? qsp_window(lowering, true) : qsp_lower_value(lowering, text).operand;
     IrOperand length = qsp_new_register(lowering, QSP_NUMBER);

@@ -147,6 +147,19 @@ QspValue qsp_lower_variable(QspLowering *lowering, QspExpression *variable)
     return read_target(lowering, find_target(lowering, variable, false));
 }
 
+bool qsp_is_growing_text(const QspLowering *lowering, const QspExpression *expression)
+{
+    return expression->kind == QSP_VARIABLE && expression->type == QSP_TEXT && expression->name->grows &&
+           expression->early.kind == IR_ABSENT && !qsp_in_register(lowering, expression);
+}
+
+IrOperand qsp_lower_text_length(QspLowering *lowering, QspExpression *variable)
+{
+    IrOperand item = lower_item(lowering, variable, false);
+    return qsp_builtin(lowering, "item_length", QSP_NUMBER,
+                       IR_OPERANDS(qsp_text_table(lowering, variable->name), item));
+}
+
 static void reset_register(QspLowering *lowering, const QspLocal *local)
 {
     IrOperand empty = qsp_default(lowering, local->type);

@@ -389,6 +389,7 @@ static void parse_routine(QspUnit *unit, QspRoutine *routine)
 {
     QspParser parser = {.unit = unit, .heap = unit->heap, .code = routine->code, .routine = routine};
     parser.depth = routine->depth;
+    parser.generation = routine->generation;
     routine->labels = HEAP_NEW(unit->heap, QspLabels);
     routine->body = open_block(&parser);
     if (routine->location)

@@ -1,6 +1,10 @@
 /* Positions, faults and nodes for the parser. */
 #include "frontend/qsp/parser.h"
 
+enum {
+    MOST_GENERATIONS = 4
+};
+
 static uint32_t utf8_length(uint16_t unit)
 {
     bool surrogate = (unit & 0xF800) == 0xD800;
@@ -105,10 +109,13 @@ QspExpression *qsp_operation_node(QspParser *parser, QspWord word, QspExpression
     if (parser->unit->legacy && count == 3 &&
         (word == QSP_WORD_INSTR || word == QSP_WORD_ARRPOS || word == QSP_WORD_ARRCOMP))
         move_start_last(node);
-    if (qsp_runs_text(word) && operands[0]->kind == QSP_LITERAL_TEXT && qsp_descend(parser)) {
+    /* Each generation is a copy of the text in it, so the rare deep ones wait for run time. */
+    if (qsp_runs_text(word) && operands[0]->kind == QSP_LITERAL_TEXT &&
+        parser->generation < MOST_GENERATIONS && qsp_descend(parser)) {
         QspCode code = {.text = operands[0]->text, .position = parser->statement};
         node->callee = qsp_add_routine(parser->unit, QSP_FRAGMENT, SLICE(""), code);
         node->callee->depth = parser->depth--;
+        node->callee->generation = parser->generation + 1;
     }
     return node;
 }

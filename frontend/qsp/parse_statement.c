@@ -131,17 +131,15 @@ static void parse_targets(QspParser *parser, QspStatement *statement, Units text
 
 static void note_targets(QspUnit *unit, const QspStatement *statement)
 {
-    /* The last bit of a set of names stands for ARGS and RESULT. */
-    enum {
-        NAME_BITS = 63
-    };
+
     for (uint32_t i = 0; i < statement->target_count; i++) {
         QspName *name = statement->targets[i]->name;
         if (!name)
             continue;
         name->written |= (uint8_t)(1 << statement->targets[i]->type);
         if (statement->kind == QSP_DECLARE && !name->bit)
-            name->bit = (uint64_t)1 << unit->local_name_count++ % NAME_BITS;
+            name->bit = (uint64_t)1 << unit->local_name_count++ % QSP_NAME_BITS;
+        name->grows |= statement->word == QSP_WORD_ADD;
     }
 }
 

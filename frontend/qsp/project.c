@@ -84,7 +84,9 @@ static Slice write_surroundings(Heap *heap, QspSurroundings surroundings)
     Writer writer = {.heap = heap};
     write_byte(&writer, surroundings.has_companions);
     write_slice(&writer, surroundings.folder);
-    write_slice(&writer, surroundings.modules);write_slice(&writer, surroundings.project);write_slice(&writer, surroundings.output);
+    write_slice(&writer, surroundings.modules);
+    write_slice(&writer, surroundings.project);
+    write_slice(&writer, surroundings.output);
     return buffer_slice(&writer.buffer);
 }
 
@@ -98,7 +100,9 @@ QspSurroundings qsp_surroundings(const ProgramFiles *program)
     Reader reader = {.data = program->details};
     surroundings.has_companions = read_byte(&reader);
     surroundings.folder = read_slice(&reader);
-    surroundings.modules = read_slice(&reader);surroundings.project = read_slice(&reader);surroundings.output = read_slice(&reader);
+    surroundings.modules = read_slice(&reader);
+    surroundings.project = read_slice(&reader);
+    surroundings.output = read_slice(&reader);
     return surroundings;
 }
 
@@ -238,12 +242,13 @@ static size_t shared_folder_length(const ProgramFiles *programs, uint32_t count)
 }
 
 /* Tells the modules of each other. Only the one that starts the game is a candidate to run. */
-static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t count, Slice project, Slice start)
+static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t count, Slice project,
+                              Slice start)
 {
     Heap *heap = grouper->heap;
     Slice modules = write_modules(heap, programs, count);
     Slice start_key = path_key(heap, slice_of(path_join(heap, path_folder(project), start)));
- size_t shared = shared_folder_length(programs, count);
+    size_t shared = shared_folder_length(programs, count);
     uint32_t starter = 0;
     for (uint32_t i = 0; i < count; i++) {
         Slice name = slice_of(programs[i].name);
@@ -252,9 +257,11 @@ static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t
         if (slice_equal(key, start_key))
             starter = i;
         Slice output = slice_after(name, shared);
-        if (slice_starts_with(output, SLICE("/")) || slice_find(output, SLICE("..")) || slice_find(output, SLICE(":")))
+        if (slice_starts_with(output, SLICE("/")) || slice_find(output, SLICE("..")) ||
+            slice_find(output, SLICE(":")))
             output = path_name(name);
-        programs[i].details = write_surroundings(heap, (QspSurroundings){count > 1, path_folder(name), modules, project, output});
+        programs[i].details = write_surroundings(
+            heap, (QspSurroundings){count > 1, path_folder(name), modules, project, output});
         programs[i].remark = "a module of a qsp-project.json";
     }
     for (uint32_t i = 0; i < count; i++)
@@ -280,13 +287,14 @@ static void group_project(Grouper *grouper, InputFile file)
     const YamlNode *list = yaml_tree_find(root, "project");
     uint32_t first = grouping->programs.count;
     bool usable = list && list->kind == YAML_NODE_LIST && list->children.count <= MOST_MODULES;
-    
+
     for (uint32_t i = 0; usable && i < list->children.count; i++) {
         ProgramFiles program = gather_module(grouper, folder, list->children.items[i], i);
         if (program.files.count)
             VECTOR_PUSH(grouper->heap, &grouping->programs, program);
         else
-            VECTOR_PUSH(grouper->heap, &grouping->passed_over, (PassedFile){program.name, "none of this module's sources is among the files given"});
+            VECTOR_PUSH(grouper->heap, &grouping->passed_over,
+                        (PassedFile){program.name, "none of this module's sources is among the files given"});
     }
     if (grouping->programs.count > first)
         introduce_modules(grouper, grouping->programs.items + first, grouping->programs.count - first,

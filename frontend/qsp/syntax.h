@@ -13,12 +13,18 @@ typedef struct QspLocal QspLocal;
 typedef struct QspRoutine QspRoutine;
 typedef struct QspStatement QspStatement;
 
+enum {
+    /* A set of names is so many bits of a word. Analysis uses the other two. */
+    QSP_NAME_BITS = 62
+};
+
 /* A variable's name, without its prefix. */
 typedef struct QspName {
     Units text;
     uint64_t bit;      /* if LOCAL is ever applied to it: its part of a set of names, perhaps shared */
     QspLocal *binding; /* during analysis */
     uint8_t written;   /* a bit for each type that it is assigned as */
+    bool grows;        /* text is added to it somewhere */
     IrOperand table, text_table;
 } QspName;
 
@@ -133,8 +139,9 @@ struct QspRoutine {
     Slice name;
     Position position;
     const QspLocation *location;
-    QspCode code;   /* unless it was parsed as part of another routine */
-    uint32_t depth; /* of nesting, where it stands */
+    QspCode code;        /* unless it was parsed as part of another routine */
+    uint32_t depth;      /* of nesting, where it stands */
+    uint32_t generation; /* how many texts for DYNAMIC it lies in */
     QspBlock *body;
     QspLabels *labels;
     QspExpression *description;
@@ -147,6 +154,7 @@ struct QspRoutine {
     VECTOR(QspRoutine *) callers;
     VECTOR(QspSighting) sightings;
     bool direct; /* a call can pass ARGS and RESULT in registers */
+    bool always_returns;
     bool counts_arguments, writes_arguments, may_omit_result;
     VECTOR(QspLocal *) arguments;
     QspLocal *result;
@@ -177,6 +185,7 @@ typedef struct QspUnit {
     Map locations; /* by folded name, to QspRoutine * */
     QspName *arguments, *result;
     uint32_t local_name_count;
+    uint32_t suggestion_count;
     VECTOR(QspRoutine *) routines;
     VECTOR(QspStatement *) statements;
     VECTOR(QspPendingFunction) pending;
@@ -215,6 +224,12 @@ void qsp_audit_old_game(QspUnit *unit, const QspGame *game, Position position);
 static inline bool qsp_is_operation(const QspExpression *expression, QspWord word)
 {
     return expression->kind == QSP_OPERATION && expression->word == word;
+}
+
+/* A search for a near name goes through all the names, so only the first few faults get one. */
+static inline bool qsp_may_suggest(QspUnit *unit)
+{
+    return unit->suggestion_count++ < 50;
 }
 
 /* GOSUB, FUNC, DYNAMIC or DYNEVAL. */

@@ -7,7 +7,7 @@
 /* clang-format off */
 #define QSP_BUILTINS(X) \
     /* values.c */ \
-    X(to_number, 1, 1) X(to_text, 1, 1) X(to_tuple, 1, 1) X(truth, 1, 1) X(compare, 2, 2) \
+    X(to_number, 1, 1) X(to_text, 1, 1) X(to_tuple, 1, 1) X(to_scalar, 1, 1) X(truth, 1, 1) X(compare, 2, 2) \
     X(add, 2, 2) X(subtract, 2, 2) X(multiply, 2, 2) X(divide, 2, 2) X(concatenate, 2, 2) \
     X(tuple, 0, 20) X(item, 2, 2) X(last_share, 2, 2) X(val, 1, 1) X(isnum, 1, 1) X(len, 1, 1) \
     /* strings.c */ \
@@ -16,8 +16,8 @@
     /* patterns.c */ \
     X(strcomp, 2, 2) X(strfind, 2, 3) X(strpos, 2, 3) X(arrcomp, 2, 3) X(scanstr, 3, 4) \
     /* variables.c */ \
-    X(find_key, 2, 2) X(add_key, 2, 2) X(set_arguments, 1, 1) X(add_argument, 1, 1) X(set_result, 1, 1) \
-    X(setvar, 2, 3) X(arritem, 1, 2) X(arrtype, 1, 2) X(arrsize, 1, 1) X(killvar, 0, 2) \
+    X(item_length, 2, 2) X(find_key, 2, 2) X(add_key, 2, 2) X(set_arguments, 1, 1) X(add_argument, 1, 1) \
+    X(set_result, 1, 1) X(setvar, 2, 3) X(arritem, 1, 2) X(arrtype, 1, 2) X(arrsize, 1, 1) X(killvar, 0, 2) \
     /* arrays.c */ \
     X(copyarr, 2, 4) X(unpackarr, 2, 4) X(arrpack, 1, 3) X(sortarr, 1, 2) X(arrpos, 2, 3) \
     X(min, 1, 20) X(max, 1, 20) \

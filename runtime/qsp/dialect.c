@@ -106,15 +106,35 @@ static void task_stopped(Model *model, Task *task)
 static bool find_routine(Model *model, Slice name, Callee *callee)
 {
     Value text = string_from_utf8(model->heap, name);
-    *callee = (Callee){{qsp_location_function(model, value_units(text))}};
+    *callee = qsp_callee(model, value_units(text));
     value_release(model->heap, text);
     if (!callee->details[0])
-        vm_fail(model->vm, "qsp-unknown-location", "there is no location '%.*s'", SLICE_FORMAT(name));
+        vm_fail(model->vm, "unknown-name", "there is no location '%.*s'", SLICE_FORMAT(name));
     return callee->details[0] != 0;
+}
+
+static Task *begin_direct_call(Model *model, int32_t location, const Value *arguments, uint32_t count)
+{
+    const QspWorld *game = qsp_state(model)->program->worlds.items;
+    const QspEntry *entry = &game->locations.items[location];
+    Value parameters[QSP_MOST_PARAMETERS];
+    for (size_t i = 0; i < entry->parameters.length; i++) {
+        uint8_t wanted = (uint8_t)entry->parameters.bytes[i];
+        Value argument = wanted / 4U < count ? arguments[wanted / 4] : NO_VALUE;
+        if (wanted == QSP_ARGUMENT_COUNT)
+            argument = integer_value((int32_t)count);
+        else if (wanted % 4 != QSP_NUMBER)
+            argument = qsp_value_as(argument, (QspType)(wanted % 4));
+        parameters[i] = argument;
+    }
+    return task_create(model->vm, game->code->routines[entry->direct - 1], parameters,
+                       (uint32_t)entry->parameters.length);
 }
 
 static Task *begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
 {
+    if (callee->details[1])
+        return begin_direct_call(model, callee->details[1] - 1, arguments, count);
     Value tuple = qsp_make_tuple(model, arguments, count);
     if (tuple == NO_VALUE)
         return NULL;
@@ -147,6 +167,7 @@ const Dialect qsp_dialect = {
     .get = qsp_get,
     .set = qsp_set,
     .list = qsp_list,
+    .clear = qsp_clear_globals,
     .save = qsp_save_model,
     .load = qsp_load_model,
 };

@@ -17,6 +17,9 @@ const char *qsp_read_world(Heap *heap, Slice section, const Code *code, QspWorld
         QspEntry entry = {.name = read_units(&reader, heap)};
         entry.function = read_below(&reader, code->routine_count);
         entry.description = read_below(&reader, (uint64_t)code->routine_count + 1);
+        entry.direct = read_below(&reader, (uint64_t)code->routine_count + 1);
+        entry.parameters = read_slice(&reader);
+        reader_require(&reader, entry.parameters.length <= QSP_MOST_PARAMETERS);
         map_add(heap, &world->names, qsp_key(qsp_fold(heap, entry.name)), NULL)->number =
             world->locations.count;
         VECTOR_PUSH(heap, &world->locations, entry);
@@ -93,6 +96,15 @@ static int32_t function_of(Found found)
     return found.entry ? (int32_t)found.world->code->routines[found.entry->function]->number : 0;
 }
 
+Callee qsp_callee(Model *model, Units name)
+{
+    Found found = find_location(model, name);
+    bool direct =
+        found.entry && found.entry->direct && found.world == qsp_state(model)->program->worlds.items;
+    return (Callee){
+        {function_of(found), direct ? (int32_t)(found.entry - found.world->locations.items) + 1 : 0}};
+}
+
 int32_t qsp_location_function(Model *model, Units name)
 {
     return function_of(find_location(model, name));
@@ -141,9 +153,10 @@ bool qsp_head_for(Model *model, Units name, const Value *arguments, uint32_t cou
     return true;
 }
 
-static Value go(Model *model, const Value *arguments, uint32_t count, bool clears_window)
+Value qsp_go(Model *model, Units name, const Value *arguments, uint32_t count, bool clears_window)
 {
     QspState *state = qsp_state(model);
+    vm_charge(model->vm, 40);
     uint32_t depth = task_depth(model->vm->task);
     state->chain_depth += depth > QSP_BASE_FRAMES ? depth - QSP_BASE_FRAMES : 0;
     /* Only 5.9 has the limit. 5.7 goes on until its stack is full, so here it has fuel alone. */
@@ -151,19 +164,19 @@ static Value go(Model *model, const Value *arguments, uint32_t count, bool clear
         return vm_fail(model->vm, "limit-call-depth",
                        "GOTO has led on through %d locations with no pause, which is the engine's limit",
                        QSP_DEEPEST_CALL);
-    if (!qsp_head_for(model, value_units(arguments[0]), arguments + 1, count - 1, clears_window))
+    if (!qsp_head_for(model, name, arguments, count, clears_window))
         return NO_VALUE;
     return vm_unwind(model->vm);
 }
 
 QSP_BUILTIN(goto)
 {
-    return go(model, arguments, count, true);
+    return qsp_go(model, value_units(arguments[0]), arguments + 1, count - 1, true);
 }
 
 QSP_BUILTIN(xgoto)
 {
-    return go(model, arguments, count, false);
+    return qsp_go(model, value_units(arguments[0]), arguments + 1, count - 1, false);
 }
 
 QSP_BUILTIN(arrival_arguments)

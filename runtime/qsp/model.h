@@ -13,7 +13,8 @@ enum {
 
 typedef struct QspEntry {
     Units name;
-    uint32_t function, description; /* as in QSP_GAME_SECTION */
+    uint32_t function, description, direct; /* as in QSP_GAME_SECTION */
+    Slice parameters;
 } QspEntry;
 
 /* The locations of one module. */
@@ -178,6 +179,7 @@ Value qsp_key_of(Model *model, Value index);
 /* Takes `value`, and stores it with no conversion. */
 void qsp_store(Model *model, Table *values, Table *texts, uint32_t item, Value value);
 void qsp_set_arguments(Model *model, Value tuple);
+void qsp_clear_globals(Model *model);
 
 /* A tuple's key is the tuple as it prints, with this letter, which no folded text holds, for its first '['.
  */
@@ -188,8 +190,12 @@ const char *qsp_read_world(Heap *heap, Slice section, const Code *code, QspWorld
 const QspWorld *qsp_current_game(const Model *model);
 /* The number of a location's function, or 0. */
 int32_t qsp_location_function(Model *model, Units name);
+/* That number, then 1 + the location's index in the program's game if it has a direct function. */
+Callee qsp_callee(Model *model, Units name);
 /* Sets the destination, or fails. */
 bool qsp_head_for(Model *model, Units name, const Value *arguments, uint32_t count, bool clears_window);
+/* The same from a built-in, which then unwinds. */
+Value qsp_go(Model *model, Units name, const Value *arguments, uint32_t count, bool clears_window);
 void qsp_visit_locations(Model *model, void (*visit)(void *context, Units name), void *context);
 
 /* modules.c: fails and gives NULL if the file cannot be used. */

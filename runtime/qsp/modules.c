@@ -123,6 +123,5 @@ QSP_BUILTIN(openqst)
         return NO_VALUE;
     state->opened = game;
     state->included.count = 0;
-    return qsp_head_for(model, game->world.locations.items[0].name, NULL, 0, true) ? vm_unwind(model->vm)
-                                                                                   : NO_VALUE;
+    return qsp_go(model, game->world.locations.items[0].name, NULL, 0, true);
 }

@@ -8,7 +8,7 @@ enum {
     KEPT_PATTERNS = 256,
     /* PCRE2's own match limit starts again at each place in the text, so steps are counted by callouts. */
     MOST_STEPS = 100000000,
-    STEP_WORK = 4
+    STEP_WORK = 6
 };
 
 typedef struct Pattern {
@@ -227,7 +227,8 @@ QSP_BUILTIN(strpos)
 {
     size_t bounds[2];
     /* In 5.9 an empty text has no positions, even for a pattern that matches it. */
-    bool found = find_group(model, arguments, count, bounds) && (value_string(arguments[0])->length || qsp_state(model)->legacy);
+    bool found = find_group(model, arguments, count, bounds) &&
+                 (value_string(arguments[0])->length || qsp_state(model)->legacy);
     return integer_value(found ? (int32_t)bounds[0] + 1 : 0);
 }
 

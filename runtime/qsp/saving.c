@@ -196,9 +196,7 @@ static void read_variables(Model *model, SnapshotReader *reader)
 {
     Vm *vm = model->vm;
     uint32_t group = model->prepared->group;
-    for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++)
-        if (vm_table_name(vm, group, handle).bytes)
-            table_clear(model->heap, vm_outermost_table(vm, handle));
+    qsp_clear_globals(model);
     for (Slice name; (name = read_slice(&reader->bytes)).length;) {
         int32_t handle = vm_named_table(vm, group, name, true);
         Table *table = vm_outermost_table(vm, handle);

@@ -7,6 +7,7 @@
 enum {
     /* Tuples share their parts, so a small one in memory can take long to walk. */
     LARGEST_TUPLE = 1 << 24,
+    GREATEST_OVERDRAFT = 1 << 29,
     LONGEST_NUMBER = 11
 };
 
@@ -155,10 +156,26 @@ QSP_BUILTIN(to_tuple)
     return qsp_convert_value(model, arguments[0], QSP_TUPLE);
 }
 
+/* What can be passed to another dialect or to C. */
+QSP_BUILTIN(to_scalar)
+{
+    return is_number(arguments[0]) ? arguments[0] : qsp_to_text(model, arguments[0]);
+}
+
 QSP_BUILTIN(truth)
 {
     Value value = arguments[0];
     return integer_value(value_integer(value) || value_string(value)->length || qsp_items(value)->count);
+}
+
+/* Fuel is tested between commands, and one comparison of shared tuples or one sort could run for days. */
+static bool is_overdrawn(Model *model)
+{
+    if (LIKELY(model->vm->fuel > -GREATEST_OVERDRAFT))
+        return false;
+    if (!qsp_failed(model))
+        vm_fail(model->vm, "limit-fuel", "this command alone went far past the limit of fuel (--fuel)");
+    return true;
 }
 
 static int order_of(int64_t a, int64_t b)
@@ -199,7 +216,7 @@ static int compare_items(Model *model, Value a, Value b)
 
 int qsp_compare(Model *model, Value a, Value b)
 {
-    if (a == b)
+    if (a == b || is_overdrawn(model))
         return 0;
     if (value_tuple(a) || value_tuple(b))
         return compare_items(model, a, b);
@@ -210,7 +227,7 @@ int qsp_compare(Model *model, Value a, Value b)
         return -compare_number_with_text(model, value_integer(b), a);
     uint32_t shorter =
         value_string(a)->length < value_string(b)->length ? value_string(a)->length : value_string(b)->length;
-    qsp_charge_text(model, shorter);
+    vm_charge(model->vm, shorter / 4);
     return order_of(string_compare(a, b), 0);
 }
 
@@ -223,6 +240,8 @@ bool qsp_identical(Model *model, Value a, Value b)
 {
     if (a == b || is_number(a) || is_number(b))
         return a == b;
+    if (is_overdrawn(model))
+        return true;
     const Tuple *left = value_tuple(a);
     const Tuple *right = value_tuple(b);
     if (!left || !right) {
@@ -253,6 +272,8 @@ static Value add_scalars(Model *model, Value *a, Value *b)
 
 static Value combine_scalars(Model *model, Value *a, Value *b, char sign)
 {
+    if (is_overdrawn(model))
+        return NO_VALUE;
     if (sign == '+')
         return add_scalars(model, a, b);
     int32_t left;

@@ -80,6 +80,12 @@ static int32_t item_of(Model *model, int32_t handle, Value index, bool adds)
     return item;
 }
 
+QSP_BUILTIN(item_length)
+{
+    Value item = table_get(vm_table(model->vm, value_integer(arguments[0])), value_integer(arguments[1]));
+    return integer_value((int32_t)value_string(item)->length);
+}
+
 QSP_BUILTIN(find_key)
 {
     return integer_value(item_of(model, value_integer(arguments[0]), arguments[1], false));
@@ -121,6 +127,18 @@ static void clear_variable(Model *model, QspVariable variable)
 {
     clear_table(model, variable.values);
     clear_table(model, variable.texts);
+}
+
+void qsp_clear_globals(Model *model)
+{
+    Vm *vm = model->vm;
+    for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++) {
+        Table *table =
+            vm_table_name(vm, model->prepared->group, handle).bytes ? vm_outermost_table(vm, handle) : NULL;
+        vm_charge(vm, 8 + (table ? table->count / 4 : 0));
+        if (table)
+            table_clear(model->heap, table);
+    }
 }
 
 void qsp_set_arguments(Model *model, Value tuple)
@@ -201,7 +219,7 @@ static void remove_item(Model *model, int32_t handle, int32_t item)
     Table *table = vm_table(model->vm, handle);
     if ((uint32_t)item >= table->count)
         return;
-    vm_charge(model->vm, (table->count - (uint32_t)item) / 8 + (table->keys ? table->keys->capacity : 0));
+    vm_charge(model->vm, (table->count - (uint32_t)item) / 8 + (table->keys ? 2 * table->keys->capacity : 0));
     table_remove(model->heap, table, (uint32_t)item);
 }
 
@@ -213,6 +231,7 @@ QSP_BUILTIN(killvar)
         for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++)
             if (vm_table_name(vm, model->prepared->group, handle).bytes)
                 clear_table(model, handle);
+        vm_charge(vm, 4 * (uint64_t)vm->tables.count);
     } else if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable)) {
         return NO_VALUE;
     } else if (count == 1) {
