@@ -3,7 +3,7 @@
 #include "ir/passes/passes.h"
 
 enum {
-    MOST_SIMPLIFYING_ROUNDS = 3,
+    MOST_SIMPLIFYING_ROUNDS = 5,
     INLINING_ROUNDS = 3
 };
 
@@ -14,11 +14,12 @@ static void simplify(Pass *pass)
     for (int round = 0; round < MOST_SIMPLIFYING_ROUNDS; round++) {
         bool changed = pass_propagate(pass);
         changed |= pass_thread_jumps(pass);
-        changed |= pass_remove_dead_code(pass);
         pass_compact(pass);
-        if (!changed)
+        if (!changed && !pass_forward_copies(pass))
             return;
+        pass_remove_dead_code(pass);
     }
+    pass_compact(pass);
 }
 
 static void start_function(Pass *pass)
@@ -37,21 +38,26 @@ static void inline_calls(Pass *pass)
 
 static void finish_function(Pass *pass)
 {
+    pass_make_switches(pass);
     /* The first round moves loop tests down; the second copies them into the arms that jump to them. */
     for (int round = 0; round < 2 && pass_copy_tails(pass); round++) {
         pass_thread_jumps(pass);
         pass_compact(pass);
     }
     pass_allocate_registers(pass);
+    pass_release_early(pass);
     pass_compact(pass);
 }
 
-static void for_each_function(IrModule *module, void (*run)(Pass *pass))
+static void for_each_function(IrModule *module, const bool *appended, void (*run)(Pass *pass))
 {
     VECTOR_EACH (IrFunction *, function, &module->functions) {
         if ((*function)->imported)
             continue;
-        Pass pass = {.module = module, .function = *function, .scratch = heap_create_child(module->heap)};
+        Pass pass = {.module = module,
+                     .function = *function,
+                     .scratch = heap_create_child(module->heap),
+                     .appended = appended};
         run(&pass);
         heap_destroy(pass.scratch);
     }
@@ -61,9 +67,10 @@ void ir_optimise(IrModule *module)
 {
     if (module->optimised)
         return;
-    for_each_function(module, start_function);
+    const bool *appended = find_appended_variables(module->heap, module);
+    for_each_function(module, appended, start_function);
     for (int round = 0; round < INLINING_ROUNDS && module->functions.count > 1; round++)
-        for_each_function(module, inline_calls);
-    for_each_function(module, finish_function);
+        for_each_function(module, appended, inline_calls);
+    for_each_function(module, appended, finish_function);
     module->optimised = true;
 }

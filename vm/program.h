@@ -70,6 +70,7 @@ typedef struct Program {
     Heap *heap;
     bool optimise;
     bool observe; /* each command calls the VM's observer */
+    bool count;   /* instructions are counted as they run; set it before adding a module */
     VECTOR(Group) groups;
     VECTOR(Code *) codes;
     VECTOR(const Routine *) routines; /* by number; number 0 is none */

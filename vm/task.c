@@ -4,6 +4,9 @@
 
 enum {
     FIRST_CALL_CAPACITY = 2,
+    /* One ended task is kept for the next call, unless its stacks have grown past these. */
+    SPARE_STACK_SIZE = 256,
+    SPARE_CALLS = 8,
     /* How much a task spends between looks at the interruption flag: under a millisecond. */
     FUEL_SLICE = 1 << 17
 };
@@ -70,31 +73,67 @@ bool task_reserve_call(Task *task)
     return true;
 }
 
-Task *task_create(Vm *vm, const Routine *routine, const Value *arguments, uint32_t count)
+static Task *allocate_task(Vm *vm)
 {
-    Task *task = heap_allocate(vm->heap, sizeof *task);
-    *task = (Task){.vm = vm, .routine = routine, .next = routine->entry};
-    task_reserve_raw(task, routine->frame_size[IR_CLASS_RAW]);
+    Task *task = HEAP_NEW(vm->heap, Task);
+    task->vm = vm;
     /* Never empty, so that the interpreter does no arithmetic on a null pointer. */
-    task_reserve_references(task, routine->frame_size[IR_CLASS_REFERENCE] + sizeof(Value));
+    task_reserve_raw(task, sizeof(int32_t));
+    task_reserve_references(task, sizeof(Value));
     uint32_t capacity = vm->call_depth_limit < FIRST_CALL_CAPACITY ? 1 : FIRST_CALL_CAPACITY;
     task->calls = heap_allocate(vm->heap, capacity * sizeof *task->calls);
     task->calls[0] = vm->finish;
-    task->call_top = task->calls + 1;
     task->call_end = task->calls + capacity;
+    return task;
+}
+
+Task *task_create(Vm *vm, const Routine *routine, const Value *arguments, uint32_t count)
+{
+    Task *task = vm->spare_task ? vm->spare_task : allocate_task(vm);
+    vm->spare_task = NULL;
+    task->status = TASK_READY;
+    task->instance = 0;
+    task->tags[0] = task->tags[1] = task->prepaid = task->refunded = 0;
+    task->commands = 0;
+    task->routine = routine;
+    task->next = routine->entry;
+    task->past_next = false;
+    task->raw_frame = task->raw_stack;
+    task->reference_frame = task->reference_stack;
+    task->call_top = task->calls + 1;
+    task->previous_task = NULL;
+    if (span(task->raw_stack, task->raw_end) < routine->frame_size[IR_CLASS_RAW])
+        task_reserve_raw(task, routine->frame_size[IR_CLASS_RAW]);
+    if (span(task->reference_stack, task->reference_end) < routine->frame_size[IR_CLASS_REFERENCE])
+        task_reserve_references(task, routine->frame_size[IR_CLASS_REFERENCE]);
 
     uint32_t raws = routine->parameters[IR_CLASS_RAW];
-    for (uint32_t i = 0; i < count && i < raws + routine->parameters[IR_CLASS_REFERENCE]; i++) {
-        if (i < raws)
-            task->raw_stack[i] = value_integer(arguments[i]);
-        else
-            task->reference_stack[i - raws] = value_retain(arguments[i]);
-    }
+    for (uint32_t i = 0; i < raws; i++)
+        task->raw_stack[i] = i < count ? value_integer(arguments[i]) : 0;
+    for (uint32_t i = raws; i < count && i < raws + routine->parameters[IR_CLASS_REFERENCE]; i++)
+        task->reference_stack[i - raws] = value_retain(arguments[i]);
     task->next_task = vm->tasks;
     if (vm->tasks)
         vm->tasks->previous_task = task;
     vm->tasks = task;
     return task;
+}
+
+static bool is_small(const Task *task)
+{
+    return span(task->raw_stack, task->raw_end) <= SPARE_STACK_SIZE &&
+           span(task->reference_stack, task->reference_end) <= SPARE_STACK_SIZE &&
+           task->call_end - task->calls <= SPARE_CALLS && task->undo.capacity <= SPARE_CALLS;
+}
+
+static void free_task(Task *task)
+{
+    Heap *heap = task->vm->heap;
+    heap_free(heap, task->raw_stack, span(task->raw_stack, task->raw_end));
+    heap_free(heap, task->reference_stack, span(task->reference_stack, task->reference_end));
+    heap_free(heap, task->calls, span(task->calls, task->call_end));
+    VECTOR_FREE(heap, &task->undo);
+    heap_free(heap, task, sizeof *task);
 }
 
 void task_destroy(Task *task)
@@ -110,16 +149,16 @@ void task_destroy(Task *task)
             vm->signal = SIGNAL_KILL;
         return;
     }
-    for (const Value *value = task->reference_stack; value < task->reference_end; value++)
-        value_release(vm->heap, *value);
-    heap_free(vm->heap, task->raw_stack, span(task->raw_stack, task->raw_end));
-    heap_free(vm->heap, task->reference_stack, span(task->reference_stack, task->reference_end));
-    heap_free(vm->heap, task->calls, span(task->calls, task->call_end));
-    VECTOR_FREE(vm->heap, &task->undo);
+    for (Value *value = task->reference_stack; value < task->reference_end; value++)
+        if (*value != NO_VALUE)
+            value_replace(vm->heap, value, NO_VALUE);
     *(task->previous_task ? &task->previous_task->next_task : &vm->tasks) = task->next_task;
     if (task->next_task)
         task->next_task->previous_task = task->previous_task;
-    heap_free(vm->heap, task, sizeof *task);
+    if (!vm->spare_task && is_small(task))
+        vm->spare_task = task;
+    else
+        free_task(task);
 }
 
 static bool may_go_on(const Task *task, uint64_t command_limit)

@@ -50,9 +50,11 @@ typedef struct Vm {
     Indexes free_codes;
     VECTOR(const Routine *) routines; /* of those, by number less the program's count */
     Indexes free_routines;
-    Task *tasks;               /* all of them */
+    Task *tasks; /* all of them */
+    Task *spare_task;
     const Instruction *finish; /* where each returns to in the end */
 
+    uint64_t instruction_count; /* in a program made to count them */
     /* In a program made to be observed: called before each command. */
     void (*observer)(void *context, Task *task);
     void *observer_context;

@@ -9,20 +9,26 @@ typedef struct Pass {
     IrModule *module;
     IrFunction *function;
     Heap *scratch;
+    const bool *appended; /* by variable: whether the module appends to it */
 } Pass;
+
+bool *find_appended_variables(Heap *heap, const IrModule *module);
 
 /* Writes 0 or nothing to each register that may be read first, so that a call need not clear them all. */
 void pass_initialise_registers(Pass *pass);
 /* Folds constants, and replaces copies and tested comparisons by their sources. */
 bool pass_propagate(Pass *pass);
+bool pass_forward_copies(Pass *pass);
 /* Shortens chains of jumps, and deletes code that cannot be reached. */
 bool pass_thread_jumps(Pass *pass);
 bool pass_remove_dead_code(Pass *pass);
 bool pass_inline(Pass *pass);
 /* Replaces a jump to a loop's test, or to a return, by a copy of it. */
 bool pass_copy_tails(Pass *pass);
-/* Comes last: it lets registers overlap the callee's. */
+void pass_make_switches(Pass *pass);
+/* It lets registers overlap the callee's and marks last uses, so only the next two may follow it. */
 void pass_allocate_registers(Pass *pass);
+void pass_release_early(Pass *pass);
 /* Drops each IR_NOTHING whose weight another instruction can carry. */
 void pass_compact(Pass *pass);
 

@@ -81,6 +81,10 @@ static void replace_copies(Propagation *state, IrInstruction *instruction)
         if (!definition || definition->operation != IR_MOVE)
             continue;
         IrOperand source = definition->operands[1];
+        /* A variable that is set from a register is better merged with it, which keeping both would prevent.
+         */
+        if (source.kind == operand->kind && register_of(state, *operand)->write_count > 1)
+            continue;
         if (ir_class(source) == ir_class(*operand) ||
             (ir_is_raw(source) && takes_either_class(instruction, i))) {
             *operand = source;

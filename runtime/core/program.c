@@ -45,6 +45,7 @@ ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, bo
     ModvmProgram *program = HEAP_NEW(heap, ModvmProgram);
     program->heap = heap;
     program->program = program_create(heap, optimise, settings_find(host->settings, "observe"));
+    program->program->count = settings_find(host->settings, "count") != NULL;
     const char *fault = NULL;
     for (uint32_t i = 0; !fault && i < images->count; i++) {
         IrModule *module = ir_read_image(heap, images->items[i]);

@@ -224,6 +224,53 @@ static void emit_return(Generator *generator)
             fill_list(generator, results, generator->builder->function->registers, true, source));
 }
 
+/* Tests of one value, or of one item read again and again, against several constants. */
+static void emit_chain(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrClass bank = below(generator, 2);
+    bool reads = below(generator, 2);
+    IrOperand subject = place(generator, bank);
+    for (uint32_t count = 1 + below(generator, 20); count; count--) {
+        IrOperand next = ir_new_label(builder);
+        ir_command(builder, NO_POSITION);
+        if (reads) {
+            subject = bank == IR_CLASS_RAW ? ir_new_raw(builder) : ir_new_reference(builder);
+            IR_EMIT(builder, bank == IR_CLASS_RAW ? IR_TABLE_GET : IR_TABLE_GET_TEXT, subject,
+                    generator->tables[0], ir_integer(0));
+        }
+        IR_EMIT(builder, bank == IR_CLASS_RAW ? IR_JUMP_NOT_EQUAL : IR_JUMP_OTHER_TEXT, subject,
+                bank == IR_CLASS_RAW ? any_integer(generator) : any_text(generator), next);
+        emit_operation(generator, below(generator, 2) ? IR_MOVE : IR_TABLE_SET);
+        RIG_NOTE(generator->rig, ir_integer((int32_t)count));
+        if (below(generator, 2))
+            IR_EMIT(builder, IR_JUMP, forward_label(generator));
+        ir_bind(builder, next);
+    }
+}
+
+/* The runs of instructions that the loader joins. */
+static void emit_table_idiom(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrOperand table = generator->tables[below(generator, 2)];
+    IrOperand item = ir_binary(builder, IR_REMAINDER, source(generator, IR_CLASS_RAW), ir_integer(3));
+    IrOperand read = below(generator, 8) ? ir_new_raw(builder) : place(generator, IR_CLASS_RAW);
+    uint32_t choice = below(generator, 4);
+    IR_EMIT(builder, choice < 2 ? IR_TABLE_GET : IR_TABLE_FIND, read, table, item);
+    if (choice == 0)
+        IR_EMIT(builder, IR_JUMP_EQUAL + below(generator, 6), read, any_integer(generator),
+                forward_label(generator));
+    else if (choice == 1)
+        IR_EMIT(builder, IR_TABLE_SET, table, item,
+                ir_binary(builder, IR_ADD + below(generator, 2), read, source(generator, IR_CLASS_RAW)));
+    else if (choice == 2)
+        IR_EMIT(builder, IR_TABLE_LOAD, place(generator, IR_CLASS_RAW), read, item, forward_label(generator));
+    else
+        IR_EMIT(builder, IR_TABLE_STORE, read, item, source(generator, IR_CLASS_RAW),
+                forward_label(generator));
+}
+
 static IrOperation operation_between(Generator *generator, IrOperation first, IrOperation last)
 {
     return (IrOperation)(first + below(generator, last - first + 1));
@@ -234,7 +281,11 @@ static void emit_statement(Generator *generator)
     uint32_t choice = below(generator, 100);
     if (below(generator, 2))
         ir_command(generator->builder, NO_POSITION);
-    if (choice < 16)
+    if (choice < 1)
+        emit_chain(generator);
+    else if (choice < 5)
+        emit_table_idiom(generator);
+    else if (choice < 18)
         emit_operation(generator, IR_MOVE);
     else if (choice < 32)
         emit_operation(generator, operation_between(generator, IR_ADD, IR_AND));

@@ -81,3 +81,36 @@ Test(passes, do_not_carry_a_cell_across_a_call)
                       "builtin note, @cell\n"
                       "return r0\n");
 }
+
+Test(passes, look_a_text_up_once_in_place_of_a_chain_of_tests)
+{
+    Rig rig = rig_begin();
+    rig_define(&rig, "main", (Signature){.reference_parameters = 1, .raw_results = 1});
+    for (int32_t i = 0; i < 5; i++) {
+        IrOperand next = ir_new_label(&rig.builder);
+        IR_EMIT(&rig.builder, IR_JUMP_OTHER_TEXT, ir_register(IR_CLASS_REFERENCE, 0),
+                ir_text(rig.module, (Slice){&"abcde"[i], 1}), next);
+        IR_EMIT(&rig.builder, IR_RETURN, ir_integer(i));
+        ir_bind(&rig.builder, next);
+    }
+    cr_expect(slice_starts_with(slice_of(rig_optimised_main(&rig)), SLICE("switch p0, ")));
+    rig_end(&rig);
+}
+
+Test(passes, let_go_of_a_string_that_is_appended_to)
+{
+    Rig rig = rig_begin();
+    IrBuilder *builder = &rig.builder;
+    IrOperand table = ir_variable(rig.module, SLICE("log"), IR_VARIABLE_TABLE, 1);
+    rig_define(&rig, "main", (Signature){0});
+    IrOperand text = ir_new_reference(builder);
+    IrOperand length = ir_new_raw(builder);
+    IR_EMIT(builder, IR_TABLE_GET_TEXT, text, table, ir_integer(0));
+    IR_EMIT(builder, IR_TEXT_LENGTH, length, text);
+    IR_EMIT(builder, IR_TABLE_APPEND, table, ir_integer(0), length);
+    expect_code(&rig, "p0 = table_get_text @log, 0\n"
+                      "r0 = text_length p0\n"
+                      "p0 = move nothing\n"
+                      "table_append @log, 0, r0\n"
+                      "return\n");
+}

@@ -156,3 +156,8 @@ OBSERVE:
     if (vm->observer)
         vm->observer(vm->observer_context, task);
     NEXT();
+
+/* The next a instructions all run. */
+COUNT:
+    vm->instruction_count += (uint32_t)ip->a;
+    NEXT();

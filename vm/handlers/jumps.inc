@@ -23,10 +23,9 @@ EACH_D(TEST_BITS, JUMP_ANY_BITS, true)
 EACH_DSS(STEP, EQUAL) EACH_DSS(STEP, NOT_EQUAL) EACH_DSS(STEP, LESS) EACH_DSS(STEP, GREATER_EQUAL)
 EACH_DSS(STEP, GREATER) EACH_DSS(STEP, LESS_EQUAL)
 
-#define TEST_TEXT(name, same) \
-    name: { \
-        const String *left = value_string(FETCH(ip->first)); \
-        const String *right = value_string(FETCH(ip->second)); \
+#define TEST_TEXT(one, other, same) { \
+        const String *left = value_string(one); \
+        const String *right = value_string(other); \
         bool equal = left == right; \
         if (!equal && left->length == right->length && (!left->length || left->units[0] == right->units[0])) { \
             equal = memcmp(left->units, right->units, left->length * sizeof(uint16_t)) == 0; \
@@ -36,8 +35,8 @@ EACH_DSS(STEP, GREATER) EACH_DSS(STEP, LESS_EQUAL)
             TAKE_NEXT_JUMP(); \
         SKIP_NEXT_JUMP(); \
     }
-TEST_TEXT(JUMP_SAME_TEXT, true)
-TEST_TEXT(JUMP_OTHER_TEXT, false)
+JUMP_SAME_TEXT: TEST_TEXT(FETCH(ip->first), FETCH(ip->second), true)
+JUMP_OTHER_TEXT: TEST_TEXT(FETCH(ip->first), FETCH(ip->second), false)
 
 JUMP_KIND: JUMP_IF((int32_t)value_kind(FETCH(ip->second)) == ip->c);
 JUMP_OTHER_KIND: JUMP_IF((int32_t)value_kind(FETCH(ip->second)) != ip->c);
@@ -52,7 +51,7 @@ SWITCH_DENSE: {
 }
 
 /* The list is a hash table of c + 1 pairs: a key, and its case from 1. An empty pair is two zeros. */
-#define SWITCH_BY_HASH(key, hash, equal) \
+#define SWITCH_BY_HASH(hash, equal) \
     for (uint32_t probe = (hash);; probe++) { \
         const Operand *pair = ip->list + 2 * (size_t)(probe & (uint32_t)ip->c); \
         if (pair[0] == NO_VALUE || (equal)) { \
@@ -63,12 +62,12 @@ SWITCH_DENSE: {
 
 SWITCH_INTEGER: {
     Value key = FETCH(ip->second);
-    SWITCH_BY_HASH(key, integer_hash(value_integer(key)), pair[0] == key)
+    SWITCH_BY_HASH(integer_hash(value_integer(key)), pair[0] == key)
 }
 
 SWITCH_TEXT: {
     Value key = immortal_string_value(value_string(FETCH(ip->second)));
     uint32_t hash = key_hash(key);
     CHARGE(value_string(key)->length / UNITS_PER_WORK);
-    SWITCH_BY_HASH(key, hash, value_string(pair[0])->hash == hash && string_equal(pair[0], key))
+    SWITCH_BY_HASH(hash, value_string(pair[0])->hash == hash && string_equal(pair[0], key))
 }

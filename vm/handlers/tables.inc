@@ -77,6 +77,32 @@ EACH_SSS(TABLE_STORE_RAW, TABLE_STORE_RAW)
 EACH_DSS(TABLE_FIND, TABLE_FIND)
 EACH_DS(TABLE_LENGTH, TABLE_LENGTH)
 
+/* Tests whether the item is one of the f integers from e on. */
+#define JUMP_ITEM(name, T, ITEM) \
+    name##_##T##ITEM: \
+        if ((uint32_t)value_integer(table_get(TABLE_##T, ITEM(ip->c))) - (uint32_t)ip->e < (uint32_t)ip->f) \
+            TAKE_NEXT_JUMP(); \
+        SKIP_NEXT_JUMP();
+/* Tests whether the item's being the text `first` is a. */
+#define JUMP_ITEM_TEXT(name, T, ITEM) name##_##T##ITEM: TEST_TEXT(table_get(TABLE_##T, ITEM(ip->c)), ip->first, ip->a)
+#define TABLE_ADD(name, S, T, ITEM) \
+    name##_##S##T##ITEM: \
+        SET_ITEM(TABLE_##T, ITEM(ip->c), integer_value(wrapping_add(value_integer(table->items[item]), S(ip->a))))
+EACH_SS(JUMP_ITEM, JUMP_ITEM)
+EACH_SS(JUMP_ITEM_TEXT, JUMP_ITEM_TEXT)
+EACH_SSS(TABLE_ADD, TABLE_ADD)
+
+/* The table is the one that directory e has for the id b. */
+#define FOUND_TABLE(ID) \
+    vm_table(vm, value_integer(table_get(vm->tables.items + (uint32_t)ip->e, (int32_t)directory_item(ID(ip->b)))))
+#define FOUND_LOAD(name, D, ID, ITEM) \
+    name##_##D##ID##ITEM: IN_TABLE(FOUND_TABLE(ID), ITEM(ip->c), D(ip->a) = value_integer(table->items[item]))
+#define FOUND_STORE(name, S, ID, ITEM) \
+    name##_##S##ID##ITEM: \
+        IN_TABLE(FOUND_TABLE(ID), ITEM(ip->c), value_replace(vm->heap, &table->items[item], integer_value(S(ip->a))))
+EACH_DSS(FOUND_LOAD, FOUND_LOAD)
+EACH_SSS(FOUND_STORE, FOUND_STORE)
+
 /* With a reference, `first`, or register a when it is not needed again. */
 #define TABLE_GET(name, T, ITEM) \
     name##_##T##ITEM: value_replace(vm->heap, PLACE_OF(ip->first), value_retain(table_get(TABLE_##T, ITEM(ip->c)))); NEXT();

@@ -3,6 +3,8 @@
 
 Instruction *emit(Emitter *emitter, Handler handler)
 {
+    if (emitter->counter)
+        emitter->emitted.items[emitter->counter - 1].instruction.a++;
     VECTOR_PUSH(emitter->heap, &emitter->emitted, (Emitted){.handler = handler, .origin = emitter->origin});
     emitter->origin = emitter->index << 2 | ROLE_INNER;
     return &VECTOR_LAST(&emitter->emitted).instruction;
@@ -23,7 +25,11 @@ void set_label(Emitter *emitter, IrOperand label)
 
 void emit_jump(Emitter *emitter, IrOperand label)
 {
+    /* It is never dispatched, so it is not counted. */
+    uint32_t counter = emitter->counter;
+    emitter->counter = 0;
     emit(emitter, HANDLER_JUMP);
+    emitter->counter = counter;
     set_label(emitter, label);
 }
 

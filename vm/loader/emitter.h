@@ -25,7 +25,9 @@ typedef struct Emitter {
     const IrModule *module;
     Code *code;
     const Builtin **builtins; /* in step with the module's imports */
-    bool observe;
+    bool observe, count;
+    uint32_t
+        counter; /* where instructions are counted: 1 + the instruction that counts those being emitted */
     VECTOR(Emitted) emitted;
     VECTOR(Operand) lists;
 
@@ -48,6 +50,7 @@ Instruction *emit(Emitter *emitter, Handler handler);
 void set_pending(Emitter *emitter, Pending pending, int64_t what);
 /* Gives the last instruction the label and the cost of the IR instruction in hand. */
 void set_label(Emitter *emitter, IrOperand label);
+/* The jump that the instruction before it takes or skips. */
 void emit_jump(Emitter *emitter, IrOperand label);
 /* Gives the last instruction a list, and sets its c to the count. */
 void set_list(Emitter *emitter, const IrOperand *operands, uint32_t count);
@@ -75,6 +78,11 @@ static inline bool is_last_use(IrOperand operand)
     return ir_is_register(operand) && operand.index == IR_LAST_USE;
 }
 
+static inline bool is_power_of_two(IrOperand operand)
+{
+    return operand.kind == IR_INTEGER && operand.value > 0 && (operand.value & (operand.value - 1)) == 0;
+}
+
 static inline bool same_place(IrOperand a, IrOperand b)
 {
     return ir_is_register(a) ? a.kind == b.kind && a.value == b.value : ir_same(a, b);
@@ -91,6 +99,13 @@ static inline Handler variant3(Handler first, Shaped a, Shaped b, Shaped c, uint
     return (Handler)(first + (a.shape * middle_shapes + b.shape) * SOURCE_SHAPES + c.shape);
 }
 
+/* Only a declared table's handle is known to be good; another constant goes through scratch register 0. */
+Shaped shaped_table(Emitter *emitter, IrOperand table);
+Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination, IrOperand left,
+                         IrOperand right);
+/* `place` is a table and an item. */
+Instruction *emit_item(Emitter *emitter, Handler first, const IrOperand *place);
+void emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place);
 void emit_move(Emitter *emitter, IrOperand destination, IrOperand source);
 
 /* Each expands the IR instruction in hand, of the kinds in its file. */

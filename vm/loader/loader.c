@@ -144,17 +144,31 @@ static const char *survey_function(Emitter *emitter)
     return NULL;
 }
 
+/* One counter serves a stretch of instructions with no way in or out. */
+static void emit_counter(Emitter *emitter)
+{
+    if (emitter->counter && !emitter->targets[emitter->index] &&
+        ir_effect(in_hand(emitter) - 1) == IR_EFFECT_PURE)
+        return;
+    bool follows_prologue = emitter->index == 0 && emitter->last_label != emitter->emitted.count;
+    emitter->counter = 0;
+    emit(emitter, HANDLER_COUNT)->a = follows_prologue;
+    emitter->counter = emitter->emitted.count;
+}
+
 static void emit_body(Emitter *emitter, uint32_t *starts)
 {
     const IrCode *code = &emitter->function->code;
     uint32_t first = emitter->last_label = emitter->emitted.count;
-    emitter->index = 0;
+    emitter->index = emitter->counter = 0;
     emit_prologue(emitter);
     for (; emitter->index < code->count; emitter->index++) {
         starts[emitter->index] = emitter->emitted.count;
         if (emitter->targets[emitter->index])
             emitter->last_label = emitter->emitted.count;
         emitter->origin = emitter->index << 2 | ROLE_START;
+        if (emitter->count)
+            emit_counter(emitter);
         if (emitter->observe && in_hand(emitter)->weight)
             emit(emitter, HANDLER_OBSERVE);
         select_instruction(emitter);
@@ -239,8 +253,11 @@ static const char *find_builtins(Emitter *emitter, const Group *group)
 
 const char *code_assemble(Heap *heap, Code *code, const IrModule *module, const Program *program)
 {
-    Emitter emitter = {
-        .heap = heap_create_child(module->heap), .module = module, .code = code, .observe = program->observe};
+    Emitter emitter = {.heap = heap_create_child(module->heap),
+                       .module = module,
+                       .code = code,
+                       .observe = program->observe,
+                       .count = program->count};
     const char *fault = find_builtins(&emitter, &program->groups.items[code->group]);
     for (uint32_t i = 0; !fault && i < code->routine_count; i++)
         fault = emit_function(&emitter, i);

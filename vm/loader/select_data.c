@@ -2,8 +2,7 @@
 #include "vm/loader/emitter.h"
 #include "vm/undo.h"
 
-/* Only a declared table's handle is known to be good. */
-static Shaped shaped_table(Emitter *emitter, IrOperand table)
+Shaped shaped_table(Emitter *emitter, IrOperand table)
 {
     return table.kind == IR_TABLE ? shaped(emitter, table) : shaped_place(emitter, table);
 }
@@ -37,8 +36,7 @@ static void emit_range_access(Emitter *emitter, bool loads, IrOperand value, con
     instruction->c = range[2].value;
 }
 
-/* `place` is a table and an item. */
-static void emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place)
+void emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place)
 {
     Shaped table = shaped_table(emitter, place[0]);
     Shaped x = shaped(emitter, value);
@@ -49,7 +47,7 @@ static void emit_raw_item(Emitter *emitter, Handler first, IrOperand value, cons
     instruction->c = item.value;
 }
 
-static Instruction *emit_item(Emitter *emitter, Handler first, const IrOperand *place)
+Instruction *emit_item(Emitter *emitter, Handler first, const IrOperand *place)
 {
     Shaped table = shaped_table(emitter, place[0]);
     Shaped item = shaped(emitter, place[1]);

@@ -1,21 +1,14 @@
 /* Chooses the instructions for arithmetic and for jumps. */
-#include "ir/arithmetic.h"
 #include "vm/key.h"
 #include "vm/loader/emitter.h"
 
 enum {
     BINARY_VARIANTS = PLACE_SHAPES * PLACE_SHAPES * SOURCE_SHAPES,
-    TEST_VARIANTS = PLACE_SHAPES * SOURCE_SHAPES,
-    STEP_VARIANTS = PLACE_SHAPES * SOURCE_SHAPES * SOURCE_SHAPES
+    TEST_VARIANTS = PLACE_SHAPES * SOURCE_SHAPES
 };
 
-static bool is_power_of_two(IrOperand operand)
-{
-    return operand.kind == IR_INTEGER && operand.value > 0 && (operand.value & (operand.value - 1)) == 0;
-}
-
-static Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination, IrOperand left,
-                                IrOperand right)
+Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination, IrOperand left,
+                         IrOperand right)
 {
     Shaped to = shaped(emitter, destination);
     Shaped x = shaped_place(emitter, left);
@@ -88,7 +81,8 @@ void select_jump(Emitter *emitter)
     IrOperation operation = in_hand(emitter)->operation;
     const IrOperand *operands = in_hand(emitter)->operands;
     if (operation == IR_JUMP) {
-        emit_jump(emitter, operands[0]);
+        emit(emitter, HANDLER_JUMP);
+        set_label(emitter, operands[0]);
     } else if (operation <= IR_JUMP_NOT_BELOW) {
         emit_integer_test(emitter, operation, operands);
     } else if (operation <= IR_JUMP_OTHER_TEXT) {
@@ -104,6 +98,16 @@ void select_jump(Emitter *emitter)
         test->c = operands[1].value;
         set_label(emitter, operands[2]);
     }
+}
+
+/* A case that only jumps on, at a cost of its own, goes there at once. */
+static void emit_case(Emitter *emitter, IrOperand label)
+{
+    const IrInstruction *target = &emitter->function->code.items[label.value];
+    bool jumps_on = target->operation == IR_JUMP && emitter->module->optimised;
+    emit_jump(emitter, jumps_on ? target->operands[0] : label);
+    if (jumps_on)
+        VECTOR_LAST(&emitter->emitted).instruction.d += target->weight + target->jump_weight;
 }
 
 static bool emit_dense_switch(Emitter *emitter, const IrOperand *operands, uint32_t cases)
@@ -125,9 +129,9 @@ static bool emit_dense_switch(Emitter *emitter, const IrOperand *operands, uint3
     IrOperand *labels = HEAP_ARRAY(emitter->heap, IrOperand, span);
     for (uint32_t i = cases; i-- > 0;)
         labels[pairs[2 * i].value - lowest] = pairs[2 * i + 1];
-    emit_jump(emitter, operands[1]);
+    emit_case(emitter, operands[1]);
     for (uint32_t i = 0; i < span; i++)
-        emit_jump(emitter, labels[i].kind == IR_LABEL ? labels[i] : operands[1]);
+        emit_case(emitter, labels[i].kind == IR_LABEL ? labels[i] : operands[1]);
     return true;
 }
 
@@ -148,7 +152,7 @@ void select_switch(Emitter *emitter)
     set_pending(emitter, PENDING_LIST, start);
     for (uint32_t i = 0; i < 2 * (mask + 1); i++)
         VECTOR_PUSH(emitter->heap, &emitter->lists, NO_VALUE);
-    emit_jump(emitter, operands[1]);
+    emit_case(emitter, operands[1]);
     Operand *table = emitter->lists.items + start;
     for (uint32_t i = 1; i <= cases; i++) {
         /* A repeated key lands after the first, and so is never found. */
@@ -158,79 +162,6 @@ void select_switch(Emitter *emitter)
             probe++;
         table[2 * (probe & mask)] = key;
         table[2 * (probe & mask) + 1] = i;
-        emit_jump(emitter, operands[2 * i + 1]);
+        emit_case(emitter, operands[2 * i + 1]);
     }
-}
-
-/* a += b, then a test of a. */
-static bool fuse_step(Emitter *emitter, const IrInstruction *add, const IrInstruction *test)
-{
-    const IrOperand *operands = add->operands;
-    IrOperand step = operands[2];
-    if (add->operation == IR_SUBTRACT && step.kind == IR_INTEGER)
-        step.value = wrapping_subtract(0, step.value);
-    else if (add->operation != IR_ADD)
-        return false;
-    if (test->operation < IR_JUMP_EQUAL || test->operation > IR_JUMP_LESS_EQUAL ||
-        !same_place(operands[0], operands[1]) || !same_place(operands[0], test->operands[0]))
-        return false;
-    Shaped counter = shaped(emitter, operands[0]);
-    Shaped by = shaped(emitter, step);
-    Shaped limit = shaped(emitter, test->operands[1]);
-    Handler first = (Handler)(HANDLER_STEP_EQUAL_FFF + (test->operation - IR_JUMP_EQUAL) * STEP_VARIANTS);
-    emitter->index++;
-    Instruction *instruction = emit(emitter, variant3(first, counter, by, limit, SOURCE_SHAPES));
-    instruction->a = counter.value;
-    instruction->b = by.value;
-    instruction->c = limit.value;
-    set_label(emitter, test->operands[2]);
-    return true;
-}
-
-/* A mask, or a remainder by a power of two, that is only compared with 0. */
-static bool fuse_bit_test(Emitter *emitter, const IrInstruction *mask, const IrInstruction *test)
-{
-    const IrOperand *operands = mask->operands;
-    bool masks = mask->operation == IR_AND && operands[2].kind == IR_INTEGER;
-    if ((!masks && !(mask->operation == IR_REMAINDER && is_power_of_two(operands[2]))) ||
-        (test->operation != IR_JUMP_EQUAL && test->operation != IR_JUMP_NOT_EQUAL) ||
-        !is_last_use(test->operands[0]) || !same_place(operands[0], test->operands[0]) ||
-        !ir_same(test->operands[1], ir_integer(0)))
-        return false;
-    Shaped x = shaped_place(emitter, operands[1]);
-    Handler first = test->operation == IR_JUMP_EQUAL ? HANDLER_JUMP_NO_BITS_F : HANDLER_JUMP_ANY_BITS_F;
-    emitter->index++;
-    Instruction *instruction = emit(emitter, (Handler)(first + x.shape));
-    instruction->a = x.value;
-    instruction->b = masks ? operands[2].value : operands[2].value - 1;
-    set_label(emitter, test->operands[2]);
-    return true;
-}
-
-/* A product with a constant that is only added to. */
-static bool fuse_multiply_add(Emitter *emitter, const IrInstruction *multiply, const IrInstruction *add)
-{
-    IrOperand product = multiply->operands[0];
-    if (multiply->operation != IR_MULTIPLY || multiply->operands[2].kind != IR_INTEGER ||
-        add->operation != IR_ADD)
-        return false;
-    int side = same_place(product, add->operands[1]) ? 1 : 2;
-    IrOperand addend = add->operands[3 - side];
-    if (!same_place(product, add->operands[side]) || same_place(product, addend) ||
-        !(is_last_use(add->operands[side]) || same_place(product, add->operands[0])))
-        return false;
-    emit_binary(emitter, HANDLER_MULTIPLY_ADD_FFF, add->operands[0], multiply->operands[1], addend)->e =
-        multiply->operands[2].value;
-    emitter->index++;
-    return true;
-}
-
-bool select_fused(Emitter *emitter)
-{
-    const IrInstruction *first = in_hand(emitter);
-    if (!emitter->module->optimised || first->operation < IR_ADD || first->operation > IR_AND ||
-        emitter->targets[emitter->index + 1])
-        return false;
-    return fuse_step(emitter, first, first + 1) || fuse_bit_test(emitter, first, first + 1) ||
-           fuse_multiply_add(emitter, first, first + 1);
 }

@@ -1,0 +1,65 @@
+/* A register that has read a string goes on holding it. If that string is one that the program appends to,
+ * the next append would have to copy it, and a loop would take quadratic time. So such a register is
+ * emptied after its last use. */
+#include "ir/passes/passes.h"
+
+static bool is_variable(IrOperand operand)
+{
+    return operand.kind == IR_TABLE || operand.kind == IR_SLOT;
+}
+
+bool *find_appended_variables(Heap *heap, const IrModule *module)
+{
+    bool *appended = HEAP_ARRAY(heap, bool, module->variables.count + 1);
+    VECTOR_EACH (IrFunction *const, function, &module->functions)
+        VECTOR_EACH (const IrInstruction, instruction, &(*function)->code)
+            if ((instruction->operation == IR_APPEND || instruction->operation == IR_TABLE_APPEND) &&
+                is_variable(instruction->operands[0]))
+                appended[instruction->operands[0].index] = true;
+    return appended;
+}
+
+static bool reads_appended(const IrInstruction *instruction, const bool *appended)
+{
+    IrOperation operation = instruction->operation;
+    return (operation == IR_MOVE || operation == IR_TABLE_GET || operation == IR_TABLE_GET_TEXT) &&
+           instruction->operands[0].kind == IR_REFERENCE && is_variable(instruction->operands[1]) &&
+           appended[instruction->operands[1].index];
+}
+
+/* The others take the register, or go elsewhere. */
+static bool leaves_register_full(const IrInstruction *instruction)
+{
+    IrOperation operation = instruction->operation;
+    return operation == IR_BUILTIN || (operation >= IR_TABLE_APPEND && operation <= IR_TEXT_COMPARE);
+}
+
+void pass_release_early(Pass *pass)
+{
+    const bool *appended = pass->appended;
+    const IrCode *code = &pass->function->code;
+    uint32_t first = 0;
+    while (first < code->count && !reads_appended(&code->items[first], appended))
+        first++;
+    if (first == code->count)
+        return;
+    bool *holds = HEAP_ARRAY(pass->scratch, bool, pass->function->registers[IR_CLASS_REFERENCE].count);
+    Rewrite rewrite = rewrite_begin(pass);
+    for (uint32_t i = 0; i < code->count; i++) {
+        const IrInstruction *instruction = &code->items[i];
+        rewrite.places[i] = rewrite.code.count;
+        rewrite_add(&rewrite, *instruction);
+        for (uint32_t j = 0; j < instruction->result_count; j++)
+            if (instruction->operands[j].kind == IR_REFERENCE)
+                holds[instruction->operands[j].value] = reads_appended(instruction, appended);
+        IR_EACH_OPERAND (operand, instruction) {
+            if (operand->kind == IR_REFERENCE && operand->index == IR_LAST_USE && holds[operand->value] &&
+                leaves_register_full(instruction)) {
+                const IrOperand operands[] = {ir_register(IR_CLASS_REFERENCE, (uint32_t)operand->value),
+                                              ir_no_value()};
+                rewrite_add(&rewrite, make_instruction(pass, instruction, IR_MOVE, operands, 2));
+            }
+        }
+    }
+    rewrite_finish(&rewrite);
+}

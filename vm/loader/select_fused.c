@@ -1,0 +1,179 @@
+/* Instructions that do the work of two or three IR instructions. They are the commonest pairs, among those
+ * where one feeds the next, in published mods and games of the four dialects. */
+#include "ir/arithmetic.h"
+#include "vm/loader/emitter.h"
+
+enum {
+    STEP_VARIANTS = PLACE_SHAPES * SOURCE_SHAPES * SOURCE_SHAPES
+};
+
+/* Whether `source` is the result of `maker`, and nothing else needs that. */
+static bool consumes(const IrInstruction *maker, IrOperand source)
+{
+    return is_last_use(source) && same_place(maker->operands[0], source);
+}
+
+static bool is_signed_test(const IrInstruction *instruction)
+{
+    return instruction->operation >= IR_JUMP_EQUAL && instruction->operation <= IR_JUMP_LESS_EQUAL;
+}
+
+/* What the instruction adds to its first source, or an absent operand. */
+static IrOperand addend_of(const IrInstruction *add)
+{
+    if (add->operation == IR_SUBTRACT && add->operands[2].kind == IR_INTEGER)
+        return ir_integer(wrapping_subtract(0, add->operands[2].value));
+    return add->operation == IR_ADD ? add->operands[2] : (IrOperand){0};
+}
+
+/* a += b, then a test of a. */
+static bool fuse_step(Emitter *emitter, const IrInstruction *add, const IrInstruction *test)
+{
+    const IrOperand *operands = add->operands;
+    IrOperand step = addend_of(add);
+    if (step.kind == IR_ABSENT || !is_signed_test(test) || !same_place(operands[0], operands[1]) ||
+        !same_place(operands[0], test->operands[0]))
+        return false;
+    Shaped counter = shaped(emitter, operands[0]);
+    Shaped by = shaped(emitter, step);
+    Shaped limit = shaped(emitter, test->operands[1]);
+    Handler first = (Handler)(HANDLER_STEP_EQUAL_FFF + (test->operation - IR_JUMP_EQUAL) * STEP_VARIANTS);
+    emitter->index++;
+    Instruction *instruction = emit(emitter, variant3(first, counter, by, limit, SOURCE_SHAPES));
+    instruction->a = counter.value;
+    instruction->b = by.value;
+    instruction->c = limit.value;
+    set_label(emitter, test->operands[2]);
+    return true;
+}
+
+/* A mask, or a remainder by a power of two, that is only compared with 0. */
+static bool fuse_bit_test(Emitter *emitter, const IrInstruction *mask, const IrInstruction *test)
+{
+    const IrOperand *operands = mask->operands;
+    bool masks = mask->operation == IR_AND && operands[2].kind == IR_INTEGER;
+    if ((!masks && !(mask->operation == IR_REMAINDER && is_power_of_two(operands[2]))) ||
+        (test->operation != IR_JUMP_EQUAL && test->operation != IR_JUMP_NOT_EQUAL) ||
+        !consumes(mask, test->operands[0]) || !ir_same(test->operands[1], ir_integer(0)))
+        return false;
+    Shaped x = shaped_place(emitter, operands[1]);
+    Handler first = test->operation == IR_JUMP_EQUAL ? HANDLER_JUMP_NO_BITS_F : HANDLER_JUMP_ANY_BITS_F;
+    emitter->index++;
+    Instruction *instruction = emit(emitter, (Handler)(first + x.shape));
+    instruction->a = x.value;
+    instruction->b = masks ? operands[2].value : operands[2].value - 1;
+    set_label(emitter, test->operands[2]);
+    return true;
+}
+
+/* A product with a constant that is only added to. */
+static bool fuse_multiply_add(Emitter *emitter, const IrInstruction *multiply, const IrInstruction *add)
+{
+    IrOperand product = multiply->operands[0];
+    if (multiply->operation != IR_MULTIPLY || multiply->operands[2].kind != IR_INTEGER ||
+        add->operation != IR_ADD)
+        return false;
+    int side = same_place(product, add->operands[1]) ? 1 : 2;
+    IrOperand addend = add->operands[3 - side];
+    if (!same_place(product, add->operands[side]) || same_place(product, addend) ||
+        !(is_last_use(add->operands[side]) || same_place(product, add->operands[0])))
+        return false;
+    emit_binary(emitter, HANDLER_MULTIPLY_ADD_FFF, add->operands[0], multiply->operands[1], addend)->e =
+        multiply->operands[2].value;
+    emitter->index++;
+    return true;
+}
+
+/* Any comparison with a constant asks whether a number lies in one stretch of the 32-bit circle. */
+static bool as_stretch(const IrInstruction *test, uint32_t *lowest, uint32_t *count)
+{
+    uint32_t constant = (uint32_t)test->operands[1].value;
+    uint32_t bottom = (uint32_t)INT32_MIN;
+    const uint32_t starts[] = {constant, constant + 1, bottom, constant, constant + 1, bottom};
+    const uint32_t ends[] = {constant + 1, constant, constant, bottom, bottom, constant + 1};
+    *lowest = starts[test->operation - IR_JUMP_EQUAL];
+    *count = ends[test->operation - IR_JUMP_EQUAL] - *lowest;
+    return test->operands[1].kind == IR_INTEGER && *count != 0;
+}
+
+/* An item that is only compared with a constant. */
+static bool fuse_item_test(Emitter *emitter, const IrInstruction *read, const IrInstruction *test)
+{
+    uint32_t lowest;
+    uint32_t count;
+    if (read->operation == IR_TABLE_GET && is_signed_test(test) && consumes(read, test->operands[0]) &&
+        as_stretch(test, &lowest, &count)) {
+        Instruction *instruction = emit_item(emitter, HANDLER_JUMP_ITEM_FF, read->operands + 1);
+        instruction->e = (int32_t)lowest;
+        instruction->f = (int32_t)count;
+    } else if (read->operation == IR_TABLE_GET_TEXT &&
+               (test->operation == IR_JUMP_SAME_TEXT || test->operation == IR_JUMP_OTHER_TEXT) &&
+               consumes(read, test->operands[0]) && test->operands[1].kind == IR_TEXT) {
+        Instruction *instruction = emit_item(emitter, HANDLER_JUMP_ITEM_TEXT_FF, read->operands + 1);
+        instruction->first = general(emitter, test->operands[1]);
+        instruction->a = test->operation == IR_JUMP_SAME_TEXT;
+    } else {
+        return false;
+    }
+    emitter->index++;
+    emit_jump(emitter, test->operands[2]);
+    return true;
+}
+
+/* An item that is read, added to and written back. */
+static bool fuse_item_add(Emitter *emitter, const IrInstruction *read, const IrInstruction *add)
+{
+    IrOperand addend = addend_of(add);
+    const IrInstruction *write = add + 1;
+    if (read->operation != IR_TABLE_GET || addend.kind == IR_ABSENT || !consumes(read, add->operands[1]) ||
+        emitter->targets[emitter->index + 2] || write->operation != IR_TABLE_SET ||
+        !consumes(add, write->operands[2]))
+        return false;
+    for (int i = 0; i < 2; i++)
+        if (!same_place(read->operands[i + 1], write->operands[i]) ||
+            same_place(write->operands[i], read->operands[0]))
+            return false;
+    emit_raw_item(emitter, HANDLER_TABLE_ADD_FFF, addend, write->operands);
+    emitter->index += 2;
+    return true;
+}
+
+/* A table that is looked up in a directory only to reach one raw item. */
+static bool fuse_found_item(Emitter *emitter, const IrInstruction *find, const IrInstruction *access)
+{
+    bool loads = access->operation == IR_TABLE_LOAD;
+    if (find->operation != IR_TABLE_FIND || find->operands[1].kind != IR_TABLE ||
+        (!loads && access->operation != IR_TABLE_STORE))
+        return false;
+    IrOperand value = access->operands[loads ? 0 : 2];
+    if (!ir_is_raw(value) || !consumes(find, access->operands[loads]))
+        return false;
+    Shaped x = shaped(emitter, value);
+    Shaped id = shaped(emitter, find->operands[2]);
+    Shaped item = shaped(emitter, access->operands[loads + 1]);
+    Instruction *instruction =
+        emit(emitter,
+             variant3(loads ? HANDLER_FOUND_LOAD_FFF : HANDLER_FOUND_STORE_FFF, x, id, item, SOURCE_SHAPES));
+    instruction->a = x.value;
+    instruction->b = id.value;
+    instruction->c = item.value;
+    instruction->e = shaped(emitter, find->operands[1]).value;
+    emitter->index++;
+    emit_jump(emitter, access->operands[3]);
+    return true;
+}
+
+bool select_fused(Emitter *emitter)
+{
+    const IrInstruction *first = in_hand(emitter);
+    const IrInstruction *second = first + 1;
+    if (!emitter->module->optimised || ir_effect(first) != IR_EFFECT_PURE ||
+        emitter->targets[emitter->index + 1])
+        return false;
+    if (first->operation >= IR_TABLE_GET)
+        return fuse_item_test(emitter, first, second) || fuse_item_add(emitter, first, second) ||
+               fuse_found_item(emitter, first, second);
+    return first->operation >= IR_ADD && first->operation <= IR_AND &&
+           (fuse_step(emitter, first, second) || fuse_bit_test(emitter, first, second) ||
+            fuse_multiply_add(emitter, first, second));
+}
