@@ -56,6 +56,8 @@ ModvmStatus tools_request(ModvmVm *vm, Model *model, const char *verb, const cha
 ModvmStatus tools_settle(ModvmVm *vm);
 /* Reports, with its call stack, that a paused VM ran out of fuel or was interrupted. */
 void tools_report_pause(ModvmVm *vm);
+/* Threaded instructions run so far, in a program that was linked with the setting "count". */
+uint64_t tools_instruction_count(const ModvmVm *vm);
 /* Errors that were reported and gone on from, under "keep-going". */
 uint64_t tools_error_count(const ModvmVm *vm);
 /* "dialect:name" of each command that nothing carried out, to how often. */

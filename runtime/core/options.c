@@ -142,6 +142,7 @@ const Option common_options[] = {
     {"link", 0, OPTION_RUN, OPTION_TEXT, "A=B", "make two names one variable, or calls of A run B",
      check_link},
     {"observe", 0, OPTION_RUN, OPTION_SWITCH, NULL, "let a tool watch each command", NULL},
+    {"count", 0, OPTION_RUN, OPTION_SWITCH, NULL, "count instructions as they run", NULL},
     {"keep-going", 0, OPTION_RUN, OPTION_SWITCH, NULL, "report an error, and go on as the game would", NULL},
     {"world", 0, OPTION_RUN, OPTION_FILE, "FILE", "the game's state at the start, as YAML", NULL},
     {"seed", 0, OPTION_RUN, OPTION_TEXT, "N", "seed the random generator (0)", check_seed},

@@ -160,6 +160,11 @@ Model *tools_model(ModvmVm *vm, uint32_t index)
     return index < vm->model_count ? &vm->models[index] : NULL;
 }
 
+uint64_t tools_instruction_count(const ModvmVm *vm)
+{
+    return vm->vm->instruction_count;
+}
+
 uint64_t tools_error_count(const ModvmVm *vm)
 {
     return vm->error_count;
