@@ -139,6 +139,7 @@ ExitStatus batch_run(Batch *batch, const Discovery *discovery)
     if (discovery->status == EXIT_USAGE && pool.findings.format != format_named("text"))
         report_print(&discovery->faults);
     batch->totals.errors = report_count(&discovery->faults, MODVM_ERROR);
+    batch->totals.warnings = report_count(&discovery->faults, MODVM_WARNING);
 
     uint32_t threads = arguments_count(&invocation->options, "jobs", 0);
     if (threads == 0)

@@ -27,6 +27,7 @@ typedef struct BuildJob {
     const Build *build;
     Job *job;
     Host *host;
+    Heap *heap; /* goes when the work is done, though the job may wait long for its turn */
     VECTOR(Output) outputs;
 } BuildJob;
 
@@ -94,14 +95,14 @@ static void take_emitted(void *user, const EmittedFile *file)
 {
     BuildJob *work = user;
     const Build *build = work->build;
-    Heap *heap = work->job->heap;
+    Heap *heap = work->heap;
     Files *files = work->host->files;
     const char *path = build->output;
     if (!build->to_one_file) {
         path = place_output(build, files, heap, file->beside, slice_of(file->name));
         if (strpbrk(file->name, "/\\") &&
             !stays_in_folder(heap, output_folder(build, files, heap, file->beside), file->name)) {
-            report_error(&work->job->report, "output-unwritable", file->beside,
+            report_about(&work->job->report, MODVM_ERROR, "output-unwritable", file->beside,
                          "'%s' would lie outside the output folder", file->name);
             note_status(work->job, MODVM_MISUSE);
             return;
@@ -113,7 +114,7 @@ static void take_emitted(void *user, const EmittedFile *file)
 static ModvmStatus take_module_file(void *user, const void *bytes, size_t size)
 {
     BuildJob *work = user;
-    Heap *heap = work->job->heap;
+    Heap *heap = work->heap;
     VECTOR_PUSH(heap, &work->outputs, (Output){work->job->target, slice_copy(heap, (Slice){bytes, size})});
     return MODVM_OK;
 }
@@ -121,7 +122,7 @@ static ModvmStatus take_module_file(void *user, const void *bytes, size_t size)
 static void make_module_file(BuildJob *work)
 {
     Job *job = work->job;
-    Modules modules = units_compile(job->heap, job->units, job->unit_count, work->host);
+    Modules modules = units_compile(work->heap, job->units, job->unit_count, work->host);
     note_status(job, modules.status);
     if (modules.list.count == job->unit_count)
         note_status(job, tools_save_modules(&work->host->library, modules.list.items, modules.list.count,
@@ -132,7 +133,7 @@ static void make_module_file(BuildJob *work)
 /* A front end may want to see the file that it is about to replace, so it is told the folder. */
 static void emit_unit(BuildJob *work, Unit unit)
 {
-    Heap *heap = work->job->heap;
+    Heap *heap = work->heap;
     Setup *setup = heap_copy(heap, &(Setup){.silenced = unit.setup->silenced}, sizeof *setup);
     arguments_append(heap, &setup->settings, &unit.setup->settings);
     arguments_add(heap, &setup->settings, "output",
@@ -148,7 +149,7 @@ static void make_game_files(BuildJob *work)
     for (uint32_t i = 0; i < job->unit_count; i++)
         emit_unit(work, job->units[i]);
     if (work->build->to_one_file && work->outputs.count > 1) {
-        report_error(&job->report, "output-clash", work->build->output,
+        report_about(&job->report, MODVM_ERROR, "output-clash", work->build->output,
                      "these scripts make %u files; name a folder with -o", work->outputs.count);
         note_status(job, MODVM_MISUSE);
         work->outputs.count = 0;
@@ -172,7 +173,7 @@ static bool is_source(BuildJob *work, const char *path)
 {
     if (work->build->sources.entries.count == 0)
         return false;
-    const char *absolute = files_absolute(work->host->files, work->job->heap, path);
+    const char *absolute = files_absolute(work->host->files, work->heap, path);
     return absolute && map_find(&work->build->sources, slice_of(absolute));
 }
 
@@ -186,8 +187,8 @@ static void forget_replaced_input(BuildJob *work, const char *path)
     VECTOR_EACH (const Fingerprint, input, &job->inputs) {
         bool same = text_equal(input->path, path);
         if (!same && slice_equal(path_name(slice_of(input->path)), path_name(slice_of(path)))) {
-            const char *read = files_absolute(files, job->heap, input->path);
-            const char *written = files_absolute(files, job->heap, path);
+            const char *read = files_absolute(files, work->heap, input->path);
+            const char *written = files_absolute(files, work->heap, path);
             same = read && written && text_equal(read, written);
         }
         if (!same)
@@ -200,14 +201,13 @@ static void write_output(BuildJob *work, const Output *output)
 {
     Job *job = work->job;
     if (is_source(work, output->path)) {
-        report_error(
-            &job->report, "output-clash", output->path,
+        report_about(&job->report, MODVM_ERROR, "output-clash", output->path,
             "this file is one of the build's inputs, so it is not overwritten; name another place with -o");
-    } else if (!store_output(job->heap, output)) {
-        report_error(&job->report, "output-unwritable", output->path, "this file cannot be written: %s",
+    } else if (!store_output(work->heap, output)) {
+        report_about(&job->report, MODVM_ERROR, "output-unwritable", output->path, "this file cannot be written: %s",
                      strerror(errno));
     } else {
-        VECTOR_PUSH(job->heap, &job->outputs, fingerprint_of(output->path, output->bytes));
+        VECTOR_PUSH(job->heap, &job->outputs, fingerprint_of(text_copy(job->heap, output->path), output->bytes));
         forget_replaced_input(work, output->path);
         return;
     }
@@ -216,13 +216,14 @@ static void write_output(BuildJob *work, const Output *output)
 
 static void build_job(void *context, Job *job, Host *host)
 {
-    BuildJob work = {.build = context, .job = job, .host = host};
+    BuildJob work = {.build = context, .job = job, .host = host, .heap = memory_new_heap()};
     if (work.build->emit)
         make_game_files(&work);
     else
         make_module_file(&work);
     VECTOR_EACH (const Output, output, &work.outputs)
         write_output(&work, output);
+    heap_destroy(work.heap);
 }
 
 static void review_outputs(void *context, Job *job)
@@ -232,7 +233,7 @@ static void review_outputs(void *context, Job *job)
     VECTOR_EACH (const Fingerprint, output, &job->outputs) {
         MapEntry *writer = map_add(build->invocation->heap, &build->writers, slice_of(output->path), NULL);
         if (writer->pointer) {
-            report_error(&job->report, "output-clash", name,
+            report_about(&job->report, MODVM_ERROR, "output-clash", name,
                          "'%s' is also the output of '%s'; rename one of the two", output->path,
                          (const char *)writer->pointer);
             job->status = worse(job->status, EXIT_FAULT);
@@ -364,6 +365,7 @@ static ExitStatus build(Invocation *invocation)
         arguments_add(heap, &invocation->settings, "emit", plan.emit);
         invocation->access->output_folder =
             system_real_path(heap, plan.to_one_file ? folder_of(heap, plan.output) : plan.output);
+        invocation->output = system_real_path(heap, plan.output);
         invocation->access->output_ending = plan.ending.bytes;
     }
     if (arguments_find(&invocation->options, "keep-going"))
@@ -379,7 +381,7 @@ static ExitStatus build(Invocation *invocation)
     if (!plan.to_one_file || discovery.status == EXIT_FINE)
         plan_jobs(&plan, &discovery.units, &batch);
     if (batch.jobs.count == 0 && discovery.status == EXIT_FINE) {
-        report_error(&discovery.faults, "no-scripts", invocation->paths.items[0],
+        report_about(&discovery.faults, MODVM_ERROR, "no-scripts", invocation->paths.items[0],
                      "no script here can be built into a %s file", plan.ending.bytes);
         discovery.status = EXIT_USAGE;
     }

@@ -25,6 +25,7 @@ typedef struct Invocation {
     Arguments settings; /* those that the library reads */
     Limits limits;
     Access *access;
+    const char *output; /* the real path that a build emits to, where its files are not taken as scripts */
 } Invocation;
 
 struct Command {

@@ -1,5 +1,6 @@
 #include "runtime/cli/discover.h"
 
+#include "ir/base/path.h"
 #include "runtime/cli/host.h"
 #include "runtime/cli/mod.h"
 #include "runtime/cli/system.h"
@@ -22,9 +23,8 @@ typedef struct Input {
 /* The files that one dialect groups at one time: those of one mod. */
 typedef struct Bucket {
     const Dialect *dialect; /* NULL for one module file */
-    const Mod *mod;
     VECTOR(Input) inputs;
-    Map setups; /* by which of the mod's rules apply */
+    Setups setups;
 } Bucket;
 
 typedef struct Search {
@@ -50,7 +50,7 @@ static void pass_over(Search *search, const char *path, const char *reason)
 
 static void refuse_path(Search *search, const char *code, const char *path, const char *message)
 {
-    report_error(&search->result->faults, code, path, "%s", message);
+    report_about(&search->result->faults, MODVM_ERROR, code, path, "%s", message);
     search->result->status = EXIT_USAGE;
 }
 
@@ -98,7 +98,7 @@ static void add_input(Search *search, const Dialect *dialect, Input input)
                          search->together && input.named ? NULL : mod};
     MapEntry *entry = map_add(search->heap, &search->buckets, MAP_KEY(key), &is_new);
     if (is_new)
-        entry->pointer = heap_copy(search->heap, &(Bucket){.dialect = dialect, .mod = mod}, sizeof(Bucket));
+        entry->pointer = heap_copy(search->heap, &(Bucket){.dialect = dialect, .setups = {.invocation = search->invocation, .mod = mod, .files = &search->files, .report = &search->result->faults}}, sizeof(Bucket));
     Bucket *bucket = entry->pointer;
     VECTOR_PUSH(search->heap, &bucket->inputs, input);
 }
@@ -113,6 +113,28 @@ static Walk walk(Search *search, const char *folder)
     return found;
 }
 
+static bool is_earlier_output(Search *search, const char *path)
+{
+    const Invocation *invocation = search->invocation;
+    if (!invocation->output || !slice_ends_with_caseless(slice_of(path), slice_of(invocation->access->output_ending)))
+        return false;
+    const char *absolute = files_absolute(&search->files, search->heap, path);
+    return absolute && path_is_within(slice_of(absolute), slice_of(invocation->output));
+}
+
+static void pass_over_other(Search *search, const char *path)
+{
+    Slice name = path_name(slice_of(path));
+    if (slice_equal(name, SLICE(MOD_FILE))) {
+        pass_over(search, path, "the mod's settings");
+    } else if (slice_equal_caseless(name, SLICE(MOD_FILE)) || slice_equal_caseless(name, SLICE("modvm.yml"))) {
+        report_about(&search->result->faults, MODVM_ERROR, "setting-refused", path, "settings are read only under the name " MOD_FILE);
+        search->result->status = worse(search->result->status, EXIT_FAULT);
+    } else {
+        pass_over(search, path, is_module(path) ? "a module, which is read only if it is named" : "not a script");
+    }
+}
+
 static void add_folder(Search *search, const char *folder, const char *real)
 {
     Walk found = walk(search, folder);
@@ -120,8 +142,9 @@ static void add_folder(Search *search, const char *folder, const char *real)
     VECTOR_EACH (const char *, path, &found.files) {
         const Dialect *dialect = classify(*path);
         if (!dialect) {
-            pass_over(search, *path,
-                      is_module(*path) ? "a module, which is read only if it is named" : "not a script");
+            pass_over_other(search, *path);
+        } else if (is_earlier_output(search, *path)) {
+            pass_over(search, *path, "an earlier output");
         } else if (search->only && dialect != search->only) {
             pass_over(search, *path, "not of the dialect that --dialect names");
         } else {
@@ -169,66 +192,6 @@ static void add_path(Search *search, const char *path)
         add_file(search, path, real);
 }
 
-static void add_options(Heap *heap, Setup *setup, const Arguments *options)
-{
-    VECTOR_EACH (const ModvmSetting, option, options) {
-        if (text_equal(option->name, "silence"))
-            map_add(heap, &setup->silenced, slice_of(option->value), NULL);
-        else
-            VECTOR_PUSH(heap, &setup->settings, *option);
-    }
-}
-
-/* `rules` holds the indexes of the mod's rules that apply. */
-static const Setup *find_setup(Search *search, Bucket *bucket, const Indexes *rules)
-{
-    Heap *heap = search->heap;
-    Slice key = {rules->count ? (const char *)rules->items : "", rules->count * sizeof *rules->items};
-    MapEntry *entry = map_add(heap, &bucket->setups, key, NULL);
-    if (entry->pointer)
-        return entry->pointer;
-    Setup *setup = entry->pointer = HEAP_NEW(heap, Setup);
-    if (bucket->mod) {
-        add_options(heap, setup, &bucket->mod->options);
-        VECTOR_EACH (const uint32_t, rule, rules)
-            add_options(heap, setup, &bucket->mod->rules.items[*rule].options);
-    }
-    add_options(heap, setup, &search->invocation->settings);
-    VECTOR_EACH (const ModvmSetting, option, &search->invocation->options)
-        if (text_equal(option->name, "silence"))
-            map_add(heap, &setup->silenced, slice_of(option->value), NULL);
-    return setup;
-}
-
-static bool rule_applies(const ModRule *rule, const Texts *paths)
-{
-    VECTOR_EACH (const char *const, path, paths)
-        if (glob_matches(rule->pattern, *path))
-            return true;
-    return false;
-}
-
-static const Setup *setup_of(Search *search, Bucket *bucket, const ProgramFiles *program)
-{
-    const Mod *mod = bucket->mod;
-    Indexes rules = {0};
-    if (!mod || mod->rules.count == 0)
-        return find_setup(search, bucket, &rules);
-    Heap *heap = heap_create_child(search->heap);
-    Texts paths = {0};
-    VECTOR_EACH (const InputFile, file, &program->files) {
-        const char *absolute = file->library ? NULL : files_absolute(&search->files, heap, file->path);
-        if (absolute)
-            VECTOR_PUSH(heap, &paths, path_from(heap, mod->root, absolute));
-    }
-    for (uint32_t i = 0; i < mod->rules.count; i++)
-        if (rule_applies(&mod->rules.items[i], &paths))
-            VECTOR_PUSH(heap, &rules, i);
-    const Setup *setup = find_setup(search, bucket, &rules);
-    heap_destroy(heap);
-    return setup;
-}
-
 static bool is_library_option(const Dialect *dialect, const char *name)
 {
     for (const Option *option = dialect->frontend->options; option && option->name; option++)
@@ -243,8 +206,9 @@ static void add_library(Search *search, const Bucket *bucket, const char *folder
                         Map *owners)
 {
     const char *real = system_real_path(search->heap, folder);
-    if (!real)
+    if (!real || map_find(owners, slice_of(real)))
         return;
+    map_add(search->heap, owners, slice_of(real), NULL);
     VECTOR_EACH (const Input, input, &bucket->inputs)
         if (path_is_within(slice_of(input->root), slice_of(real)))
             map_add(search->heap, owners, slice_of(input->absolute), NULL);
@@ -273,7 +237,7 @@ static void call_grouping(void *context)
 static void group_bucket(Search *search, Bucket *bucket)
 {
     Heap *heap = search->heap;
-    const Setup *setup = find_setup(search, bucket, &(Indexes){0});
+    const Setup *setup = setups_plain(&bucket->setups);
     GroupingCall call = {.dialect = bucket->dialect,
                          .grouping = {.heap = heap, .together = search->together}};
     Grouping *grouping = &call.grouping;
@@ -291,7 +255,7 @@ static void group_bucket(Search *search, Bucket *bucket)
         memory_exhausted();
     VECTOR_EACH (const ProgramFiles, program, &grouping->programs)
         VECTOR_PUSH(heap, &search->result->units,
-                    (Unit){bucket->dialect, *program, setup_of(search, bucket, program)});
+                    (Unit){bucket->dialect, *program, setups_find(&bucket->setups, program)});
     VECTOR_EACH (const PassedFile, passed, &grouping->passed_over)
         pass_over(search, passed->path, passed->reason);
 }
@@ -299,7 +263,7 @@ static void group_bucket(Search *search, Bucket *bucket)
 static void add_module(Search *search, Bucket *bucket)
 {
     Unit unit = {.program.name = bucket->inputs.items[0].path,
-                 .setup = find_setup(search, bucket, &(Indexes){0})};
+                 .setup = setups_plain(&bucket->setups)};
     VECTOR_PUSH(search->heap, &unit.program.files, (InputFile){.path = unit.program.name, .named = true});
     VECTOR_PUSH(search->heap, &search->result->units, unit);
 }
@@ -323,7 +287,7 @@ static void require_one_program(Search *search, const Dialect *dialect)
     }
     if (count < 2 || all_named)
         return;
-    report_error(&result->faults, "several-programs", "", "there are %u %s programs here; name one of them",
+    report_about(&result->faults, MODVM_ERROR, "several-programs", "", "there are %u %s programs here; name one of them",
                  count, dialect->frontend->name);
     result->status = EXIT_USAGE;
     uint32_t shown = 0;
@@ -331,9 +295,8 @@ static void require_one_program(Search *search, const Dialect *dialect)
         if (unit->dialect != dialect || shown++ > MOST_CANDIDATES_SHOWN)
             continue;
         bool is_last = shown > MOST_CANDIDATES_SHOWN;
-        report_error(&result->faults, "several-programs", is_last ? "" : unit->program.name, "%s",
+        report_about(&result->faults, MODVM_NOTE, "several-programs", is_last ? "" : unit->program.name, "%s",
                      is_last ? "'modvm check --list' shows them all" : "a candidate");
-        VECTOR_LAST(&result->faults.messages).severity = MODVM_NOTE;
     }
 }
 

@@ -2,16 +2,9 @@
 #ifndef MODVM_RUNTIME_CLI_DISCOVER_H
 #define MODVM_RUNTIME_CLI_DISCOVER_H
 
-#include "runtime/cli/command.h"
-#include "runtime/cli/report.h"
+#include "runtime/cli/setup.h"
 
 #define MODULE_ENDING ".mvb"
-
-/* The mod's options, and then the command line's. Programs that have the same ones share it. */
-typedef struct Setup {
-    Arguments settings;
-    Map silenced;
-} Setup;
 
 typedef struct Unit {
     const Dialect *dialect; /* NULL for a module file */

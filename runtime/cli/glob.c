@@ -11,7 +11,8 @@ enum {
 typedef struct Match {
     const char *path;
     size_t length;
-    bool reached[LONGEST_PATH + 1];
+    size_t first, last; /* the first is reached, and nothing beyond the last */
+    bool *reached;
 } Match;
 
 static size_t lower_character(const char *text, int32_t *character)
@@ -23,41 +24,47 @@ static size_t lower_character(const char *text, int32_t *character)
 
 static void match_folders(Match *match)
 {
-    bool open = false;
-    for (size_t i = 0; i <= match->length; i++) {
-        match->reached[i] |= open && match->path[i - 1] == '/';
-        open |= match->reached[i];
-    }
+    for (size_t i = match->first + 1; i <= match->length; i++)
+        match->reached[i] |= match->path[i - 1] == '/';
+    match->last = match->length;
 }
 
 static void match_run(Match *match, bool crosses_folders)
 {
-    for (size_t i = 0; i < match->length; i++)
+    for (size_t i = match->first; i < match->length; i++)
         match->reached[i + 1] |= match->reached[i] && (crosses_folders || match->path[i] != '/');
+    match->last = match->length;
 }
 
 /* Returns whether any way is left. */
 static bool match_character(Match *match, int32_t wanted)
 {
-    bool any = false;
-    match->reached[match->length] = false;
-    for (size_t i = match->length; i-- > 0;) {
-        if (!match->reached[i])
-            continue;
+    size_t first = 0;
+    size_t last = 0;
+    for (size_t i = match->last + 1; i-- > match->first;) {
+        bool goes_on = match->reached[i] && i < match->length;
         match->reached[i] = false;
         int32_t character;
-        size_t size = lower_character(match->path + i, &character);
-        if (wanted == '?' ? character != '/' && (match->path[i] & 0xC0) != 0x80 : character == wanted)
-            any = match->reached[i + size] = true;
+        size_t size = goes_on ? lower_character(match->path + i, &character) : 0;
+        if (!size || !(wanted == '?' ? character != '/' && (match->path[i] & 0xC0) != 0x80 : character == wanted))
+            continue;
+        first = i + size;
+        last = last > first ? last : first;
+        match->reached[first] = true;
     }
-    return any;
+    match->first = first;
+    match->last = last;
+    return last != 0;
 }
 
 bool glob_matches(const char *pattern, const char *path)
 {
-    Match match = {.path = path, .length = strlen(path), .reached = {true}};
+    bool reached[LONGEST_PATH + 1];
+    Match match = {.path = path, .length = strlen(path), .reached = reached};
     if (match.length > LONGEST_PATH)
         return false;
+    memset(reached, 0, match.length + 1);
+    reached[0] = true;
     const char *slash = strchr(pattern, '/');
     if (!slash || slash[1] == '\0')
         match_folders(&match);

@@ -1,5 +1,7 @@
 #include "runtime/cli/host.h"
 
+#include "runtime/cli/setup.h"
+
 static ModvmStatus read_file(void *user, const char *path, ModvmFile *wanted)
 {
     static const ModvmStatus failures[] = {[FILE_MISSING] = MODVM_NOT_FOUND,
@@ -23,7 +25,7 @@ static void take_diagnostic(void *user, const ModvmDiagnostic *diagnostic)
     Host *host = user;
     if (diagnostic->severity != MODVM_NOTE)
         host->dropping = diagnostic->severity == MODVM_WARNING && host->silenced &&
-                         map_find(host->silenced, slice_of(diagnostic->code));
+                         is_silenced(host->silenced, diagnostic);
     if (host->dropping)
         return;
     if (host->report) {

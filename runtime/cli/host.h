@@ -10,8 +10,8 @@ typedef struct Host {
     Files *files;
     File made_up;        /* is given in place of the file at its path, if it has one */
     Report *report;      /* NULL: diagnostics are printed as they come */
-    const Map *silenced; /* codes of warnings to drop; may be NULL */
-    bool dropping;       /* the notes of one */
+    const Map *silenced; /* a Setup's, or NULL */
+    bool dropping;       /* the notes of a silenced warning */
     /* Optional. Hears of every attempt to read a file; `file` is NULL unless it was read. */
     void (*on_read)(void *context, const char *path, FileStatus status, const File *file);
     void *on_read_context;

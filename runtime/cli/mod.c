@@ -5,7 +5,10 @@
 #include "runtime/cli/host.h"
 #include "runtime/cli/system.h"
 
-#define MOD_FILE "modvm.yaml"
+enum {
+    /* Each program is matched against every rule. */
+    LARGEST_MOD_FILE = 256 << 10
+};
 
 Document document_parse(Heap *heap, const Access *access, File file)
 {
@@ -176,23 +179,23 @@ static Mod *read_mod(Mods *mods, const char *real_folder, const char *spelling)
     Heap *heap = invocation->heap;
     const char *real = path_join(heap, slice_of(real_folder), SLICE(MOD_FILE));
     Buffer contents = {0};
-    ReadResult result = system_read_file(heap, real, invocation->limits.file_size, &contents);
+    ReadResult result = system_read_file(heap, real, LARGEST_MOD_FILE, &contents);
     if (result == READ_MISSING)
         return NULL;
     if (result == READ_LINK && (real = system_real_path(heap, real)) &&
         access_allows(invocation->access, slice_of(real)))
-        result = system_read_file(heap, real, invocation->limits.file_size, &contents);
+        result = system_read_file(heap, real, LARGEST_MOD_FILE, &contents);
 
     Mod *mod = HEAP_NEW(heap, Mod);
     *mod = (Mod){
         .root = real_folder, .path = path_join(heap, slice_of(spelling), SLICE(MOD_FILE)), .broken = true};
     if (result == READ_LINK) {
-        report_error(mods->report, "file-refused", mod->path,
+        report_about(mods->report, MODVM_ERROR, "file-refused", mod->path,
                      "this link leads outside the folders that a mod may read; allow its folder with -I");
     } else if (result == READ_TOO_LARGE) {
-        report_error(mods->report, "limit-file-size", mod->path, "this file is larger than --max-file-size");
+        report_about(mods->report, MODVM_ERROR, "limit-file-size", mod->path, "this file is larger than the limit of %d KiB for settings", LARGEST_MOD_FILE >> 10);
     } else if (result != READ_DONE) {
-        report_error(mods->report, "file-unreadable", mod->path, "this file cannot be read");
+        report_about(mods->report, MODVM_ERROR, "file-unreadable", mod->path, "this file cannot be read");
     } else {
         Document document =
             document_parse(heap, invocation->access, (File){mod->path, buffer_slice(&contents)});

@@ -6,6 +6,8 @@
 #include "runtime/cli/command.h"
 #include "runtime/cli/report.h"
 
+#define MOD_FILE "modvm.yaml"
+
 /* A YAML file that the command itself reads. */
 typedef struct Document {
     Heap *heap;

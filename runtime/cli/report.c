@@ -5,7 +5,8 @@
 enum {
     /* In characters. A longer line is cut down to the part around the fault. */
     LONGEST_EXCERPT = 160,
-    EXCERPT_LEAD = 60
+    EXCERPT_LEAD = 60,
+    MOST_FAULTS_OF_A_DOCUMENT = 100
 };
 
 static void append_source_text(Heap *heap, Buffer *output, Slice text)
@@ -56,14 +57,14 @@ void report_add(Report *report, const ModvmDiagnostic *diagnostic)
     add_message(report, diagnostic, slice_of(diagnostic->line_text));
 }
 
-void report_error(Report *report, const char *code, const char *file, const char *format, ...)
+void report_about(Report *report, int32_t severity, const char *code, const char *file, const char *format, ...)
 {
     Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_format_list(report->heap, &text, format, arguments);
     va_end(arguments);
-    ModvmDiagnostic diagnostic = {.severity = MODVM_ERROR,
+    ModvmDiagnostic diagnostic = {.severity = severity,
                                   .code = code,
                                   .message = buffer_finish(report->heap, &text).bytes,
                                   .file = file,
@@ -87,6 +88,8 @@ void report_take(Report *report, Diagnostics *diagnostics, const Source *source)
                                          [SEVERITY_ERROR] = MODVM_ERROR};
     Source *only = (Source *)source;
     const Sources sources = {&only, 1, 1};
+    if (diagnostics->list.count > MOST_FAULTS_OF_A_DOCUMENT)
+        diagnostics->list.count = MOST_FAULTS_OF_A_DOCUMENT;
     VECTOR_EACH (Diagnostic, found, &diagnostics->list) {
         Location location = sources_locate(&sources, found->position);
         ModvmDiagnostic diagnostic = {.severity = severities[found->severity],

@@ -21,10 +21,9 @@ typedef struct Report {
 } Report;
 
 void report_add(Report *report, const ModvmDiagnostic *diagnostic);
-/* An error about a whole file, or about none if `file` is "". */
-void report_error(Report *report, const char *code, const char *file, const char *format, ...)
-    PRINTF_LIKE(4, 5);
-/* Moves in what was found in `source`, a YAML file that the command itself reads. */
+/* A message about a whole file, or about none if `file` is "". */
+void report_about(Report *report, int32_t severity, const char *code, const char *file, const char *format, ...) PRINTF_LIKE(5, 6);
+/* Moves in the first faults found in `source`, a YAML file that the command itself reads. */
 void report_take(Report *report, Diagnostics *diagnostics, const Source *source);
 
 uint32_t report_count(const Report *report, int32_t severity);

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity() */
 #include "runtime/cli/system.h"
 
 #include <dirent.h>
@@ -9,6 +10,7 @@
 #include <locale.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -265,7 +267,7 @@ uint64_t system_executable_stamp(void)
     struct stat status;
     if (stat("/proc/self/exe", &status) != 0)
         return 0;
-    return ((uint64_t)status.st_mtime << 32) ^ (uint64_t)status.st_size;
+    return ((uint64_t)status.st_mtime << 32) ^ ((uint64_t)status.st_ino << 16) ^ (uint64_t)status.st_size;
 }
 
 /* ---- Threads and time ---- */
@@ -281,6 +283,11 @@ typedef struct ThreadWork {
 
 uint32_t system_core_count(void)
 {
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (uint32_t)CPU_COUNT(&allowed);
+#endif
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (uint32_t)count : 1;
 }
