@@ -201,13 +201,15 @@ static void write_output(BuildJob *work, const Output *output)
 {
     Job *job = work->job;
     if (is_source(work, output->path)) {
-        report_about(&job->report, MODVM_ERROR, "output-clash", output->path,
+        report_about(
+            &job->report, MODVM_ERROR, "output-clash", output->path,
             "this file is one of the build's inputs, so it is not overwritten; name another place with -o");
     } else if (!store_output(work->heap, output)) {
-        report_about(&job->report, MODVM_ERROR, "output-unwritable", output->path, "this file cannot be written: %s",
-                     strerror(errno));
+        report_about(&job->report, MODVM_ERROR, "output-unwritable", output->path,
+                     "this file cannot be written: %s", strerror(errno));
     } else {
-        VECTOR_PUSH(job->heap, &job->outputs, fingerprint_of(text_copy(job->heap, output->path), output->bytes));
+        VECTOR_PUSH(job->heap, &job->outputs,
+                    fingerprint_of(text_copy(job->heap, output->path), output->bytes));
         forget_replaced_input(work, output->path);
         return;
     }
@@ -243,12 +245,6 @@ static void review_outputs(void *context, Job *job)
         if (!job->cached && arguments_find(&build->invocation->options, "verbose"))
             display_print(stderr, "wrote %s", output->path);
     }
-}
-
-static bool is_buildable(const Build *build, const Unit *unit)
-{
-    const char *emits = unit->dialect ? unit->dialect->frontend->emits : NULL;
-    return !unit->program.check_only && (!build->emit || (emits && text_equal(emits, build->emit)));
 }
 
 /* A program that is one file is named after its stem, and a folder after its whole name. */
@@ -295,7 +291,7 @@ static void plan_jobs(Build *build, UnitList *units, Batch *batch)
     Files files = files_begin(build->invocation->access, 0);
     uint32_t kept = 0;
     VECTOR_EACH (const Unit, unit, units)
-        if (is_buildable(build, unit))
+        if (!unit->program.check_only)
             units->items[kept++] = *unit;
     units->count = kept;
     VECTOR_EACH (const Unit, unit, units) {
@@ -382,7 +378,7 @@ static ExitStatus build(Invocation *invocation)
         plan_jobs(&plan, &discovery.units, &batch);
     if (batch.jobs.count == 0 && discovery.status == EXIT_FINE) {
         report_about(&discovery.faults, MODVM_ERROR, "no-scripts", invocation->paths.items[0],
-                     "no script here can be built into a %s file", plan.ending.bytes);
+                     "no script here is one that a game loads; 'modvm check --list' says why");
         discovery.status = EXIT_USAGE;
     }
     ExitStatus status = batch_run(&batch, &discovery);
@@ -393,10 +389,7 @@ static ExitStatus build(Invocation *invocation)
 
 static const char *check_emit(const char *value)
 {
-    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
-        if ((*dialect)->frontend->emits && text_equal((*dialect)->frontend->emits, value))
-            return NULL;
-    return "cob or qsp";
+    return option_named("emit")->check(value);
 }
 
 static const Option build_options[] = {

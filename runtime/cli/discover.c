@@ -33,6 +33,7 @@ typedef struct Search {
     Discovery *result;
     bool together;
     const Dialect *only; /* --dialect */
+    const char *emit;
     Files files;
     Mods mods;
     Map seen;    /* absolute paths */
@@ -98,7 +99,13 @@ static void add_input(Search *search, const Dialect *dialect, Input input)
                          search->together && input.named ? NULL : mod};
     MapEntry *entry = map_add(search->heap, &search->buckets, MAP_KEY(key), &is_new);
     if (is_new)
-        entry->pointer = heap_copy(search->heap, &(Bucket){.dialect = dialect, .setups = {.invocation = search->invocation, .mod = mod, .files = &search->files, .report = &search->result->faults}}, sizeof(Bucket));
+        entry->pointer = heap_copy(search->heap,
+                                   &(Bucket){.dialect = dialect,
+                                             .setups = {.invocation = search->invocation,
+                                                        .mod = mod,
+                                                        .files = &search->files,
+                                                        .report = &search->result->faults}},
+                                   sizeof(Bucket));
     Bucket *bucket = entry->pointer;
     VECTOR_PUSH(search->heap, &bucket->inputs, input);
 }
@@ -113,10 +120,17 @@ static Walk walk(Search *search, const char *folder)
     return found;
 }
 
+static bool can_emit(const Search *search, const Dialect *dialect)
+{
+    const char *emits = dialect ? dialect->frontend->emits : NULL;
+    return !search->emit || (emits && text_equal(emits, search->emit));
+}
+
 static bool is_earlier_output(Search *search, const char *path)
 {
     const Invocation *invocation = search->invocation;
-    if (!invocation->output || !slice_ends_with_caseless(slice_of(path), slice_of(invocation->access->output_ending)))
+    if (!invocation->output ||
+        !slice_ends_with_caseless(slice_of(path), slice_of(invocation->access->output_ending)))
         return false;
     const char *absolute = files_absolute(&search->files, search->heap, path);
     return absolute && path_is_within(slice_of(absolute), slice_of(invocation->output));
@@ -127,11 +141,14 @@ static void pass_over_other(Search *search, const char *path)
     Slice name = path_name(slice_of(path));
     if (slice_equal(name, SLICE(MOD_FILE))) {
         pass_over(search, path, "the mod's settings");
-    } else if (slice_equal_caseless(name, SLICE(MOD_FILE)) || slice_equal_caseless(name, SLICE("modvm.yml"))) {
-        report_about(&search->result->faults, MODVM_ERROR, "setting-refused", path, "settings are read only under the name " MOD_FILE);
+    } else if (slice_equal_caseless(name, SLICE(MOD_FILE)) ||
+               slice_equal_caseless(name, SLICE("modvm.yml"))) {
+        report_about(&search->result->faults, MODVM_ERROR, "setting-refused", path,
+                     "settings are read only under the name " MOD_FILE);
         search->result->status = worse(search->result->status, EXIT_FAULT);
     } else {
-        pass_over(search, path, is_module(path) ? "a module, which is read only if it is named" : "not a script");
+        pass_over(search, path,
+                  is_module(path) ? "a module, which is read only if it is named" : "not a script");
     }
 }
 
@@ -145,8 +162,8 @@ static void add_folder(Search *search, const char *folder, const char *real)
             pass_over_other(search, *path);
         } else if (is_earlier_output(search, *path)) {
             pass_over(search, *path, "an earlier output");
-        } else if (search->only && dialect != search->only) {
-            pass_over(search, *path, "not of the dialect that --dialect names");
+        } else if ((search->only && dialect != search->only) || !can_emit(search, dialect)) {
+            pass_over(search, *path, "of another dialect");
         } else {
             add_input(search, dialect, (Input){.path = *path, .root = real});
             any = true;
@@ -155,27 +172,31 @@ static void add_folder(Search *search, const char *folder, const char *real)
     VECTOR_EACH (PassedFile, passed, &found.passed_over)
         pass_over(search, passed->path, passed->reason);
     if (!any && found.unreadable.count == 0)
-        refuse_path(search, "no-scripts", folder, "there is no script in this folder");
+        refuse_path(search, "no-scripts", folder,
+                    search->emit || search->only ? "there is no script of that dialect in this folder"
+                                                 : "there is no script in this folder");
 }
 
 static void add_file(Search *search, const char *path, const char *real)
 {
-    Input input = {.path = path, .root = real, .named = true};
     char first;
     errno = 0;
     if (system_read_head(path, &first, 1) == 0 && errno != 0) {
         refuse_path(search, "file-unreadable", path, strerror(errno));
-    } else if (is_module(path)) {
-        add_input(search, NULL, input);
-    } else {
-        const Dialect *dialect = search->only ? search->only : classify(path);
-        if (dialect)
-            add_input(search, dialect, input);
-        else
-            refuse_path(search, "no-scripts", path,
-                        "this is not a script that modvm knows by its name and header; name its language "
-                        "with --dialect");
+        return;
     }
+    const Dialect *dialect = NULL;
+    if (!is_module(path))
+        dialect = search->only ? search->only : classify(path);
+    if (!dialect && !is_module(path))
+        refuse_path(
+            search, "no-scripts", path,
+            "this is not a script that modvm knows by its name and header; name its language with --dialect");
+    else if (!can_emit(search, dialect))
+        refuse_path(search, "no-scripts", path,
+                    slice_format(search->heap, "this cannot be built into a .%s file", search->emit).bytes);
+    else
+        add_input(search, dialect, (Input){.path = path, .root = real, .named = true});
 }
 
 static void add_path(Search *search, const char *path)
@@ -262,8 +283,7 @@ static void group_bucket(Search *search, Bucket *bucket)
 
 static void add_module(Search *search, Bucket *bucket)
 {
-    Unit unit = {.program.name = bucket->inputs.items[0].path,
-                 .setup = setups_plain(&bucket->setups)};
+    Unit unit = {.program.name = bucket->inputs.items[0].path, .setup = setups_plain(&bucket->setups)};
     VECTOR_PUSH(search->heap, &unit.program.files, (InputFile){.path = unit.program.name, .named = true});
     VECTOR_PUSH(search->heap, &search->result->units, unit);
 }
@@ -287,8 +307,8 @@ static void require_one_program(Search *search, const Dialect *dialect)
     }
     if (count < 2 || all_named)
         return;
-    report_about(&result->faults, MODVM_ERROR, "several-programs", "", "there are %u %s programs here; name one of them",
-                 count, dialect->frontend->name);
+    report_about(&result->faults, MODVM_ERROR, "several-programs", "",
+                 "there are %u %s programs here; name one of them", count, dialect->frontend->name);
     result->status = EXIT_USAGE;
     uint32_t shown = 0;
     VECTOR_EACH (const Unit, unit, &result->units) {
@@ -324,6 +344,7 @@ Discovery discover(const Invocation *invocation, bool together)
                      .heap = invocation->heap,
                      .result = &result,
                      .together = together,
+                     .emit = arguments_find(&invocation->settings, "emit"),
                      .only = only ? dialect_named(slice_of(only)) : NULL,
                      .files = files_begin(invocation->access, invocation->limits.file_size),
                      .mods = {.invocation = invocation, .report = &result.faults}};

@@ -46,7 +46,8 @@ static bool match_character(Match *match, int32_t wanted)
         match->reached[i] = false;
         int32_t character;
         size_t size = goes_on ? lower_character(match->path + i, &character) : 0;
-        if (!size || !(wanted == '?' ? character != '/' && (match->path[i] & 0xC0) != 0x80 : character == wanted))
+        if (!size ||
+            !(wanted == '?' ? character != '/' && (match->path[i] & 0xC0) != 0x80 : character == wanted))
             continue;
         first = i + size;
         last = last > first ? last : first;

@@ -193,7 +193,8 @@ static Mod *read_mod(Mods *mods, const char *real_folder, const char *spelling)
         report_about(mods->report, MODVM_ERROR, "file-refused", mod->path,
                      "this link leads outside the folders that a mod may read; allow its folder with -I");
     } else if (result == READ_TOO_LARGE) {
-        report_about(mods->report, MODVM_ERROR, "limit-file-size", mod->path, "this file is larger than the limit of %d KiB for settings", LARGEST_MOD_FILE >> 10);
+        report_about(mods->report, MODVM_ERROR, "limit-file-size", mod->path,
+                     "this file is larger than the limit of %d KiB for settings", LARGEST_MOD_FILE >> 10);
     } else if (result != READ_DONE) {
         report_about(mods->report, MODVM_ERROR, "file-unreadable", mod->path, "this file cannot be read");
     } else {

@@ -57,7 +57,8 @@ void report_add(Report *report, const ModvmDiagnostic *diagnostic)
     add_message(report, diagnostic, slice_of(diagnostic->line_text));
 }
 
-void report_about(Report *report, int32_t severity, const char *code, const char *file, const char *format, ...)
+void report_about(Report *report, int32_t severity, const char *code, const char *file, const char *format,
+                  ...)
 {
     Buffer text = {0};
     va_list arguments;

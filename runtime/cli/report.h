@@ -22,7 +22,8 @@ typedef struct Report {
 
 void report_add(Report *report, const ModvmDiagnostic *diagnostic);
 /* A message about a whole file, or about none if `file` is "". */
-void report_about(Report *report, int32_t severity, const char *code, const char *file, const char *format, ...) PRINTF_LIKE(5, 6);
+void report_about(Report *report, int32_t severity, const char *code, const char *file, const char *format,
+                  ...) PRINTF_LIKE(5, 6);
 /* Moves in the first faults found in `source`, a YAML file that the command itself reads. */
 void report_take(Report *report, Diagnostics *diagnostics, const Source *source);
 

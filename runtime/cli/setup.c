@@ -13,7 +13,8 @@ bool is_silenced(const Map *silenced, const ModvmDiagnostic *warning)
     if (silenced->entries.count == 0)
         return false;
     Heap *heap = memory_new_heap();
-    bool found = map_find(silenced, slice_of(warning->code)) || map_find(silenced, slice_format(heap, "%s %s", warning->code, warning->file));
+    bool found = map_find(silenced, slice_of(warning->code)) ||
+                 map_find(silenced, slice_format(heap, "%s %s", warning->code, warning->file));
     heap_destroy(heap);
     return found;
 }
@@ -96,8 +97,8 @@ static void warn_of_partial_use(const Setups *setups, const RuleUse *use, const 
         if (text_equal(option->name, "silence"))
             continue;
         report_about(setups->report, MODVM_WARNING, "setting-partial", setups->mod->path,
-                         "'%s' matches only some scripts of the program '%s', but '%s' applies to them all",
-                         use->rule->pattern, program->name, option->name);
+                     "'%s' matches only some scripts of the program '%s', but '%s' applies to them all",
+                     use->rule->pattern, program->name, option->name);
         return;
     }
 }
@@ -116,7 +117,8 @@ const Setup *setups_find(Setups *setups, const ProgramFiles *program)
         if (use->matched.count)
             warn_of_partial_use(setups, use, program);
     }
-    const Setup *setup = any_partial ? make_setup(setups, &uses) : shared_setup(setups, &uses, buffer_finish(heap, &key));
+    const Setup *setup =
+        any_partial ? make_setup(setups, &uses) : shared_setup(setups, &uses, buffer_finish(heap, &key));
     heap_destroy(heap);
     return setup;
 }

@@ -17,8 +17,8 @@ static void take_text(void *context, Slice text)
     Trial *trial = context;
     if (trial->text.count + text.length > LONGEST_TEXT) {
         if (report_count(&trial->report, MODVM_ERROR) == 0)
-            report_about(&trial->report, MODVM_ERROR, "limit-test-text", "", "the scripts printed more than %d MiB",
-                         LONGEST_TEXT >> 20);
+            report_about(&trial->report, MODVM_ERROR, "limit-test-text", "",
+                         "the scripts printed more than %d MiB", LONGEST_TEXT >> 20);
         trial->session.leaving = true;
         modvm_interrupt(trial->session.vm);
         return;

@@ -185,13 +185,15 @@ Test(cli_build, outputs_within_the_tree_are_not_built_in_their_turn)
 {
     put("unit.bos", "Get() { return 1; }\n");
     put("game.qsps", "# start\n--\n");
-    shell("for i in 1 2; do modvm build . --emit cob -o out && modvm build . --emit qsp -o all.qsp || exit; done");
+    shell("for i in 1 2; do modvm build . --emit cob -o out && modvm build . --emit qsp -o all.qsp || exit; "
+          "done");
     cr_expect_str_eq(shell("find . -type f | sort"), "./all.qsp\n./game.qsps\n./out/unit.cob\n./unit.bos\n");
 }
 
 Test(cli_build, a_project_cannot_write_through_a_link)
 {
-    put("mod/qsp-project.json", "{\"project\": [{\"module\": \"lib/m.qsp\", \"files\": [{\"path\": \"a.qsps\"}]}]}");
+    put("mod/qsp-project.json",
+        "{\"project\": [{\"module\": \"lib/m.qsp\", \"files\": [{\"path\": \"a.qsps\"}]}]}");
     put("mod/a.qsps", "# start\n--\n");
     shell("mkdir elsewhere && ln -s ../elsewhere mod/lib");
     EXPECT_HOLDS(RUN("build", "mod", "--emit", "qsp", "-o", "mod").err, "outside the output folder");
