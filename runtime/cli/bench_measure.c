@@ -51,7 +51,7 @@ ExitStatus bench_run_once(Invocation *invocation)
         fprintf(stderr, FIGURES_MARK " compile-ns %" PRIu64 " run-ns %" PRIu64, compiled - start,
                 ran - compiled);
         if (counts)
-            fprintf(stderr, " instructions %" PRIu64, (uint64_t)0);
+            fprintf(stderr, " instructions %" PRIu64, tools_instruction_count(session.vm));
         fputc('\n', stderr);
     }
     if (!session_end(&session))
