@@ -33,22 +33,42 @@ static bool forward_destination(const Liveness *liveness, uint32_t index)
     return true;
 }
 
-bool pass_remove_dead_code(Pass *pass)
+static bool reads_across_label(const Liveness *liveness, const IrInstruction *instruction)
+{
+    for (uint32_t i = first_source(instruction); i < instruction->operand_count; i++) {
+        IrOperand source = instruction->operands[i];
+        if (!is_live(liveness, source) && liveness->bits[register_number(liveness->pass->function, source)])
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether something that it deleted may have been all that kept other code alive. */
+static bool sweep_dead_code(Pass *pass)
 {
     IrCode *code = &pass->function->code;
     Liveness liveness;
-    bool changed = false;
+    bool again = false;
     for (uint32_t i = liveness_compute(&liveness, pass) ? code->count : 0; i-- > 0;) {
         liveness_arrive(&liveness, i);
-        if (is_dead(&liveness, &code->items[i]) || forward_destination(&liveness, i)) {
+        bool dead = is_dead(&liveness, &code->items[i]);
+        again |= dead && reads_across_label(&liveness, &code->items[i]);
+        if (dead || forward_destination(&liveness, i))
             delete_instruction(&code->items[i]);
-            changed = true;
-        }
         liveness_pass_results(&liveness, i);
         liveness_pass_sources(&liveness, i);
     }
     liveness_free(&liveness);
-    return changed;
+    return again;
+}
+
+void pass_remove_dead_code(Pass *pass)
+{
+    enum {
+        MOST_SWEEPS = 3
+    };
+    for (int sweep = 0; sweep < MOST_SWEEPS && sweep_dead_code(pass); sweep++)
+        continue;
 }
 
 static void initialise_live_registers(Pass *pass, Liveness *liveness)

@@ -21,7 +21,7 @@ bool pass_propagate(Pass *pass);
 bool pass_forward_copies(Pass *pass);
 /* Shortens chains of jumps, and deletes code that cannot be reached. */
 bool pass_thread_jumps(Pass *pass);
-bool pass_remove_dead_code(Pass *pass);
+void pass_remove_dead_code(Pass *pass);
 bool pass_inline(Pass *pass);
 /* Replaces a jump to a loop's test, or to a return, by a copy of it. */
 bool pass_copy_tails(Pass *pass);

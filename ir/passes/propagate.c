@@ -24,6 +24,7 @@ typedef struct Propagation {
     uint32_t memory_at; /* of the last thing that may have changed any memory */
     uint32_t
         bucket_written_at[MEMORY_BUCKETS]; /* of the last write to a cell, slot or addressable register */
+    uint32_t branch_at;                    /* of the last conditional jump */
     bool changed;
 } Propagation;
 
@@ -81,9 +82,10 @@ static void replace_copies(Propagation *state, IrInstruction *instruction)
         if (!definition || definition->operation != IR_MOVE)
             continue;
         IrOperand source = definition->operands[1];
-        /* A variable that is set from a register is better merged with it, which keeping both would prevent.
-         */
-        if (source.kind == operand->kind && register_of(state, *operand)->write_count > 1)
+        /* Past a branch a variable is likely live anyway, and keeping its source alive too would prevent
+         * their merging. */
+        const Register *known = register_of(state, *operand);
+        if (source.kind == operand->kind && known->write_count > 1 && known->written_at < state->branch_at)
             continue;
         if (ir_class(source) == ir_class(*operand) ||
             (ir_is_raw(source) && takes_either_class(instruction, i))) {
@@ -260,6 +262,8 @@ bool pass_propagate(Pass *pass)
         replace_copies(&state, instruction);
         fold(&state, instruction);
         note_writes(&state, instruction, i + 1);
+        if (is_conditional_jump(instruction))
+            state.branch_at = i + 1;
     }
     free_targets(pass, targets);
     heap_free(pass->scratch, state.registers, (register_total(function) + 1) * sizeof(Register));

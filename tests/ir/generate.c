@@ -217,6 +217,20 @@ static void emit_loop_end(Generator *generator)
             ir_integer((int32_t)below(generator, BUDGET)), top);
 }
 
+static void emit_counted_loop(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrOperand counter = ir_new_raw(builder);
+    IrOperand index = place(generator, IR_CLASS_RAW);
+    IrOperand top = ir_new_label(builder);
+    IR_EMIT(builder, IR_MOVE, counter, ir_integer((int32_t)below(generator, 4)));
+    ir_bind(builder, top);
+    RIG_NOTE(generator->rig, index);
+    IR_EMIT(builder, IR_ADD, index, index, any_integer(generator));
+    IR_EMIT(builder, IR_SUBTRACT, counter, counter, ir_integer(1));
+    IR_EMIT(builder, IR_JUMP_GREATER, counter, ir_integer(0), top);
+}
+
 static void emit_return(Generator *generator)
 {
     IrOperand results[MOST_OPERANDS];
@@ -283,7 +297,9 @@ static void emit_statement(Generator *generator)
         ir_command(generator->builder, NO_POSITION);
     if (choice < 1)
         emit_chain(generator);
-    else if (choice < 5)
+    else if (choice < 2)
+        emit_counted_loop(generator);
+    else if (choice < 6)
         emit_table_idiom(generator);
     else if (choice < 18)
         emit_operation(generator, IR_MOVE);

@@ -23,6 +23,13 @@ EACH_D(TEST_BITS, JUMP_ANY_BITS, true)
 EACH_DSS(STEP, EQUAL) EACH_DSS(STEP, NOT_EQUAL) EACH_DSS(STEP, LESS) EACH_DSS(STEP, GREATER_EQUAL)
 EACH_DSS(STEP, GREATER) EACH_DSS(STEP, LESS_EQUAL)
 
+/* The bottom of a loop that runs so many times and keeps an index: a += b, then register c counts down. */
+#define ADD_AND_COUNT_DOWN(name, D) \
+    name##_##D: \
+        D(ip->a) = wrapping_add(D(ip->a), ip->b); \
+        JUMP_IF((F(ip->c) = wrapping_subtract(F(ip->c), 1)) > 0);
+EACH_D(ADD_AND_COUNT_DOWN, ADD_AND_COUNT_DOWN)
+
 #define TEST_TEXT(one, other, same) { \
         const String *left = value_string(one); \
         const String *right = value_string(other); \

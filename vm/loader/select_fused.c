@@ -47,6 +47,29 @@ static bool fuse_step(Emitter *emitter, const IrInstruction *add, const IrInstru
     return true;
 }
 
+/* a += k, then a register that counts down to 0. */
+static bool fuse_count_down(Emitter *emitter, const IrInstruction *add, const IrInstruction *count)
+{
+    IrOperand step = addend_of(add);
+    const IrInstruction *test = count + 1;
+    if (step.kind != IR_INTEGER || !same_place(add->operands[0], add->operands[1]) ||
+        !ir_same(addend_of(count), ir_integer(-1)) || emitter->targets[emitter->index + 2] ||
+        test->operation != IR_JUMP_GREATER || !ir_same(test->operands[1], ir_integer(0)))
+        return false;
+    IrOperand counter = count->operands[0];
+    if (counter.kind != IR_RAW || !same_place(counter, count->operands[1]) ||
+        !same_place(counter, test->operands[0]))
+        return false;
+    Shaped index = shaped(emitter, add->operands[0]);
+    emitter->index += 2;
+    Instruction *instruction = emit(emitter, (Handler)(HANDLER_ADD_AND_COUNT_DOWN_F + index.shape));
+    instruction->a = index.value;
+    instruction->b = step.value;
+    instruction->c = shaped(emitter, counter).value;
+    set_label(emitter, test->operands[2]);
+    return true;
+}
+
 /* A mask, or a remainder by a power of two, that is only compared with 0. */
 static bool fuse_bit_test(Emitter *emitter, const IrInstruction *mask, const IrInstruction *test)
 {
@@ -174,6 +197,6 @@ bool select_fused(Emitter *emitter)
         return fuse_item_test(emitter, first, second) || fuse_item_add(emitter, first, second) ||
                fuse_found_item(emitter, first, second);
     return first->operation >= IR_ADD && first->operation <= IR_AND &&
-           (fuse_step(emitter, first, second) || fuse_bit_test(emitter, first, second) ||
-            fuse_multiply_add(emitter, first, second));
+           (fuse_step(emitter, first, second) || fuse_count_down(emitter, first, second) ||
+            fuse_bit_test(emitter, first, second) || fuse_multiply_add(emitter, first, second));
 }
