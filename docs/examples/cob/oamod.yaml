@@ -1,0 +1,2 @@
+script-extensions:
+  get: [unit.kills-x100, unit.allied-with]

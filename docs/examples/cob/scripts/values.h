@@ -1,0 +1,3 @@
+#define HEALTH  4
+#define SHATTER 1
+#define FALL    4

@@ -1,0 +1,2 @@
+units:
+  - {id: 1, kills: 7}

@@ -1,0 +1,88 @@
+/* A rebuilt unit keeps the scales of its existing .cob. */
+#include "tests/support/command.h"
+
+static Scratch scratch;
+
+static void write_source(const char *first, const char *second)
+{
+    scratch_write(&scratch, "unit.bos",
+                  slice_format(scratch.heap,
+                               "piece arm;\nOpen() { move arm to y-axis [%s] speed [%s]; turn arm to x-axis <35> now; }\n"
+                               "Distance() { return [1]; }\nAngle() { return <90>; }\n",
+                               first, second)
+                      .bytes);
+}
+
+static void begin(void)
+{
+    scratch = scratch_begin();
+    write_source("2.5", "7.3");
+}
+
+static void end(void)
+{
+    scratch_end(&scratch);
+}
+
+TestSuite(cob_scale, .init = begin, .fini = end);
+
+static void build_old(const char *folder, const char *linear)
+{
+    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", folder, "--linear-scale", linear,
+                      "--angular-scale", "182"),
+                0);
+}
+
+static const char *scales_of(const char *file)
+{
+    return MODVM(&scratch, "run", file, "--call", "Distance()", "--call", "Angle()").out;
+}
+
+Test(cob_scale, each_scale_is_kept_by_a_build_and_by_a_run)
+{
+    const char *const scales[] = {"65536", "163840", "81920", "66536"};
+    for (size_t i = 0; i < COUNT_OF(scales); i++) {
+        const char *expected = slice_format(scratch.heap, "%s\n16380\n", scales[i]).bytes;
+        build_old(".", scales[i]);
+        cr_expect_str_eq(scales_of("unit.bos"), expected);
+        EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", ".", "-o", "new"), 0);
+        cr_expect(slice_equal(scratch_read(&scratch, "new/unit.cob"), scratch_read(&scratch, "unit.cob")));
+    }
+}
+
+Test(cob_scale, it_survives_an_edit_and_is_found_in_the_output_folder)
+{
+    build_old("out", "65536");
+    write_source("4", "7.3");
+    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", "out"), 0);
+    cr_expect_str_eq(scales_of("out/unit.cob"), "65536\n16380\n");
+}
+
+Test(cob_scale, an_option_changes_just_its_own_scale)
+{
+    build_old(".", "65536");
+    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", ".", "--linear-scale", "163840"), 0);
+    cr_expect_str_eq(scales_of("unit.cob"), "163840\n16380\n");
+}
+
+Test(cob_scale, a_scale_that_cannot_be_told_stops_the_build)
+{
+    build_old(".", "65536");
+    Slice old = scratch_read(&scratch, "unit.cob");
+    scratch_write(&scratch, "unit.bos", "piece arm;\nOpen() { move arm to y-axis [3] now; }\n");
+    Outcome build = MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", ".");
+    EXPECT_EXIT(build, 1);
+    EXPECT_HOLDS(build.err, "unit.bos:2:29: error");
+    EXPECT_HOLDS(build.err, "--linear-scale");
+    cr_expect(slice_equal(scratch_read(&scratch, "unit.cob"), old));
+    EXPECT_EXIT(MODVM(&scratch, "check", "unit.bos"), 0);
+}
+
+Test(cob_scale, a_unit_that_never_moved_gets_the_usual_scale)
+{
+    scratch_write(&scratch, "unit.bos", "piece arm;\nOpen() { move arm to y-axis [0] now; }\n");
+    build_old(".", "65536");
+    write_source("2", "3");
+    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", "."), 0);
+    cr_expect_str_eq(scales_of("unit.cob"), "163840\n16384\n");
+}
