@@ -190,6 +190,40 @@ static void lint_script(Linter *linter, const CobScript *script)
     }
 }
 
+/* The commonest. The last four take a weapon's number. */
+static const char *const entry_points[] = {
+    "Create",           "Killed",           "Activate",       "Deactivate",    "StartMoving",
+    "StopMoving",       "StartBuilding",    "StopBuilding",   "SetSpeed",      "SetDirection",
+    "SetMaxReloadTime", "RockUnit",         "HitByWeapon",    "SweetSpot",     "QueryNanoPiece",
+    "QueryBuildInfo",   "AimPrimary",       "AimFromPrimary", "QueryPrimary",  "FirePrimary",
+    "AimSecondary",     "AimFromSecondary", "QuerySecondary", "FireSecondary", "AimTertiary",
+    "AimFromTertiary",  "QueryTertiary",    "FireTertiary",   "AimWeapon",     "AimFromWeapon",
+    "QueryWeapon",      "FireWeapon"};
+
+/* BOS ignores letter case, but the engines do not when they look a script up. */
+static void check_entry_points(CobFile *file)
+{
+    bool *called = HEAP_ARRAY(file->compilation->heap, bool, file->scripts.count);
+    VECTOR_EACH (const CobInstruction, instruction, &file->code)
+        if (instruction->opcode == COB_CALL || instruction->opcode == COB_START)
+            called[instruction->first] = true;
+    VECTOR_EACH (const CobScript, script, &file->scripts) {
+        Slice stem = script->name;
+        while (stem.length && ascii_is_digit(stem.bytes[stem.length - 1]))
+            stem.length--;
+        for (size_t i = 0; i < COUNT_OF(entry_points) && !called[script - file->scripts.items]; i++) {
+            if (!stem.length || ascii_lower(stem.bytes[0]) != ascii_lower(entry_points[i][0]))
+                continue;
+            Slice wanted = slice_of(entry_points[i]), number = slice_after(script->name, stem.length);
+            if (slice_equal_caseless(stem, wanted) && !slice_equal(stem, wanted) &&
+                (number.length > 0) == (i + 4 >= COUNT_OF(entry_points)))
+                cob_report(file, SEVERITY_WARNING, "cob-entry-case", script->spot,
+                           "the game never calls '%.*s': it looks for '%s%.*s', in that letter case",
+                           SLICE_FORMAT(script->name), wanted.bytes, SLICE_FORMAT(number));
+        }
+    }
+}
+
 void cob_lint(CobFile *file)
 {
     Heap *heap = file->compilation->heap;
@@ -201,6 +235,7 @@ void cob_lint(CobFile *file)
         .last_break = HEAP_ARRAY(heap, uint32_t, (size_t)file->code.count + 1),
         .last_write = HEAP_ARRAY(heap, uint32_t, COB_MOST_LOCALS + file->statics.count),
     };
+    check_entry_points(file);
     find_blocking_scripts(&linter);
     VECTOR_EACH (const CobScript, script, &file->scripts)
         lint_script(&linter, script);

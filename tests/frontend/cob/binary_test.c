@@ -68,8 +68,9 @@ Test(cob_binary, the_output_has_the_layout_that_engines_load)
                   "A(p) { while (p) { var q; move arm to z-axis [1] speed n; } }\n"
                   "B() { call-script A(7); return 2; }\n");
     EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", "out"), 0);
-    Slice expected = assemble(18, WORDS(LOCAL, LOCAL, PUSH_LOCAL, 0, JUMP_IF_ZERO, 15, PUSH_STATIC, 0, PUSH, 163840,
-                                        MOVE, 0, 2, JUMP, 2, PUSH, 0, RETURN, PUSH, 7, CALL, 0, 1, PUSH, 2, RETURN));
+    Slice expected =
+        assemble(18, WORDS(LOCAL, LOCAL, PUSH_LOCAL, 0, JUMP_IF_ZERO, 15, PUSH_STATIC, 0, PUSH, 163840, MOVE,
+                           0, 2, JUMP, 2, PUSH, 0, RETURN, PUSH, 7, CALL, 0, 1, PUSH, 2, RETURN));
     cr_expect(slice_equal(scratch_read(&scratch, "out/unit.cob"), expected));
 }
 
@@ -85,7 +86,8 @@ Test(cob_binary, sounds_make_a_version_6_file_that_reads_back)
 
 Test(cob_binary, a_script_runs_on_into_the_next_with_its_locals)
 {
-    Outcome run = run_code("ta", 5, WORDS(LOCAL, PUSH, 9, POP_STATIC, 0, LOCAL, PUSH_LOCAL, 0, PUSH_STATIC, 0, ADD, RETURN));
+    Outcome run = run_code(
+        "ta", 5, WORDS(LOCAL, PUSH, 9, POP_STATIC, 0, LOCAL, PUSH_LOCAL, 0, PUSH_STATIC, 0, ADD, RETURN));
     cr_expect_str_eq(run.out, "14\n");
 }
 
@@ -110,7 +112,8 @@ Test(cob_binary, text_after_a_return_is_not_code)
 
 Test(cob_binary, a_jump_may_lead_into_another_script)
 {
-    cr_expect_str_eq(run_code("ta", 3, WORDS(LOCAL, JUMP, 6, PUSH, 1, RETURN, PUSH_LOCAL, 0, RETURN)).out, "5\n");
+    cr_expect_str_eq(run_code("ta", 3, WORDS(LOCAL, JUMP, 6, PUSH, 1, RETURN, PUSH_LOCAL, 0, RETURN)).out,
+                     "5\n");
 }
 
 Test(cob_binary, making_a_local_can_push_the_value_to_return)
@@ -120,14 +123,16 @@ Test(cob_binary, making_a_local_can_push_the_value_to_return)
 
 Test(cob_binary, values_stay_on_the_stack_across_jumps_and_stores)
 {
-    Outcome run = run_code("spring", 19, WORDS(LOCAL, PUSH_LOCAL, 0, PUSH, 1, POP_LOCAL, 0, PUSH_LOCAL, 0, JUMP_IF_ZERO,
-                                               15, PUSH, 2, JUMP, 17, PUSH, 3, SUBTRACT, RETURN));
+    Outcome run = run_code("spring", 19,
+                           WORDS(LOCAL, PUSH_LOCAL, 0, PUSH, 1, POP_LOCAL, 0, PUSH_LOCAL, 0, JUMP_IF_ZERO, 15,
+                                 PUSH, 2, JUMP, 17, PUSH, 3, SUBTRACT, RETURN));
     cr_expect_str_eq(run.out, "3\n");
 }
 
 Test(cob_binary, a_discarded_local_is_overwritten_by_the_next_push)
 {
-    cr_expect_str_eq(run_code("spring", 8, WORDS(LOCAL, DISCARD, PUSH, 8, DISCARD, PUSH_LOCAL, 0, RETURN)).out, "8\n");
+    cr_expect_str_eq(
+        run_code("spring", 8, WORDS(LOCAL, DISCARD, PUSH, 8, DISCARD, PUSH_LOCAL, 0, RETURN)).out, "8\n");
 }
 
 Test(cob_binary, only_ta_ignores_the_low_bits_of_an_opcode)
@@ -151,11 +156,13 @@ Test(cob_binary, every_truncation_is_refused)
 {
     Slice whole = assemble(3, WORDS(PUSH, 0, RETURN, LOCAL, RETURN));
     for (size_t length = 0; length < whole.length; length++)
-        scratch_write_bytes(&scratch, slice_format(scratch.heap, "%zu.cob", length).bytes, (Slice){whole.bytes, length});
+        scratch_write_bytes(&scratch, slice_format(scratch.heap, "%zu.cob", length).bytes,
+                            (Slice){whole.bytes, length});
     Outcome check = MODVM(&scratch, "check", ".");
     EXPECT_EXIT(check, 1);
     for (size_t length = 0; length < whole.length; length++)
-        EXPECT_HOLDS(check.err, slice_format(scratch.heap, "%zu.cob: error: this .cob file is damaged", length).bytes);
+        EXPECT_HOLDS(check.err,
+                     slice_format(scratch.heap, "%zu.cob: error: this .cob file is damaged", length).bytes);
 }
 
 Test(cob_binary, a_count_that_lies_is_refused)

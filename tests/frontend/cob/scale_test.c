@@ -5,12 +5,14 @@ static Scratch scratch;
 
 static void write_source(const char *first, const char *second)
 {
-    scratch_write(&scratch, "unit.bos",
-                  slice_format(scratch.heap,
-                               "piece arm;\nOpen() { move arm to y-axis [%s] speed [%s]; turn arm to x-axis <35> now; }\n"
-                               "Distance() { return [1]; }\nAngle() { return <90>; }\n",
-                               first, second)
-                      .bytes);
+    scratch_write(
+        &scratch, "unit.bos",
+        slice_format(
+            scratch.heap,
+            "piece arm;\nOpen() { move arm to y-axis [%s] speed [%s]; turn arm to x-axis <35> now; }\n"
+            "Distance() { return [1]; }\nAngle() { return <90>; }\n",
+            first, second)
+            .bytes);
 }
 
 static void begin(void)
@@ -61,7 +63,8 @@ Test(cob_scale, it_survives_an_edit_and_is_found_in_the_output_folder)
 Test(cob_scale, an_option_changes_just_its_own_scale)
 {
     build_old(".", "65536");
-    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", ".", "--linear-scale", "163840"), 0);
+    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", ".", "--linear-scale", "163840"),
+                0);
     cr_expect_str_eq(scales_of("unit.cob"), "163840\n16380\n");
 }
 

@@ -66,7 +66,8 @@ static ModvmStatus take_command(void *user, ModvmVm *vm, const ModvmCommand *com
 static void begin(void)
 {
     game = (Game){.heap = heap_create(NULL, NULL, 0)};
-    game.host = (ModvmHost){.settings = &game.engine, .setting_count = 1, .report = report, .command = take_command};
+    game.host =
+        (ModvmHost){.settings = &game.engine, .setting_count = 1, .report = report, .command = take_command};
 }
 
 static void end(void)
@@ -83,7 +84,8 @@ static void load(const char *engine, const char *first, const char *second)
 {
     game.engine = (ModvmSetting){"engine", engine};
     ModvmModule *modules[2] = {NULL, NULL};
-    const ModvmScript scripts[] = {{"tank.bos", first, strlen(first)}, {"tower.bos", second, second ? strlen(second) : 0}};
+    const ModvmScript scripts[] = {{"tank.bos", first, strlen(first)},
+                                   {"tower.bos", second, second ? strlen(second) : 0}};
     uint32_t count = second ? 2 : 1;
     for (uint32_t i = 0; i < count; i++)
         cr_assert_eq(modvm_compile(&game.host, &scripts[i], 1, &modules[i]), MODVM_OK);
@@ -118,15 +120,18 @@ Test(cob_host, commands_name_the_unit_and_then_their_operands)
 {
     load("ta",
          "piece base, arm;\nCreate() { move arm to x-axis 1 speed 2; turn arm to y-axis 3 now;\n"
-         "spin base around z-axis speed 4 accelerate 5; stop-spin base around z-axis; hide arm; dont-shadow arm;\n"
-         "emit-sfx 6 from arm; attach-unit 7 to arm; drop-unit 7; set 5 to get 4(8); signal 2; sleep 9; return 3; }",
+         "spin base around z-axis speed 4 accelerate 5; stop-spin base around z-axis; hide arm; dont-shadow "
+         "arm;\n"
+         "emit-sfx 6 from arm; attach-unit 7 to arm; drop-unit 7; set 5 to get 4(8); signal 2; sleep 9; "
+         "return 3; }",
          NULL);
     cr_assert_eq(modvm_start(game.vm), MODVM_OK);
     cr_assert_eq(modvm_advance(game.vm, 1), MODVM_OK);
-    cr_expect_str_eq(take_log(), "thread-start 1 0 Create; move 1 arm x 1 2; turn-now 1 arm y 3; spin 1 base z 4 5; "
-                                 "stop-spin 1 base z 0; hide 1 arm; dont-shadow 1 arm; emit-sfx 1 arm 6; "
-                                 "attach-unit 1 7 1; drop-unit 1 7; get 1 4 8 0 0 0; set 1 5 100; "
-                                 "signal 1 0 Create 2; sleep 1 0 Create 9; thread-return 1 0 Create 3; ");
+    cr_expect_str_eq(take_log(),
+                     "thread-start 1 0 Create; move 1 arm x 1 2; turn-now 1 arm y 3; spin 1 base z 4 5; "
+                     "stop-spin 1 base z 0; hide 1 arm; dont-shadow 1 arm; emit-sfx 1 arm 6; "
+                     "attach-unit 1 7 1; drop-unit 1 7; get 1 4 8 0 0 0; set 1 5 100; "
+                     "signal 1 0 Create 2; sleep 1 0 Create 9; thread-return 1 0 Create 3; ");
 }
 
 Test(cob_host, a_host_adds_an_extension_by_answering_its_index)
@@ -153,7 +158,8 @@ Test(cob_host, an_answer_can_come_later)
 
 Test(cob_host, a_motion_that_the_host_takes_is_left_to_it)
 {
-    load("ta", "piece arm; Create() { move arm to x-axis 90 speed 30; turn arm to x-axis 90 speed 30; }", NULL);
+    load("ta", "piece arm; Create() { move arm to x-axis 90 speed 30; turn arm to x-axis 90 speed 30; }",
+         NULL);
     ANSWER("move", 0);
     cr_assert_eq(modvm_start(game.vm), MODVM_OK);
     cr_assert_eq(modvm_advance(game.vm, 4), MODVM_OK);
@@ -163,7 +169,8 @@ Test(cob_host, a_motion_that_the_host_takes_is_left_to_it)
 
 Test(cob_host, a_host_that_animates_says_when_a_wait_is_over)
 {
-    load("spring", "piece arm; static-var n; Create() { wait-for-turn arm around y-axis; n = get 134; }", NULL);
+    load("spring", "piece arm; static-var n; Create() { wait-for-turn arm around y-axis; n = get 134; }",
+         NULL);
     ANSWER("wait-for-turn", 1, 1, 1, 0);
     cr_assert_eq(modvm_start(game.vm), MODVM_OK);
     cr_assert_eq(modvm_advance(game.vm, 9), MODVM_OK);
@@ -172,7 +179,8 @@ Test(cob_host, a_host_that_animates_says_when_a_wait_is_over)
 
 Test(cob_host, lua_gets_the_arguments_and_gives_results)
 {
-    load("spring", "lua_Ask(a, b) {} Go() { call-script lua_Ask(5, 6); return get 110 * 100 + get 111; }", NULL);
+    load("spring", "lua_Ask(a, b) {} Go() { call-script lua_Ask(5, 6); return get 110 * 100 + get 111; }",
+         NULL);
     ANSWER("lua", 23);
     cr_assert_eq(call("cob:Go", NULL, 0), MODVM_OK);
     cr_expect_eq(result(0), 123);
@@ -226,7 +234,8 @@ Test(cob_host, units_of_two_kinds_come_and_go)
 
 Test(cob_host, cancelling_a_tick_leaves_the_other_threads_alive)
 {
-    load("spring", "static-var n; Count() { while (1) { sleep 2; ++n; } } Hang() { sleep 1; while (n < 9) {} }", NULL);
+    load("spring",
+         "static-var n; Count() { while (1) { sleep 2; ++n; } } Hang() { sleep 1; while (n < 9) {} }", NULL);
     cr_assert_eq(modvm_request(game.vm, "fire", "Count"), MODVM_OK);
     cr_assert_eq(modvm_request(game.vm, "fire", "Hang"), MODVM_OK);
     modvm_set_fuel(game.vm, 1000);
@@ -267,8 +276,8 @@ static const char *play_busy_units(int64_t fuel)
     finish_in_steps(modvm_request(game.vm, "make-unit", "2"), fuel);
     finish_in_steps(modvm_advance(game.vm, 30), fuel);
     finish_in_steps(call("cob:2.Sum", NULL, 0), fuel);
-    buffer_format(game.heap, &game.log, "%d %d %d %d %d", result(0), get("cob:arm.y"), get("cob:2.arm.x-angle"),
-                  get("cob:2.base.z-angle"), get("cob:base.visible"));
+    buffer_format(game.heap, &game.log, "%d %d %d %d %d", result(0), get("cob:arm.y"),
+                  get("cob:2.arm.x-angle"), get("cob:2.base.z-angle"), get("cob:base.visible"));
     return take_log();
 }
 
@@ -276,7 +285,7 @@ static void expect_snapshots_to_change_nothing(const char *engine)
 {
     load(engine,
          "piece base, arm; static-var n;\n"
-         "Aim(to) { signal 2; set-signal-mask 2; set 111 to to; turn arm to x-axis to speed 9000;\n"
+         "Aim(to) { signal 2; set-signal-mask 2; set 111 to to; turn arm to x-axis to speed 2400;\n"
          "  wait-for-turn arm around x-axis; set 6 to !get 6; n = n + get 111; }\n"
          "Step() { move arm to y-axis rand(0, 900) speed 600; sleep rand(0, 99); }\n"
          "Sum() { var i; set 112 to 4; for (i = 0; i < 99; ++i) n = n + i; return n + get 112; }\n"
