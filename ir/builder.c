@@ -71,6 +71,18 @@ void ir_bind(IrBuilder *builder, IrOperand label)
     builder->labels.items[label.value] = open_code(builder)->count | (builder->cold ? IN_COLD_CODE : 0);
 }
 
+void ir_name_local(IrBuilder *builder, IrLocal local)
+{
+    IrFunction *function = builder->function;
+    if (!builder->module->names_locals || function->locals.count == IR_MOST_LOCALS)
+        return;
+    VECTOR_EACH (const IrLocal, known, &function->locals)
+        if (ir_same(known->home, local.home))
+            return;
+    local.name = slice_copy(builder->module->heap, local.name);
+    VECTOR_PUSH(builder->module->heap, &function->locals, local);
+}
+
 void ir_command(IrBuilder *builder, Position position)
 {
     settle_weight(builder);

@@ -27,6 +27,9 @@ IrOperand ir_new_reference(IrBuilder *builder);
 IrOperand ir_new_label(IrBuilder *builder);
 void ir_bind(IrBuilder *builder, IrOperand label);
 
+/* Names a local of the function, once, if module->names_locals. The name is copied. */
+void ir_name_local(IrBuilder *builder, IrLocal local);
+
 /* A source command starts here: it sets the position, costs one unit of fuel, and is a step of a trace. */
 void ir_command(IrBuilder *builder, Position position);
 

@@ -28,6 +28,14 @@ static void write_source(Writer *writer, const Source *source)
         write_unsigned(writer, source->length);
 }
 
+static void write_operand(Writer *writer, IrOperand operand)
+{
+    uint64_t index = KINDS_WITH_INDEX & KIND(operand.kind) ? operand.index : 0;
+    write_unsigned(writer, index << 4 | operand.kind);
+    if (KINDS_WITH_VALUE & KIND(operand.kind))
+        write_signed(writer, operand.value);
+}
+
 static void write_instruction(Writer *writer, const IrInstruction *instruction, Position previous)
 {
     write_byte(writer, instruction->operation);
@@ -37,12 +45,8 @@ static void write_instruction(Writer *writer, const IrInstruction *instruction, 
     write_unsigned(writer, instruction->site);
     write_unsigned(writer, instruction->result_count);
     write_unsigned(writer, instruction->operand_count);
-    IR_EACH_OPERAND (operand, instruction) {
-        uint64_t index = KINDS_WITH_INDEX & KIND(operand->kind) ? operand->index : 0;
-        write_unsigned(writer, index << 4 | operand->kind);
-        if (KINDS_WITH_VALUE & KIND(operand->kind))
-            write_signed(writer, operand->value);
-    }
+    IR_EACH_OPERAND (operand, instruction)
+        write_operand(writer, *operand);
 }
 
 static void write_function(Writer *writer, const IrFunction *function)
@@ -62,6 +66,11 @@ static void write_function(Writer *writer, const IrFunction *function)
         write_unsigned(writer, site->function);
         write_unsigned(writer, site->position);
         write_unsigned(writer, site->parent);
+    }
+    write_unsigned(writer, function->locals.count);
+    VECTOR_EACH (const IrLocal, local, &function->locals) {
+        write_slice(writer, local->name);
+        write_operand(writer, local->home);
     }
     write_unsigned(writer, function->code.count);
     Position previous = function->position;
@@ -125,6 +134,15 @@ static void read_source(Reader *reader, IrModule *module)
     source->encoding = encoding;
 }
 
+static IrOperand read_operand(Reader *reader)
+{
+    uint32_t head = read_number(reader);
+    IrOperand operand = {.kind = head & 15, .index = KINDS_WITH_INDEX & KIND(head & 15) ? head >> 4 : 0};
+    if (KINDS_WITH_VALUE & KIND(operand.kind))
+        operand.value = read_integer(reader);
+    return operand;
+}
+
 static IrInstruction read_instruction(Reader *reader, Heap *heap, Position previous)
 {
     IrInstruction instruction = {.operation = read_byte(reader)};
@@ -139,13 +157,8 @@ static IrInstruction read_instruction(Reader *reader, Heap *heap, Position previ
         return instruction;
     instruction.operand_count = (uint16_t)count;
     instruction.operands = heap_allocate(heap, count * sizeof(IrOperand));
-    IR_EACH_OPERAND (operand, &instruction) {
-        uint32_t head = read_number(reader);
-        *operand =
-            (IrOperand){.kind = head & 15, .index = KINDS_WITH_INDEX & KIND(head & 15) ? head >> 4 : 0};
-        if (KINDS_WITH_VALUE & KIND(operand->kind))
-            operand->value = read_integer(reader);
-    }
+    IR_EACH_OPERAND (operand, &instruction)
+        *operand = read_operand(reader);
     return instruction;
 }
 
@@ -170,6 +183,11 @@ static void read_function(Reader *reader, IrModule *module)
         site.position = read_number(reader);
         site.parent = read_number(reader);
         VECTOR_PUSH(heap, &function->sites, site);
+    }
+    for (uint32_t count = read_count(reader); count && !reader->failed; count--) {
+        IrLocal local = {.name = slice_copy(heap, read_slice(reader))};
+        local.home = read_operand(reader);
+        VECTOR_PUSH(heap, &function->locals, local);
     }
     uint32_t count = read_count(reader);
     VECTOR_RESERVE(heap, &function->code, count);

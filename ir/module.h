@@ -38,6 +38,7 @@ enum {
     IR_MOST_REGISTERS = 1 << 24, /* of a class in a function */
     IR_MOST_ITEMS = 1 << 26,     /* of a class in a module's variables */
     IR_MOST_PARAMETERS = 255,    /* of a class; results, a built-in's arguments and joined parts likewise */
+    IR_MOST_LOCALS = 256,        /* named ones in a function */
     IR_MOST_OPERANDS = UINT16_MAX
 };
 
@@ -76,6 +77,12 @@ typedef struct IrRegisters {
     uint32_t window;  /* set by the passes: a callee's registers overlap those from this one on */
 } IrRegisters;
 
+/* A script's own name for a register, so that a trace can show it. */
+typedef struct IrLocal {
+    Slice name; /* UTF-8 */
+    IrOperand home;
+} IrLocal;
+
 typedef struct IrFunction {
     Slice name; /* as the script spells it, for call stacks; an empty name is left out of them */
     Position position;
@@ -85,6 +92,7 @@ typedef struct IrFunction {
     bool routine;  /* a host may call it by name, and lists of routines show it */
     IrCode code;
     VECTOR(IrSite) sites;
+    VECTOR(IrLocal) locals; /* the passes drop them */
 } IrFunction;
 
 typedef enum IrVariableKind {
@@ -113,6 +121,7 @@ typedef struct IrModule {
     Heap *heap; /* holds the module and all its parts */
     const char *dialect;
     bool optimised;
+    bool names_locals;         /* while it is built: it is to be observed, so ir_name_local() is wanted */
     uint32_t call_depth_limit; /* the engine's own, or 0 */
     Sources sources;
     VECTOR(IrFunction *) functions;

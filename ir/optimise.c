@@ -72,5 +72,7 @@ void ir_optimise(IrModule *module)
     for (int round = 0; round < INLINING_ROUNDS && module->functions.count > 1; round++)
         for_each_function(module, appended, inline_calls);
     for_each_function(module, appended, finish_function);
+    VECTOR_EACH (IrFunction *, function, &module->functions)
+        (*function)->locals.count = 0;
     module->optimised = true;
 }

@@ -268,6 +268,11 @@ static const char *check_function(const Verifier *verifier)
         if (function->sites.items[i].parent > i ||
             function->sites.items[i].function >= module->functions.count)
             return "has a malformed inlined call";
+    VECTOR_EACH (const IrLocal, local, &function->locals)
+        if (function->locals.count > IR_MOST_LOCALS ||
+            (local->home.kind != IR_RAW && local->home.kind != IR_REFERENCE) ||
+            !is_in_bounds(verifier, local->home))
+            return "has a malformed local";
     for (uint32_t i = 0; i < function->code.count; i++) {
         const IrInstruction *instruction = &function->code.items[i];
         const char *fault = check_instruction(verifier, instruction);

@@ -63,11 +63,21 @@ uint64_t tools_error_count(const ModvmVm *vm);
 /* "dialect:name" of each command that nothing carried out, to how often. */
 const Map *tools_unhandled(const ModvmVm *vm);
 
+typedef struct ToolsLocal {
+    Slice name;
+    ModvmValue value;
+} ToolsLocal;
+
 typedef struct ToolsStep {
     const char *dialect;
     Slice routine;
     Location location;
-    bool resumed; /* a call has returned into the middle of this command */
+    bool resumed;   /* a call has returned into the middle of this command */
+    bool continues; /* in the task that took the step before */
+    uint32_t depth; /* of calls in that task, from 1 */
+    /* Those of the routine that are not among the listed variables, if it was compiled with "observe". */
+    const ToolsLocal *locals;
+    uint32_t local_count;
 } ToolsStep;
 
 /* Calls `step` before each source command of a program that was linked with the setting "observe". It may

@@ -97,7 +97,7 @@ Task *task_create(Vm *vm, const Routine *routine, const Value *arguments, uint32
     task->commands = 0;
     task->routine = routine;
     task->next = routine->entry;
-    task->past_next = false;
+    task->past_next = task->observed = false;
     task->raw_frame = task->raw_stack;
     task->reference_frame = task->reference_stack;
     task->call_top = task->calls + 1;

@@ -35,6 +35,7 @@ struct Task {
 
     uint32_t number; /* in the snapshot that is being written */
     bool held;       /* by whoever is running it, who frees it if it is killed meanwhile */
+    bool observed;   /* the observer's own; a new task has it false */
     Task *next_task, *previous_task;
 };
 

@@ -271,6 +271,8 @@ static void lower_function(CobLowering *lowering, uint32_t index, IrOperand func
     for (uint32_t i = 0; i < lowering->builder.function->registers[IR_CLASS_RAW].parameters; i++)
         VECTOR_PUSH(lowering->heap, &lowering->slots, ir_register(IR_CLASS_RAW, i));
     reset_stack(lowering, plan->locals);
+    for (uint32_t i = 0; i < lesser(script->local_names.count, plan->locals); i++)
+        ir_name_local(&lowering->builder, (IrLocal){script->local_names.items[i], slot_at(lowering, i)});
     if (plan->foreign)
         lower_foreign(lowering, plan->locals);
     else

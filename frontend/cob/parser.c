@@ -182,6 +182,9 @@ static void end_script(BosParser *parser, CobSpot spot)
     }
     script->end = file->code.count;
     file->code.items[script->start].first = (int32_t)parser->locals.count;
+    for (uint32_t i = 0; file->compilation->module->names_locals && i < parser->locals.count; i++)
+        VECTOR_PUSH(file->compilation->heap, &script->local_names,
+                    slice_copy(file->compilation->heap, parser->locals.items[i]->text));
     while (parser->locals.count)
         VECTOR_POP(&parser->locals)->local = 0;
 }

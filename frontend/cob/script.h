@@ -147,6 +147,7 @@ typedef struct CobScript {
     CobSpot spot;
     uint32_t start, end; /* its code; what runs past `end` runs on into the script that starts there */
     uint32_t parameters; /* a .cob does not say, so there they are all the locals that it makes first */
+    Slices local_names;  /* in a source, if the module wants them */
 } CobScript;
 
 typedef struct CobFile {

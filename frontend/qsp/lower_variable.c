@@ -1,6 +1,8 @@
 /* Reading and assigning variables, which are tables unless analysis has put them in registers. */
 #include "frontend/qsp/lower.h"
 
+#include "ir/base/text.h"
+
 /* One item of a variable, with its index worked out. */
 typedef struct Target {
     QspExpression *variable;
@@ -166,9 +168,26 @@ static void reset_register(QspLowering *lowering, const QspLocal *local)
     QSP_EMIT(lowering, IR_MOVE, local->operand, empty);
 }
 
+static void name_local(QspLowering *lowering, const QspLocal *local)
+{
+    Heap *heap = lowering->unit->heap;
+    Buffer name = {0};
+    if (local->type == QSP_TEXT || local->type == QSP_TUPLE)
+        VECTOR_PUSH(heap, &name, local->type == QSP_TEXT ? '$' : '%');
+    if (local == lowering->routine->result)
+        buffer_append(heap, &name, SLICE("RESULT"));
+    else if (local->special)
+        buffer_format(heap, &name, "ARGS[%d]", local->item);
+    else
+        text_append_units(heap, &name, local->name->text);
+    ir_name_local(&lowering->builder, (IrLocal){buffer_slice(&name), local->operand});
+}
+
 /* What else changes when RESULT or an item of ARGS is set in its register. */
 static void note_write(QspLowering *lowering, const QspLocal *local)
 {
+    if (lowering->module->names_locals)
+        name_local(lowering, local);
     if (!local->special)
         return;
     if (local == lowering->routine->result && lowering->routine->may_omit_result)

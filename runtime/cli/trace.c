@@ -30,6 +30,13 @@ typedef struct Variable {
     const Tally *changed; /* the line that last did, of one that is watched */
 } Variable;
 
+/* The locals of a call, as they were at its last step. */
+typedef struct Frame {
+    uint32_t depth;
+    const Tally *routine;
+    VECTOR(Variable) locals;
+} Frame;
+
 struct Trace {
     Heap *heap;
     ModvmVm *vm;
@@ -41,6 +48,7 @@ struct Trace {
     VECTOR(Variable *) listed, listed_before;
     uint64_t listing;
     VECTOR(Variable) watches;
+    VECTOR(Frame) frames; /* of the task in hand */
     Map lines, routines;
     uint64_t total;
 };
@@ -120,20 +128,64 @@ static void show_line(Trace *trace)
     trace->line_is_shown = true;
 }
 
+static void show_change(Trace *trace, Slice name, const ModvmValue *value)
+{
+    /* What a line does after a call has returned into it comes under that line once more. */
+    if (!trace->line_is_shown)
+        show_line(trace);
+    Heap *heap = memory_new_heap();
+    display_print(stderr, "    %.*s = %s", SLICE_FORMAT(name), show_value(heap, value));
+    heap_destroy(heap);
+}
+
 static void compare_variable(Trace *trace, Variable *variable)
 {
     ModvmValue now;
     if (!has_changed(trace, variable, &now))
         return;
     keep_value(trace, variable, &now);
-    if (!trace->running)
-        return;
-    /* What a line does after a call has returned into it comes under that line once more. */
-    if (!trace->line_is_shown)
-        show_line(trace);
-    Heap *heap = memory_new_heap();
-    display_print(stderr, "    %s = %s", variable->name, show_value(heap, &variable->value));
-    heap_destroy(heap);
+    if (trace->running)
+        show_change(trace, slice_of(variable->name), &variable->value);
+}
+
+static void drop_frame(Trace *trace)
+{
+    Frame frame = VECTOR_POP(&trace->frames);
+    VECTOR_EACH (Variable, local, &frame.locals)
+        VECTOR_FREE(trace->heap, &local->text);
+    VECTOR_FREE(trace->heap, &frame.locals);
+}
+
+static bool is_blank(const ModvmValue *value)
+{
+    return value->kind == MODVM_TEXT ? value->length == 0 : value->integer == 0;
+}
+
+/* A call's arguments show as changes that the calling line made. */
+static void compare_locals(Trace *trace, const ToolsStep *step, const Tally *routine)
+{
+    bool is_call = step->continues && trace->frames.count && VECTOR_LAST(&trace->frames).depth < step->depth;
+    while (trace->frames.count && (!step->continues || VECTOR_LAST(&trace->frames).depth > step->depth))
+        drop_frame(trace);
+    const Frame *top = trace->frames.count && !is_call ? &VECTOR_LAST(&trace->frames) : NULL;
+    bool is_known =
+        top && top->depth == step->depth && top->routine == routine && top->locals.count == step->local_count;
+    if (top && top->depth == step->depth && !is_known)
+        drop_frame(trace);
+    if (!is_known)
+        VECTOR_PUSH(trace->heap, &trace->frames, (Frame){.depth = step->depth, .routine = routine});
+    Frame *frame = &VECTOR_LAST(&trace->frames);
+    for (uint32_t i = 0; i < step->local_count; i++) {
+        const ToolsLocal *now = &step->locals[i];
+        if (!is_known)
+            VECTOR_PUSH(trace->heap, &frame->locals, (Variable){0});
+        Variable *local = &frame->locals.items[i];
+        bool differs =
+            !same_value(&local->value, &now->value) && !(is_blank(&local->value) && is_blank(&now->value));
+        if (differs && trace->running && (is_known || is_call))
+            show_change(trace, now->name, &now->value);
+        keep_value(trace, local, &now->value);
+    }
 }
 
 static void note_listed(void *context, const char *name)
@@ -198,35 +250,49 @@ static Tally *find_tally(Heap *heap, Map *tallies, Slice key)
     return entry->pointer;
 }
 
-static void enter_step(Trace *trace, const ToolsStep *step)
+static Tally *find_line(Trace *trace, Location location)
 {
     Heap *heap = trace->heap;
-    Location location = step->location;
     bool is_cut = location.line_text.length > LONGEST_SHOWN_LINE;
-    const uintptr_t line_key[] = {(uintptr_t)location.source, location.line, is_cut ? location.offset : 0};
-    Tally *line = trace->line = find_tally(heap, &trace->lines, MAP_KEY(line_key));
+    const uintptr_t key[] = {(uintptr_t)location.source, location.line, is_cut ? location.offset : 0};
+    Tally *line = find_tally(heap, &trace->lines, MAP_KEY(key));
     if (!line->title)
         *line = (Tally){0, place_of(heap, location), line_of(heap, location)};
-    const uint64_t routine_key[] = {hash_bytes(step->dialect, strlen(step->dialect)),
-                                    hash_bytes(step->routine.bytes, step->routine.length)};
-    Tally *routine = trace->routine = find_tally(heap, &trace->routines, MAP_KEY(routine_key));
+    return line;
+}
+
+static Tally *find_routine(Trace *trace, const ToolsStep *step, const Tally *line)
+{
+    const uint64_t key[] = {hash_bytes(step->dialect, strlen(step->dialect)),
+                            hash_bytes(step->routine.bytes, step->routine.length)};
+    Tally *routine = find_tally(trace->heap, &trace->routines, MAP_KEY(key));
     if (!routine->title)
-        *routine = (Tally){0, slice_format(heap, "%s:%.*s", step->dialect, SLICE_FORMAT(step->routine)).bytes,
-                           line->title};
-    trace->running = true;
+        *routine =
+            (Tally){0, slice_format(trace->heap, "%s:%.*s", step->dialect, SLICE_FORMAT(step->routine)).bytes,
+                    line->title};
+    return routine;
 }
 
 static void take_step(void *context, const ToolsStep *step)
 {
     Trace *trace = context;
+    Tally *line = find_line(trace, step->location);
+    Tally *routine = find_routine(trace, step, line);
     compare_all(trace);
-    enter_step(trace, step);
+    if (trace->shows_lines && !step->resumed)
+        compare_locals(trace, step, routine);
+    trace->line = line;
+    trace->routine = routine;
+    trace->running = true;
     trace->line_is_shown = false;
+    /* The locals that a call has changed are the work of the line that it returns into. */
+    if (trace->shows_lines && step->resumed)
+        compare_locals(trace, step, routine);
     if (step->resumed)
         return;
     trace->total++;
-    trace->line->count++;
-    trace->routine->count++;
+    line->count++;
+    routine->count++;
     if (trace->shows_lines)
         show_line(trace);
 }

@@ -115,6 +115,7 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmMod
     compilation->program = job->program;
     apply_settings(compilation, job->dialect);
     compilation->check_only = !module && !compilation->emit;
+    compilation->module->names_locals = settings_find(host->settings, "observe") != NULL;
     host->fingerprint = 0;
     job->dialect->frontend->compile(compilation);
 

@@ -174,29 +174,3 @@ const Map *tools_unhandled(const ModvmVm *vm)
 {
     return &vm->unhandled;
 }
-
-static void observe(void *context, Task *task)
-{
-    Runtime *runtime = context;
-    Heap *heap = heap_create_child(runtime->heap);
-    TaskFrames frames = task_frames(task, heap, 1);
-    if (frames.count) {
-        const TaskFrame *frame = frames.items;
-        runtime->step(runtime->step_user,
-                      &(ToolsStep){.dialect = frame->module->dialect,
-                                   .routine = frame->name,
-                                   .location = sources_locate(&frame->module->sources, frame->position),
-                                   .resumed = task_has_just_returned(task)});
-    }
-    heap_destroy(heap);
-    if (runtime->broken)
-        heap_exhaust(runtime->heap);
-}
-
-void tools_observe(ModvmVm *vm, void (*step)(void *user, const ToolsStep *step), void *user)
-{
-    vm->step = step;
-    vm->step_user = user;
-    vm->vm->observer = observe;
-    vm->vm->observer_context = vm;
-}

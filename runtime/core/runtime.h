@@ -124,6 +124,7 @@ struct ModvmVm {
     Map unhandled, warned;
     void (*step)(void *user, const ToolsStep *step);
     void *step_user;
+    const Task *observed_task; /* only ever compared */
 };
 
 /* runtime.c */

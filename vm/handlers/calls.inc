@@ -153,6 +153,8 @@ fail:
 /* a is 1 after a call, and 0 before a command. */
 OBSERVE:
     NOTE_PLACE();
+    task->raw_frame = (int32_t *)frame;
+    task->reference_frame = (Value *)references;
     if (vm->observer)
         vm->observer(vm->observer_context, task);
     NEXT();
