@@ -82,7 +82,7 @@ static char *take_decoded(char *at, Slice *text)
     char *end = at;
     text->bytes = at;
     for (; *at; at++)
-        if (at[0] != '\r' || at[1] != '\n')
+        if (*at != '\r')
             *end++ = *at;
     text->length = (size_t)(end - text->bytes);
     return at + 1;

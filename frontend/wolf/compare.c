@@ -90,7 +90,10 @@ static Slice compare_map(Pair pair, const char *path, bool whole)
     }
     if (whole && binary->events.count != text->events.count)
         return SLICE("the number of events");
-    return text->tiles.count && !SAME_ITEMS(binary->tiles, text->tiles) ? SLICE("the tiles") : (Slice){0};
+    /* The export of a map that was never drawn has blank tiles, where its binary file has none. */
+    return text->tiles.count && binary->tiles.count && !SAME_ITEMS(binary->tiles, text->tiles)
+               ? SLICE("the tiles")
+               : (Slice){0};
 }
 
 static bool same_type(const WolfType *binary, const WolfType *text)

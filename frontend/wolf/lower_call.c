@@ -131,9 +131,12 @@ static void call_by_computed_name(WolfLowering *lowering, IrOperand name)
 static void call_missing(WolfLowering *lowering)
 {
     Slice name = wolf_string(lowering->command, 0);
+    int32_t target = wolf_number(lowering->command, 0);
     if (!name.length && lowering->command->code != WOLF_CALL_NAMED)
-        name = slice_format(lowering->project->heap, "%d",
-                            wolf_number(lowering->command, 0) - WOLF_COMMON_EVENTS);
+        name =
+            target < WOLF_COMMON_EVENTS + WOLF_MOST_EVENTS
+                ? slice_format(lowering->project->heap, "%d", target - WOLF_COMMON_EVENTS)
+                : slice_format(lowering->project->heap, "このコモンから%+d", target - WOLF_RELATIVE_EVENTS);
     Suggestion suggestion = {.typed = name};
     const WolfGame *game = &lowering->project->game;
     /* Only for the first few, or a paste of many such calls would take a time that grows as its square. */

@@ -63,6 +63,9 @@ static void lower_for_host(WolfLowering *lowering, const GameCommand *form)
     IrOperand arguments[2 + MOST_HOST_NUMBERS] = {
         text_of(lowering, form->name), wolf_template(lowering, buffer_slice(&text), WOLF_TO_STORE)};
     uint32_t count = command->number_count < MOST_HOST_NUMBERS ? command->number_count : MOST_HOST_NUMBERS;
+    /* Versions differ in how many zeros they write at the end. */
+    while (count && !command->numbers[count - 1])
+        count--;
     for (uint32_t i = 0; i < count; i++) {
         WolfRegion region = wolf_address(command->numbers[i]).region;
         bool names_a_variable = i >= form->packed && region != WOLF_NOWHERE && region != WOLF_CELL &&
@@ -99,6 +102,9 @@ static void lower_key(WolfLowering *lowering)
                   "this キー入力 has a mode that only its text tells; it is taken as 新押し時のみ");
         flags &= WOLF_KEYS_KNOWN;
     }
+    /* The editor leaves the basic keys' settings in a command for another device. */
+    if ((flags & WOLF_KEYS_MOUSE) && (flags & WOLF_KEYS_MOUSE) != WOLF_KEYS_MOUSE)
+        flags &= ~(WOLF_KEYS_WAIT - 1);
     IrOperand code = flags & WOLF_KEYS_ONE ? wolf_operand(lowering, 2) : ir_integer(0);
     IrOperand key = NUMBER_FROM("key", ir_integer(flags), code);
     if (flags & WOLF_KEYS_WAIT)

@@ -163,8 +163,13 @@ void wolf_guess_pointers(WolfLowering *lowering)
 WolfVariable wolf_variable(WolfLowering *lowering, uint32_t index, bool indirect)
 {
     int32_t number = wolf_number(lowering->command, index);
-    if (!indirect || wolf_is_literal(lowering->command, index)) {
-        if (!indirect && number >= WOLF_AT_EVENT_SELF && wolf_is_literal(lowering->command, index))
+    bool literal = wolf_is_literal(lowering->command, index);
+    if (indirect && literal && wolf_address(number).region == WOLF_NOWHERE) {
+        wolf_warn(lowering, "wolf-no-variable", "V[%d] points at no variable", number);
+        return wolf_variable_through(lowering, ir_integer(number), 0);
+    }
+    if (!indirect || literal) {
+        if (!indirect && literal && number >= WOLF_AT_EVENT_SELF)
             wolf_fault(lowering, "wolf-no-variable", "%d is a number, and a variable is wanted here", number);
         return wolf_variable_at(lowering, number);
     }

@@ -71,6 +71,8 @@ bool wolf_read_database_write(WolfLine *line);
 bool wolf_read_row_edit(WolfLine *line);
 
 /* text_game.c and text_picture.c */
+/* Puts who is meant at the start of the rest in a number, and moves past it. */
+bool wolf_read_character(WolfLine *line, uint32_t index);
 bool wolf_read_key(WolfLine *line);
 bool wolf_read_key_set(WolfLine *line);
 bool wolf_read_query(WolfLine *line);
@@ -81,5 +83,6 @@ bool wolf_read_picture(WolfLine *line);
 
 /* text_forms.c: commands whose operands simply fill their numbers. */
 bool wolf_read_form(WolfLine *line);
+bool wolf_read_character_effect(WolfLine *line);
 
 #endif

@@ -52,13 +52,82 @@ static const Form forms[] = {
     PICTURE_EFFECT(9, "[自動パターン切替(ループ)]開始パターン[$]→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     PICTURE_EFFECT(10, "[自動パターン切替(往復)]開始パターン[$]←→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     {WOLF_EFFECT, "[ズーム]中心X$/中心Y$/$%" FRAMES, 7, {2, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
-    {WOLF_PARTY, "パーティ全員の画像を消去", 1, {20}},
+    {WOLF_PARTY, "$人目の前に[$]を挿入", 3, {257, GOT(0), GOT(1)}},
     {WOLF_SOUND, "メモリ全解放", 1, {515}},
+    {WOLF_SOUND, "BGM停止/処理時間:$フレーム", 2, {0xFFFF00, GOT(0)}},
+    {WOLF_SOUND, "BGS停止/処理時間:$フレーム", 2, {0xFFFF10, GOT(0)}},
+    {WOLF_SOUND, "BGM変数[$]再生/処理時間:$フレーム", 3, {1 << 24, GOT(1), GOT(0)}},
 };
+
+/* After who it is, which goes in the place of the first picture. */
+static const Form character_effects[] = {
+    {WOLF_EFFECT, "[フラッシュ]R$/G$/B$" FRAMES, 7, {1, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
+    {WOLF_EFFECT,
+     "[シェイク]Xシェイク$/Yシェイク$/$回" FRAMES,
+     7,
+     {17, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
+    {WOLF_EFFECT, "[ピクセル移動@]=>X$Y$", 6, {113, 0, 0, 0, GOT(1), GOT(2)}},
+    {WOLF_EFFECT, "[移動アニメ強制]=>{OFF|ON}", 5, {129, 0, 0, 0, GOT(0)}},
+    {WOLF_EFFECT, "[向き固定ON/OFF]=>{OFF|ON}", 5, {193, 0, 0, 0, GOT(0)}},
+};
+
+static bool read_by_table(WolfLine *line, const Form *form, size_t count)
+{
+    for (; count > 0; form++, count--) {
+        if ((int32_t)form->code != line->command.code || !wolf_line_is(line, form->pattern))
+            continue;
+        for (uint32_t i = 0; i < form->count; i++) {
+            if (form->numbers[i] < GOT(WOLF_MOST_CAPTURES))
+                wolf_put_operand(line, i, line->got[form->numbers[i] - GOT(0)]);
+            else if (form->numbers[i] || i >= line->command.number_count)
+                wolf_put(line, i, form->numbers[i]);
+        }
+        return true;
+    }
+    return false;
+}
+
+bool wolf_read_character_effect(WolfLine *line)
+{
+    uint32_t start = line->at;
+    if (wolf_read_character(line, 2) && read_by_table(line, character_effects, COUNT_OF(character_effects)))
+        return true;
+    line->at = start;
+    line->command.number_count = 0;
+    return wolf_read_form(line);
+}
+
+/* (16 * kind + 256 * number in its list + how it is named << 24, frames, 0, 0, volume, pitch, where it loops)
+ */
+static bool read_sound(WolfLine *line)
+{
+    const WolfCapture *got = line->got;
+    bool listed = wolf_line_is(line, "{BGM|BGS|SE}#「@」{(0チャンネル)|}再生/{処理時間|遅延}:$フレーム");
+    bool loops = !listed && wolf_line_is(line, "{BGM|BGS}ファイル[@]音$%周$%ル$ms再生/処理時間:$フレーム");
+    if (!listed && !loops &&
+        !wolf_line_is(line, "{BGM|BGS|SE}ファイル[@]音$%周$%{(0チャンネル)|}再生/遅延:$フレーム"))
+        return false;
+    wolf_put(line, 0, got[0].value << 4 | (listed ? (got[1].value & 0xFFFF) << 8 : 2 << 24));
+    wolf_put_operand(line, 1, got[5]);
+    if (listed)
+        return true;
+    wolf_put_string(line, 0, wolf_original(&line->matcher, got[1]));
+    for (uint32_t i = 0; i < 2U + loops; i++)
+        wolf_put_operand(line, 4 + i, got[2 + i]);
+    return true;
+}
 
 static bool read_packed(WolfLine *line)
 {
     const WolfCapture *got = line->got;
+    if (line->command.code == WOLF_SOUND)
+        return read_sound(line);
+    if (line->command.code == WOLF_PARTY &&
+        wolf_line_is(
+            line, "{キャラ画像の隊列を前に詰める|パーティ全員の画像を消去|仲間全員を主人公の位置にワープ}")) {
+        wolf_put(line, 0, 4 + 16 * got[0].value);
+        return true;
+    }
     if (line->command.code == WOLF_TINT && wolf_line_is(line, "{|(フラッシュ)}R#G#B#/$フレーム")) {
         wolf_put(line, 0,
                  (got[1].value & 255) | (got[2].value & 255) << 8 | (got[3].value & 255) << 16 |
@@ -89,18 +158,7 @@ static bool is_for_the_host_alone(int32_t code)
 
 bool wolf_read_form(WolfLine *line)
 {
-    for (const Form *form = forms; form < forms + COUNT_OF(forms); form++) {
-        if ((int32_t)form->code != line->command.code || !wolf_line_is(line, form->pattern))
-            continue;
-        for (uint32_t i = 0; i < form->count; i++) {
-            if (form->numbers[i] < GOT(WOLF_MOST_CAPTURES))
-                wolf_put_operand(line, i, line->got[form->numbers[i] - GOT(0)]);
-            else
-                wolf_put(line, i, form->numbers[i]);
-        }
-        return true;
-    }
-    if (read_packed(line))
+    if (read_by_table(line, forms, COUNT_OF(forms)) || read_packed(line))
         return true;
     if (!is_for_the_host_alone(line->command.code) || wolf_line_has(line, "★エラー!"))
         return false;

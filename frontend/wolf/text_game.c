@@ -72,17 +72,19 @@ bool wolf_read_key_set(WolfLine *line)
     return true;
 }
 
-/* Reads who is meant at the start of the rest, and moves past it. */
-static bool read_character(WolfLine *line, uint32_t index)
+bool wolf_read_character(WolfLine *line, uint32_t index)
 {
     if (wolf_line_starts(line, "主人公^"))
         wolf_put(line, index, WOLF_HERO);
-    else if (wolf_line_starts(line, "{このマップイベント|呼出マップイベント|このイベント|このEv}_^"))
+    else if (wolf_line_starts(line, "{このマップイベント|呼出マップイベント|このイベント}^") ||
+             wolf_line_starts(line, "このEv_^"))
         wolf_put(line, index, WOLF_THIS_EVENT);
     else if (wolf_line_starts(line, "仲間{1|2|3|4|5}^"))
         wolf_put(line, index, WOLF_HERO - 1 - line->got[0].value);
     else if (wolf_line_starts(line, "キャラ[$]_^") || wolf_line_starts(line, "Ev[$]_^") ||
-             wolf_line_starts(line, "Ev#[@]_^") || wolf_line_starts(line, "Ev#^"))
+             wolf_line_starts(line, "キャラ[$]^") ||
+             (line->command.code != WOLF_EFFECT && wolf_line_starts(line, "Ev#[@]_^")) ||
+             wolf_line_starts(line, "Ev#^"))
         wolf_put_operand(line, index, line->got[0]);
     else
         return false;
@@ -184,7 +186,7 @@ static int32_t read_subject(WolfLine *line)
         wolf_put(line, 3, first_of_words(line, picture_questions));
         return WOLF_OF_PICTURE << 12;
     }
-    if (read_character(line, 2)) {
+    if (wolf_read_character(line, 2)) {
         wolf_put(line, 3, first_of_words(line, character_questions));
         return WOLF_OF_CHARACTER << 12;
     }
@@ -227,7 +229,7 @@ static bool read_destination(WolfLine *line)
 bool wolf_read_transfer(WolfLine *line)
 {
     static const Words words[] = {{"[精密]", 1}, {"暗転なし", 16}, {"暗転有り", 32}, {NULL, 0}};
-    if (!read_character(line, 0))
+    if (!wolf_read_character(line, 0))
         return false;
     if (line->numbers[0] == WOLF_HERO || line->numbers[0] == WOLF_THIS_EVENT)
         wolf_put(line, 0, line->numbers[0] == WOLF_HERO ? WOLF_TRANSFER_HERO : WOLF_TRANSFER_THIS_EVENT);
@@ -296,7 +298,7 @@ bool wolf_read_move(WolfLine *line)
     WolfRoute route = {0};
     while (wolf_line_starts(line, "[{ループ|スキップ|ウェイト}]^"))
         route.flags |= 1 << line->got[0].value;
-    if (!read_character(line, 0))
+    if (!wolf_read_character(line, 0))
         return false;
     for (bool more = !wolf_line_is(line, ""); more;) {
         more = wolf_line_is(line, "/@_{/}_^");

@@ -1,6 +1,18 @@
 /* The text of picture commands. */
 #include "frontend/wolf/text.h"
 
+enum {
+    SHOWN_OF_LETTERS = 16
+};
+
+static size_t count_characters(Slice text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += (text.bytes[i] & 0xC0) != 0x80;
+    return count;
+}
+
 static void add_flags(WolfLine *line, int32_t flags)
 {
     line->numbers[WOLF_DRAW_FLAGS] |= flags;
@@ -46,6 +58,11 @@ static bool read_source(WolfLine *line)
         wolf_put_string(line, 0,
                         source == WOLF_LETTERS ? wolf_contents(line, line->got[0])
                                                : wolf_original(&line->matcher, line->got[0]));
+    if (source == WOLF_LETTERS &&
+        count_characters(wolf_original(&line->matcher, line->got[0])) == SHOWN_OF_LETTERS)
+        wolf_line_warn(line, "wolf-cut-short",
+                       "the editor shows only 16 characters of a picture's text; copy the event's code to "
+                       "keep all of it");
     /* The text does not show how an image is divided. */
     const WolfCapture one = {.value = 1};
     wolf_put_operand(line, WOLF_DRAW_WIDTH, source >= WOLF_WINDOW ? line->got[1] : one);
