@@ -179,7 +179,7 @@ bool wolf_resolve(Model *model, Slice name, Place *place)
     VECTOR_FREE(model->heap, &resolver.matcher.line.text);
     VECTOR_FREE(model->heap, &resolver.matcher.line.origins);
     if (!found)
-        vm_fail(model->vm, "name-unknown",
+        vm_fail(model->vm, "unknown-name",
                 "WOLF has no variable '%.*s'; names look like V3, V1-0, S3, Sys8, CSelf10, EVENT.CSelf10, "
                 "Ev3.Self0, "
                 "cdb[TYPE:ROW:FIELD] or hero.x",
