@@ -2,7 +2,7 @@
 
 enum {
     LONGEST_NAME = 400, /* bytes; the editor shows at most forty characters of one */
-    BUDGET_FOR_A_BYTE = 200,
+    BUDGET_FOR_A_BYTE = 24,
     LEAST_BUDGET = 2000
 };
 

@@ -155,6 +155,8 @@ static void read_paste(WolfProject *project, const Source *source)
             return;
         }
     }
+    if (!script->commands.count && !script->faulty)
+        wolf_report(project, SEVERITY_WARNING, "wolf-empty", source->base, "this file has no commands");
 }
 
 void wolf_read_file(WolfProject *project, File file, WolfFileKind kind)

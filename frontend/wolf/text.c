@@ -249,6 +249,17 @@ Slice wolf_padded_contents(WolfLine *line, WolfCapture capture, int before, int 
     return without_padding(wolf_contents(line, capture), before, after);
 }
 
+Slice wolf_unquoted(WolfLine *line, WolfCapture capture, int before)
+{
+    Slice text = wolf_padded_contents(line, capture, before, 0);
+    if (capture.end == line->matcher.line.text.count && slice_trim(text).length &&
+        without_padding(text, 0, 1).length < text.length)
+        wolf_line_warn(line, "wolf-trailing-blank",
+                       "the blanks at the end of this line are part of its string; delete them if they came "
+                       "with the paste");
+    return text;
+}
+
 Slice wolf_name(const WolfLine *line, WolfCapture capture)
 {
     const char *text = line->matcher.line.text.items;

@@ -45,6 +45,8 @@ void wolf_put_string(WolfLine *line, uint32_t index, Slice text);
 Slice wolf_contents(WolfLine *line, WolfCapture capture);
 /* The same without the blanks that the editor puts before and after, up to so many of each. */
 Slice wolf_padded_contents(WolfLine *line, WolfCapture capture, int before, int after);
+/* The same for a string that has no closing quote, and may end the line. */
+Slice wolf_unquoted(WolfLine *line, WolfCapture capture, int before);
 /* A capture as a name: as written, without the blanks around it. */
 Slice wolf_name(const WolfLine *line, WolfCapture capture);
 void wolf_line_warn(WolfLine *line, const char *code, const char *message);

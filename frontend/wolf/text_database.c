@@ -136,7 +136,7 @@ bool wolf_read_database_write(WolfLine *line)
         return true;
     }
     add_flags(line, WOLF_CELL_TEXT);
-    wolf_put_string(line, 0, wolf_padded_contents(line, value, 2, 0));
+    wolf_put_string(line, 0, wolf_unquoted(line, value, 2));
     return true;
 }
 

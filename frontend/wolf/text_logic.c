@@ -28,10 +28,11 @@ static int32_t read_right_side(WolfLine *line)
            wolf_put_pointer(line, 2, line->got[3], WOLF_B_INDIRECT);
 }
 
+/* In the order in which they are tried: a variable's name could swallow the second half of a range. */
 typedef enum TargetForm {
-    TARGET_ONE,
-    TARGET_RANGE,
     TARGET_POINTER_RANGE,
+    TARGET_RANGE,
+    TARGET_ONE,
     TARGET_CELL,
     TARGET_POINTER_CELL
 } TargetForm;
@@ -59,20 +60,17 @@ static int32_t put_target(WolfLine *line, TargetForm form, const WolfCapture *ta
 bool wolf_read_set_number(WolfLine *line)
 {
     static const char *const forms[][2] = {
-        {"$" WOLF_ASSIGNMENTS SUM, "$_" THEN},
-        {"$~$" WOLF_ASSIGNMENTS SUM, "$~$_" THEN},
         {"V[$~$]" THEN, NULL},
+        {"$~$" WOLF_ASSIGNMENTS SUM, "$~$_" THEN},
+        {"$" WOLF_ASSIGNMENTS SUM, "$_" THEN},
         {"可変DB[$:$:$](@)_" THEN, "可変DB[$:$:$]" THEN},
         {"V[可変DB[$:$:$]@]_" THEN, NULL},
     };
     wolf_line_starts(line, "{[リ]|[実]|[リ実]|}^");
     int32_t options = (line->got[0].value + 1) % 4;
     uint32_t start = line->at;
-    /* A range is tried first: a system variable's name would swallow its second half. */
-    static const TargetForm order[] = {TARGET_RANGE, TARGET_ONE, TARGET_POINTER_RANGE, TARGET_CELL,
-                                       TARGET_POINTER_CELL};
-    for (size_t attempt = 0; attempt < 2 * COUNT_OF(order); attempt++) {
-        TargetForm form = order[attempt / 2];
+    for (size_t attempt = 0; attempt < 2 * COUNT_OF(forms); attempt++) {
+        TargetForm form = (TargetForm)(attempt / 2);
         const char *pattern = forms[form][attempt % 2];
         line->at = start;
         if (!pattern || (form == TARGET_RANGE && !wolf_line_has(line, "~")) || !wolf_line_is(line, pattern))
@@ -276,7 +274,7 @@ static void read_text_arguments(WolfLine *line, const WolfEvent *callee, Argumen
         /* The last string takes any slashes that are left. */
         if (!(index + 1 < most ? TAKE_ARGUMENT(line, "@") : take_argument(line, NULL, "/@")))
             return;
-        wolf_put_string(line, 1 + (uint32_t)index, wolf_padded_contents(line, line->got[0], 1, 0));
+        wolf_put_string(line, 1 + (uint32_t)index, wolf_unquoted(line, line->got[0], 1));
         arguments->flags |= WOLF_CALL_TEXT_LITERAL << index;
     }
 }
@@ -307,7 +305,8 @@ static bool read_map_event_call(WolfLine *line)
 {
     if (wolf_line_starts(line, "呼出MapEv{>|}^"))
         wolf_put(line, 0, WOLF_THIS_EVENT);
-    else if (wolf_line_starts(line, "変数[$]のEv^") || wolf_line_starts(line, "Ev#:[^]{>|}^"))
+    else if (wolf_line_starts(line, "変数[$]のEv^") || wolf_line_starts(line, "Ev#:[^]>^") ||
+             wolf_line_starts(line, "Ev#:[^]^"))
         wolf_put_operand(line, 0, line->got[0]);
     else
         return false;

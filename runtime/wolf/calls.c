@@ -13,6 +13,9 @@ int32_t wolf_event_spelt_so(WolfState *state, Slice spelling)
     Value name = string_from_utf8(state->vm->heap, spelling);
     int32_t index = wolf_event_called(state, value_units(name));
     value_release(state->vm->heap, name);
+    /* An export may have gained blanks at the ends of its lines. */
+    for (uint32_t i = state->game->events.count; index == WOLF_NONE && spelling.length && i-- > 0;)
+        index = slice_equal(slice_trim(state->game->events.items[i].name), spelling) ? (int32_t)i : WOLF_NONE;
     int64_t id;
     if (index == WOLF_NONE && slice_to_integer(spelling, 0, WOLF_MOST_EVENTS, &id))
         return wolf_event_with_id(state->game, (int32_t)id);
@@ -50,8 +53,9 @@ static Value take_input(Heap *heap, Slice *list)
                                                                            : string_from_utf8(heap, text);
 }
 
-int32_t wolf_prepare_call(WolfState *state, Slice call)
+int32_t wolf_read_call_request(WolfState *state, Slice call, Value *inputs)
 {
+    *inputs = NO_VALUE;
     int32_t event = wolf_event_spelt_so(state, call);
     if (event != WOLF_NONE || !slice_ends_with(call, SLICE(")")))
         return event;
@@ -66,7 +70,7 @@ int32_t wolf_prepare_call(WolfState *state, Slice call)
     for (Slice list = {call.bytes + open + 1, call.length - open - 2};
          list.length && count < COUNT_OF(values);)
         values[count++] = take_input(state->vm->heap, &list);
-    wolf_pass_inputs(state, event, values, count);
+    *inputs = tuple_from_values(state->vm->heap, values, count);
     while (count)
         value_release(state->vm->heap, values[--count]);
     return event;

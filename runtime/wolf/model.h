@@ -37,7 +37,7 @@ enum {
 typedef struct WolfStart {
     int32_t function;  /* its index in the module */
     int32_t caller;    /* see WOLF_CALLER */
-    int32_t requested; /* by a "call" that is waiting for its end */
+    int32_t requested; /* by a "call" that is waiting for its end: 1 + the item of `inputs` that it has */
 } WolfStart;
 
 typedef struct WolfRunner {
@@ -122,6 +122,7 @@ typedef struct WolfState {
     WolfClock clock;
     WolfRunner main, *parallel;
     VECTOR(WolfStart) pending;
+    Table inputs;                     /* a tuple for each requested call that is pending */
     bool set_early[WOLF_CSELF_COUNT]; /* by a bare name, before the start said whose it is */
 
     WolfKeys keys;
@@ -239,8 +240,8 @@ int32_t wolf_event_called(const WolfState *state, Units name);
 int32_t wolf_event_spelt_so(WolfState *state, Slice spelling);
 /* Fills its CSelf: numbers from 0 and strings from 5. */
 void wolf_pass_inputs(WolfState *state, int32_t event, const Value *values, uint32_t count);
-/* Reads "Name" or "Name(1,text)" and passes the inputs. Gives the event, or WOLF_NONE. */
-int32_t wolf_prepare_call(WolfState *state, Slice call);
+/* Reads "Name" or "Name(1,text)". Gives the event and its inputs, an owned tuple or nothing; or WOLF_NONE. */
+int32_t wolf_read_call_request(WolfState *state, Slice call, Value *inputs);
 bool wolf_find_routine(Model *model, Slice name, Callee *callee);
 Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
 Value wolf_end_call(Model *model, Task *task);

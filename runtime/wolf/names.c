@@ -85,6 +85,13 @@ static int32_t index_from(Resolver *resolver, int32_t database, int32_t level, i
     Value name = string_from_utf8(resolver->state->vm->heap, text);
     int32_t index = wolf_index_of(resolver->state, database, level, type, name);
     value_release(resolver->state->vm->heap, name);
+    /* An export may have gained blanks at the ends of its lines. */
+    for (int32_t i = 0; index == WOLF_NONE && level != 1 && text.length && i < WOLF_MOST_FIELDS; i++) {
+        const WolfType *listed = wolf_type(resolver->state->game, database, level ? type : i);
+        if (listed && (!level || (uint32_t)i < listed->fields.count) &&
+            slice_equal(slice_trim(level ? listed->fields.items[i].name : listed->name), text))
+            index = i;
+    }
     return index;
 }
 

@@ -117,7 +117,7 @@ WOLF_BUILTIN(wolf_show_picture)
         picture->at.width = value_integer(arguments[WIDTH]);
         picture->at.height = value_integer(arguments[HEIGHT]);
         value_replace(model->heap, &picture->text, wolf_to_text(model->heap, arguments[TEXT]));
-        vm_charge(model->vm, 16);
+        vm_charge(model->vm, 50);
     }
     return NO_VALUE;
 }

@@ -176,11 +176,22 @@ static WolfStart automatic_start(WolfState *state)
     return (WolfStart){.function = WOLF_NONE};
 }
 
+static void pass_tuple(WolfState *state, int32_t event, Value inputs)
+{
+    const Tuple *tuple = value_tuple(inputs);
+    if (tuple && (uint32_t)event < state->game->events.count)
+        wolf_pass_inputs(state, event, tuple->items, tuple->count);
+}
+
 static WolfStart take_pending(WolfState *state)
 {
     WolfStart start = state->pending.items[0];
     memmove(state->pending.items, state->pending.items + 1, --state->pending.count * sizeof start);
     vm_charge(state->vm, state->pending.count / 4);
+    if (start.requested > 0)
+        pass_tuple(state, start.function, table_get(&state->inputs, start.requested - 1));
+    if (!state->pending.count)
+        table_clear(state->vm->heap, &state->inputs);
     return start;
 }
 
@@ -323,7 +334,8 @@ static void change_subject(WolfState *state, int32_t event)
 
 static RequestStatus start(WolfState *state, Slice call)
 {
-    int32_t event = call.length ? wolf_prepare_call(state, call) : state->program->first_event;
+    Value inputs = NO_VALUE;
+    int32_t event = call.length ? wolf_read_call_request(state, call, &inputs) : state->program->first_event;
     if (call.length && event == WOLF_NONE)
         return REQUEST_UNKNOWN;
     if (call.length || (event != WOLF_NONE && state->game->events.items[event].pasted))
@@ -331,15 +343,19 @@ static RequestStatus start(WolfState *state, Slice call)
     if (!state->clock.started)
         change_subject(state, event);
     state->clock.started = true;
+    pass_tuple(state, event, inputs);
+    value_release(state->vm->heap, inputs);
     return REQUEST_ACCEPTED;
 }
 
 static RequestStatus call(WolfState *state, Slice argument)
 {
-    int32_t event = wolf_prepare_call(state, argument);
+    Value inputs;
+    int32_t event = wolf_read_call_request(state, argument, &inputs);
     if (event == WOLF_NONE)
         return REQUEST_UNKNOWN;
-    if (wolf_enqueue(state, (WolfStart){.function = event, .requested = true}))
+    table_set(state->vm->heap, &state->inputs, state->inputs.count, inputs);
+    if (wolf_enqueue(state, (WolfStart){.function = event, .requested = (int32_t)state->inputs.count}))
         return REQUEST_ACCEPTED;
     vm_fail(state->vm, "wolf-too-many-reserved", "more events are waiting to start than the limit of %d",
             WOLF_MOST_PENDING);

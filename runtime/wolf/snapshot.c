@@ -112,6 +112,10 @@ static void pass_model(Passage *passage)
         pass_runner(passage, &state->parallel[i]);
     PASS_VECTOR(passage, &state->pending);
     require(passage, state->pending.count <= WOLF_MOST_PENDING);
+    if (passage->writer)
+        snapshot_write_table(passage->writer, &state->inputs);
+    else
+        snapshot_read_table(passage->reader, &state->inputs);
     PASS(passage, state->keys);
     PASS_VECTOR(passage, &state->presses);
     PASS(passage, state->choice);

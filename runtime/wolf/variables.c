@@ -191,6 +191,7 @@ static bool is_clock(int32_t number)
 static int32_t get_system(WolfState *state, int32_t number)
 {
     int32_t value;
+    vm_charge(state->vm, 12);
     if (read_only_value(state, number, &value))
         return value;
     Value written = get_other(state, WOLF_AT_SYSTEM + number);
