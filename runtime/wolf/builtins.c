@@ -236,21 +236,6 @@ static WOLF_BUILTIN(forget_picture_delays)
     return answer;
 }
 
-static void clear_variables(WolfState *state)
-{
-    Vm *vm = state->vm;
-    const Code *code = state->program->code;
-    for (const StoreVariable *variable = code->variables; variable < code->variables + code->variable_count;
-         variable++) {
-        for (uint32_t i = 0; variable->kind == IR_VARIABLE_SLOTS && i < variable->count; i++)
-            value_replace(vm->heap, &vm->slots[variable->first + i], NO_VALUE);
-        if (variable->kind == IR_VARIABLE_CELLS)
-            memset(vm->cells + variable->first, 0, variable->count * sizeof *vm->cells);
-        vm_charge(vm, 1 + variable->count / 4);
-    }
-    wolf_reset_databases(state);
-}
-
 /* Ends every event. The task of a host's own call is none of theirs, so it is unwound. */
 static Value stop_game(Model *model, const char *name, bool restart)
 {
@@ -262,7 +247,7 @@ static Value stop_game(Model *model, const char *name, bool restart)
         vm_unwind(model->vm);
     wolf_end_game(state);
     if (restart) {
-        clear_variables(state);
+        wolf_clear(model);
         wolf_erase_pictures(state, INT32_MIN, INT32_MAX);
         wolf_begin_game(state);
         wolf_set(state, WOLF_AT_SYSTEM + SYSTEM_RESET_CAUSE, WOLF_NONE, integer_value(RESET_BY_COMMAND));

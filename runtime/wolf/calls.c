@@ -78,9 +78,12 @@ int32_t wolf_read_call_request(WolfState *state, Slice call, Value *inputs)
 
 static Value result_of(WolfState *state, int32_t event)
 {
-    if ((uint32_t)event >= state->game->events.count || state->game->events.items[event].result == WOLF_NONE)
+    int32_t item =
+        (uint32_t)event < state->game->events.count ? state->game->events.items[event].result : WOLF_NONE;
+    if (item == WOLF_NONE)
         return NO_VALUE;
-    return wolf_get(state, WOLF_AT_CSELF + state->game->events.items[event].result, event);
+    return wolf_cself_is_text(item) ? wolf_get(state, WOLF_AT_CSELF + item, event)
+                                    : integer_value(*wolf_cself(state, event, item));
 }
 
 bool wolf_find_routine(Model *model, Slice name, Callee *callee)
@@ -93,7 +96,13 @@ Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments
 {
     WolfState *state = model->state;
     int32_t event = callee->details[0];
-    wolf_pass_inputs(state, event, arguments, count);
+    uint32_t passed = 0;
+    /* Numbers alone, the usual case, go straight to their cells. */
+    if (count <= WOLF_INPUTS && !state->game->events.items[event].text_count)
+        for (; passed < count && value_kind(arguments[passed]) == VALUE_INTEGER; passed++)
+            *wolf_cself(state, event, (int32_t)passed) = value_integer(arguments[passed]);
+    if (passed < count)
+        wolf_pass_inputs(state, event, arguments, count);
     Task *task = task_create(model->vm, state->program->code->routines[event], NULL, 0);
     task->tags[0] = event;
     task->tags[1] = *wolf_caller(state);

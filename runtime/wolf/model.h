@@ -155,6 +155,15 @@ static inline int32_t *wolf_caller(const WolfState *state)
     return &state->vm->cells[state->program->caller.first];
 }
 
+/* The cell of a CSelf that holds a number. Both indexes must be in range. */
+static inline int32_t *wolf_cself(const WolfState *state, int32_t event, int32_t item)
+{
+    const WolfProgram *program = state->program;
+    return item < WOLF_INPUTS
+               ? &state->vm->cells[program->arguments.first + (uint32_t)(event * WOLF_INPUTS + item)]
+               : &state->vm->cells[program->locals[event].first + (uint32_t)(item - WOLF_FIRST_LOCAL)];
+}
+
 /* ---- variables.c ---- */
 
 /* Where a variable is kept, if it has a cell or a slot. `event` is whose CSelf is meant. */
@@ -169,6 +178,8 @@ bool wolf_holds(WolfState *state, const WolfCondition *condition, int32_t event)
 int32_t wolf_to_number(Value value);
 /* A string, owned, whatever the value is. */
 Value wolf_to_text(Heap *heap, Value value);
+/* Puts every variable and database back as a new game has it. */
+void wolf_clear(Model *model);
 WOLF_BUILTIN(wolf_get_builtin);
 WOLF_BUILTIN(wolf_get_number_builtin);
 WOLF_BUILTIN(wolf_set_builtin);

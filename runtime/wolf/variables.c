@@ -79,11 +79,8 @@ int32_t *wolf_cell_of(WolfState *state, WolfAddress address, int32_t event)
                              wolf_selves_of(state->map, &state->map->events.items[index]) + address.item);
     }
     event = owner_of(state, address, event);
-    if (event == WOLF_NONE || wolf_cself_is_text(address.item))
-        return NULL;
-    return address.item < WOLF_INPUTS
-               ? item_of(state, &program->arguments, event * WOLF_INPUTS + address.item)
-               : item_of(state, &program->locals[event], address.item - WOLF_FIRST_LOCAL);
+    return event == WOLF_NONE || wolf_cself_is_text(address.item) ? NULL
+                                                                  : wolf_cself(state, event, address.item);
 }
 
 Value *wolf_slot_of(WolfState *state, WolfAddress address, int32_t event)
@@ -301,4 +298,21 @@ WOLF_BUILTIN(wolf_set_builtin)
 {
     wolf_set(model->state, value_integer(arguments[0]), value_integer(arguments[1]), arguments[2]);
     return NO_VALUE;
+}
+
+void wolf_clear(Model *model)
+{
+    WolfState *state = model->state;
+    Vm *vm = state->vm;
+    const Code *code = state->program->code;
+    for (const StoreVariable *variable = code->variables; variable < code->variables + code->variable_count;
+         variable++) {
+        for (uint32_t i = 0; variable->kind == IR_VARIABLE_SLOTS && i < variable->count; i++)
+            value_replace(vm->heap, &vm->slots[variable->first + i], NO_VALUE);
+        if (variable->kind == IR_VARIABLE_CELLS)
+            memset(vm->cells + variable->first, 0, variable->count * sizeof *vm->cells);
+        vm_charge(vm, 1 + variable->count / 4);
+    }
+    wolf_reset_databases(state);
+    wolf_count_starting_rows(state);
 }

@@ -106,6 +106,7 @@ const Dialect wolf_dialect = {
     .get = wolf_get_place,
     .set = wolf_set_place,
     .list = wolf_list,
+    .clear = wolf_clear,
     .save = wolf_save,
     .load = wolf_load,
 };

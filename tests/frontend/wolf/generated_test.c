@@ -79,8 +79,9 @@ static int64_t combine(int operation, int64_t a, int64_t b)
         return a - b;
     case WOLF_TIMES:
         /* Past any limit either way, without overflowing here. */
-        return llabs(b) > INT32_MAX && llabs(a) > 1 ? (a < 0) == (b < 0) ? INT64_MAX / 2 : INT64_MIN / 2
-                                                    : a * b;
+        return llabs(b) > -(int64_t)INT32_MIN && llabs(a) > 1
+                   ? (a < 0) == (b < 0) ? INT64_MAX / 2 : INT64_MIN / 2
+                   : a * b;
     case WOLF_OVER:
         return a / (b ? b : 1);
     case WOLF_MODULO:

@@ -42,7 +42,7 @@ Test(wolf_game, exported_store_names_its_variables)
                           "--print", "wolf:cdb[units:0:HP]");
     const char *store = scratch_read(&scratch, "store.json").bytes;
     cr_assert_not_null(store, "%s", whole.err);
-    EXPECT_HOLDS(store, "wolf:V1-0");
+    EXPECT_HOLDS(store, "wolf:V1-4");
     EXPECT_HOLDS(store, "wolf:show cursor.CSelf5");
     EXPECT_HOLDS(store, "wolf:cdb[\\\"units\\\":0:\\\"HP\\\"]");
     Outcome again = MODVM(&scratch, "run", game, "--import-store", "store.json", "--print", "wolf:V3",
