@@ -1,5 +1,4 @@
 /* Lists the places where a game that was written for 5.7 means something else in 5.9. */
-#include "frontend/qsp/contract.h"
 #include "frontend/qsp/syntax.h"
 
 typedef struct Audit {
@@ -18,8 +17,9 @@ static void report(Audit *audit, Position position, const char *change)
     audit->last_position = position;
     audit->last_change = change;
     audit->count++;
-    diagnose(&audit->unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-changed-meaning", position,
-             "%s; --engine qsp5.7 keeps the old meaning", change);
+    if (audit->unit->compilation->check_only)
+        diagnose(&audit->unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-changed-meaning", position,
+                 "%s; --engine qsp5.7 keeps the old meaning", change);
 }
 
 static bool is_logic(const QspExpression *expression)
@@ -188,10 +188,8 @@ void qsp_audit_old_game(QspUnit *unit, const QspGame *game, Position position)
     /* The old editors are still used on new games, and those need no advice when they start. */
     if (!audit.count || audit.is_ported)
         return;
-    Slice message =
-        diagnose(&unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-old-game", position,
-                 "this game was saved by a tool of QSP 5.7 (%s), and means something else in 5.9 in %u "
-                 "place%s, which `modvm check` lists; give --engine qsp5.7 to run it as it was written",
-                 game->old_tool, audit.count, audit.count == 1 ? "" : "s");
-    ir_set_section(unit->compilation->module, QSP_WARNING_SECTION, message);
+    diagnose(&unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-old-game", position,
+             "this game was saved by a tool of QSP 5.7 (%s), and means something else in 5.9 in %u "
+             "place%s, which `modvm check` lists; give --engine qsp5.7 to run it as it was written",
+             game->old_tool, audit.count, audit.count == 1 ? "" : "s");
 }

@@ -25,8 +25,6 @@
  *     unsigned  1 + the direct function that a host's call can start in, or 0
  *     slice     that function's parameters in order, each QSP_ARGUMENT_COUNT or item * 4 + QspType */
 #define QSP_GAME_SECTION "qsp game"
-/* A message for whoever starts the game, or absent. */
-#define QSP_WARNING_SECTION "qsp warning"
 
 /* The function where tasks start takes one of these, a number and a tuple, and gives a value. */
 typedef enum QspJob {

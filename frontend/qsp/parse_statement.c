@@ -181,6 +181,10 @@ static void parse_assignment(QspParser *parser, const QspPiece *piece, const uin
 static QspExpression *unknown_statement(QspParser *parser, Units text)
 {
     bool legacy = parser->unit->legacy;
+    if (text.length > 1 && text.units[0] == '#' && qsp_is_blank(text.units[1]))
+        return qsp_fault(parser, NULL, "qsp-syntax",
+                         "a location cannot start here: its '#' goes in column 1, after the line that closes "
+                         "the one before with '--'");
     size_t star = text.units[0] == '*';
     Units name = {text.units, star + qsp_name_length(qsp_after(text, star))};
     Units rest = qsp_skip_blanks(qsp_after(text, name.length));

@@ -39,7 +39,7 @@ static const char *prepare(Heap *heap, Prepared *prepared)
         !find_slot(game->code, SLICE(QSP_STATUS_WINDOW), &program->status_slot))
         return "it has no QSP windows";
     program->root = game->code->routines[game->root];
-    program->warning = ir_section(game->code->module, QSP_WARNING_SECTION);
+
     prepared->data = program;
     return NULL;
 }

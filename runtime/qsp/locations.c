@@ -191,9 +191,7 @@ QSP_BUILTIN(arrive)
     int32_t function = state->destination;
     if (!function)
         return integer_value(0);
-    if (!state->arrivals++ && state->program->warning.length)
-        model_warn(model, "qsp-old-game", "%.*s", (int)state->program->warning.length,
-                   state->program->warning.bytes);
+    state->arrivals++;
     state->destination = 0;
     value_replace(model->heap, &state->location, value_retain(state->destination_name));
     qsp_set_arguments(model, state->destination_arguments);

@@ -32,7 +32,7 @@ typedef struct QspProgram {
     VECTOR(QspWorld) worlds; /* the game, then any modules that were linked with it */
     const Routine *root;
     uint32_t main_slot, status_slot;
-    Slice warning;
+
 } QspProgram;
 
 /* A file that INCLIB or OPENQST has read. It stays loaded, since actions and tasks may be using its code. */
@@ -163,6 +163,9 @@ Value qsp_folded(Model *model, Units text);
 bool qsp_is_blank_text(const Model *model, Value text);
 /* That argument, borrowed; a blank or missing one is the empty string. */
 Value qsp_optional_path(const Model *model, const Value *arguments, uint32_t count, uint32_t index);
+
+/* pattern_syntax.c */
+void qsp_rewrite_pattern(Heap *heap, UnitBuffer *output, Units pattern, bool legacy);
 
 /* variables.c */
 typedef struct QspVariable {

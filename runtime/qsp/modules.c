@@ -13,21 +13,24 @@ static void read_sources(Compilation *compilation, Slices sources, QspGame *game
 }
 
 /* A project's module comes from its sources, built or not. Any other path starts from the first game's
- * folder, or failing that from the working one. Gives false after failing. */
+ * folder, or else from the working one; a .qsp that is not there may be a .qsps that is not built yet. */
 static bool read_module(Model *model, Compilation *compilation, Slice path, QspGame *game)
 {
+    Heap *heap = compilation->heap;
     const QspWorld *first = qsp_state(model)->program->worlds.items;
-    const char *whole = path_join(compilation->heap, first->folder, path);
-    Slices sources = qsp_module_sources(compilation->heap, first->modules, slice_of(whole));
+    const char *whole = path_join(heap, first->folder, path);
+    Slices sources = qsp_module_sources(heap, first->modules, slice_of(whole));
     if (sources.count) {
         read_sources(compilation, sources, game);
         return true;
     }
+    const char *others[] = {path_join(heap, SLICE(""), path), slice_format(heap, "%ss", whole).bytes};
+    size_t other_count = slice_ends_with_caseless(path, SLICE(".qsp")) ? 2 : 1;
     File file;
     FileStatus status = compilation_try_read(compilation, whole, &file);
-    if (status == FILE_MISSING && first->folder.length &&
-        compilation_try_read(compilation, path.bytes, &file) == FILE_READ)
-        status = FILE_READ;
+    for (size_t i = 0; status == FILE_MISSING && i < other_count; i++)
+        if (compilation_try_read(compilation, others[i], &file) == FILE_READ)
+            status = FILE_READ;
     if (status == FILE_READ) {
         qsp_read_game(compilation, file, game);
         return true;

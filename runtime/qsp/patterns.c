@@ -71,7 +71,7 @@ static QspPatterns *patterns_of(Model *model)
     patterns->memory = require(model, pcre2_general_context_create(allocate, release, model->heap));
     patterns->compiling = require(model, pcre2_compile_context_create(patterns->memory));
     patterns->matching = require(model, pcre2_match_context_create(patterns->memory));
-    pcre2_set_newline(patterns->compiling, state->legacy ? PCRE2_NEWLINE_LF : PCRE2_NEWLINE_ANYCRLF);
+    pcre2_set_newline(patterns->compiling, PCRE2_NEWLINE_LF);
     pcre2_set_compile_extra_options(patterns->compiling, PCRE2_EXTRA_BAD_ESCAPE_IS_LITERAL);
     pcre2_set_callout(patterns->matching, count_step, patterns);
     pcre2_set_match_limit(patterns->matching, MOST_STEPS);
@@ -121,8 +121,11 @@ static const Pattern *compile_pattern(Model *model, Value text)
     int error;
     size_t offset;
     uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT | PCRE2_NEVER_BACKSLASH_C | PCRE2_DUPNAMES;
+    UnitBuffer rewritten = {0};
+    qsp_rewrite_pattern(model->heap, &rewritten, units, qsp_state(model)->legacy);
     pcre2_code *code =
-        pcre2_compile(units.units, units.length, options, &error, &offset, patterns->compiling);
+        pcre2_compile(rewritten.items, rewritten.count, options, &error, &offset, patterns->compiling);
+    VECTOR_FREE(model->heap, &rewritten);
     if (!code) {
         fail_with(model, error, text);
         return NULL;

@@ -189,8 +189,5 @@ QSP_BUILTIN(rgb)
 
 QSP_BUILTIN(qspver)
 {
-    Units topic = value_units(qsp_scratch_folded(model, value_units(count ? arguments[0] : NO_VALUE)));
-    if (qsp_equal(topic, QSP_UNITS("PLAYER")))
-        return string_from_units(model->heap, QSP_UNITS("modvm"));
     return string_from_units(model->heap, qsp_state(model)->legacy ? QSP_UNITS("5.7.0") : QSP_UNITS("5.9.5"));
 }

@@ -18,8 +18,12 @@ export class Reference {
         this.api = api;
         // The engine stops at each question, and must be answered after its handler has returned.
         const later = (event, reply) => api.on(event, (...values) => this.reply = () => reply(...values));
-        for (const event of ['msg', 'wait', 'save_game', 'load_save', 'close_file', 'play_file', 'open_game'])
+        for (const event of ['msg', 'wait', 'save_game', 'load_save', 'close_file', 'play_file'])
             later(event, (...values) => values.at(-1)());
+        later('open_game', (path, isNew, done) => {
+            api.openGame(toArrayBuffer(this.readModule(path)), isNew);
+            done();
+        });
         later('input', (_, answer) => answer(this.step.answer ?? ''));
         later('menu', (items, select) => select((this.step.menu ?? 0) % items.length));
         later('is_play', (_, answer) => answer(false));

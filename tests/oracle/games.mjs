@@ -1,8 +1,9 @@
 // Walks binary games at random on both engines: node games.mjs STEPS SEED GAME...
-// The screens must agree after every step. Chance and the clock are replaced by locations of the game.
-import {mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+// The screens must agree after every step. Chance and the clock are replaced by locations of the game,
+// and ADDQST and KILLQST, which the reference lacks, by their newer names.
+import {mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
-import {basename, join} from 'node:path';
+import {basename, dirname, join} from 'node:path';
 
 import {readGame, writeGame} from './binary.mjs';
 import {Reference, describe, difference, playOurs} from './engines.mjs';
@@ -24,7 +25,8 @@ function withoutChance(text) {
     return text.replace(new RegExp(`(?<=^|${DELIMITER})rand\\s*\\(`, 'gi'), 'func({~rand},')
         .replace(word('rand\\s+(\\d+)'), 'func({~rand},$1)')
         .replace(word('rnd(\\s*\\(\\s*\\))?'), 'func({~rand},1,1000)')
-        .replace(word('msecscount(\\s*\\(\\s*\\))?'), 'func({~clock})');
+        .replace(word('msecscount(\\s*\\(\\s*\\))?'), 'func({~clock})')
+        .replace(word('addqst'), 'inclib').replace(word('killqst'), 'freelib');
 }
 
 const repeatable = locations => [...locations.map(({name, description, code, actions}) => ({
@@ -51,10 +53,17 @@ function nextStep(random, screen, open) {
 }
 
 async function walk(path, count, seed, folder) {
-    const game = writeGame(repeatable(readGame(readFileSync(path))));
-    const open = {verb: 'open', argument: join(folder, basename(path)), game};
-    writeFileSync(open.argument, game);
+    // Both engines read the changed copies, of the game and of the modules that it loads.
+    const copy = written => {
+        const name = written.replaceAll('\\', '/'), target = join(folder, name);
+        const bytes = writeGame(repeatable(readGame(readFileSync(join(dirname(path), name)))));
+        mkdirSync(dirname(target), {recursive: true});
+        writeFileSync(target, bytes);
+        return bytes;
+    };
+    const open = {verb: 'open', argument: join(folder, basename(path)), game: copy(basename(path))};
     const reference = await Reference.create(), random = new Random(seed);
+    reference.readModule = copy;
     const steps = [open], screens = [await reference.take(open)];
     while (steps.length <= count) {
         steps.push(nextStep(random, screens.at(-1), open));
