@@ -12,7 +12,8 @@ enum {
 
 typedef struct WolfScreen {
     bool live, announced;
-    Buffer shown, last_message;
+    Buffer shown;
+    Buffer last_message; /* stays above a choice that follows it in the same frame */
 } WolfScreen;
 
 static void begin(Play *play)
@@ -207,10 +208,12 @@ static bool goes_on(Play *play)
 
 static void play_live(Play *play)
 {
+    WolfScreen *screen = play->state;
     const WolfState *state = play_model(play)->state;
     uint64_t frame = 1000000000 / (uint64_t)state->game->settings.frame_rate;
     for (uint64_t due = system_nanoseconds(); goes_on(play) && play_advance(play, 1);) {
         take_terminal(play);
+        screen->last_message.count = 0;
         draw(play, SLICE(""), false);
         uint64_t now = system_nanoseconds();
         due = due + frame > now ? due + frame : now;
