@@ -175,11 +175,12 @@ static bool clears_global_y(const ErmLowering *lowering)
 
 static void test_trigger(ErmLowering *lowering, const ErmStatement *trigger)
 {
-    /* An instruction reaches only the handlers before it. */
+    /* An instruction reaches only the handlers before it. With none, Name_Quit is not raised either. */
+ bool is_first = lowering->event->handlers.count && lowering->event->handlers.items[0] == lowering->handler;
     uint32_t later = lowering->program->handler_count - trigger->handlers_before - 1;
     if (trigger->handlers_before >= lowering->usage->first_load && lowering->event->id != ERM_EVENT_SORT)
         ERM_EMIT(lowering, IR_JUMP_GREATER, erm_store_item(lowering, ERM_STORE_STATE, ERM_STATE_UNREAD),
-                 ir_integer((int32_t)later), lowering->handler_end);
+                 ir_integer((int32_t)later), is_first ? lowering->after_event : lowering->handler_end);
     if (lowering->handler->chooser)
         ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL, erm_value(lowering, lowering->handler->chooser),
                  ir_integer(lowering->event->id - lowering->handler->chooser_offset), lowering->handler_end);
