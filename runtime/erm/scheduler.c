@@ -111,7 +111,7 @@ RequestStatus erm_request(Model *model, const char *verb, Slice argument)
     int64_t days = 0;
     if (strcmp(verb, "fire") == 0 || strcmp(verb, "call") == 0)
         return request_event(model, argument, verb[0] == 'c');
-    if (strcmp(verb, "start") == 0) {
+    if (strcmp(verb, "start") == 0 && !argument.length) {
         *agenda = (ErmAgenda){.loads = true, .fires = true, .event = ERM_EVENT_AFTER_INSTRUCTIONS};
     } else if (strcmp(verb, "days") == 0) {
         if (!slice_to_integer(argument, 0, ERM_MOST_DAYS, &days)) {
