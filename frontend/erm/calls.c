@@ -172,7 +172,7 @@ static void call_foreign(ErmLowering *lowering, const ErmEvent *callee, const Er
 static void warn_of_undefined(ErmLowering *lowering, int32_t id, Position position)
 {
     ErmProgram *program = lowering->program;
-    if (program->quiet || program->lacks_framework || !erm_event_is_function(id) ||
+    if (program->quiet || program->tainted || program->lacks_framework || !erm_event_is_function(id) ||
         (program->compilation->program && program->compilation->program->check_only))
         return;
     bool first = false;

@@ -297,7 +297,7 @@ void erm_survey(ErmLowering *lowering, ErmProgram *program)
     VECTOR_EACH (ErmHandler *const, handler, &program->strays)
         lower_whole_handler(lowering, *handler);
     erm_settle_usage(lowering);
-    program->quiet = false;
+    program->quiet = program->tainted = false;
 }
 
 static void declare_function(ErmLowering *lowering, const ErmEvent *event, Slice name)

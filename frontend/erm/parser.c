@@ -141,7 +141,7 @@ bool erm_parse_head(ErmReader *reader, ErmStatement *statement)
         if (parse_condition(reader, &list, &statement->condition))
             return true;
     }
-    if (!reader->tainted)
+    if (!reader->garbled)
         erm_load_fault(reader, ERM_FAULT_SYNTAX, list.fault_position, "%s", list.fault);
     return false;
 }
@@ -152,7 +152,7 @@ static void set_trap(ErmReader *reader, ErmStatement *statement, ErmFault fault,
 {
     ErmProgram *program = reader->program;
     bool was_quiet = program->quiet;
-    program->quiet |= reader->tainted;
+    program->quiet |= reader->garbled;
     ErmTrap trap = {fault, position,
                     erm_report(program, erm_severity_of(fault), fault, position, "%s", message)};
     program->quiet = was_quiet;

@@ -9,7 +9,7 @@ enum {
 static ErmStatement new_statement(const ErmReader *reader, uint32_t receiver, Position position)
 {
     return (ErmStatement){.receiver = (uint16_t)receiver,
-                          .quiet = reader->library || reader->tainted,
+                          .quiet = reader->library, .tainted = reader->tainted,
                           .classic = !reader->second_edition,
                           .position = position,
                           .handlers_before = reader->program->handler_count};
@@ -33,6 +33,7 @@ void erm_load_fault(ErmReader *reader, ErmFault fault, Position position, const 
     Slice message = erm_report_list(reader->program, SEVERITY_TRAP, fault, position, format, arguments);
     va_end(arguments);
     erm_add_load_trap(reader, fault, position)->message = message;
+ reader->garbled = true;
 }
 
 static void resolve_label(ErmReader *reader, ErmOperand *use)
@@ -63,7 +64,7 @@ static void end_handler(ErmReader *reader)
     map_free(reader->heap, &reader->labels);
     reader->labels = (Map){0};
     reader->command_number = 0;
-    reader->tainted = false;
+    reader->tainted = reader->garbled = false;
     erm_forget_locals(reader);
 }
 
@@ -105,7 +106,7 @@ static void warn_of_rest(ErmReader *reader, const char *what)
 {
     erm_take(&reader->cursor, ':');
     erm_skip_blanks(&reader->cursor);
-    if (reader->cursor.at != reader->cursor.end && !reader->tainted)
+    if (reader->cursor.at != reader->cursor.end && !reader->garbled)
         erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_IGNORED,
                    erm_position(reader, reader->cursor.at),
                    "the game ignores everything from here to the ';' of this %s", what);
@@ -382,7 +383,7 @@ static const char *read_command(ErmReader *reader, const char *at)
                    "'!%c' starts a command even in a comment, and no command's name follows it", mark);
         return at + 2;
     }
-    reader->tainted = false;
+    reader->tainted = reader->garbled = false;
     if (mark == '?' || mark == '$')
         return read_trigger(reader, at);
     if (mark == '#' && at[2] == 'D' && at[3] == 'C')
