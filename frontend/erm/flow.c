@@ -11,7 +11,7 @@ void erm_begin_statement(ErmLowering *lowering, const ErmStatement *statement)
     lowering->statement = statement;
     lowering->program->quiet = !lowering->surveying || statement->quiet || lowering->handler->surveyed;
     lowering->program->tainted = statement->tainted;
- lowering->skip = lowering->leave_to = (IrOperand){0};
+    lowering->skip = lowering->leave_to = (IrOperand){0};
 }
 
 static bool is_loop(const ErmBlock *block)

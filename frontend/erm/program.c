@@ -21,9 +21,10 @@ const char *const erm_fault_codes[ERM_FAULT_COUNT] = {
 Slice erm_report_list(ErmProgram *program, Severity severity, ErmFault fault, Position position,
                       const char *format, va_list arguments)
 {
-    bool stands_alone = fault == ERM_FAULT_UNKNOWN_COMMAND || fault == ERM_FAULT_BLOCK || fault == ERM_FAULT_MISSING_END;
- if (!program->quiet && (!program->tainted || stands_alone))
- return diagnose_list(&program->compilation->diagnostics, severity, erm_fault_codes[fault], position,
+    bool stands_alone =
+        fault == ERM_FAULT_UNKNOWN_COMMAND || fault == ERM_FAULT_BLOCK || fault == ERM_FAULT_MISSING_END;
+    if (!program->quiet && (!program->tainted || stands_alone))
+        return diagnose_list(&program->compilation->diagnostics, severity, erm_fault_codes[fault], position,
                              format, arguments);
     Buffer message = {0};
     if (severity != SEVERITY_WARNING || fault == ERM_FAULT_WOG_ONLY)

@@ -9,7 +9,8 @@ enum {
 static ErmStatement new_statement(const ErmReader *reader, uint32_t receiver, Position position)
 {
     return (ErmStatement){.receiver = (uint16_t)receiver,
-                          .quiet = reader->library, .tainted = reader->tainted,
+                          .quiet = reader->library,
+                          .tainted = reader->tainted,
                           .classic = !reader->second_edition,
                           .position = position,
                           .handlers_before = reader->program->handler_count};
@@ -33,7 +34,7 @@ void erm_load_fault(ErmReader *reader, ErmFault fault, Position position, const 
     Slice message = erm_report_list(reader->program, SEVERITY_TRAP, fault, position, format, arguments);
     va_end(arguments);
     erm_add_load_trap(reader, fault, position)->message = message;
- reader->garbled = true;
+    reader->garbled = true;
 }
 
 static void resolve_label(ErmReader *reader, ErmOperand *use)

@@ -54,7 +54,7 @@ typedef struct ErmReader {
     const char *copied_to;
     VECTOR(ErmSubscript) subscripts;
     bool tainted; /* a name in it was faulty, so what follows from that goes unreported */
- bool garbled; /* by more than an unknown constant, so it may not even parse */
+    bool garbled; /* by more than an unknown constant, so it may not even parse */
     Slice text;
     ErmCursor cursor;
     VECTOR(ErmCommand) commands;

@@ -44,8 +44,8 @@ typedef struct ErmSubscript {
 typedef struct ErmStatement {
     uint16_t receiver;
     uint8_t selector_count;
-    bool quiet; /* its faults have been reported, or are not to be */
- bool tainted; /* a faulty name in it has been replaced */
+    bool quiet;   /* its faults have been reported, or are not to be */
+    bool tainted; /* a faulty name in it has been replaced */
     bool classic;
     bool broken; /* the head of a block that did not parse; its body does not run */
     Position position;
@@ -112,8 +112,8 @@ typedef struct ErmProgram {
     uint32_t handler_count;
     uint32_t suggestions; /* made so far; each looks at every name */
     bool quiet;           /* diagnostics are dropped while it is set */
-    bool tainted; /* likewise, those that a replaced name could cause */
- bool lacks_framework, sorts, legacy;
+    bool tainted;         /* likewise, those that a replaced name could cause */
+    bool lacks_framework, sorts, legacy;
     /* What the .ert rows refer to. */
     bool rows_read_variables, rows_read_w;
     uint32_t rows_quick_bits;

@@ -282,7 +282,7 @@ Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments,
  * it was given, or else the last that it sets. Where it sets several, result n is xn. */
 Value erm_end_call(Model *model, Task *task)
 {
-    uint32_t outputs = task->status == TASK_FINISHED ? (uint32_t)task->tags[CALL_TAG] >> 8 : 0;
+    uint32_t outputs = task->status == TASK_FINISHED ? (uint32_t)task->tags[CALL_TAG] >> 8 & ERM_X_BITS : 0;
     if ((outputs & (outputs - 1)) == 0) {
         Value only = outputs ? integer_value(value_integer(task_result(task, 0))) : NO_VALUE;
         end_task(model, task);

@@ -3,7 +3,8 @@
 
 enum {
     OPTION_MUTE_ERRORS = 904,
-    OPTION_HAD_ERROR = 905
+    OPTION_HAD_ERROR = 905,
+    REPORT_WORK = 20000 /* so that fuel soon ends a loop of errors that are gone on from */
 };
 
 Value erm_fail(Model *model, ErmFault fault, const char *format, ...)
@@ -21,6 +22,7 @@ Value erm_fail(Model *model, ErmFault fault, const char *format, ...)
     va_end(arguments);
     vm_fail(model->vm, erm_fault_codes[fault], "%s", buffer_finish(model->heap, &message).bytes);
     VECTOR_FREE(model->heap, &message);
+    vm_charge(model->vm, REPORT_WORK);
     model_recover(model);
     return NO_VALUE;
 }

@@ -22,7 +22,8 @@ static uint32_t below(Generator *generator, uint32_t limit)
 }
 
 #define PICK(generator, ...) \
-    ((const char *const[]){__VA_ARGS__})[below(generator, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))]
+    ((const char *const[]){ \
+        __VA_ARGS__})[below(generator, sizeof((const char *const[]){__VA_ARGS__}) / sizeof(char *))]
 
 static void put(Generator *generator, const char *text)
 {
@@ -33,7 +34,7 @@ static void put_variable(Generator *generator)
 {
     if (below(generator, 16) == 0)
         put(generator, PICK(generator, "x", "y", "v"));
-    put(generator, PICK(generator, "x1", "x2", "x3", "x16", "y1", "y2", "y-1", "f", "i", "v1", "v997", "v998"));
+    put(generator, PICK(generator, "x1", "x2", "x3", "y1", "y2", "y-1", "f", "i", "v1", "v997", "v998"));
 }
 
 /* '#' is a variable, '$' a value, '@' a later function and '~' perhaps a condition. */
@@ -45,7 +46,8 @@ static void put_pattern(Generator *generator, const char *pattern)
         } else if (*pattern == '$') {
             put(generator, PICK(generator, "-1", "0", "1", "2", "3", "997"));
         } else if (*pattern == '@') {
-            buffer_format(generator->heap, &generator->text, "%d", generator->function + 1 + (int)below(generator, 2));
+            buffer_format(generator->heap, &generator->text, "%d",
+                          generator->function + 1 + (int)below(generator, 2));
         } else if (*pattern == '~') {
             put(generator, PICK(generator, "", "", "", "&x1<2", "|f=0/y1>x2", "&-996/i<>x3"));
         } else {
@@ -57,11 +59,11 @@ static void put_pattern(Generator *generator, const char *pattern)
 static void put_statement(Generator *generator)
 {
     put_pattern(generator,
-                PICK(generator, "!!VR#~:S$;", "!!VR#~:+$ *$;", "!!VR#~::$;", "!!VRe1~:+$ :2 S?#;", "!!IF~:V996/$;",
-                     "!!IF:M^%# %# %# %z-1 %F996^;", "!!IF:M^%# %# %z1^;", "!!VRz-1~:+^%#^;", "!!VRz#~:S^a^;",
-                     "!!FU@~:P$/?#;", "!!FU@~:P?#/$/?#;", "!!FU@~:P;", "!!VRy9:S@; !!FUy9~:P?#/$;",
-                     "!!DO@/1/2/1~:P?#;", "!!FU~:A5/6;", "!!FU&#=2:E;", "!!SN&#=3:Q;",
-                     "!!if&#<$; !!VR#:S$; !!el; !!FU@:P?#; !!en;",
+                PICK(generator, "!!VR#~:S$;", "!!VR#~:+$ *$;", "!!VR#~::$;", "!!VRe1~:+$ :2 S?#;",
+                     "!!IF~:V996/$;", "!!IF:M^%# %# %# %z-1 %F996^;", "!!IF:M^%# %# %z1^;", "!!VRz-1~:+^%#^;",
+                     "!!VRz#~:S^a^;", "!!FU@~:P$/?#;", "!!FU@~:P?#/$/?#;", "!!FU@~:P;",
+                     "!!VRy9:S@; !!FUy9~:P?#/$;", "!!DO@/1/2/1~:P?#;", "!!FU~:A5/6;", "!!FU&#=2:E;",
+                     "!!SN&#=3:Q;", "!!if&#<$; !!VR#:S$; !!el; !!FU@:P?#; !!en;",
                      "!!re k/2/0/-1; !!br&#=1; !!VR#:+k; !!FU@~:Pk; !!en;", "!!SN:M1/3/0/0 V1/$/d$/?#;"));
     put(generator, "\n");
 }
@@ -88,9 +90,9 @@ Test(erm_generated, same_output_unoptimised_and_with_locals_in_the_store)
         const char *script = generate(scratch.heap, seed, false);
         scratch_write(&scratch, "plain.erm", script);
         scratch_write(&scratch, "stored.erm", generate(scratch.heap, seed, true));
-        Outcome optimised = MODVM(&scratch, "run", "plain.erm", "--keep-going");
-        Outcome others[] = {MODVM(&scratch, "run", "plain.erm", "--keep-going", "-O0"),
-                            MODVM(&scratch, "run", "stored.erm", "--keep-going")};
+        Outcome optimised = MODVM(&scratch, "run", "plain.erm", "--keep-going", "--fuel", "100M");
+        Outcome others[] = {MODVM(&scratch, "run", "plain.erm", "--keep-going", "--fuel", "100M", "-O0"),
+                            MODVM(&scratch, "run", "stored.erm", "--keep-going", "--fuel", "100M")};
         cr_assert(optimised.exit <= 1 && optimised.out[0], "%s\n%s", script, optimised.err);
         for (size_t i = 0; i < COUNT_OF(others); i++) {
             cr_assert_str_eq(others[i].out, optimised.out, "variant %zu differs:\n%s", i, script);

@@ -1,6 +1,8 @@
 /* Scripts far larger than real ones, in each direction that has no limit of its own. */
 #include "tests/support/command.h"
 
+#include <stdio.h>
+
 static Outcome run_repeated(const char *head, const char *repeated, int count, const char *tail)
 {
     Scratch scratch = scratch_begin();
@@ -32,7 +34,8 @@ Test(erm_size, an_event_of_many_handlers)
 
 Test(erm_size, a_computed_jump_over_more_commands_than_one_switch_holds)
 {
-    Outcome outcome = run_repeated("ZVSE\n!?PI; !!VRy1:S30500; !!SN:Gy1;\n", "!!VRv1:+1;\n", 31000, "!!IF:M^%v1^;");
+    Outcome outcome =
+        run_repeated("ZVSE\n!?PI; !!VRy1:S30500; !!SN:Gy1;\n", "!!VRv1:+1;\n", 31000, "!!IF:M^%v1^;");
     cr_expect_str_eq(outcome.out, "502\n");
 }
 
@@ -45,7 +48,8 @@ Test(erm_size, commands_that_never_end)
 
 Test(erm_size, endless_growth_names_its_limit)
 {
-    EXPECT_HOLDS(run_repeated("ZVSE\n!?PI; !!VRs^a^:S^x^; !!re i;", "!!VRs^a^:+s^a^;", 1, "!!en;").err, "limit");
+    EXPECT_HOLDS(run_repeated("ZVSE\n!?PI; !!VRs^a^:S^x^; !!re i;", "!!VRs^a^:+s^a^;", 1, "!!en;").err,
+                 "limit");
     EXPECT_HOLDS(run_repeated("ZVSE\n", "!#SN:M1/2000000000/0/0;", 1, "").err, "--max-memory");
     EXPECT_HOLDS(run_repeated("ZVSE\n!?FU1;\n", "!#DO1/1/2/0:P;", 1, "").err, "--fuel");
 }

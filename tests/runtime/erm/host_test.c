@@ -98,8 +98,9 @@ static ModvmStatus call_back(Game *game, const ModvmCommand *given)
 Test(erm_host, a_failed_call_from_a_callback_gives_the_outer_event_its_locals_back)
 {
     Game game = {.command = call_back};
-    begin(&game, "ZVSE\n!?FU1; !!VRy1:S2; !!SN:I^%%zx1 %%y1^/?z-1; !!IF:Mz-1; !!OW:R0/0/?y2; !!VRy1::y2;\n"
-                 "!?PI; !!VRy1:S1; !!VRz-1:S^outer^; !!HE1:E?y2/?y3; !!SN:I^%%z-1 %%y1 %%y2 %%y3^/?z1; !!IF:Mz1;");
+    begin(&game,
+          "ZVSE\n!?FU1; !!VRy1:S2; !!SN:I^%%zx1 %%y1^/?z-1; !!IF:Mz-1; !!OW:R0/0/?y2; !!VRy1::y2;\n"
+          "!?PI; !!VRy1:S1; !!VRz-1:S^outer^; !!HE1:E?y2/?y3; !!SN:I^%%z-1 %%y1 %%y2 %%y3^/?z1; !!IF:Mz1;");
     cr_expect_eq(modvm_start(game.vm), MODVM_OK);
     cr_expect_str_eq(game.printed, "inner 2\nouter 1 3 0\n");
     cr_expect_str_eq(game.reported, "division by zero");
@@ -127,7 +128,8 @@ Test(erm_host, a_call_returns_through_its_arguments)
 {
     Game game = {0};
     begin(&game, "ZVSE2\n!?FU(Divide); !!VRx3:Sx1 :x2; !!VRx1:%x2;\n!?FU(Length); !!VRzx1:M4/?x2;");
-    cr_expect_eq(call(&game, "erm:FU(Divide)", (ModvmValue[]){modvm_integer(17), modvm_integer(5)}, 2), MODVM_OK);
+    cr_expect_eq(call(&game, "erm:FU(Divide)", (ModvmValue[]){modvm_integer(17), modvm_integer(5)}, 2),
+                 MODVM_OK);
     cr_expect_eq(result(&game, 0), 3);
     cr_expect_eq(result(&game, 1), 2);
     cr_expect_eq(result(&game, 3), 3);
@@ -146,19 +148,22 @@ static ModvmStatus keep_store(void *user, const void *bytes, size_t size)
 Test(erm_host, the_store_outlives_a_change_to_the_scripts)
 {
     Game old = {0};
-    begin(&old, "ZVSE\n!?FU(Old);\n!?PI; !!VRv7:S1; !!VRz2:S^z^; !!VRe-1:S3 :2; !!IF:V9/1 W4; !!VRw2:S5; !!VRy1:S1;\n"
-                "!!VRi^a%y1^:S6; !!VRs^b^:S^b^; !!SN:M-1/2/1/1/?v8 Vv8/1/^item^; !!TM1:S3/9/1/1;\n"
-                "!!HE1:F0/7 B0/^Gem^; !!SN:H^art^/1/0/^Hint^;");
+    begin(
+        &old,
+        "ZVSE\n!?FU(Old);\n!?PI; !!VRv7:S1; !!VRz2:S^z^; !!VRe-1:S3 :2; !!IF:V9/1 W4; !!VRw2:S5; !!VRy1:S1;\n"
+        "!!VRi^a%y1^:S6; !!VRs^b^:S^b^; !!SN:M-1/2/1/1/?v8 Vv8/1/^item^; !!TM1:S3/9/1/1;\n"
+        "!!HE1:F0/7 B0/^Gem^; !!SN:H^art^/1/0/^Hint^;");
     cr_assert_eq(modvm_start(old.vm), MODVM_OK);
     cr_assert_eq(modvm_request(old.vm, "days", "2"), MODVM_OK);
     cr_assert_eq(modvm_store_export(old.vm, keep_store, &old), MODVM_OK);
     Game patched = {0};
-    begin(&patched, "ZVSE\n!?PI; !!VRv9:S9; !!VRi^gone^:S9; !!SN:M5/1/0/0; !!HE2:E9;\n"
-                    "!?TM1; !!IF:W4; !!SN:Vv8/1/?z1 M5/?y1 H^art^/1/0/?z4; !!HE1:F?y2/?y3 B0/?z3; !!HE2:E?y4;\n"
-                    "!!IF:M^%Da %v7 %z2 %e-1 %F9 %w2 %i(a1) %s(b) %z1 %y3 %z3 %z4, %v9 %i(gone) %y1 %y4^;");
+    begin(&patched,
+          "ZVSE\n!?PI; !!VRv9:S9; !!VRi^gone^:S9; !!SN:M5/1/0/0; !!HE2:E9;\n"
+          "!?TM1; !!IF:W4; !!SN:Vv8/1/?z1 M5/?y1 H^art^/1/0/?z4; !!HE1:F?y2/?y3 B0/?z3; !!HE2:E?y4;\n"
+          "!!IF:M^%Da %v7 %z2 %e-1 %F9 %w2 %i(a1) %s(b) %z1 %y3 %z3 %z4, %v9 %i(gone) %y1 %y4^;");
     cr_assert_eq(modvm_start(patched.vm), MODVM_OK);
-    cr_assert_eq(modvm_store_import(patched.vm, &(ModvmScript){"store.json", old.store, strlen(old.store)}), MODVM_OK,
-                 "%s", patched.reported);
+    cr_assert_eq(modvm_store_import(patched.vm, &(ModvmScript){"store.json", old.store, strlen(old.store)}),
+                 MODVM_OK, "%s", patched.reported);
     cr_assert_eq(modvm_request(patched.vm, "days", "1"), MODVM_OK, "%s", patched.reported);
     cr_expect_str_eq(patched.printed, "3 1 z 1.500 1 5 6 b item 7 Gem Hint, 0 0 -1 0\n");
     end(&patched);
