@@ -61,7 +61,6 @@ static void show_progress(Pool *pool)
 static void count_job(Totals *totals, const Job *job)
 {
     totals->programs += job->unit_count;
-    totals->cached += job->cached;
     totals->errors += report_count(&job->report, MODVM_ERROR);
     totals->warnings += report_count(&job->report, MODVM_WARNING);
     for (uint32_t i = 0; i < job->unit_count; i++)

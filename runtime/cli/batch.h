@@ -27,7 +27,6 @@ typedef struct Job {
 
 typedef struct Totals {
     uint32_t scripts, programs, errors, warnings;
-    uint32_t cached; /* jobs */
 } Totals;
 
 typedef struct Batch {

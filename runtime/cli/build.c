@@ -14,8 +14,9 @@ typedef struct Build {
     bool to_one_file; /* and not to a folder */
     const char *base; /* the real folder whose layout the output folder repeats */
     Map sources;      /* absolute paths of the scripts being built */
-    Map writers;      /* each output so far, to the name of its program */
-    uint32_t written;
+    Map writers;      /* each output so far, to its job */
+    VECTOR(const Job *) overwritten;
+    uint32_t built, written; /* programs, and files */
 } Build;
 
 typedef struct Output {
@@ -231,45 +232,74 @@ static void build_job(void *context, Job *job, Host *host)
 static void review_outputs(void *context, Job *job)
 {
     Build *build = context;
-    const char *name = job->units[0].program.name;
+    Heap *heap = build->invocation->heap;
+    build->built += job->outputs.count ? job->unit_count : 0;
     VECTOR_EACH (const Fingerprint, output, &job->outputs) {
-        MapEntry *writer = map_add(build->invocation->heap, &build->writers, slice_of(output->path), NULL);
-        if (writer->pointer) {
-            report_about(&job->report, MODVM_ERROR, "output-clash", name,
-                         "'%s' is also the output of '%s'; rename one of the two", output->path,
-                         (const char *)writer->pointer);
+        MapEntry *writer = map_add(heap, &build->writers, slice_of(output->path), NULL);
+        const Job *first = writer->pointer;
+        if (first) {
+            report_about(&job->report, MODVM_ERROR, "output-clash", job->units[0].program.name,
+                         "'%s' is already the output of '%s'; rename one of the two", output->path,
+                         first->units[0].program.name);
             job->status = worse(job->status, EXIT_FAULT);
+            VECTOR_PUSH(heap, &build->overwritten, first);
+            continue;
         }
-        writer->pointer = (void *)name;
+        writer->pointer = job;
         build->written += !job->cached;
         if (!job->cached && arguments_find(&build->invocation->options, "verbose"))
             display_print(stderr, "wrote %s", output->path);
     }
 }
 
-/* A program that is one file is named after its stem, and a folder after its whole name. */
-static const char *name_module_file(const Build *build, Files *files, const Unit *unit, bool distinct)
+/* Two programs that emit one file have raced for it. The first is to have it, whatever the job count. */
+static void restore_overwritten(Build *build)
+{
+    Files files = files_begin(build->invocation->access, build->invocation->limits.file_size);
+    while (build->overwritten.count) {
+        const Job *first = VECTOR_POP(&build->overwritten);
+        Heap *heap = memory_new_heap();
+        Job again = {first->units, first->unit_count, first->target, .heap = heap, .report.heap = heap};
+        Host host;
+        host_begin(&host, &files, &again.units->setup->settings, &again.report);
+        build_job(build, &again, &host);
+        heap_destroy(heap);
+    }
+    files_end(&files);
+}
+
+/* A program that is one file is named after its stem, and a folder after its whole name. Where that is not
+ * enough, `ordinal` counts the programs that would share the name. */
+static const char *name_module_file(const Build *build, Files *files, const Unit *unit, uint32_t ordinal)
 {
     Heap *heap = build->invocation->heap;
     const char *absolute = files_absolute(files, heap, unit->program.name);
     Slice name = path_name(slice_of(absolute ? absolute : unit->program.name));
-    if (distinct)
+    if (ordinal)
         name = slice_format(heap, "%.*s.%s", (int)name.length, name.bytes, unit_dialect_name(unit));
     else if (!unit->dialect || tools_may_be_script(unit->program.name))
         name = path_stem(name);
+    if (ordinal > 1)
+        name = slice_format(heap, "%s.%u", name.bytes, ordinal);
     return place_output(build, files, heap, unit->program.name, name);
 }
 
 static void name_module_files(const Build *build, Files *files, Batch *batch)
 {
+    Heap *heap = build->invocation->heap;
     Map uses = {0};
+    Map longer_uses = {0};
     VECTOR_EACH (Job, job, &batch->jobs) {
-        job->target = name_module_file(build, files, job->units, false);
-        map_add(build->invocation->heap, &uses, slice_of(job->target), NULL)->number++;
+        job->target = name_module_file(build, files, job->units, 0);
+        map_add(heap, &uses, slice_of(job->target), NULL)->number++;
     }
-    VECTOR_EACH (Job, job, &batch->jobs)
-        if (map_find(&uses, slice_of(job->target))->number > 1)
-            job->target = name_module_file(build, files, job->units, true);
+    VECTOR_EACH (Job, job, &batch->jobs) {
+        if (map_find(&uses, slice_of(job->target))->number == 1)
+            continue;
+        MapEntry *longer =
+            map_add(heap, &longer_uses, slice_of(name_module_file(build, files, job->units, 1)), NULL);
+        job->target = name_module_file(build, files, job->units, (uint32_t)++longer->number);
+    }
 }
 
 /* Only a script with the outputs' own ending could be written over. */
@@ -318,12 +348,15 @@ static const char *choose_cache_folder(const Invocation *invocation)
 
 static void print_summary(const Build *build, const Totals *totals)
 {
+    const char *share = "";
+    if (build->built < totals->programs)
+        share = slice_format(build->invocation->heap, "%u of ", build->built).bytes;
     display_print(
         stderr,
-        "modvm: built %u program%s into %s (%u file%s written, %u up to date): %u error%s, %u warning%s",
-        totals->programs, plural(totals->programs), build->output, build->written, plural(build->written),
-        build->writers.entries.count > build->written ? build->writers.entries.count - build->written : 0,
-        totals->errors, plural(totals->errors), totals->warnings, plural(totals->warnings));
+        "modvm: built %s%u program%s into %s (%u file%s written, %u up to date): %u error%s, %u warning%s",
+        share, totals->programs, plural(totals->programs), build->output, build->written,
+        plural(build->written), build->writers.entries.count - build->written, totals->errors,
+        plural(totals->errors), totals->warnings, plural(totals->warnings));
 }
 
 static bool choose_output(Build *build)
@@ -382,6 +415,7 @@ static ExitStatus build(Invocation *invocation)
         discovery.status = EXIT_USAGE;
     }
     ExitStatus status = batch_run(&batch, &discovery);
+    restore_overwritten(&plan);
     if (batch.jobs.count)
         print_summary(&plan, &batch.totals);
     return status;

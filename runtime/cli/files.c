@@ -246,11 +246,19 @@ FileStatus files_locate(Files *files, Heap *heap, const char **path)
 
 const char *files_absolute(Files *files, Heap *heap, const char *path)
 {
-    Slice name = path_name(slice_of(path));
+    Slice whole = slice_of(path);
+    Slice name = path_name(whole);
     if (name.length == 0 || slice_equal(name, SLICE(".")) || slice_equal(name, SLICE("..")))
         return system_real_path(heap, path[0] ? path : ".");
-    const Folder *folder = find_folder(files, path_folder(slice_of(path)));
-    return folder->real ? text_copy(heap, join(files, &files->path, folder->real, name)) : NULL;
+    for (Slice above = path_folder(whole); whole.length <= LONGEST_PATH; above = path_folder(above)) {
+        const Folder *folder = find_folder(files, above);
+        if (folder->real)
+            return path_join(heap, slice_of(folder->real), name);
+        if (path_name(above).length == 0 || slice_equal(path_name(above), SLICE("..")))
+            break;
+        name = slice_between(path_name(above).bytes, path + whole.length);
+    }
+    return NULL;
 }
 
 bool read_named_file(Heap *heap, const char *path, uint64_t size_limit, Slice *bytes)

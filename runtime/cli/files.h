@@ -35,7 +35,7 @@ FileStatus files_read(Files *files, const char *path, File *file);
 /* Finds a file or a folder likewise, and gives FILE_READ if it is there and allowed. `path` is then put in
  * the disk's letter case. */
 FileStatus files_locate(Files *files, Heap *heap, const char **path);
-/* The real path of its folder, then its own name; NULL if there is no such folder. */
+/* The real path of the nearest folder above it that exists, and then the rest; or NULL. */
 const char *files_absolute(Files *files, Heap *heap, const char *path);
 
 /* Reads a file that the command line names, wherever it is, or says why not. */

@@ -34,6 +34,25 @@ Test(cli_build, programs_of_one_stem_get_distinct_files)
     cr_expect_str_eq(RUN("run", "out/a.qsps.qsp.mvb").out, "2\n");
 }
 
+Test(cli_build, a_project_module_that_is_not_built_yet_keeps_its_place)
+{
+    put("mod/a/qsp-project.json",
+        "{\"project\": [{\"module\": \"lib/m.qsp\", \"files\": [{\"path\": \"m.qsps\"}]}]}");
+    put("mod/a/m.qsps", "# start\n--\n");
+    shell("cp -R mod/a mod/b && modvm build mod -o out");
+    cr_expect_str_eq(shell("find out -type f | sort"), "out/a/lib/m.mvb\nout/b/lib/m.mvb\n");
+}
+
+Test(cli_build, of_two_programs_that_emit_one_file_the_first_has_it)
+{
+    put("mod/unit.BOS", "Get() { return 1; }\n");
+    put("mod/unit.Bos", "Get() { return 2; }\n");
+    Outcome outcome = RUN("build", "mod", "--emit", "cob", "-o", "out");
+    EXPECT_EXIT(outcome, 1);
+    EXPECT_HOLDS(outcome.err, "[output-clash]");
+    cr_expect_str_eq(result_of("out/unit.cob"), "1\n");
+}
+
 Test(cli_build, any_job_count_gives_the_same_messages_and_bytes)
 {
     for (int i = 0; i < 60; i++)
@@ -43,7 +62,7 @@ Test(cli_build, any_job_count_gives_the_same_messages_and_bytes)
     Outcome many = RUN("build", "mod", "-o", "out", "-j7", "--no-cache", "-v");
     EXPECT_EXIT(one, 1);
     EXPECT_EXIT(many, 1);
-    EXPECT_HOLDS(one.err, "51 files written");
+    EXPECT_HOLDS(one.err, "built 51 of 60 programs into out (51 files written");
     cr_expect_str_eq(one.err, many.err);
     shell("diff -r first out");
     cr_expect_str_eq(RUN("check", "mod", "--format", "json", "-j1").out,
