@@ -22,6 +22,16 @@ typedef struct Prepared {
     const void *data;           /* the dialect's own */
 } Prepared;
 
+enum {
+    MOST_MORE_RESULTS = 32
+};
+
+/* What a call gives beside its own value: integers, or nothing. It starts empty. */
+typedef struct MoreResults {
+    uint32_t count;
+    Value items[MOST_MORE_RESULTS];
+} MoreResults;
+
 struct Model {
     Vm *vm;
     Heap *heap;  /* the VM's */
@@ -34,6 +44,7 @@ struct Model {
     /* A task that has run this many commands comes back to task_stopped() as TASK_READY. It starts as
      * UINT64_MAX, and is read before each task runs. */
     uint64_t command_limit;
+    MoreResults *more_results; /* for end_call() */
 };
 
 typedef enum PlaceKind {
@@ -114,7 +125,8 @@ struct Dialect {
 
     /* Immediate calls, by a host or through a link; they may come while one of its tasks is running. The
      * task runs outside the scheduler and may not wait. end_call() gets it finished or failed, destroys it
-     * and returns the result: several as a tuple, the routine's own value first. */
+     * and returns the routine's own value. It may add to model->more_results, or return them all as a tuple.
+     */
     bool (*find_routine)(Model *model, Slice name, Callee *callee);
     Task *(*begin_call)(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
     Value (*end_call)(Model *model, Task *task);

@@ -47,6 +47,7 @@ void snapshot_write_whole_task(SnapshotWriter *writer, const Task *task)
     write_signed(bytes, task->tags[0]);
     write_signed(bytes, task->tags[1]);
     write_unsigned(bytes, task->commands);
+    write_unsigned(bytes, (uint32_t)task->refunded);
     bool goes_on = task->status < TASK_FINISHED;
     if (goes_on) {
         write_unsigned(bytes, task->past_next);
@@ -184,6 +185,7 @@ Task *snapshot_read_whole_task(SnapshotReader *reader)
     task->tags[0] = read_integer(bytes);
     task->tags[1] = read_integer(bytes);
     task->commands = read_unsigned(bytes) & INT64_MAX >> 1;
+    task->refunded = (int32_t)read_below(bytes, 1 << 30);
     if (task->status < TASK_FINISHED)
         read_frames(reader, task);
     read_registers(reader, task);

@@ -175,7 +175,7 @@ static void load_program(Side *side, const Subject *subject)
     ModvmHost host = {.settings = settings, .setting_count = 2, .report = report};
     ModvmModule *module;
     require(modvm_compile(&host, &script, 1, &module) == MODVM_OK, "compiling");
-    require(modvm_link(&host, (const ModvmModule *const *)&module, 1, &side->program) == MODVM_OK, "linking");
+    require(modvm_link(&host, &module, 1, &side->program) == MODVM_OK, "linking");
     modvm_module_free(module);
 }
 

@@ -8,33 +8,26 @@ enum {
     MOST_ACTIVATIONS = 200
 };
 
-static void release_values(Heap *heap, const Value *values, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        value_release(heap, values[i]);
-}
-
 /* Takes the arguments, of which `converted` are there: fewer than `count` after vm_fail(). */
-static bool begin_call(const Target *target, ActivationKind kind, Value *arguments, uint32_t converted,
-                       uint32_t count)
+static inline Task *begin_call(Model *model, const Callee *callee, Value *arguments, uint32_t converted,
+                               uint32_t count)
 {
-    Model *model = target->model;
-    Task *task = converted == count
-                     ? model->prepared->dialect->begin_call(model, &target->callee, arguments, count)
-                     : NULL;
-    release_values(model->heap, arguments, converted);
-    if (task)
-        runtime_activate(model->runtime, model, task, kind);
-    return task != NULL;
+    Task *task =
+        converted == count ? model->prepared->dialect->begin_call(model, callee, arguments, count) : NULL;
+    for (uint32_t i = 0; i < converted; i++)
+        value_release(model->heap, arguments[i]);
+    return task;
 }
 
 typedef struct Call {
-    ModvmHandle routine;
+    Runtime *runtime;
     const ModvmValue *arguments;
+    ModvmHandle routine;
     uint32_t count;
+    ModvmStatus status;
 } Call;
 
-static ModvmStatus check_call(Runtime *runtime, const Call *call)
+static __attribute__((noinline)) ModvmStatus check_call(Runtime *runtime, const Call *call)
 {
     if (call->routine >= runtime->targets.count)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "%u is not a routine's handle", call->routine);
@@ -42,41 +35,42 @@ static ModvmStatus check_call(Runtime *runtime, const Call *call)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "a call takes at most %d arguments", IR_MOST_PARAMETERS);
     if (!runtime->answering || runtime->answering != runtime->entries - 1)
         return runtime_require_idle(runtime);
-    if (runtime->nested_calls >= MOST_NESTED_CALLS)
+    if (runtime->entries > MOST_NESTED_CALLS)
         return host_refuse(&runtime->host.callbacks, MODVM_FAILED, "limit-call-depth", NULL,
                            "calls from callbacks nest deeper than the limit of %d", MOST_NESTED_CALLS);
     return MODVM_OK;
 }
 
-static ModvmStatus call_routine(Runtime *runtime, void *context)
+static void call_routine(void *context)
 {
-    const Call *call = context;
-    ModvmStatus status = check_call(runtime, call);
-    if (status != MODVM_OK)
-        return status;
+    Call *call = context;
+    Runtime *runtime = call->runtime;
+    uint32_t count = call->count;
+    bool is_usual = runtime->entries == 1 && !runtime_is_paused(runtime) &&
+                    call->routine < runtime->targets.count && count <= IR_MOST_PARAMETERS;
+    if (UNLIKELY(!is_usual) && (call->status = check_call(runtime, call)) != MODVM_OK)
+        return;
     /* A copy, since a callback may find more routines meanwhile. */
     const Target target = runtime->targets.items[call->routine];
-    Model *model = target.model;
     Value arguments[IR_MOST_PARAMETERS];
     uint32_t converted = 0;
-    while (converted < call->count &&
-           value_from_host(model, &call->arguments[converted], &arguments[converted]))
+    while (converted < count &&
+           value_from_host(target.model, &call->arguments[converted], &arguments[converted]))
         converted++;
-    uint32_t floor = runtime->activations.count;
-    if (!begin_call(&target, ACTIVATION_DIRECT, arguments, converted, call->count)) {
-        value_replace(runtime->heap, &runtime->result, NO_VALUE);
-        runtime_report_error(runtime, model, NULL);
-        return MODVM_FAILED;
+    Task *task = begin_call(target.model, &target.callee, arguments, converted, count);
+    if (LIKELY(task)) {
+        call->status = runtime_run_call(target.model, task);
+        return;
     }
-    runtime->nested_calls++;
-    status = runtime_drive(runtime, floor);
-    runtime->nested_calls--;
-    return status;
+    runtime->result_model = NULL;
+    runtime_report_error(runtime, target.model, NULL);
+    call->status = MODVM_FAILED;
 }
 
 ModvmStatus modvm_call(ModvmVm *vm, ModvmHandle routine, const ModvmValue *arguments, uint32_t count)
 {
-    return runtime_enter(vm, call_routine, &(Call){routine, arguments, count});
+    Call call = {vm, arguments, routine, count, MODVM_OK};
+    return runtime_protect(vm, call_routine, &call) ? call.status : MODVM_NO_MEMORY;
 }
 
 typedef struct Result {
@@ -90,16 +84,28 @@ static ModvmStatus hand_out_result(Runtime *runtime, void *context)
     return value_hand_out(runtime->result_model, result->value, result->result);
 }
 
+static __attribute__((noinline)) ModvmStatus give_any_result(Runtime *runtime, uint32_t index,
+                                                             ModvmValue *value)
+{
+    const Tuple *tuple = value_tuple(runtime->result);
+    uint32_t own_count = tuple ? tuple->count : 1;
+    *value = (ModvmValue){.kind = MODVM_NOTHING};
+    if (!runtime->result_model || index >= own_count + runtime->more_results.count)
+        return MODVM_NOT_FOUND;
+    Value item = index >= own_count ? runtime->more_results.items[index - own_count]
+                 : tuple            ? tuple->items[index]
+                                    : runtime->result;
+    if (value_kind(item) > VALUE_INTEGER)
+        return runtime_enter(runtime, hand_out_result, &(Result){item, value});
+    number_to_host(item, value);
+    return MODVM_OK;
+}
+
 ModvmStatus modvm_result(ModvmVm *vm, uint32_t index, ModvmValue *value)
 {
-    const Tuple *tuple = value_tuple(vm->result);
-    *value = (ModvmValue){.kind = MODVM_NOTHING};
-    if (!vm->result_model || index >= (tuple ? tuple->count : 1))
-        return MODVM_NOT_FOUND;
-    Value item = tuple ? tuple->items[index] : vm->result;
-    if (value_kind(item) > VALUE_INTEGER)
-        return runtime_enter(vm, hand_out_result, &(Result){item, value});
-    *value = number_to_host(item);
+    if (UNLIKELY(index != 0 || value_kind(vm->result) != VALUE_INTEGER || !vm->result_model))
+        return give_any_result(vm, index, value);
+    number_to_host(vm->result, value);
     return MODVM_OK;
 }
 
@@ -176,8 +182,11 @@ static __attribute__((noinline)) Value call_linked(Model *model, const Target *t
     while (converted < count &&
            value_translate(model, target->model, arguments[converted], &translated[converted]))
         converted++;
-    return begin_call(target, ACTIVATION_LINKED, translated, converted, count) ? vm_retry(model->vm)
-                                                                               : NO_VALUE;
+    Task *task = begin_call(target->model, &target->callee, translated, converted, count);
+    if (!task)
+        return NO_VALUE;
+    runtime_activate(runtime, target->model, task, ACTIVATION_LINKED);
+    return vm_retry(model->vm);
 }
 
 static Value call_host(Model *model, const char *name, const Value *arguments, uint32_t count)

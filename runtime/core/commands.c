@@ -50,7 +50,7 @@ offer(Model *model, const char *name, const Value *arguments, uint32_t count, bo
     for (uint32_t i = 0; i < count; i++) {
         if (UNLIKELY(i == FEW_ARGUMENTS || value_kind(arguments[i]) > VALUE_INTEGER))
             return offer_any_values(model, &command, arguments);
-        values[i] = number_to_host(arguments[i]);
+        number_to_host(arguments[i], &values[i]);
     }
     return call_callback(model, &command);
 }
@@ -181,14 +181,20 @@ static ModvmStatus answer_command(Runtime *runtime, void *context)
     return good ? MODVM_OK : MODVM_FAILED;
 }
 
+static __attribute__((noinline)) ModvmStatus answer_with_any(Runtime *runtime, const ModvmValue *values,
+                                                             uint32_t count)
+{
+    return runtime_enter(runtime, answer_command, &(Answer){.values = values, .count = count});
+}
+
 ModvmStatus modvm_answer(ModvmVm *vm, const ModvmValue *values, uint32_t count)
 {
     /* The commonest answer allocates nothing, so it needs no protection. */
-    if (count == 1 && values->kind == MODVM_INTEGER && !vm->broken && has_command_in_hand(vm, vm->entries)) {
-        set_reply(vm, REPLY_ANSWERED, integer_value(values->integer));
-        return MODVM_OK;
-    }
-    return runtime_enter(vm, answer_command, &(Answer){.values = values, .count = count});
+    if (UNLIKELY(count != 1 || values->kind != MODVM_INTEGER || vm->broken ||
+                 !has_command_in_hand(vm, vm->entries)))
+        return answer_with_any(vm, values, count);
+    set_reply(vm, REPLY_ANSWERED, integer_value(values->integer));
+    return MODVM_OK;
 }
 
 ModvmStatus modvm_fail(ModvmVm *vm, const char *message)

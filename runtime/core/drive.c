@@ -27,7 +27,7 @@ static void abandon_request(Runtime *runtime)
 }
 
 /* After a hook, which may have failed and may have changed a linked variable. */
-static bool hook_went_well(Model *model)
+static inline bool hook_went_well(Model *model)
 {
     if (LIKELY(model->vm->signal != SIGNAL_FAIL && model_publish(model)))
         return true;
@@ -52,17 +52,29 @@ static ModvmStatus end_scheduled(Model *model, Task *task)
     return good ? MODVM_OK : after_failure(model);
 }
 
-static ModvmStatus end_immediate(Runtime *runtime, Activation ended)
+static inline Value end_call(Model *model, Task *task, MoreResults *more)
 {
-    Model *model = ended.model;
-    bool good = !ended.task || ended.task->status == TASK_FINISHED;
-    Value result = ended.task ? model->prepared->dialect->end_call(model, ended.task) : NO_VALUE;
+    more->count = 0;
+    model->more_results = more;
+    return task ? model->prepared->dialect->end_call(model, task) : NO_VALUE;
+}
+
+/* `task` is NULL if it was killed. */
+static inline ModvmStatus end_direct(Runtime *runtime, Model *model, Task *task)
+{
+    bool good = !task || task->status == TASK_FINISHED;
+    Value result = end_call(model, task, &runtime->more_results);
+    value_replace(runtime->heap, &runtime->result, result);
+    runtime->result_model = model;
+    return hook_went_well(model) && good ? MODVM_OK : MODVM_FAILED;
+}
+
+static ModvmStatus end_linked(Runtime *runtime, Model *model, Task *task)
+{
+    bool good = !task || task->status == TASK_FINISHED;
+    MoreResults unused;
+    Value result = end_call(model, task, &unused);
     good &= hook_went_well(model);
-    if (ended.kind == ACTIVATION_DIRECT) {
-        value_replace(runtime->heap, &runtime->result, result);
-        runtime->result_model = model;
-        return good ? MODVM_OK : MODVM_FAILED;
-    }
     Activation *caller = &VECTOR_LAST(&runtime->activations);
     caller->reply = REPLY_ANSWERED;
     if (good && !value_translate(model, caller->model, result, &caller->answer)) {
@@ -111,27 +123,35 @@ static ModvmStatus judge_stop(Runtime *runtime, const Activation *top, bool may_
     return MODVM_OK;
 }
 
+static ModvmStatus end_top(Runtime *runtime)
+{
+    Activation ended = deactivate(runtime);
+    if (ended.kind == ACTIVATION_SCHEDULED)
+        return ended.task ? end_scheduled(ended.model, ended.task) : MODVM_OK;
+    return (ended.kind == ACTIVATION_DIRECT ? end_direct : end_linked)(runtime, ended.model, ended.task);
+}
+
+/* The task of the last of `count` activations has stopped, perhaps to call through a link. */
+static ModvmStatus after_run(Runtime *runtime, uint32_t count, bool may_pause)
+{
+    const Activation *top = &runtime->activations.items[count - 1];
+    if (runtime->activations.count > count)
+        return MODVM_OK;
+    if (UNLIKELY(!model_publish(top->model)) && top->task->status != TASK_KILLED)
+        top->task->status = TASK_FAILED;
+    ModvmStatus pause = top->task->status == TASK_FINISHED ? MODVM_OK : judge_stop(runtime, top, may_pause);
+    return pause == MODVM_OK ? end_top(runtime) : pause;
+}
+
 static ModvmStatus run_top(Runtime *runtime, bool may_pause)
 {
     uint32_t count = runtime->activations.count;
     const Activation *top = &VECTOR_LAST(&runtime->activations);
-    if (top->task->status < TASK_FINISHED) {
-        if (top->reply != REPLY_PENDING)
-            task_run(top->task, top->kind == ACTIVATION_SCHEDULED ? top->model->command_limit : UINT64_MAX);
-        top = &runtime->activations.items[count - 1];
-        if (runtime->activations.count > count)
-            return MODVM_OK;
-        if (UNLIKELY(!model_publish(top->model)) && top->task->status != TASK_KILLED)
-            top->task->status = TASK_FAILED;
-        ModvmStatus pause =
-            top->task->status == TASK_FINISHED ? MODVM_OK : judge_stop(runtime, top, may_pause);
-        if (pause != MODVM_OK)
-            return pause;
-    }
-    Activation ended = deactivate(runtime);
-    if (ended.kind != ACTIVATION_SCHEDULED)
-        return end_immediate(runtime, ended);
-    return ended.task ? end_scheduled(ended.model, ended.task) : MODVM_OK;
+    if (top->task->status >= TASK_FINISHED)
+        return end_top(runtime);
+    if (top->reply != REPLY_PENDING)
+        task_run(top->task, top->kind == ACTIVATION_SCHEDULED ? top->model->command_limit : UINT64_MAX);
+    return after_run(runtime, count, may_pause);
 }
 
 static ModvmStatus pull_task(Runtime *runtime)
@@ -220,9 +240,10 @@ static ModvmStatus advance_sweep(Runtime *runtime)
     return MODVM_OK;
 }
 
-ModvmStatus runtime_drive(Runtime *runtime, uint32_t floor)
+/* Goes on from `status`, until all is done or the VM pauses; or, from a callback, until `floor` activations
+ * are left. */
+static ModvmStatus drive(Runtime *runtime, uint32_t floor, ModvmStatus status)
 {
-    ModvmStatus status = MODVM_OK;
     while (status == MODVM_OK) {
         if (runtime->activations.count > floor)
             status = run_top(runtime, floor == 0);
@@ -236,6 +257,18 @@ ModvmStatus runtime_drive(Runtime *runtime, uint32_t floor)
     if (status == MODVM_INTERRUPTED)
         atomic_store_explicit(&runtime->vm->interrupted, false, memory_order_relaxed);
     return status;
+}
+
+ModvmStatus runtime_run_call(Model *model, Task *task)
+{
+    Runtime *runtime = model->runtime;
+    uint32_t floor = runtime->activations.count;
+    runtime_activate(runtime, model, task, ACTIVATION_DIRECT);
+    if (UNLIKELY(task_run(task, UINT64_MAX) != TASK_FINISHED))
+        return drive(runtime, floor, after_run(runtime, floor + 1, floor == 0));
+    value_release(runtime->heap, VECTOR_POP(&runtime->activations).answer);
+    task->held = false;
+    return end_direct(runtime, model, task);
 }
 
 static ModvmStatus require_outermost(Runtime *runtime)
@@ -257,7 +290,7 @@ static ModvmStatus run_sweep(Runtime *runtime, void *sweep)
     if (status != MODVM_OK)
         return status;
     runtime->sweep = *(Sweep *)sweep;
-    return runtime_drive(runtime, 0);
+    return drive(runtime, 0, MODVM_OK);
 }
 
 ModvmStatus modvm_start(ModvmVm *vm)
@@ -293,7 +326,7 @@ static ModvmStatus run_request(Runtime *runtime, void *context)
     for (uint32_t i = 0; status == MODVM_NOT_FOUND && i < runtime->model_count; i++)
         if (!request->model || request->model == &runtime->models[i])
             status = issue_request(&runtime->models[i], request->verb, request->argument);
-    return status == MODVM_OK ? runtime_drive(runtime, 0) : status;
+    return status == MODVM_OK ? drive(runtime, 0, MODVM_OK) : status;
 }
 
 ModvmStatus tools_request(ModvmVm *vm, Model *model, const char *verb, const char *argument)
@@ -323,7 +356,7 @@ static ModvmStatus resume(Runtime *runtime, void *unused)
 {
     (void)unused;
     ModvmStatus status = require_outermost(runtime);
-    return status == MODVM_OK ? runtime_drive(runtime, 0) : status;
+    return status == MODVM_OK ? drive(runtime, 0, MODVM_OK) : status;
 }
 
 ModvmStatus modvm_resume(ModvmVm *vm)
@@ -339,7 +372,8 @@ static ModvmStatus cancel(Runtime *runtime, void *unused)
         Activation ended = deactivate(runtime);
         if (ended.task && ended.kind != ACTIVATION_SCHEDULED) {
             ended.task->status = TASK_FAILED;
-            value_release(runtime->heap, ended.model->prepared->dialect->end_call(ended.model, ended.task));
+            MoreResults dropped;
+            value_release(runtime->heap, end_call(ended.model, ended.task, &dropped));
         }
     }
     if (status == MODVM_OK)

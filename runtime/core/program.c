@@ -97,14 +97,14 @@ static ModvmStatus link_modules(Host *host, void *context)
     return status;
 }
 
-ModvmStatus modvm_link(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
+ModvmStatus modvm_link(const ModvmHost *host, ModvmModule *const *modules, uint32_t count,
                        ModvmProgram **program)
 {
     *program = NULL;
     for (uint32_t i = 0; i < count || i == 0; i++)
         if (i == count || !modules[i])
             return host_refuse(host, MODVM_MISUSE, "usage", NULL, "there is no module to link");
-    return host_run(host, HOST_COMPILES, link_modules, &(Linking){modules, count, program});
+    return host_run(host, HOST_COMPILES, link_modules, &(Linking){(const ModvmModule *const *)modules, count, program});
 }
 
 void modvm_program_free(ModvmProgram *program)

@@ -17,16 +17,16 @@ static void run_entry(void *context)
 ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context),
                           void *context)
 {
-    if (UNLIKELY(runtime->broken))
-        return MODVM_NO_MEMORY;
     Entry entry = {runtime, work, context, MODVM_NO_MEMORY};
-    uint32_t entries = runtime->entries++;
-    if (UNLIKELY(!heap_protect(runtime->heap, run_entry, &entry)) && !runtime->broken) {
-        runtime->broken = true;
-        runtime_report_exhaustion(runtime);
-    }
-    runtime->entries = entries;
-    return UNLIKELY(runtime->broken) ? MODVM_NO_MEMORY : entry.status;
+    return runtime_protect(runtime, run_entry, &entry) ? entry.status : MODVM_NO_MEMORY;
+}
+
+void runtime_break(Runtime *runtime)
+{
+    if (runtime->broken)
+        return;
+    runtime->broken = true;
+    runtime_report_exhaustion(runtime);
 }
 
 static bool create_models(Runtime *runtime, Host *host, bool with_world)

@@ -104,8 +104,7 @@ struct ModvmVm {
     Sweep sweep;
     uint32_t entries;   /* calls of the interface under way */
     uint32_t answering; /* `entries` when the command callback in hand was called, else 0 */
-    uint32_t nested_calls;
-    bool broken; /* memory ran out, perhaps with a model half changed */
+    bool broken;        /* memory ran out, perhaps with a model half changed */
 
     VECTOR(Variable) variables; /* by handle */
     VECTOR(Target) targets;     /* likewise */
@@ -114,8 +113,9 @@ struct ModvmVm {
     Map foreigns;                         /* by qualified name */
     RecentForeign recent_foreigns[RECENT_FOREIGNS];
     VECTOR(Finaliser) finalisers;
-    Value result;
+    Value result; /* of the last call by the host, with the next two */
     Model *result_model;
+    MoreResults more_results;
 
     Buffer handed_out; /* the text of the last value given to the host */
     Buffer shown[2];
@@ -129,9 +129,24 @@ struct ModvmVm {
 
 /* runtime.c */
 
+/* Memory has run out: reports that, once. */
+void runtime_break(Runtime *runtime);
 /* Runs `work` as a call of the interface: it may allocate, and a broken VM is refused. */
 ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context),
                           void *context);
+
+/* The same with no step between, for where time matters. Returns false if memory has run out. */
+static inline bool runtime_protect(Runtime *runtime, void (*work)(void *context), void *context)
+{
+    if (UNLIKELY(runtime->broken))
+        return false;
+    uint32_t entries = runtime->entries++;
+    if (UNLIKELY(!heap_protect(runtime->heap, work, context)))
+        runtime_break(runtime);
+    runtime->entries = entries;
+    return !runtime->broken;
+}
+
 /* Makes a runtime in the host's heap, with its models but no links. The world is read if `with_world`. */
 Runtime *runtime_create(Host *host, const ModvmProgram *program, bool with_world);
 /* Hands the host's heap to the runtime. */
@@ -181,13 +196,12 @@ void runtime_fail_for_pause(Runtime *runtime);
 
 static inline void runtime_activate(Runtime *runtime, Model *model, Task *task, ActivationKind kind)
 {
-    VECTOR_PUSH(runtime->heap, &runtime->activations,
-                (Activation){.task = task, .model = model, .kind = kind});
+    VECTOR_PUSH(runtime->heap, &runtime->activations, (Activation){task, model, kind, REPLY_NONE, NO_VALUE});
     task->held = true;
 }
 
-/* Runs until all is done or the VM pauses; or, from a callback, until `floor` activations are left. */
-ModvmStatus runtime_drive(Runtime *runtime, uint32_t floor);
+/* Runs a task that begin_call() has made for the host. */
+ModvmStatus runtime_run_call(Model *model, Task *task);
 /* MODVM_OK if the VM can take a request now. */
 ModvmStatus runtime_require_idle(Runtime *runtime);
 
@@ -198,11 +212,15 @@ bool model_drop_reply(Model *model, const char *name);
 
 /* values.c */
 
-/* For nothing or an integer. */
-static inline ModvmValue number_to_host(Value value)
+/* For nothing or an integer. Field by field, as copying a struct that has just been built stalls the
+ * processor. */
+static inline void number_to_host(Value value, ModvmValue *result)
 {
-    return (ModvmValue){.kind = value == NO_VALUE ? MODVM_NOTHING : MODVM_INTEGER,
-                        .integer = value_integer(value)};
+    result->kind = value == NO_VALUE ? MODVM_NOTHING : MODVM_INTEGER;
+    result->integer = (int32_t)(value >> 32);
+    result->real = 0;
+    result->length = 0;
+    result->text = NULL;
 }
 
 const char *model_encoding(const Model *model);

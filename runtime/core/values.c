@@ -7,17 +7,6 @@ enum {
     LONGEST_SHOWN_VALUE = 4096
 };
 
-ModvmValue modvm_integer(int32_t integer)
-{
-    return (ModvmValue){.kind = MODVM_INTEGER, .integer = integer};
-}
-
-ModvmValue modvm_text(const char *text)
-{
-    text = text ? text : "";
-    return (ModvmValue){.kind = MODVM_TEXT, .length = (uint32_t)strlen(text), .text = text};
-}
-
 const char *model_encoding(const Model *model)
 {
     const char *encoding = settings_find(model->settings, "encoding");
@@ -134,7 +123,7 @@ const char *model_show(Model *model, Value value)
 bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result)
 {
     if (value_kind(value) <= VALUE_INTEGER) {
-        *result = number_to_host(value);
+        number_to_host(value, result);
         return true;
     }
     uint32_t start = texts->count;

@@ -14,6 +14,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define MODVM_VERSION "0.1.0"
 
@@ -68,9 +69,18 @@ typedef struct ModvmValue {
     const char *text;
 } ModvmValue;
 
-MODVM_API ModvmValue modvm_integer(int32_t integer);
+static inline ModvmValue modvm_integer(int32_t integer)
+{
+    ModvmValue value = {MODVM_INTEGER, integer, 0, 0, NULL};
+    return value;
+}
+
 /* Borrows `text`, which ends with a NUL. */
-MODVM_API ModvmValue modvm_text(const char *text);
+static inline ModvmValue modvm_text(const char *text)
+{
+    ModvmValue value = {MODVM_TEXT, 0, 0, text ? (uint32_t)strlen(text) : 0, text ? text : ""};
+    return value;
+}
 
 /* ---- The host ---- */
 
@@ -152,7 +162,7 @@ MODVM_API ModvmStatus modvm_module_load(const ModvmHost *host, const ModvmScript
 MODVM_API void modvm_module_free(ModvmModule *module);
 
 /* The modules may be freed afterwards. Dialects start in the order in which they first appear. */
-MODVM_API ModvmStatus modvm_link(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
+MODVM_API ModvmStatus modvm_link(const ModvmHost *host, ModvmModule *const *modules, uint32_t count,
                                  ModvmProgram **program);
 /* Free its VMs first. */
 MODVM_API void modvm_program_free(ModvmProgram *program);

@@ -82,7 +82,7 @@ static ModvmStatus open_game(Player *player, const char *path)
     ModvmStatus status = modvm_compile(&player->host, &(ModvmScript){.path = path}, 1, &module);
     if (status != MODVM_OK)
         return status;
-    status = modvm_link(&player->host, (const ModvmModule *const[]){module}, 1, &player->program);
+    status = modvm_link(&player->host, &module, 1, &player->program);
     modvm_module_free(module);
     if (status == MODVM_OK)
         status = modvm_vm_new(&player->host, player->program, &player->vm);

@@ -12,7 +12,8 @@
  *   from_module false for a run that cannot be repeated from a module
  *   basis       where the expected result comes from
  *
- * Each `run` must give the same output and exit status at -O0, and from a module built of its scripts.
+ * Each `run` must give the same output and exit status at -O0, from a module built of its scripts, and when
+ * it is stopped, saved and restored again and again.
  * CASES=TEXT in the environment keeps to the cases whose "file: name" holds TEXT. */
 #include "ir/base/path.h"
 #include "runtime/tools.h"
@@ -203,6 +204,29 @@ static void repeat_from_module(const Case *test, Outcome first)
     }
 }
 
+/* tests/relay/relay.c says what the variables mean. */
+static Outcome launch_relay(const Case *test, const char *variable, const char *value, const char *const *more)
+{
+    const char *given = getenv("MODVM");
+    const char *command = slice_copy(test->scratch.heap, slice_of(given ? given : "build/modvm")).bytes;
+    setenv("MODVM", slice_format(test->scratch.heap, "%s-relay", command).bytes, 1);
+    setenv(variable, value, 1);
+    Outcome outcome = launch(test, &test->arguments, more);
+    unsetenv(variable);
+    setenv("MODVM", command, 1);
+    return outcome;
+}
+
+static void repeat_in_relay(const Case *test, Outcome first)
+{
+    for (const char *const *fuel = ARGUMENTS("1", "2", "7", "30", "250"); *fuel; fuel++)
+        expect_result(test, launch_relay(test, "RELAY_FUEL", *fuel, (const char *const[]){NULL}), first.exit, first.out,
+                      slice_format(test->scratch.heap, " (saved and restored, with RELAY_FUEL=%s)", *fuel).bytes);
+    Outcome unbroken = launch(test, &test->arguments, ARGUMENTS("--events=-"));
+    expect_result(test, launch_relay(test, "RELAY_PENDING", "1", ARGUMENTS("--events=-")), unbroken.exit, unbroken.out,
+                  " (saved and restored, with RELAY_PENDING=1)");
+}
+
 static void check_keys(const Case *test)
 {
     for (void *entry = json_object_iter(test->json); entry; entry = json_object_iter_next(test->json, entry))
@@ -234,6 +258,7 @@ static void run_case(Case *test)
         strcmp(test->arguments.items[0], "run") != 0)
         return;
     expect_result(test, launch(test, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out, " (at -O0)");
+    repeat_in_relay(test, first);
     if (!json_is_false(json_object_get(test->json, "from_module")))
         repeat_from_module(test, first);
 }

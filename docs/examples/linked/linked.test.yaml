@@ -1,0 +1,18 @@
+scripts: [mine.erm, tavern.qsps, wager.wolf, guard.bos]
+options:
+  link:
+    - erm:v1=qsp:gold
+    - erm:v1=wolf:V0
+    - erm:v1=cob:gold
+    - erm:flag1=qsp:gate
+    - erm:flag1=wolf:V1
+    - erm:flag1=cob:gate
+tests:
+  - name: each dialect sees what the one before it wrote
+    set: {cob:gold: 5}
+    expect:
+      contains:
+        - ERM finds 5 gold and the gate at 0
+        - QSP finds 105 gold and the gate at 1
+        - WOLF finds 75 gold and the gate at 0
+      values: {erm:v1: 135, qsp:gold: 135, wolf:V0: 135, cob:gold: 135, erm:flag1: false, wolf:V1: 0}
