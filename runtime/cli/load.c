@@ -109,7 +109,8 @@ static void compile_and_link(const Invocation *invocation, const UnitList *units
     host_set_settings(host, &loaded->setup.settings);
     host->silenced = &loaded->setup.silenced;
     if (modules.status == MODVM_OK)
-        modules.status = modvm_link(&host->library, (ModvmModule *const *)modules.list.items, modules.list.count, &loaded->program);
+        modules.status = modvm_link(&host->library, (ModvmModule *const *)modules.list.items,
+                                    modules.list.count, &loaded->program);
     loaded->status = exit_status_of(modules.status);
     modules_free(&modules);
 }

@@ -24,12 +24,16 @@ static void collect_name(void *context, NameKind kind, Slice name)
 static void collect_declared(Listing *listing)
 {
     Model *model = listing->model;
-    const Group *group = &model->vm->program->groups.items[model->prepared->group];
-    VECTOR_EACH (const MapEntry, entry, &group->variables.entries) {
-        Place place = {0};
-        if (model->prepared->dialect->resolve(model, entry->key, &place))
-            collect_name(listing, NAME_VARIABLE, entry->key);
-        value_release(model->heap, place.key);
+    Map seen = {0};
+    VECTOR_EACH (const Code *const, code, &model->prepared->codes) {
+        VECTOR_EACH (const IrVariable, variable, &(*code)->module->variables) {
+            Place place = {0};
+            bool is_new;
+            Slice name = map_add(listing->heap, &seen, variable->name, &is_new)->key;
+            if (is_new && model->prepared->dialect->resolve(model, name, &place))
+                collect_name(listing, NAME_VARIABLE, name);
+            value_release(model->heap, place.key);
+        }
     }
 }
 

@@ -104,7 +104,8 @@ ModvmStatus modvm_link(const ModvmHost *host, ModvmModule *const *modules, uint3
     for (uint32_t i = 0; i < count || i == 0; i++)
         if (i == count || !modules[i])
             return host_refuse(host, MODVM_MISUSE, "usage", NULL, "there is no module to link");
-    return host_run(host, HOST_COMPILES, link_modules, &(Linking){(const ModvmModule *const *)modules, count, program});
+    return host_run(host, HOST_COMPILES, link_modules,
+                    &(Linking){(const ModvmModule *const *)modules, count, program});
 }
 
 void modvm_program_free(ModvmProgram *program)

@@ -151,7 +151,7 @@ static bool parse_float(Slice text, float *real)
     char *end;
     *real = strtof(plain, &end);
     /* "inf" and "nan" take no exponent. */
-    return length && (*end == '\0' || (end == plain + length && !isfinite(*real))) && !strpbrk(plain, "xX");
+    return length && (*end == '\0' || (end == plain + length && !isfinite(*real))) && !strpbrk(plain, "xX.,");
 }
 
 static bool convert_number(Model *model, PlaceType type, ModvmValue given, Value *value)

@@ -39,7 +39,8 @@ static ModvmStatus defer_command(void *user, ModvmVm *vm, const ModvmCommand *co
     return relay.command(user, vm, command);
 }
 
-WRAP(bool, session_begin, Session *session, const Invocation *invocation, const Loaded *loaded, SessionHooks hooks)
+WRAP(bool, session_begin, Session *session, const Invocation *invocation, const Loaded *loaded,
+     SessionHooks hooks)
 {
     bool begun = real_session_begin(session, invocation, loaded, hooks);
     const char *leg = getenv("RELAY_FUEL");
@@ -54,13 +55,15 @@ WRAP(bool, session_begin, Session *session, const Invocation *invocation, const 
 static ModvmStatus restore(void *vm, const void *bytes, size_t size)
 {
     const Session *session = relay.session;
-    return modvm_snapshot_load(&session->host.library, session->loaded->program, &(ModvmScript){"relay", bytes, size}, vm);
+    return modvm_snapshot_load(&session->host.library, session->loaded->program,
+                               &(ModvmScript){"relay", bytes, size}, vm);
 }
 
 static void hand_over(void)
 {
     ModvmVm *vm = NULL;
-    if (modvm_snapshot_save(relay.session->vm, restore, &vm) != MODVM_OK || session_adopt(relay.session, vm) != MODVM_OK)
+    if (modvm_snapshot_save(relay.session->vm, restore, &vm) != MODVM_OK ||
+        session_adopt(relay.session, vm) != MODVM_OK)
         exit(RELAY_FAULT);
 }
 

@@ -205,7 +205,8 @@ static void repeat_from_module(const Case *test, Outcome first)
 }
 
 /* tests/relay/relay.c says what the variables mean. */
-static Outcome launch_relay(const Case *test, const char *variable, const char *value, const char *const *more)
+static Outcome launch_relay(const Case *test, const char *variable, const char *value,
+                            const char *const *more)
 {
     const char *given = getenv("MODVM");
     const char *command = slice_copy(test->scratch.heap, slice_of(given ? given : "build/modvm")).bytes;
@@ -220,11 +221,12 @@ static Outcome launch_relay(const Case *test, const char *variable, const char *
 static void repeat_in_relay(const Case *test, Outcome first)
 {
     for (const char *const *fuel = ARGUMENTS("1", "2", "7", "30", "250"); *fuel; fuel++)
-        expect_result(test, launch_relay(test, "RELAY_FUEL", *fuel, (const char *const[]){NULL}), first.exit, first.out,
-                      slice_format(test->scratch.heap, " (saved and restored, with RELAY_FUEL=%s)", *fuel).bytes);
+        expect_result(
+            test, launch_relay(test, "RELAY_FUEL", *fuel, (const char *const[]){NULL}), first.exit, first.out,
+            slice_format(test->scratch.heap, " (saved and restored, with RELAY_FUEL=%s)", *fuel).bytes);
     Outcome unbroken = launch(test, &test->arguments, ARGUMENTS("--events=-"));
-    expect_result(test, launch_relay(test, "RELAY_PENDING", "1", ARGUMENTS("--events=-")), unbroken.exit, unbroken.out,
-                  " (saved and restored, with RELAY_PENDING=1)");
+    expect_result(test, launch_relay(test, "RELAY_PENDING", "1", ARGUMENTS("--events=-")), unbroken.exit,
+                  unbroken.out, " (saved and restored, with RELAY_PENDING=1)");
 }
 
 static void check_keys(const Case *test)

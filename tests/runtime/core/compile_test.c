@@ -48,7 +48,9 @@ Test(embed_compile, every_fault_comes_as_data)
 {
     Game *game = game_new(NULL);
     game->host.report = check_diagnostic;
-    EXPECT_STATUS(game, game_compile(game, ARGUMENTS("bad.bos", "\n/* щит */ F() { shots = 1; }\nG() { aims = 1; }\n")), MODVM_FAILED);
+    EXPECT_STATUS(
+        game, game_compile(game, ARGUMENTS("bad.bos", "\n/* щит */ F() { shots = 1; }\nG() { aims = 1; }\n")),
+        MODVM_FAILED);
     cr_expect_null(game->module);
     cr_expect_eq(game->count, 2);
     game_free(game);
@@ -69,10 +71,12 @@ Test(embed_compile, misuse_is_named)
 {
     Game *game = game_new(NULL);
     EXPECT_REFUSAL(game, modvm_compile(&game->host, NULL, 0, &game->module), MODVM_MISUSE, "no scripts");
-    EXPECT_REFUSAL(game, modvm_compile(&game->host, &(ModvmScript){NULL, "", 0}, 1, &game->module), MODVM_MISUSE, "needs a path");
+    EXPECT_REFUSAL(game, modvm_compile(&game->host, &(ModvmScript){NULL, "", 0}, 1, &game->module),
+                   MODVM_MISUSE, "needs a path");
     EXPECT_REFUSAL(game, game_compile(game, ARGUMENTS("notes.doc", "x")), MODVM_MISUSE, "'dialect'");
     EXPECT_REFUSAL(game, modvm_link(&game->host, NULL, 0, &game->program), MODVM_MISUSE, "no module");
-    EXPECT_REFUSAL(game, modvm_link(&game->host, &game->module, 1, &game->program), MODVM_MISUSE, "no module");
+    EXPECT_REFUSAL(game, modvm_link(&game->host, &game->module, 1, &game->program), MODVM_MISUSE,
+                   "no module");
     game_add_setting(game, "dialect", "cob");
     EXPECT_OK(game, game_compile(game, ARGUMENTS("notes.doc", "F() { }")));
     game_free(game);
@@ -80,9 +84,14 @@ Test(embed_compile, misuse_is_named)
 
 Test(embed_compile, a_bad_setting_is_refused)
 {
-    static const char *const bad[][3] = {{"fule", "5", "no setting 'fule'"}, {"fuel", "lots", "not 'lots'"}, {"fuel", "", "not ''"},
-                                         {"max-memory", "0", "number of bytes"}, {"max-memory", "99999999999G", "number of bytes"}, {"encoding", "klingon", "iconv"},
-                                         {"link", "v1=gold", "qualified"}, {"seed", NULL, "null"}};
+    static const char *const bad[][3] = {{"fule", "5", "no setting 'fule'"},
+                                         {"fuel", "lots", "not 'lots'"},
+                                         {"fuel", "", "not ''"},
+                                         {"max-memory", "0", "number of bytes"},
+                                         {"max-memory", "99999999999G", "number of bytes"},
+                                         {"encoding", "klingon", "iconv"},
+                                         {"link", "v1=gold", "qualified"},
+                                         {"seed", NULL, "null"}};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         Game *game = game_new(NULL);
         game_add_setting(game, bad[i][0], bad[i][1]);
@@ -126,7 +135,10 @@ Test(embed_compile, files_come_through_the_callback)
 
 Test(embed_compile, each_refusal_of_a_file_has_its_own_code)
 {
-    static const char *const codes[] = {[MODVM_FAILED] = "[file-unreadable]", [MODVM_NOT_FOUND] = "armour.h", [MODVM_MISUSE] = "[file-refused]", [MODVM_NO_MEMORY] = "[limit-file-size]"};
+    static const char *const codes[] = {[MODVM_FAILED] = "[file-unreadable]",
+                                        [MODVM_NOT_FOUND] = "armour.h",
+                                        [MODVM_MISUSE] = "[file-refused]",
+                                        [MODVM_NO_MEMORY] = "[limit-file-size]"};
     Game *game = game_new(NULL);
     game->host.read_file = read_from_archive;
     for (game->status = MODVM_FAILED; game->status <= MODVM_NO_MEMORY; game->status++)
@@ -136,20 +148,27 @@ Test(embed_compile, each_refusal_of_a_file_has_its_own_code)
     game_free(game);
 }
 
+static ModvmStatus name_dialect(void *user, ModvmVm *vm, const ModvmCommand *command)
+{
+    Game *game = user;
+    (void)vm;
+    buffer_format(game->heap, &game->printed, "%s ", command->dialect);
+    return MODVM_OK;
+}
+
 Test(embed_compile, modules_compiled_apart_link_and_start_in_order)
 {
     Game *game = game_new(NULL);
     ModvmModule *modules[2];
-    EXPECT_OK(game, game_compile(game, ARGUMENTS("a.wolf", "■文章:first\n")));
+    EXPECT_OK(game, game_compile(game, ARGUMENTS("a.qsps", "# start\nmsg 'first'\n---\n")));
     modules[0] = game->module;
     game->module = NULL;
-    EXPECT_OK(game, game_compile(game, ARGUMENTS("b.erm", "ZVSE2\n!?PI;\n!!IF:M^second^;\n")));
+    EXPECT_OK(game, game_compile(game, ARGUMENTS("b.erm", "ZVSE2\n!?PI;\n!!HE5:E100;\n")));
     modules[1] = game->module;
     EXPECT_OK(game, modvm_link(&game->host, modules, 2, &game->program));
     modvm_module_free(modules[0]);
-    EXPECT_OK(game, modvm_vm_new(&game->host, game->program, &game->vm));
-    EXPECT_OK(game, modvm_start(game->vm));
-    EXPECT_TEXT(game_printed(game), "first\nsecond\n");
+    game->host.command = name_dialect;
+EXPECT_OK(game, modvm_vm_new(&game->host, game->program, &game->vm)); EXPECT_OK(game, modvm_start(game->vm)); EXPECT_TEXT(game_printed(game), "qsp erm ");
     game_free(game);
 }
 
@@ -158,7 +177,8 @@ Test(embed_compile, an_engine_is_fixed_when_compiling)
     Game *game = game_new(ARGUMENTS("engine", "ta"));
     EXPECT_OK(game, game_compile(game, ARGUMENTS("a.bos", "F() { }")));
     game_add_setting(game, "engine", "spring");
-    EXPECT_REFUSAL(game, modvm_link(&game->host, &game->module, 1, &game->program), MODVM_MISUSE, "compiled for the engine 'ta'");
+    EXPECT_REFUSAL(game, modvm_link(&game->host, &game->module, 1, &game->program), MODVM_MISUSE,
+                   "compiled for the engine 'ta'");
     game_free(game);
 }
 

@@ -16,13 +16,15 @@ const Sample samples[SAMPLE_COUNT] = {
      "# Outside\nresult = -1\n---\n",
      "qsp:total", "qsp:Add", "qsp:Ask", "qsp:Outside", "qsp:Spin"},
     {"sample.wolf",
-     WOLF_EVENT(0, "start", 0, 0, -1, "")
-     WOLF_EVENT(1, "Add", 2, 0, 0, "■変数操作: CSelf0[a] += CSelf1[b] + 0\n■変数操作: V0[total] += CSelf0[a] + 0\n")
-     WOLF_EVENT(2, "Ask", 2, 0, 10,
-                "■イベントの挿入[名]： CSelf10[r] = [\"Outside\"] <コモンEv 4>  / CSelf0[a] / CSelf1[b]\n"
-                "■変数操作: CSelf10[r] += 1000 + 0\n")
-     WOLF_EVENT(3, "Spin", 1, 0, -1, "■回数付きループ [ CSelf0[n] ]回\n |■変数操作: V0[total] += 1 + 0\n |■\n◇ループここまで◇◇\n")
-     WOLF_EVENT(4, "Outside", 2, 0, 0, "■変数操作: CSelf0[a] = -1 + 0\n"),
+     WOLF_EVENT(0, "start", 0, 0, -1, "") WOLF_EVENT(
+         1, "Add", 2, 0, 0, "■変数操作: CSelf0[a] += CSelf1[b] + 0\n■変数操作: V0[total] += CSelf0[a] + 0\n")
+         WOLF_EVENT(2, "Ask", 2, 0, 10,
+                    "■イベントの挿入[名]： CSelf10[r] = [\"Outside\"] <コモンEv 4>  / CSelf0[a] / CSelf1[b]\n"
+                    "■変数操作: CSelf10[r] += 1000 + 0\n")
+             WOLF_EVENT(
+                 3, "Spin", 1, 0, -1,
+                 "■回数付きループ [ CSelf0[n] ]回\n |■変数操作: V0[total] += 1 + 0\n |■\n◇ループここまで◇◇\n")
+                 WOLF_EVENT(4, "Outside", 2, 0, 0, "■変数操作: CSelf0[a] = -1 + 0\n"),
      "wolf:V0", "wolf:Add", "wolf:Ask", "wolf:Outside", "wolf:Spin"},
     {"sample.bos",
      "piece base, turret;\nstatic-var total;\n"
@@ -42,7 +44,9 @@ static void take_report(void *user, const ModvmDiagnostic *diagnostic)
 {
     static const char *const severities[] = {"note", "warning", "error"};
     Game *game = user;
-    buffer_format(game->heap, &game->reported, "%s:%u:%u: %s [%s] %s\n", diagnostic->file, diagnostic->line, diagnostic->column, severities[diagnostic->severity], diagnostic->code, diagnostic->message);
+    buffer_format(game->heap, &game->reported, "%s:%u:%u: %s [%s] %s\n", diagnostic->file, diagnostic->line,
+                  diagnostic->column, severities[diagnostic->severity], diagnostic->code,
+                  diagnostic->message);
 }
 
 void game_add_setting(Game *game, const char *name, const char *value)
@@ -82,13 +86,15 @@ ModvmStatus game_compile(Game *game, const char *const *files)
 
 void game_load(Game *game, const char *const *files)
 {
-    bool loaded = game_compile(game, files) == MODVM_OK && modvm_link(&game->host, &game->module, 1, &game->program) == MODVM_OK &&
+    bool loaded = game_compile(game, files) == MODVM_OK &&
+                  modvm_link(&game->host, &game->module, 1, &game->program) == MODVM_OK &&
                   modvm_vm_new(&game->host, game->program, &game->vm) == MODVM_OK;
     const char *reported = game_reported(game);
     cr_assert(loaded, "%s does not load:\n%s", files[0], reported);
 }
 
-Game *game_of(const char *const *settings, ModvmStatus (*command)(void *, ModvmVm *, const ModvmCommand *), const char *const *files)
+Game *game_of(const char *const *settings, ModvmStatus (*command)(void *, ModvmVm *, const ModvmCommand *),
+              const char *const *files)
 {
     Game *game = game_new(settings);
     game->host.command = command;
@@ -98,7 +104,8 @@ Game *game_of(const char *const *settings, ModvmStatus (*command)(void *, ModvmV
 
 Game *game_of_sample(const Sample *sample, ModvmStatus (*command)(void *, ModvmVm *, const ModvmCommand *))
 {
-    return game_of(ARGUMENTS("bind", sample->outside, "engine", "spring"), command, ARGUMENTS(sample->path, sample->text));
+    return game_of(ARGUMENTS("bind", sample->outside, "engine", "spring"), command,
+                   ARGUMENTS(sample->path, sample->text));
 }
 
 bool is_outside(const ModvmCommand *command)
@@ -125,7 +132,8 @@ const char *game_reported(Game *game)
 
 void expect_status(Game *game, ModvmStatus status, ModvmStatus wanted, const char *file, int line)
 {
-    cr_expect_eq(status, wanted, "%s:%d: the status is %d, not %d; reported:\n%s", file, line, status, wanted, buffer_finish(game->heap, &game->reported).bytes);
+    cr_expect_eq(status, wanted, "%s:%d: the status is %d, not %d; reported:\n%s", file, line, status, wanted,
+                 buffer_finish(game->heap, &game->reported).bytes);
 }
 
 void expect_text(const char *text, const char *wanted, const char *file, int line)

@@ -5,6 +5,7 @@
 #include "tests/support/command.h"
 
 #include <modvm.h>
+#include <stdio.h>
 
 typedef struct Game {
     ModvmHost host; /* its `user` is the game */
@@ -30,9 +31,11 @@ ModvmStatus game_compile(Game *game, const char *const *files);
 /* Compiles, links and makes the VM, all of which must work. */
 void game_load(Game *game, const char *const *files);
 /* The same in a new game with this callback, which may be NULL. */
-Game *game_of(const char *const *settings, ModvmStatus (*command)(void *, ModvmVm *, const ModvmCommand *), const char *const *files);
+Game *game_of(const char *const *settings, ModvmStatus (*command)(void *, ModvmVm *, const ModvmCommand *),
+              const char *const *files);
 
-/* Each gives what has come since it was last asked. A report is "file:line:column: severity [code] message". */
+/* Each gives what has come since it was last asked. A report is "file:line:column: severity [code] message".
+ */
 const char *game_printed(Game *game);
 const char *game_reported(Game *game);
 
@@ -60,7 +63,8 @@ void game_relay(Game *game);
 #define EXPECT_STATUS(game, call, status) expect_status(game, call, status, __FILE__, __LINE__)
 #define EXPECT_OK(game, call) EXPECT_STATUS(game, call, MODVM_OK)
 /* The failure must have been reported, with these words. */
-#define EXPECT_REFUSAL(game, call, status, words) (EXPECT_STATUS(game, call, status), EXPECT_HOLDS(game_reported(game), words))
+#define EXPECT_REFUSAL(game, call, status, words) \
+    (EXPECT_STATUS(game, call, status), EXPECT_HOLDS(game_reported(game), words))
 #define EXPECT_TEXT(text, wanted) expect_text(text, wanted, __FILE__, __LINE__)
 
 void expect_status(Game *game, ModvmStatus status, ModvmStatus wanted, const char *file, int line);
@@ -69,7 +73,8 @@ void expect_text(const char *text, const char *wanted, const char *file, int lin
 /* A WOLF common event as the editor exports it, whose value is the CSelf `result`. */
 #define WOLF_EVENT(id, name, numbers, texts, result, commands) \
     "COMMON_ID=" #id "\nCOMMON_NAME=" name "\nTRIGGER=32\nVALINPUT_NUM=" #numbers "\nSTRINPUT_NUM=" #texts \
-    "\nRETURN_VAL_TARGET=" #result "\n[COMMAND_TEXT_START]\n" commands "■\n[COMMAND_TEXT_END]\n--------------------------\n"
+    "\nRETURN_VAL_TARGET=" #result "\n[COMMAND_TEXT_START]\n" commands \
+    "■\n[COMMAND_TEXT_END]\n--------------------------\n"
 
 /* The same little program in each dialect. `add` gives a + b and adds that to `total`. `ask` gives what the
  * routine `outside` gives for (a, b), plus 1000. `spin` adds 1 to `total`, n times. */
@@ -92,7 +97,8 @@ extern const Sample samples[SAMPLE_COUNT];
 /* A call in BOS has no value, so there `ask` gives 1000. */
 #define SAMPLE_ANSWER(sample, answer) ((sample) == &samples[SAMPLE_COB] ? "1000" : (answer))
 #define ALL_SAMPLES \
-    ARGUMENTS(samples[0].path, samples[0].text, samples[1].path, samples[1].text, samples[2].path, samples[2].text, samples[3].path, samples[3].text)
+    ARGUMENTS(samples[0].path, samples[0].text, samples[1].path, samples[1].text, samples[2].path, \
+              samples[2].text, samples[3].path, samples[3].text)
 
 /* With `outside` compiled as a call to the outside. */
 Game *game_of_sample(const Sample *sample, ModvmStatus (*command)(void *, ModvmVm *, const ModvmCommand *));

@@ -13,7 +13,8 @@ static int64_t fuel_for(Game *game, const char *routine, int32_t argument)
 
 Test(embed_limits, a_script_pauses_for_fuel_and_goes_on)
 {
-    EACH_SAMPLE(sample) {
+    EACH_SAMPLE(sample)
+    {
         Game *game = game_of(ARGUMENTS("fuel", "1K"), NULL, ARGUMENTS(sample->path, sample->text));
         cr_expect_eq(modvm_fuel(game->vm), 1000);
         int pauses = 0;
@@ -35,7 +36,10 @@ Test(embed_limits, a_script_pauses_for_fuel_and_goes_on)
 
 Test(embed_limits, cancelling_drops_the_work_and_its_locals)
 {
-    Game *game = game_of(ARGUMENTS("fuel", "1000"), NULL, ARGUMENTS("a.qsps", "# start\nx = 1\nlocal x = 2\n:again\njump 'again'\n---\n# read\nresult = x\n---\n"));
+    Game *game = game_of(
+        ARGUMENTS("fuel", "1000"), NULL,
+        ARGUMENTS("a.qsps",
+                  "# start\nx = 1\nlocal x = 2\n:again\njump 'again'\n---\n# read\nresult = x\n---\n"));
     EXPECT_STATUS(game, modvm_start(game->vm), MODVM_OUT_OF_FUEL);
     EXPECT_OK(game, modvm_cancel(game->vm));
     EXPECT_OK(game, modvm_cancel(game->vm));
@@ -46,10 +50,12 @@ Test(embed_limits, cancelling_drops_the_work_and_its_locals)
 
 Test(embed_limits, fuel_does_not_depend_on_the_passes)
 {
-    EACH_SAMPLE(sample) {
+    EACH_SAMPLE(sample)
+    {
         Game *fast = game_of(NULL, NULL, ARGUMENTS(sample->path, sample->text));
         Game *plain = game_of(ARGUMENTS("optimise", "0"), NULL, ARGUMENTS(sample->path, sample->text));
-        cr_expect_eq(fuel_for(fast, sample->spin, 500), fuel_for(plain, sample->spin, 500), "%s", sample->path);
+        cr_expect_eq(fuel_for(fast, sample->spin, 500), fuel_for(plain, sample->spin, 500), "%s",
+                     sample->path);
         game_free(fast);
         game_free(plain);
     }
@@ -89,7 +95,9 @@ static ModvmStatus start_interrupter(void *user, ModvmVm *vm, const ModvmCommand
 
 Test(embed_limits, another_thread_interrupts_an_endless_loop, .timeout = 60)
 {
-    Game *game = game_of(ARGUMENTS("fuel", "0"), start_interrupter, ARGUMENTS("a.qsps", "# start\nmsg 'go'\nloop while done = 0: turns += 1\nx = 5\n---\n"));
+    Game *game =
+        game_of(ARGUMENTS("fuel", "0"), start_interrupter,
+                ARGUMENTS("a.qsps", "# start\nmsg 'go'\nloop while done = 0: turns += 1\nx = 5\n---\n"));
     EXPECT_STATUS(game, modvm_start(game->vm), MODVM_INTERRUPTED);
     game_set(game, "qsp:done", modvm_integer(1));
     EXPECT_OK(game, modvm_resume(game->vm));
@@ -101,7 +109,8 @@ Test(embed_limits, an_interruption_waits_for_the_next_run)
 {
     Game *game = game_of_sample(&samples[SAMPLE_ERM], NULL);
     modvm_interrupt(game->vm);
-    EXPECT_STATUS(game, modvm_call(game->vm, game_routine(game, "erm:FU(Add)"), NUMBERS(1, 2)), MODVM_INTERRUPTED);
+    EXPECT_STATUS(game, modvm_call(game->vm, game_routine(game, "erm:FU(Add)"), NUMBERS(1, 2)),
+                  MODVM_INTERRUPTED);
     EXPECT_OK(game, modvm_resume(game->vm));
     EXPECT_TEXT(game_result(game, 0), "3");
     game_free(game);
@@ -109,9 +118,11 @@ Test(embed_limits, an_interruption_waits_for_the_next_run)
 
 Test(embed_limits, the_call_depth_is_a_setting)
 {
-    Game *game = game_of(ARGUMENTS("max-call-depth", "50", "engine", "spring"), NULL, ARGUMENTS("a.bos", "Dive(n) { if (n) call-script Dive(n - 1); }\n"));
+    Game *game = game_of(ARGUMENTS("max-call-depth", "50", "engine", "spring"), NULL,
+                         ARGUMENTS("a.bos", "Dive(n) { if (n) call-script Dive(n - 1); }\n"));
     game_call(game, "cob:Dive", NUMBERS(40, 0));
-    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "cob:Dive"), NUMBERS(60, 0)), MODVM_FAILED, "limit of 50");
+    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "cob:Dive"), NUMBERS(60, 0)), MODVM_FAILED,
+                   "limit of 50");
     game_free(game);
 }
 
@@ -162,7 +173,8 @@ Test(embed_limits, the_memory_cap_holds_and_names_the_line)
     const char *reported = game_reported(game);
     EXPECT_HOLDS(reported, "a.qsps:5:");
     EXPECT_HOLDS(reported, "[limit-memory] this needs more memory than the limit of 1048576 bytes");
-    cr_expect(ledger.peak > before + 250000 && ledger.peak < before + 1100000, "a peak of %zu", ledger.peak - before);
+    cr_expect(ledger.peak > before + 250000 && ledger.peak < before + 1100000, "a peak of %zu",
+              ledger.peak - before);
     EXPECT_STATUS(game, modvm_start(game->vm), MODVM_NO_MEMORY);
     game_free(game);
     cr_expect_eq(ledger.held, 0);
@@ -170,9 +182,11 @@ Test(embed_limits, the_memory_cap_holds_and_names_the_line)
 
 Test(embed_limits, running_out_under_a_callback_returns_through_it)
 {
-    Game *game = game_of(ARGUMENTS("max-memory", "1M", "bind", "qsp:Outside"), call_hoarder, ARGUMENTS("a.qsps", HOARDER));
+    Game *game = game_of(ARGUMENTS("max-memory", "1M", "bind", "qsp:Outside"), call_hoarder,
+                         ARGUMENTS("a.qsps", HOARDER));
     game->routine = game_routine(game, "qsp:hoard");
-    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "qsp:ask"), NULL, 0), MODVM_NO_MEMORY, "[limit-memory]");
+    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "qsp:ask"), NULL, 0), MODVM_NO_MEMORY,
+                   "[limit-memory]");
     cr_expect_eq(game->status, MODVM_NO_MEMORY);
     game_free(game);
 }

@@ -11,8 +11,10 @@ static Game *game_linking(const char *left, const char *right)
 
 Test(embed_links, any_two_dialects_share_a_variable)
 {
-    EACH_SAMPLE(left) {
-        EACH_SAMPLE(right) {
+    EACH_SAMPLE(left)
+    {
+        EACH_SAMPLE(right)
+        {
             if (left == right)
                 continue;
             Game *game = game_linking(left->total, right->total);
@@ -28,8 +30,10 @@ Test(embed_links, any_two_dialects_share_a_variable)
 
 Test(embed_links, any_dialect_calls_a_routine_of_any_other)
 {
-    EACH_SAMPLE(left) {
-        EACH_SAMPLE(right) {
+    EACH_SAMPLE(left)
+    {
+        EACH_SAMPLE(right)
+        {
             Game *game = game_linking(left->outside, right->add);
             EXPECT_TEXT(game_call(game, left->ask, NUMBERS(6, 7)), SAMPLE_ANSWER(left, "1013"));
             EXPECT_TEXT(game_get(game, right->total), "13");
@@ -40,7 +44,8 @@ Test(embed_links, any_dialect_calls_a_routine_of_any_other)
 
 Test(embed_links, a_linked_call_pauses_and_is_saved_anywhere)
 {
-    EACH_SAMPLE(left) {
+    EACH_SAMPLE(left)
+    {
         const Sample *right = &samples[(left - samples + 1) % SAMPLE_COUNT];
         Game *game = game_linking(left->outside, right->spin);
         int pauses = 0;
@@ -60,9 +65,10 @@ Test(embed_links, a_linked_call_pauses_and_is_saved_anywhere)
 
 Test(embed_links, a_variable_is_current_inside_a_linked_call_and_through_indirect_access)
 {
-    Game *game = game_of(ARGUMENTS("link", "erm:v5=qsp:gold", "link", "erm:FU(Double)=qsp:double"), NULL,
-                         ARGUMENTS("a.erm", "ZVSE2\n!?PI;\n!!VRy1:S5;\n!!VRvy1:S21;\n!!FU(Double):P;\n!!VRv6:Svy1;\n", "a.qsps",
-                                   "# start\n---\n# double\ndynamic 'gol' + 'd *= 2'\nlocal gold = 1\n---\n"));
+    Game *game = game_of(
+        ARGUMENTS("link", "erm:v5=qsp:gold", "link", "erm:FU(Double)=qsp:double"), NULL,
+        ARGUMENTS("a.erm", "ZVSE2\n!?PI;\n!!VRy1:S5;\n!!VRvy1:S21;\n!!FU(Double):P;\n!!VRv6:Svy1;\n",
+                  "a.qsps", "# start\n---\n# double\ndynamic 'gol' + 'd *= 2'\nlocal gold = 1\n---\n"));
     EXPECT_OK(game, modvm_start(game->vm));
     EXPECT_TEXT(game_get(game, "erm:v6"), "42");
     game_free(game);
@@ -80,20 +86,27 @@ Test(embed_links, a_flag_reads_as_0_or_1)
 
 /* The ERM script is in CP1251, and the others declare UTF-8 by their marks. */
 #define MIXED_ENCODINGS \
-    ARGUMENTS("a.erm", "ZVSE2\n!?PI;\n!!VRz1:S^\xCC\xE5\xF7^;\n!?FU(Measure);\n!!SN:Kz1/?x1;\n" \
-                       "!?FU(Ask);\n!!FU(Greet):P^\xC8\xE2\xE0^/?z2;\n!!SN:Kz2/?x1;\n", \
-              "a.qsps", "\xEF\xBB\xBF# start\n$item += 'и'\n---\n# greet\n$result = 'Ау, ' + ucase($args[0])\n---\n# foreign\n$item = '剣'\n---\n", \
+    ARGUMENTS("a.erm", \
+              "ZVSE2\n!?PI;\n!!VRz1:S^\xCC\xE5\xF7^;\n!?FU(Measure);\n!!SN:Kz1/?x1;\n" \
+              "!?FU(Ask);\n!!FU(Greet):P^\xC8\xE2\xE0^/?z2;\n!!SN:Kz2/?x1;\n", \
+              "a.qsps", \
+              "\xEF\xBB\xBF# start\n$item += 'и'\n---\n# greet\n$result = 'Ау, ' + ucase($args[0])\n---\n# " \
+              "foreign\n$item = '剣'\n---\n", \
               "a.wolf", "\xEF\xBB\xBF■文章:「\\s[0]」\n")
 
 Test(embed_links, text_is_transcoded_at_a_link)
 {
-    Game *game = game_of(ARGUMENTS("encoding", "CP1251", "link", "erm:z1=qsp:$item", "link", "qsp:$item=wolf:S0", "link", "erm:FU(Greet)=qsp:greet"), NULL, MIXED_ENCODINGS);
+    Game *game = game_of(ARGUMENTS("encoding", "CP1251", "link", "erm:z1=qsp:$item", "link",
+                                   "qsp:$item=wolf:S0", "link", "erm:FU(Greet)=qsp:greet"),
+                         NULL, MIXED_ENCODINGS);
     EXPECT_OK(game, modvm_start(game->vm));
-    EXPECT_TEXT(game_printed(game), "「Мечи」\n");
+    EXPECT_OK(game, modvm_advance(game->vm, 1));
+EXPECT_TEXT(game_printed(game), "「Мечи」\n");
     EXPECT_TEXT(game_call(game, "erm:FU(Measure)", NULL, 0), "4");
     EXPECT_TEXT(game_call(game, "erm:FU(Ask)", NULL, 0), "7");
     EXPECT_TEXT(game_get(game, "erm:z2"), "\"Ау, ИВА\"");
-    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "qsp:foreign"), NULL, 0), MODVM_FAILED, "cannot be written in CP1251");
+    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "qsp:foreign"), NULL, 0), MODVM_FAILED,
+                   "cannot be written in CP1251");
     game_free(game);
 }
 
@@ -118,7 +131,8 @@ Test(embed_links, a_link_that_cannot_hold_is_refused)
 Test(embed_links, an_error_shows_the_calls_on_both_sides)
 {
     Game *game = game_of(ARGUMENTS("link", "erm:FU(Divide)=qsp:divide"), NULL,
-                         ARGUMENTS("a.erm", "ZVSE2\n!?PI;\n!!FU(Divide):P0;\n!!VRv1:S1;\n", "a.qsps", "# start\n---\n# divide\nx = 1 / args[0]\n---\n"));
+                         ARGUMENTS("a.erm", "ZVSE2\n!?PI;\n!!FU(Divide):P0;\n!!VRv1:S1;\n", "a.qsps",
+                                   "# start\n---\n# divide\nx = 1 / args[0]\n---\n"));
     EXPECT_STATUS(game, modvm_start(game->vm), MODVM_FAILED);
     const char *reported = game_reported(game);
     EXPECT_HOLDS(reported, "a.qsps:4:");
@@ -129,8 +143,10 @@ Test(embed_links, an_error_shows_the_calls_on_both_sides)
 
 Test(embed_links, endless_calls_between_dialects_end_at_a_limit)
 {
-    Game *game = game_of(ARGUMENTS("link", "erm:FU(Outside)=qsp:Ask", "link", "qsp:Outside=erm:FU(Ask)"), NULL, ALL_SAMPLES);
-    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "qsp:Ask"), NUMBERS(1, 2)), MODVM_FAILED, "[limit-call-depth]");
+    Game *game = game_of(ARGUMENTS("link", "erm:FU(Outside)=qsp:Ask", "link", "qsp:Outside=erm:FU(Ask)"),
+                         NULL, ALL_SAMPLES);
+    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "qsp:Ask"), NUMBERS(1, 2)), MODVM_FAILED,
+                   "[limit-call-depth]");
     EXPECT_TEXT(game_call(game, "qsp:Add", NUMBERS(1, 2)), "3");
     game_free(game);
 }

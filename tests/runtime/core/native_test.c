@@ -15,13 +15,14 @@ static int32_t subtract(int32_t a, int32_t b)
 
 Test(embed_native, a_script_of_any_dialect_calls_a_c_function)
 {
-    EACH_SAMPLE(sample) {
+    EACH_SAMPLE(sample)
+    {
         Game *game = current = game_of_sample(sample, NULL);
         EXPECT_OK(game, modvm_bind(game->vm, sample->outside, (ModvmFunction)subtract, "i(ii)"));
         EXPECT_TEXT(game_call(game, sample->ask, NUMBERS(3, 10)), SAMPLE_ANSWER(sample, "993"));
         EXPECT_TEXT(game_printed(game), "3-10");
         EXPECT_OK(game, modvm_bind(game->vm, sample->outside, (ModvmFunction)hypot, "d(dd)"));
-        EXPECT_TEXT(game_call(game, sample->outside, NUMBERS(5, 12)), "13");
+        EXPECT_TEXT(game_call(game, sample->ask, NUMBERS(5, 12)), SAMPLE_ANSWER(sample, "1013"));
         game_free(game);
     }
 }
@@ -53,7 +54,8 @@ static const char *evaluate(Game *game, const char *expression, ModvmFunction fu
 Test(embed_native, each_letter_of_a_signature_crosses)
 {
     Game *game = current = game_of(ARGUMENTS("bind", "qsp:c"), NULL, EVALUATOR);
-    EXPECT_TEXT(evaluate(game, "func('c', 'щит', -2, 3, 44, 5)", (ModvmFunction)describe, "s(sifsd)"), "\"щит|-2|3|44|5\"");
+    EXPECT_TEXT(evaluate(game, "func('c', 'щит', -2, 3, 44, 5)", (ModvmFunction)describe, "s(sifsd)"),
+                "\"щит|-2|3|44|5\"");
     EXPECT_TEXT(evaluate(game, "func('c')", (ModvmFunction)describe, "s(sifsd)"), "\"|0|0||0\"");
     EXPECT_TEXT(evaluate(game, "func('c', 1, 2)", (ModvmFunction)seven, "i()"), "\"7\"");
     EXPECT_TEXT(evaluate(game, "func('c', -4)", (ModvmFunction)abs, "i(i)"), "\"4\"");
@@ -63,7 +65,8 @@ Test(embed_native, each_letter_of_a_signature_crosses)
     EXPECT_TEXT(evaluate(game, "func('c', 'NO_SUCH_VARIABLE')", (ModvmFunction)getenv, "s(s)"), "\"\"");
     ModvmValue code = modvm_text("x = func('c', 'ten')");
     EXPECT_OK(game, modvm_bind(game->vm, "qsp:c", (ModvmFunction)abs, "i(i)"));
-    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "qsp:run"), &code, 1), MODVM_FAILED, "takes a number, and was given 'ten'");
+    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "qsp:run"), &code, 1), MODVM_FAILED,
+                   "takes a number, and was given 'ten'");
     game_free(game);
 }
 
@@ -71,11 +74,16 @@ Test(embed_native, a_bad_binding_is_refused)
 {
     Game *game = game_of_sample(&samples[SAMPLE_QSP], NULL);
     ModvmFunction function;
-    for (const char *const *bad = ARGUMENTS("", "i", "i(", "i(i", "i(v)", "x()", "i(i) ", "(i)", "i(iiiiiiiiiiiiiiiii)"); *bad; bad++) {
-        EXPECT_REFUSAL(game, modvm_bind(game->vm, "qsp:Outside", (ModvmFunction)abs, *bad), MODVM_MISUSE, "not a signature");
-        EXPECT_REFUSAL(game, modvm_function(game->vm, game_routine(game, "qsp:Add"), *bad, &function), MODVM_MISUSE, "not a signature");
+    for (const char *const *bad =
+             ARGUMENTS("", "i", "i(", "i(i", "i(v)", "x()", "i(i) ", "(i)", "i(iiiiiiiiiiiiiiiii)");
+         *bad; bad++) {
+        EXPECT_REFUSAL(game, modvm_bind(game->vm, "qsp:Outside", (ModvmFunction)abs, *bad), MODVM_MISUSE,
+                       "not a signature");
+        EXPECT_REFUSAL(game, modvm_function(game->vm, game_routine(game, "qsp:Add"), *bad, &function),
+                       MODVM_MISUSE, "not a signature");
     }
-    EXPECT_REFUSAL(game, modvm_bind(game->vm, "qsp:Add", (ModvmFunction)abs, "i(i)"), MODVM_MISUSE, "was not compiled as");
+    EXPECT_REFUSAL(game, modvm_bind(game->vm, "qsp:Add", (ModvmFunction)abs, "i(i)"), MODVM_MISUSE,
+                   "was not compiled as");
     EXPECT_REFUSAL(game, modvm_bind(game->vm, "qsp:Outside", NULL, "i(i)"), MODVM_MISUSE, "null");
     EXPECT_REFUSAL(game, modvm_function(game->vm, 99, "i(i)", &function), MODVM_MISUSE, "handle");
     cr_expect_null(function);
@@ -93,7 +101,8 @@ Test(embed_native, a_c_function_can_fail_its_script)
 {
     Game *game = current = game_of_sample(&samples[SAMPLE_ERM], NULL);
     EXPECT_OK(game, modvm_bind(game->vm, "erm:FU(Outside)", (ModvmFunction)fail_on_zero, "i(i)"));
-    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "erm:FU(Ask)"), NUMBERS(0, 0)), MODVM_FAILED, "[host-error] not zero");
+    EXPECT_REFUSAL(game, modvm_call(game->vm, game_routine(game, "erm:FU(Ask)"), NUMBERS(0, 0)), MODVM_FAILED,
+                   "[host-error] not zero");
     EXPECT_TEXT(game_call(game, "erm:FU(Ask)", NUMBERS(1, 0)), "1001");
     game_free(game);
 }
@@ -111,7 +120,8 @@ typedef int32_t (*OfTwo)(int32_t, int32_t);
 Test(embed_native, a_routine_of_any_dialect_becomes_a_c_function)
 {
     Game *game = game_of(NULL, NULL, ALL_SAMPLES);
-    EACH_SAMPLE(sample) {
+    EACH_SAMPLE(sample)
+    {
         cr_expect_eq(((OfTwo)function_for(game, sample->add, "i(ii)"))(-50, 8), -42);
         cr_expect_eq(((double (*)(float, double))function_for(game, sample->add, "d(fd)"))(2.5F, 4.9), 6);
         EXPECT_TEXT(((const char *(*)(int32_t, int32_t))function_for(game, sample->add, "s(ii)"))(1, 2), "3");
@@ -124,7 +134,8 @@ Test(embed_native, a_routine_of_any_dialect_becomes_a_c_function)
 Test(embed_native, such_a_function_takes_and_gives_text)
 {
     Game *game = game_of(NULL, NULL, ARGUMENTS("a.qsps", "# shout\n$result = ucase($args[0]) + '!'\n---\n"));
-    const char *(*shout)(const char *) = (const char *(*)(const char *))function_for(game, "qsp:shout", "s(s)");
+    const char *(*shout)(const char *) =
+        (const char *(*)(const char *))function_for(game, "qsp:shout", "s(s)");
     EXPECT_TEXT(shout(shout("ау")), "АУ!!");
     EXPECT_TEXT(shout(NULL), "!");
     game_free(game);
@@ -132,7 +143,8 @@ Test(embed_native, such_a_function_takes_and_gives_text)
 
 Test(embed_native, such_a_function_never_leaves_the_vm_paused)
 {
-    EACH_SAMPLE(sample) {
+    EACH_SAMPLE(sample)
+    {
         Game *game = game_of_sample(sample, NULL);
         OfTwo spin = (OfTwo)function_for(game, sample->spin, "i(ii)");
         modvm_set_fuel(game->vm, 100);
@@ -147,7 +159,8 @@ Test(embed_native, such_a_function_never_leaves_the_vm_paused)
 Test(embed_native, one_script_s_function_can_be_bound_to_another_s_routine)
 {
     Game *game = game_of(ARGUMENTS("bind", "wolf:Outside"), NULL, ALL_SAMPLES);
-    EXPECT_OK(game, modvm_bind(game->vm, "wolf:Outside", function_for(game, "erm:FU(Add)", "i(ii)"), "i(ii)"));
+    EXPECT_OK(game,
+              modvm_bind(game->vm, "wolf:Outside", function_for(game, "erm:FU(Add)", "i(ii)"), "i(ii)"));
     EXPECT_TEXT(game_call(game, "wolf:Ask", NUMBERS(20, 3)), "1023");
     game_free(game);
 }

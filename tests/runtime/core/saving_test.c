@@ -26,7 +26,7 @@ Test(embed_saving, a_saved_module_runs_as_its_scripts_do)
     EXPECT_OK(game, modvm_link(&game->host, &game->module, 1, &game->program));
     EXPECT_OK(game, modvm_vm_new(&game->host, game->program, &game->vm));
     EACH_SAMPLE(sample)
-        EXPECT_TEXT(game_call(game, sample->add, NUMBERS(40, 2)), "42");
+    EXPECT_TEXT(game_call(game, sample->add, NUMBERS(40, 2)), "42");
     game_free(game);
 }
 
@@ -55,10 +55,12 @@ static void exercise(ModvmVm *vm)
     modvm_set_fuel(vm, 20000);
     if (modvm_resume(vm) != MODVM_OK)
         modvm_cancel(vm);
-    EACH_SAMPLE(sample) {
+    EACH_SAMPLE(sample)
+    {
         ModvmHandle routine;
         modvm_set_fuel(vm, 2000);
-        if (modvm_find_routine(vm, sample->ask, &routine) == MODVM_OK && modvm_call(vm, routine, NUMBERS(1, 2)) != MODVM_OK)
+        if (modvm_find_routine(vm, sample->ask, &routine) == MODVM_OK &&
+            modvm_call(vm, routine, NUMBERS(1, 2)) != MODVM_OK)
             modvm_cancel(vm);
     }
     modvm_advance(vm, 5);
@@ -74,7 +76,8 @@ static ModvmStatus open_module(Game *game, ModvmScript file)
     ModvmVm *vm;
     ModvmStatus status = modvm_module_load(&game->host, &file, &module);
     cr_expect_eq(module != NULL, status == MODVM_OK);
-    if (module && modvm_link(&game->host, &module, 1, &program) == MODVM_OK && modvm_vm_new(&game->host, program, &vm) == MODVM_OK) {
+    if (module && modvm_link(&game->host, &module, 1, &program) == MODVM_OK &&
+        modvm_vm_new(&game->host, program, &vm) == MODVM_OK) {
         modvm_set_fuel(vm, 2000);
         modvm_start(vm);
         exercise(vm);
@@ -101,7 +104,10 @@ static void expect_damage_refused(Game *game, ModvmScript file, Opener open)
         EXPECT_REFUSAL(game, open(game, (ModvmScript){"cut", bytes, size}), MODVM_FAILED, "cut short");
     EXPECT_REFUSAL(game, open(game, (ModvmScript){"long", bytes, file.size + 1}), MODVM_FAILED, "damaged");
     for (size_t at = 0; at < file.size; at += 1 + at / 16) {
-        const char *words = at < VERSION_OFFSET ? "is not a modvm" : at < VERSION_OFFSET + 4 ? "format version" : at < HEADER_SIZE ? "kept:" : "checksum";
+        const char *words = at < VERSION_OFFSET       ? "is not a modvm"
+                            : at < VERSION_OFFSET + 4 ? "format version"
+                            : at < HEADER_SIZE        ? "kept:"
+                                                      : "checksum";
         bytes[at] ^= 2;
         EXPECT_REFUSAL(game, open(game, file), MODVM_FAILED, words);
         bytes[at] ^= 2;
@@ -114,8 +120,10 @@ Test(embed_saving, a_truncated_altered_or_wrong_version_file_is_refused)
     Game *game = game_of(NULL, NULL, ALL_SAMPLES);
     expect_damage_refused(game, saved_module(game), open_module);
     expect_damage_refused(game, game_snapshot(game), open_snapshot);
-    EXPECT_REFUSAL(game, open_module(game, game_snapshot(game)), MODVM_FAILED, "[bad-module] this is not a modvm module");
-    EXPECT_REFUSAL(game, open_snapshot(game, saved_module(game)), MODVM_FAILED, "[bad-snapshot] this is not a modvm snapshot");
+    EXPECT_REFUSAL(game, open_module(game, game_snapshot(game)), MODVM_FAILED,
+                   "[bad-module] this is not a modvm module");
+    EXPECT_REFUSAL(game, open_snapshot(game, saved_module(game)), MODVM_FAILED,
+                   "[bad-snapshot] this is not a modvm snapshot");
     game_free(game);
 }
 
@@ -135,7 +143,8 @@ static size_t try_alterations(Game *game, ModvmScript file, size_t first, size_t
                 bytes[end + byte] = (uint8_t)(checksum >> 8 * byte);
             ModvmStatus status = open(game, file);
             const char *reported = buffer_finish(game->heap, &game->reported).bytes;
-            cr_expect(status == MODVM_OK || (strstr(reported, "error") && !strstr(reported, "checksum")), "byte %zu: status %d: %s", at, status, reported);
+            cr_expect(status == MODVM_OK || (strstr(reported, "error") && !strstr(reported, "checksum")),
+                      "byte %zu: status %d: %s", at, status, reported);
             game->reported.count = 0;
             refused += status != MODVM_OK;
         }
@@ -146,8 +155,10 @@ static size_t try_alterations(Game *game, ModvmScript file, size_t first, size_t
 
 Test(embed_saving, a_module_with_a_right_checksum_is_still_verified)
 {
-    EACH_SAMPLE(sample) {
-        Game *game = game_of(ARGUMENTS("max-memory", "16M", "max-compile-memory", "16M"), NULL, ARGUMENTS(sample->path, sample->text));
+    EACH_SAMPLE(sample)
+    {
+        Game *game = game_of(ARGUMENTS("max-memory", "16M", "max-compile-memory", "16M"), NULL,
+                             ARGUMENTS(sample->path, sample->text));
         ModvmScript file = saved_module(game);
         cr_expect_gt(try_alterations(game, file, HEADER_SIZE, 1 + file.size / 500, open_module), 50);
         game_free(game);
@@ -159,13 +170,17 @@ Test(embed_saving, a_snapshot_with_a_right_checksum_is_still_verified)
     enum {
         STATE_SIZE = 300 /* the VM follows the program's IR */
     };
-    EACH_SAMPLE(sample) {
-        Game *game = game_new(ARGUMENTS("max-memory", "16M", "max-compile-memory", "16M", "engine", "spring"));
-        game_add_setting(game, "link", slice_format(game->heap, "%s=%s", sample->outside, sample->spin).bytes);
+    EACH_SAMPLE(sample)
+    {
+        Game *game =
+            game_new(ARGUMENTS("max-memory", "16M", "max-compile-memory", "16M", "engine", "spring"));
+        game_add_setting(game, "link",
+                         slice_format(game->heap, "%s=%s", sample->outside, sample->spin).bytes);
         game_load(game, ARGUMENTS(sample->path, sample->text));
         EXPECT_OK(game, modvm_start(game->vm));
         modvm_set_fuel(game->vm, 200);
-        EXPECT_STATUS(game, modvm_call(game->vm, game_routine(game, sample->ask), NUMBERS(500, 0)), MODVM_OUT_OF_FUEL);
+        EXPECT_STATUS(game, modvm_call(game->vm, game_routine(game, sample->ask), NUMBERS(500, 0)),
+                      MODVM_OUT_OF_FUEL);
         ModvmScript file = game_snapshot(game);
         cr_expect_gt(try_alterations(game, file, file.size - STATE_SIZE, 1, open_snapshot), 50);
         cr_expect_gt(try_alterations(game, file, HEADER_SIZE, 1 + file.size / 100, open_snapshot), 10);
@@ -173,7 +188,8 @@ Test(embed_saving, a_snapshot_with_a_right_checksum_is_still_verified)
     }
 }
 
-#define WANDERER "static-var path;\nCreate() { while (1) { path = path * 31 + rand(1, STRIDE); sleep 70; } }\n"
+#define WANDERER \
+    "static-var path;\nCreate() { while (1) { path = path * 31 + rand(1, STRIDE); sleep 70; } }\n"
 
 static Game *wanderer(const char *const *settings)
 {
@@ -202,10 +218,13 @@ Test(embed_saving, a_snapshot_holds_sleeping_tasks_and_the_random_generator)
 Test(embed_saving, a_snapshot_of_other_scripts_is_refused)
 {
     Game *source = wanderer(ARGUMENTS("define", "STRIDE=1000"));
-    Game *others[] = {wanderer(ARGUMENTS("define", "STRIDE=2")), wanderer(ARGUMENTS("define", "STRIDE=1000", "engine", "spring")),
-                      game_of(ARGUMENTS("define", "STRIDE=1000"), NULL, ARGUMENTS("a.bos", WANDERER "F() { }\n"))};
+    Game *others[] = {
+        wanderer(ARGUMENTS("define", "STRIDE=2")),
+        wanderer(ARGUMENTS("define", "STRIDE=1000", "engine", "spring")),
+        game_of(ARGUMENTS("define", "STRIDE=1000"), NULL, ARGUMENTS("a.bos", WANDERER "F() { }\n"))};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        EXPECT_REFUSAL(others[i], open_snapshot(others[i], game_snapshot(source)), MODVM_FAILED, "other scripts");
+        EXPECT_REFUSAL(others[i], open_snapshot(others[i], game_snapshot(source)), MODVM_FAILED,
+                       "other scripts");
         game_free(others[i]);
     }
     game_free(source);
@@ -213,7 +232,8 @@ Test(embed_saving, a_snapshot_of_other_scripts_is_refused)
 
 Test(embed_saving, what_was_saved_is_not_held_to_the_size_of_a_script)
 {
-    Game *game = game_of(ARGUMENTS("max-file-size", "100"), NULL, ARGUMENTS("a.qsps", "# start\nloop while x < 99 step x += 1: list[x] = x\n---\n"));
+    Game *game = game_of(ARGUMENTS("max-file-size", "100"), NULL,
+                         ARGUMENTS("a.qsps", "# start\nloop while x < 99 step x += 1: list[x] = x\n---\n"));
     EXPECT_OK(game, modvm_start(game->vm));
     game_relay(game);
     ModvmScript store = game_store(game);
@@ -231,9 +251,16 @@ static ModvmStatus import_text(Game *game, const char *text)
 
 Test(embed_saving, a_store_carries_every_kind_of_variable)
 {
-    static const char *const pairs[][2] = {{"erm:v7", "-7"}, {"erm:flag3", "1"}, {"erm:z2", "щит \"1\"\n"}, {"erm:i^gold^", "5"},
-                                           {"qsp:$map['a''b']", "<b>"}, {"qsp:list[2]", "9"}, {"qsp:%pair", "[1,'two']"},
-                                           {"wolf:V1-3", "4"}, {"wolf:S1", "剣"}, {"cob:total", "-2147483648"}};
+    static const char *const pairs[][2] = {{"erm:v7", "-7"},
+                                           {"erm:flag3", "1"},
+                                           {"erm:z2", "щит \"1\"\n"},
+                                           {"erm:i^gold^", "5"},
+                                           {"qsp:$map['a''b']", "<b>"},
+                                           {"qsp:list[2]", "9"},
+                                           {"qsp:%pair", "[1,'two']"},
+                                           {"wolf:V1-3", "4"},
+                                           {"wolf:S1", "剣"},
+                                           {"cob:total", "-2147483648"}};
     Game *source = game_of(NULL, NULL, ALL_SAMPLES);
     Game *game = game_of(NULL, NULL, ALL_SAMPLES);
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
@@ -252,7 +279,9 @@ Test(embed_saving, importing_replaces_all_the_variables)
 {
     Game *game = game_of(NULL, NULL, ALL_SAMPLES);
     ModvmScript empty = game_store(game);
-    for (const char *const *name = ARGUMENTS("erm:v7", "erm:s^name^", "qsp:bag['sword']", "qsp:list[9]", "wolf:S1", "cob:total"); *name; name++)
+    for (const char *const *name =
+             ARGUMENTS("erm:v7", "erm:s^name^", "qsp:bag['sword']", "qsp:list[9]", "wolf:S1", "cob:total");
+         *name; name++)
         game_set(game, *name, modvm_integer(5));
     game_set(game, "qsp:%pair", modvm_text("[1,2]"));
     EXPECT_OK(game, modvm_store_import(game->vm, &empty));
@@ -263,7 +292,12 @@ Test(embed_saving, importing_replaces_all_the_variables)
 Test(embed_saving, a_store_survives_a_patch)
 {
     Game *game = game_of(NULL, NULL, ARGUMENTS("a.bos", "static-var added, shots, aims;\n"));
-    EXPECT_OK(game, import_text(game, "\xEF\xBB\xBF" STORE_OF("\"cob:gone\": 1,\r\n \"cob:aims\": \"many\", \"erm:v1\": 3, \"cob:shots\": 12") "\r\n\x1A"));
+    EXPECT_OK(
+        game,
+        import_text(
+            game,
+            "\xEF\xBB\xBF" STORE_OF(
+                "\"cob:gone\": 1,\r\n \"cob:aims\": \"many\", \"erm:v1\": 3, \"cob:shots\": 12") "\r\n\x1A"));
     const char *reported = game_reported(game);
     EXPECT_HOLDS(reported, "warning [store-unknown-name] the store's cob:gone is left out");
     EXPECT_HOLDS(reported, "cob:aims is left out: the variable holds a 32-bit whole number");
@@ -274,10 +308,14 @@ Test(embed_saving, a_store_survives_a_patch)
 
 Test(embed_saving, a_bad_store_changes_nothing)
 {
-    static const char *const bad[][2] = {{"", "not valid JSON"}, {"{\"format\": \"modvm store\", \"version\": 1,", "line 1"}, {"[]", "not a store"},
-                                         {"{\"format\": \"modvm store\", \"version\": 2, \"variables\": {}}", "format version 2"},
-                                         {STORE_OF("\"cob:total\": 1, \"cob:total\": 2"), "duplicate"}, {STORE_OF("\"cob:total\": 4294967296"), "32-bit"},
-                                         {STORE_OF("\"cob:total\": [1]"), "cob:total"}};
+    static const char *const bad[][2] = {
+        {"", "not valid JSON"},
+        {"{\"format\": \"modvm store\", \"version\": 1,", "line 1"},
+        {"[]", "not a store"},
+        {"{\"format\": \"modvm store\", \"version\": 2, \"variables\": {}}", "format version 2"},
+        {STORE_OF("\"cob:total\": 1, \"cob:total\": 2"), "duplicate"},
+        {STORE_OF("\"cob:total\": 4294967296"), "32-bit"},
+        {STORE_OF("\"cob:total\": [1]"), "cob:total"}};
     Game *game = game_of_sample(&samples[SAMPLE_COB], NULL);
     game_set(game, "cob:total", modvm_integer(5));
     for (size_t i = 0; i < COUNT_OF(bad); i++)

@@ -4,7 +4,8 @@
 Test(embed_variables, a_name_and_its_handle_are_one_variable)
 {
     Game *game = game_of(NULL, NULL, ALL_SAMPLES);
-    EACH_SAMPLE(sample) {
+    EACH_SAMPLE(sample)
+    {
         ModvmHandle total;
         ModvmValue value = modvm_integer(-7);
         EXPECT_OK(game, modvm_find_variable(game->vm, sample->total, &total));
@@ -20,8 +21,10 @@ Test(embed_variables, a_name_and_its_handle_are_one_variable)
 
 Test(embed_variables, each_kind_of_name_keeps_its_value)
 {
-    static const char *const texts[] = {"erm:z1", "erm:s^name^", "qsp:$name", "qsp:$map['0;0']", "qsp:$list[3]", "wolf:S2"};
-    static const char *const numbers[] = {"erm:v10000", "erm:i^gold^", "qsp:list[3]", "wolf:V1-0", "cob:turret.y-angle"};
+    static const char *const texts[] = {"erm:z1",          "erm:s^name^",  "qsp:$name",
+                                        "qsp:$map['0;0']", "qsp:$list[3]", "wolf:S2"};
+    static const char *const numbers[] = {"erm:v10000", "erm:i^gold^", "qsp:list[3]", "wolf:V1-0",
+                                          "cob:total"};
     Game *game = game_of(NULL, NULL, ALL_SAMPLES);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         EXPECT_TEXT(game_get(game, texts[i]), "\"\"");
@@ -39,7 +42,8 @@ Test(embed_variables, each_kind_of_name_keeps_its_value)
 
 Test(embed_variables, a_value_takes_the_variable_s_type)
 {
-    static const char *const floats[][2] = {{"1.5", "1.5f"}, {" -.25 ", "-0.25f"}, {"3", "3f"}, {"2.5e3", "2500f"}, {"1E-2", "0.01f"}, {"-inf", "-inff"}};
+    static const char *const floats[][2] = {{"1.5", "1.5f"},    {" -.25 ", "-0.25f"}, {"3", "3f"},
+                                            {"2.5e3", "2500f"}, {"1E-2", "0.01f"},    {"-inf", "-inff"}};
     Game *game = game_of(NULL, NULL, ALL_SAMPLES);
     game_set(game, "erm:v1", modvm_text(" -12 "));
     EXPECT_TEXT(game_get(game, "erm:v1"), "-12");
@@ -60,8 +64,10 @@ Test(embed_variables, a_value_takes_the_variable_s_type)
 
 Test(embed_variables, a_value_that_does_not_fit_changes_nothing)
 {
-    static const char *const bad[][2] = {{"erm:v1", "ten"}, {"erm:v1", "2147483648"}, {"erm:v1", "1.5"}, {"erm:v1", ""}, {"erm:e1", "1.2.3"},
-                                         {"erm:e1", "."}, {"erm:e1", "1e"}, {"erm:e1", "0x10"}, {"erm:e1", "1,5"}, {"erm:e1", ""}};
+    static const char *const bad[][2] = {{"erm:v1", "ten"}, {"erm:v1", "2147483648"}, {"erm:v1", "1.5"},
+                                         {"erm:v1", ""},    {"erm:e1", "1.2.3"},      {"erm:e1", "."},
+                                         {"erm:e1", "1e"},  {"erm:e1", "0x10"},       {"erm:e1", "1,5"},
+                                         {"erm:e1", ""}};
     Game *game = game_of(NULL, NULL, ALL_SAMPLES);
     game_set(game, "erm:v1", modvm_integer(7));
     game_set(game, "erm:e1", modvm_integer(7));
@@ -80,7 +86,8 @@ Test(embed_variables, a_failed_look_up_gives_a_handle_that_is_refused)
     ModvmHandle handle;
     ModvmValue value;
     EXPECT_OK(game, modvm_find_variable(game->vm, "cob:total", &handle));
-    EXPECT_REFUSAL(game, modvm_find_variable(game->vm, "total", &handle), MODVM_NOT_FOUND, "must start with its dialect");
+    EXPECT_REFUSAL(game, modvm_find_variable(game->vm, "total", &handle), MODVM_NOT_FOUND,
+                   "must start with its dialect");
     EXPECT_REFUSAL(game, modvm_find_variable(game->vm, "erm:v1", &handle), MODVM_NOT_FOUND, "none is loaded");
     EXPECT_REFUSAL(game, modvm_find_variable(game->vm, "cob:totl", &handle), MODVM_NOT_FOUND, "'total'");
     EXPECT_REFUSAL(game, modvm_read(game->vm, handle, &value), MODVM_MISUSE, "not a variable's handle");
@@ -100,7 +107,8 @@ Test(embed_variables, looking_a_name_up_again_costs_no_memory)
     ModvmValue value;
     ModvmStatus status = modvm_find_variable(game->vm, "qsp:$map['key']", &first);
     for (int i = 0; i < 50000 && status == MODVM_OK; i++)
-        status = modvm_find_variable(game->vm, "qsp:$map['key']", &variable) | modvm_find_routine(game->vm, samples[i % SAMPLE_COUNT].add, &routine) |
+        status = modvm_find_variable(game->vm, "qsp:$map['key']", &variable) |
+                 modvm_find_routine(game->vm, samples[i % SAMPLE_COUNT].add, &routine) |
                  modvm_get(game->vm, samples[i % SAMPLE_COUNT].total, &value);
     EXPECT_OK(game, status);
     cr_expect_eq(variable, first);
@@ -109,7 +117,8 @@ Test(embed_variables, looking_a_name_up_again_costs_no_memory)
 
 Test(embed_variables, text_crosses_in_the_scripts_encoding)
 {
-    Game *game = game_of(ARGUMENTS("encoding", "CP1251"), NULL, ARGUMENTS("a.erm", "ZVSE2\n!?PI;\n!!SN:Kz1/?v1;\n!!VRz2:S^\xCC\xE5\xF7^;\n"));
+    Game *game = game_of(ARGUMENTS("encoding", "CP1251"), NULL,
+                         ARGUMENTS("a.erm", "ZVSE2\n!?PI;\n!!SN:Kz1/?v1;\n!!VRz2:S^\xCC\xE5\xF7^;\n"));
     game_set(game, "erm:z1", modvm_text("Щит"));
     EXPECT_OK(game, modvm_start(game->vm));
     EXPECT_TEXT(game_get(game, "erm:v1"), "3");
@@ -140,12 +149,14 @@ Test(embed_variables, the_lists_give_names_that_can_be_looked_up)
     EXPECT_HOLDS(list(game, MODVM_LIST_DECLARED), "<qsp:TOTAL>");
     EXPECT_LACKS(list(game, MODVM_LIST_DECLARED), " ");
     EXPECT_LACKS(list(game, MODVM_LIST_VARIABLES), "<cob:total>");
-    EACH_SAMPLE(sample) {
+    EACH_SAMPLE(sample)
+    {
         EXPECT_HOLDS(list(game, MODVM_LIST_ROUTINES), slice_format(game->heap, "<%s>", sample->add).bytes);
         game_set(game, sample->total, modvm_integer(1));
     }
     const char *held = list(game, MODVM_LIST_VARIABLES);
-    for (const char *const *name = ARGUMENTS("<erm:v1>", "<qsp:TOTAL>", "<wolf:V0", "<cob:total>"); *name; name++)
+    for (const char *const *name = ARGUMENTS("<erm:v1>", "<qsp:TOTAL>", "<wolf:V0", "<cob:total>"); *name;
+         name++)
         EXPECT_HOLDS(held, *name);
     EXPECT_REFUSAL(game, modvm_list(game->vm, 9, add_name, game), MODVM_MISUSE, "no list 9");
     game_free(game);
