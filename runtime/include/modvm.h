@@ -8,7 +8,8 @@
  * The library never prints or exits and has no mutable globals. Scripts, modules and snapshots are
  * untrusted: they reach the host only through the callbacks below. All text is UTF-8. Whatever is passed
  * in is copied, unless a function says otherwise, and whatever a callback is given lasts until it returns.
- * Each failure is described to the `report` callback before its status comes back. */
+ * Each failure is described to the `report` callback before its status comes back. No callback may throw or
+ * longjmp through the library, and only `command` and `print` may use the VM that calls them. */
 #ifndef MODVM_H
 #define MODVM_H
 
@@ -41,7 +42,7 @@ enum {
     MODVM_FAILED,    /* a fault in the scripts or their data */
     MODVM_NOT_FOUND, /* no such variable, routine, event or file; a command that the host declines */
     MODVM_MISUSE,    /* a bad setting or argument, or a call at the wrong time */
-    MODVM_NO_MEMORY, /* the allocator or the cap refused; the object can still be freed */
+    MODVM_NO_MEMORY, /* the allocator or the cap refused; a VM that ran out can only be freed */
     /* A VM that gives one of these three is paused: see modvm_resume(). */
     MODVM_OUT_OF_FUEL,
     MODVM_INTERRUPTED,
@@ -114,7 +115,8 @@ typedef struct ModvmSetting {
     const char *name, *value;
 } ModvmSetting;
 
-/* Zero it, then set what you need. A NULL host is a zeroed one. */
+/* Zero it, then set what you need. A NULL host is a zeroed one. Whatever is made with it keeps a copy, and
+ * uses `user` and `allocate` until it is freed. */
 typedef struct ModvmHost {
     void *user;
     const ModvmSetting *settings;
@@ -188,10 +190,12 @@ MODVM_API ModvmStatus modvm_advance(ModvmVm *vm, uint32_t frames);
 MODVM_API ModvmStatus modvm_resume(ModvmVm *vm);
 MODVM_API ModvmStatus modvm_cancel(ModvmVm *vm);
 
-/* Fuel counts source commands and the work of built-ins. It starts as the setting "fuel". */
+/* Fuel counts source commands and the work of built-ins. It starts as the setting "fuel" (3G), and only
+ * this refills it, so give a long-lived VM more on each frame. INT64_MAX is no limit. */
 MODVM_API void modvm_set_fuel(ModvmVm *vm, int64_t fuel);
 MODVM_API int64_t modvm_fuel(const ModvmVm *vm);
-/* Pauses the VM soon. The one function that another thread or a signal handler may call. */
+/* Pauses the VM soon, or if it is idle, when it next runs. The one function that another thread or a signal
+ * handler may call. */
 MODVM_API void modvm_interrupt(ModvmVm *vm);
 
 /* Answers the command in hand, from the callback, or later if it was left pending; then resume. */
@@ -201,7 +205,7 @@ MODVM_API ModvmStatus modvm_fail(ModvmVm *vm, const char *message);
 
 /* ---- Variables and routines ---- */
 
-/* A handle is good for the life of its VM. */
+/* A handle is good for the life of its VM, and needs no freeing. */
 typedef uint32_t ModvmHandle;
 
 /* Names are qualified, in the script's own spelling: "erm:v1", "qsp:$map['0;0']", "cob:shots". */
@@ -219,7 +223,8 @@ MODVM_API ModvmStatus modvm_find_routine(ModvmVm *vm, const char *name, ModvmHan
  * fuel and cannot pause: what would pause it fails it. */
 MODVM_API ModvmStatus modvm_call(ModvmVm *vm, ModvmHandle routine, const ModvmValue *arguments,
                                  uint32_t count);
-/* A result of the last call that ended: its value first, then whatever else the dialect gives. */
+/* A result of the last call that ended: its value first, then whatever else the dialect gives. Past the
+ * last it gives MODVM_NOT_FOUND, and reports nothing. */
 MODVM_API ModvmStatus modvm_result(ModvmVm *vm, uint32_t index, ModvmValue *value);
 
 enum {
@@ -244,7 +249,8 @@ typedef void (*ModvmFunction)(void);
  * that is named there and never bound goes to the `command` callback. */
 MODVM_API ModvmStatus modvm_bind(ModvmVm *vm, const char *routine, ModvmFunction function,
                                  const char *signature);
-/* Gives a C function that does modvm_call(), and returns 0 or "" where that fails. The VM owns it. */
+/* Gives a C function that does modvm_call(), and returns 0 or "" where that fails or would pause. The VM owns
+ * it, and any text that it returns. */
 MODVM_API ModvmStatus modvm_function(ModvmVm *vm, ModvmHandle routine, const char *signature,
                                      ModvmFunction *function);
 
@@ -258,7 +264,7 @@ MODVM_API ModvmStatus modvm_snapshot_load(const ModvmHost *host, const ModvmProg
                                           const ModvmScript *file, ModvmVm **vm);
 
 /* The variables alone, by name, as JSON: this survives a change to the scripts. Importing replaces all
- * the variables, as loading a saved game does, and warns of names that no longer exist. */
+ * the variables, as loading a saved game does, and warns of those that no longer fit. */
 MODVM_API ModvmStatus modvm_store_export(ModvmVm *vm, ModvmSink sink, void *user);
 MODVM_API ModvmStatus modvm_store_import(ModvmVm *vm, const ModvmScript *file);
 

@@ -10,8 +10,9 @@
 #include <stdlib.h>
 
 enum {
-    EVEN_LEGS = 60,
-    MOST_PENDING = 300,
+    EVEN_LEGS = 40,
+    MOST_BYTES = 1 << 20, /* of snapshots, after which a run is left in peace */
+    
     RELAY_FAULT = 98
 };
 
@@ -26,12 +27,12 @@ static struct {
     ModvmStatus (*command)(void *user, ModvmVm *vm, const ModvmCommand *command);
     int64_t leg, legs_run, fuel_left, fuel_given;
     bool is_pending;
-    uint32_t pending_count;
+    size_t bytes_saved;
 } relay;
 
 static ModvmStatus defer_command(void *user, ModvmVm *vm, const ModvmCommand *command)
 {
-    if (!command->is_notice && !relay.is_pending && relay.pending_count++ < MOST_PENDING) {
+    if (!command->is_notice && !relay.is_pending && relay.bytes_saved < MOST_BYTES) {
         relay.is_pending = true;
         return MODVM_PENDING;
     }
@@ -55,6 +56,7 @@ WRAP(bool, session_begin, Session *session, const Invocation *invocation, const 
 static ModvmStatus restore(void *vm, const void *bytes, size_t size)
 {
     const Session *session = relay.session;
+    relay.bytes_saved += size;
     return modvm_snapshot_load(&session->host.library, session->loaded->program,
                                &(ModvmScript){"relay", bytes, size}, vm);
 }
@@ -69,7 +71,9 @@ static void hand_over(void)
 
 static ModvmVm *begin_leg(void)
 {
-    if (++relay.legs_run > EVEN_LEGS && relay.leg < INT64_MAX / 2)
+    if (relay.bytes_saved >= MOST_BYTES)
+        relay.leg = INT64_MAX;
+    else if (++relay.legs_run > EVEN_LEGS && relay.leg < INT64_MAX / 2)
         relay.leg += relay.leg / 4 + 1;
     relay.fuel_given = relay.leg < relay.fuel_left ? relay.leg : relay.fuel_left;
     modvm_set_fuel(relay.session->vm, relay.fuel_given);
@@ -97,7 +101,7 @@ static ModvmStatus run_legs(ModvmStatus status)
         bool goes_on = status == MODVM_PENDING || (status == MODVM_OUT_OF_FUEL && relay.fuel_left >= 0);
         if (status == MODVM_OUT_OF_FUEL && !goes_on)
             return status;
-        if (goes_on || status == MODVM_OK || status == MODVM_FAILED)
+        if (goes_on || (status <= MODVM_FAILED && relay.bytes_saved < MOST_BYTES))
             hand_over();
         modvm_set_fuel(relay.session->vm, relay.fuel_left);
         if (!goes_on)

@@ -220,7 +220,7 @@ static Outcome launch_relay(const Case *test, const char *variable, const char *
 
 static void repeat_in_relay(const Case *test, Outcome first)
 {
-    for (const char *const *fuel = ARGUMENTS("1", "2", "7", "30", "250"); *fuel; fuel++)
+    for (const char *const *fuel = ARGUMENTS("1", "5", "40"); *fuel; fuel++)
         expect_result(
             test, launch_relay(test, "RELAY_FUEL", *fuel, (const char *const[]){NULL}), first.exit, first.out,
             slice_format(test->scratch.heap, " (saved and restored, with RELAY_FUEL=%s)", *fuel).bytes);

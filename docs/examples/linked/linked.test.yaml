@@ -1,4 +1,4 @@
-scripts: [mine.erm, tavern.qsps, wager.wolf, guard.bos]
+scripts: [mine.erm, tavern.qsps, guard.bos, wager.wolf]
 options:
   link:
     - erm:v1=qsp:gold
@@ -14,5 +14,5 @@ tests:
       contains:
         - ERM finds 5 gold and the gate at 0
         - QSP finds 105 gold and the gate at 1
-        - WOLF finds 75 gold and the gate at 0
-      values: {erm:v1: 135, qsp:gold: 135, wolf:V0: 135, cob:gold: 135, erm:flag1: false, wolf:V1: 0}
+        - WOLF finds 60 gold and the gate at 1
+      values: {erm:v1: 120, qsp:gold: 120, wolf:V0: 120, cob:gold: 120, erm:flag1: false, qsp:gate: 0, cob:gate: 0}

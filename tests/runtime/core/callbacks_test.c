@@ -287,12 +287,11 @@ Test(embed_callbacks, a_script_that_a_callback_calls_may_kill_the_caller)
     Game *game =
         game_of(ARGUMENTS("bind", "cob:Outside", "engine", "spring"), call_back,
                 ARGUMENTS("a.bos", "static-var after;\nOutside() { }\nKill() { signal 2; }\n"
-                                   "Aim() { set-signal-mask 2; call-script Outside(); after = 1; }\n"));
+                                   "Aim() { set-signal-mask 2; sleep 1; call-script Outside(); after = 1; }\n"));
     game->routine = game_routine(game, "cob:Kill");
     EXPECT_OK(game, modvm_request(game->vm, "fire", "Aim"));
-    game_call(game, "cob:Aim", NULL, 0);
+
     EXPECT_OK(game, modvm_advance(game->vm, 3));
-    EXPECT_TEXT(game_get(game, "cob:after"), "0");
-    cr_expect_eq(game->count, 2);
+    EXPECT_TEXT(game_get(game, "cob:after"), "0"); cr_expect_eq(game->count, 1);
     game_free(game);
 }

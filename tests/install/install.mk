@@ -1,0 +1,12 @@
+# make distcheck   build the source archive, install it in a temporary folder, and use it from there
+
+# tests/docs/hosts_test.c runs these.
+$(BUILD)/example-host: $(call objects_of,docs/examples/hosts/host.c) $(BUILD)/libmodvm.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+
+test: $(BUILD)/example-host $(BUILD)/libmodvm.so
+-include $(BUILD)/objects/docs/examples/hosts/host.d
+
+.PHONY: distcheck
+distcheck: dist
+	MAKE='$(MAKE)' CC='$(CC)' CXX='$(CXX)' tests/install/check.sh $(BUILD)/$(ARCHIVE).tar.gz
