@@ -8,7 +8,7 @@ static ModvmValue read_local(Model *model, Heap *heap, const Task *task, IrOpera
         return modvm_integer(task->raw_frame[home.value]);
     Value value = task->reference_frame[home.value];
     if (value_kind(value) <= VALUE_INTEGER)
-        return number_to_host(value);
+        return value == NO_VALUE ? (ModvmValue){.kind = MODVM_NOTHING} : modvm_integer(value_integer(value));
     return modvm_text(slice_copy(heap, slice_of(model_show(model, value))).bytes);
 }
 

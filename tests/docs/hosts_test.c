@@ -6,7 +6,8 @@ Test(docs, the_c_host_runs_four_dialects_over_one_store)
     Scratch scratch = scratch_begin();
     Outcome outcome = scratch_shell(&scratch, NULL, "\"${0%/*}/example-host\"");
     EXPECT_EXIT(outcome, 0);
-    cr_expect_str_eq(outcome.out, "ERM mines: 105\nWOLF wagers: 150\nQSP drinks: 75\nAfter BOS takes its toll: 135\n");
+    cr_expect_str_eq(outcome.out,
+                     "ERM mines: 105\nWOLF wagers: 150\nQSP drinks: 75\nAfter BOS takes its toll: 135\n");
     cr_expect_str_empty(outcome.err);
     scratch_end(&scratch);
 }
@@ -17,9 +18,11 @@ Test(docs, the_python_host_answers_calls_and_restores)
     /* Python cannot load a library that was built with AddressSanitizer. */
     bool can_run = HEAP_LARGEST_SMALL != 0 && scratch_shell(&scratch, NULL, "command -v python3").exit == 0;
     if (can_run) {
-        Outcome outcome = scratch_shell(&scratch, ".", "PYTHONUTF8=1 python3 docs/examples/hosts/host.py \"${0%/*}/libmodvm.so\"");
+        Outcome outcome = scratch_shell(
+            &scratch, ".", "PYTHONUTF8=1 python3 docs/examples/hosts/host.py \"${0%/*}/libmodvm.so\"");
         EXPECT_EXIT(outcome, 0);
-        cr_expect_str_eq(outcome.out, "Who goes there?\nАлёна has 30 gold left\nRestored: Алёна has 95 gold left\n");
+        cr_expect_str_eq(outcome.out,
+                         "Who goes there?\nАлёна has 30 gold left\nRestored: Алёна has 95 gold left\n");
     }
     scratch_end(&scratch);
     if (!can_run)

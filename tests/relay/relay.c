@@ -12,7 +12,7 @@
 enum {
     EVEN_LEGS = 40,
     MOST_BYTES = 1 << 20, /* of snapshots, after which a run is left in peace */
-    
+
     RELAY_FAULT = 98
 };
 

@@ -58,7 +58,8 @@ static ModvmStatus note_command(void *user, ModvmVm *vm, const ModvmCommand *com
 static ModvmStatus restore(void *user, const void *bytes, size_t size)
 {
     Runner *runner = user;
-    return modvm_snapshot_load(&runner->host, runner->shared->program, &(ModvmScript){"snapshot", bytes, size}, &runner->vm);
+    return modvm_snapshot_load(&runner->host, runner->shared->program,
+                               &(ModvmScript){"snapshot", bytes, size}, &runner->vm);
 }
 
 static void begin_runner(Runner *runner, const Shared *shared)
@@ -72,7 +73,9 @@ static void build_again(const Shared *shared)
 {
     ModvmModule *module;
     ModvmProgram *program;
-    require(modvm_compile(NULL, &shared->script, 1, &module) == MODVM_OK && modvm_link(NULL, &shared->module, 1, &program) == MODVM_OK, "compiling and linking again");
+    require(modvm_compile(NULL, &shared->script, 1, &module) == MODVM_OK &&
+                modvm_link(NULL, &shared->module, 1, &program) == MODVM_OK,
+            "compiling and linking again");
     modvm_program_free(program);
     modvm_module_free(module);
 }
@@ -141,7 +144,9 @@ int main(int count, char **paths)
         require(file != NULL, paths[i]);
         Shared shared = {.script = {paths[i], text, fread(text, 1, sizeof text, file)}};
         fclose(file);
-        require(modvm_compile(NULL, &shared.script, 1, &shared.module) == MODVM_OK && modvm_link(NULL, &shared.module, 1, &shared.program) == MODVM_OK, paths[i]);
+        require(modvm_compile(NULL, &shared.script, 1, &shared.module) == MODVM_OK &&
+                    modvm_link(NULL, &shared.module, 1, &shared.program) == MODVM_OK,
+                paths[i]);
         try_program(&shared);
         modvm_program_free(shared.program);
         modvm_module_free(shared.module);

@@ -8,9 +8,12 @@ static Scratch scratch;
 static void write_workloads(void)
 {
     scratch = scratch_begin();
-    scratch_write(&scratch, "w/sum.qsps", "# start\nloop local i = 1 while i <= 100 step i += 1: sum += i\n*pl sum\n---\n");
+    scratch_write(&scratch, "w/sum.qsps",
+                  "# start\nloop local i = 1 while i <= 100 step i += 1: sum += i\n*pl sum\n---\n");
     scratch_write(&scratch, "w/sum.bos", "Main() { return 5050; }\n");
-    scratch_write(&scratch, "w/sum.out", "\xEF\xBB\xBF" "5050 \r\n\x1A");
+    scratch_write(&scratch, "w/sum.out",
+                  "\xEF\xBB\xBF"
+                  "5050 \r\n\x1A");
     scratch_write(&scratch, "w/sum.sh", "echo \"$1\" >>log; echo 5050\n");
 }
 
@@ -26,7 +29,8 @@ static const json_t *json_at(const json_t *json, const char *path)
 {
     for (size_t length; *path; path += length + (path[length] != '\0')) {
         length = strcspn(path, "/");
-        json = json_is_array(json) ? json_array_get(json, (size_t)(*path - '0')) : json_object_getn(json, path, length);
+        json = json_is_array(json) ? json_array_get(json, (size_t)(*path - '0'))
+                                   : json_object_getn(json, path, length);
     }
     cr_assert_not_null(json);
     return json;
@@ -42,20 +46,25 @@ Test(bench, the_table_has_a_row_for_each_workload_and_a_column_for_each_peer)
     Outcome outcome = MODVM(&scratch, "bench", "w", "--runs", "2", "--vs", "sh {.sh}");
     EXPECT_EXIT(outcome, 0);
     EXPECT_HOLDS(outcome.out, "total ms  spread  compile ms  run ms  instructions  peak MiB ");
-    for (const char *const *part = ARGUMENTS(" sh\n", "\nsum.qsps ", "\nsum.bos ", "\nqsp mean ", "x\n", "of 2 runs"); *part; part++)
+    for (const char *const *part =
+             ARGUMENTS(" sh\n", "\nsum.qsps ", "\nsum.bos ", "\nqsp mean ", "x\n", "of 2 runs");
+         *part; part++)
         EXPECT_HOLDS(outcome.out, *part);
     cr_expect_str_empty(outcome.err);
 }
 
 Test(bench, runs_are_interleaved_after_a_warm_up_and_a_shared_twin_runs_once_a_round)
 {
-    EXPECT_EXIT(MODVM(&scratch, "bench", "w", "--runs", "2", "--vs", "sh {.sh} 'peer a'", "--vs", "sh {.no,.sh} b"), 0);
+    EXPECT_EXIT(
+        MODVM(&scratch, "bench", "w", "--runs", "2", "--vs", "sh {.sh} 'peer a'", "--vs", "sh {.no,.sh} b"),
+        0);
     cr_expect_str_eq(scratch_read(&scratch, "log").bytes, "peer a\nb\npeer a\nb\npeer a\nb\n");
 }
 
 Test(bench, the_json_holds_figures_that_agree)
 {
-    Outcome outcome = MODVM(&scratch, "bench", "w/sum.qsps", "--runs", "2", "--warm-up", "0", "--vs", "sh {.sh}", "--json", "-");
+    Outcome outcome = MODVM(&scratch, "bench", "w/sum.qsps", "--runs", "2", "--warm-up", "0", "--vs",
+                            "sh {.sh}", "--json", "-");
     EXPECT_EXIT(outcome, 0);
     json_t *root = json_loads(outcome.out, 0, NULL);
     const json_t *own = json_at(root, "workloads/0/modvm");
@@ -78,7 +87,8 @@ Test(bench, the_json_holds_figures_that_agree)
 Test(bench, a_missing_peer_is_reported_and_is_no_fault)
 {
     scratch_write(&scratch, "w/sum.lua", "print(5050)\n");
-    Outcome outcome = MODVM(&scratch, "bench", "w", "--runs", "1", "--vs", "no-such-interpreter -x", "--vs", "sh {.py}");
+    Outcome outcome =
+        MODVM(&scratch, "bench", "w", "--runs", "1", "--vs", "no-such-interpreter -x", "--vs", "sh {.py}");
     EXPECT_EXIT(outcome, 0);
     EXPECT_HOLDS(outcome.out, " missing ");
     EXPECT_HOLDS(outcome.out, "no-such-interpreter -x is missing: cannot run 'no-such-interpreter'");
@@ -96,7 +106,8 @@ Test(bench, a_wrong_answer_or_a_failure_gets_no_time)
 {
     scratch_write(&scratch, "w/sum.bos", "Main() { return 5051; }\n");
     scratch_write(&scratch, "w/bad.qsps", "# start\nx = 1 / y\n---\n");
-    Outcome outcome = MODVM(&scratch, "bench", "w", "--runs", "1", "--vs", "sh -c 'echo 7' {.sh}", "--vs", "sh -c 'exit 3' {.sh}");
+    Outcome outcome = MODVM(&scratch, "bench", "w", "--runs", "1", "--vs", "sh -c 'echo 7' {.sh}", "--vs",
+                            "sh -c 'exit 3' {.sh}");
     EXPECT_EXIT(outcome, 1);
     EXPECT_HOLDS(outcome.out, "modvm on sum.bos: it printed '5051', and the answer is '5050'");
     EXPECT_HOLDS(outcome.out, "modvm on bad.qsps: exit status 1: w/bad.qsps:2:");
@@ -107,7 +118,8 @@ Test(bench, a_wrong_answer_or_a_failure_gets_no_time)
 
 Test(bench, a_run_that_does_not_end_is_given_up)
 {
-    Outcome outcome = MODVM(&scratch, "bench", "w/sum.bos", "--runs", "1", "--timeout", "1", "--vs", "sh -c 'exec sleep 50' {}");
+    Outcome outcome = MODVM(&scratch, "bench", "w/sum.bos", "--runs", "1", "--timeout", "1", "--vs",
+                            "sh -c 'exec sleep 50' {}");
     EXPECT_EXIT(outcome, 1);
     EXPECT_HOLDS(outcome.out, "over 1 s (--timeout)");
 }
@@ -115,7 +127,8 @@ Test(bench, a_run_that_does_not_end_is_given_up)
 Test(bench, with_no_answer_the_peers_must_agree_with_modvm)
 {
     scratch_write(&scratch, "new.erm", "ZVSE2\n!?PI;\n!!IF:M^%V1^;\n");
-    Outcome outcome = MODVM(&scratch, "bench", "new.erm", "--runs", "1", "--set", "erm:v1=8", "--vs", "sh -c 'echo 9' {}");
+    Outcome outcome =
+        MODVM(&scratch, "bench", "new.erm", "--runs", "1", "--set", "erm:v1=8", "--vs", "sh -c 'echo 9' {}");
     EXPECT_EXIT(outcome, 1);
     EXPECT_HOLDS(outcome.out, "new.erm has no .out file");
     EXPECT_HOLDS(outcome.out, "it printed '9', and the answer is '8'");
@@ -134,19 +147,28 @@ Test(bench, a_workload_s_world_is_found_and_a_peer_is_not_given_another_workload
 Test(bench, a_table_names_its_peers_and_the_chart_keeps_names_as_text)
 {
     scratch_write(&scratch, "peers.yaml", "\"<script>&\\e\": sh {.sh}\r\n");
-    Outcome outcome = MODVM(&scratch, "bench", "w", "--runs", "1", "--peers", "peers.yaml", "--svg", "chart.svg");
+    Outcome outcome =
+        MODVM(&scratch, "bench", "w", "--runs", "1", "--peers", "peers.yaml", "--svg", "chart.svg");
     EXPECT_EXIT(outcome, 0);
     EXPECT_HOLDS(outcome.out, "<script>&\\x1B\n");
     const char *chart = scratch_read(&scratch, "chart.svg").bytes;
-    for (const char *const *part = ARGUMENTS("<svg xmlns=", ">sum.bos</text>", ">modvm ", ">&#60;script&#62;&#38;\\x1B ", "</svg>\n"); *part; part++)
+    for (const char *const *part = ARGUMENTS("<svg xmlns=", ">sum.bos</text>", ">modvm ",
+                                             ">&#60;script&#62;&#38;\\x1B ", "</svg>\n");
+         *part; part++)
         EXPECT_HOLDS(chart, *part);
 }
 
 Test(bench, wrong_usage_runs_nothing)
 {
-    static const char *const bad[][3] = {{"--runs", "0", "1 or more"}, {"--vs", "sh 'open", "quotes closed"}, {"--vs", " ", "command line"},
-                                         {"--peers", "none.yaml", "none.yaml"}, {"--peers", "list.yaml", "list.yaml:1:"}, {"--peers", "open.yaml", "open.yaml:2:"},
-                                         {"--", "none.erm", "cannot read"}, {"--", "w/sum.out", "--dialect"}, {"--", ".", "no script"}};
+    static const char *const bad[][3] = {{"--runs", "0", "1 or more"},
+                                         {"--vs", "sh 'open", "quotes closed"},
+                                         {"--vs", " ", "command line"},
+                                         {"--peers", "none.yaml", "none.yaml"},
+                                         {"--peers", "list.yaml", "list.yaml:1:"},
+                                         {"--peers", "open.yaml", "open.yaml:2:"},
+                                         {"--", "none.erm", "cannot read"},
+                                         {"--", "w/sum.out", "--dialect"},
+                                         {"--", ".", "no script"}};
     scratch_write(&scratch, "list.yaml", "- sh\n");
     scratch_write(&scratch, "open.yaml", "a: sh {.sh}\nb: sh \"\n");
     for (size_t i = 0; i < COUNT_OF(bad); i++) {

@@ -17,7 +17,7 @@ Test(embed_callbacks, an_answer_is_the_routine_s_value)
     {
         Game *game = game_of_sample(sample, multiply);
         EXPECT_TEXT(game_call(game, sample->ask, NUMBERS(6, 7)), SAMPLE_ANSWER(sample, "1042"));
-        
+
         game_free(game);
     }
 }
@@ -67,7 +67,7 @@ Test(embed_callbacks, each_dialect_s_game_commands_reach_the_host)
                                    "# start\nmsg 'Ау'\n---\n", "a.wolf", "■文章:やあ\n"));
     EXPECT_OK(game, modvm_start(game->vm));
     EXPECT_OK(game, modvm_advance(game->vm, 1));
- const char *commands = game_reported(game);
+    const char *commands = game_reported(game);
     EXPECT_HOLDS(commands, "erm:HE:E");
     EXPECT_HOLDS(commands, "qsp:msg \"Ау\"");
     EXPECT_HOLDS(commands, "\"やあ\"");
@@ -284,14 +284,15 @@ Test(embed_callbacks, a_command_under_a_callback_cannot_be_left_pending)
 
 Test(embed_callbacks, a_script_that_a_callback_calls_may_kill_the_caller)
 {
-    Game *game =
-        game_of(ARGUMENTS("bind", "cob:Outside", "engine", "spring"), call_back,
-                ARGUMENTS("a.bos", "static-var after;\nOutside() { }\nKill() { signal 2; }\n"
-                                   "Aim() { set-signal-mask 2; sleep 1; call-script Outside(); after = 1; }\n"));
+    Game *game = game_of(
+        ARGUMENTS("bind", "cob:Outside", "engine", "spring"), call_back,
+        ARGUMENTS("a.bos", "static-var after;\nOutside() { }\nKill() { signal 2; }\n"
+                           "Aim() { set-signal-mask 2; sleep 1; call-script Outside(); after = 1; }\n"));
     game->routine = game_routine(game, "cob:Kill");
     EXPECT_OK(game, modvm_request(game->vm, "fire", "Aim"));
 
     EXPECT_OK(game, modvm_advance(game->vm, 3));
-    EXPECT_TEXT(game_get(game, "cob:after"), "0"); cr_expect_eq(game->count, 1);
+    EXPECT_TEXT(game_get(game, "cob:after"), "0");
+    cr_expect_eq(game->count, 1);
     game_free(game);
 }

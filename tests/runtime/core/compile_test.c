@@ -168,7 +168,9 @@ Test(embed_compile, modules_compiled_apart_link_and_start_in_order)
     EXPECT_OK(game, modvm_link(&game->host, modules, 2, &game->program));
     modvm_module_free(modules[0]);
     game->host.command = name_dialect;
-EXPECT_OK(game, modvm_vm_new(&game->host, game->program, &game->vm)); EXPECT_OK(game, modvm_start(game->vm)); EXPECT_TEXT(game_printed(game), "qsp erm ");
+    EXPECT_OK(game, modvm_vm_new(&game->host, game->program, &game->vm));
+    EXPECT_OK(game, modvm_start(game->vm));
+    EXPECT_TEXT(game_printed(game), "qsp erm ");
     game_free(game);
 }
 

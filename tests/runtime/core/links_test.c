@@ -101,7 +101,7 @@ Test(embed_links, text_is_transcoded_at_a_link)
                          NULL, MIXED_ENCODINGS);
     EXPECT_OK(game, modvm_start(game->vm));
     EXPECT_OK(game, modvm_advance(game->vm, 1));
-EXPECT_TEXT(game_printed(game), "「Мечи」\n");
+    EXPECT_TEXT(game_printed(game), "「Мечи」\n");
     EXPECT_TEXT(game_call(game, "erm:FU(Measure)", NULL, 0), "4");
     EXPECT_TEXT(game_call(game, "erm:FU(Ask)", NULL, 0), "7");
     EXPECT_TEXT(game_get(game, "erm:z2"), "\"Ау, ИВА\"");
