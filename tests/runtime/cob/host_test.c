@@ -89,7 +89,7 @@ static void load(const char *engine, const char *first, const char *second)
     uint32_t count = second ? 2 : 1;
     for (uint32_t i = 0; i < count; i++)
         cr_assert_eq(modvm_compile(&game.host, &scripts[i], 1, &modules[i]), MODVM_OK);
-    cr_assert_eq(modvm_link(&game.host, (const ModvmModule *const *)modules, count, &game.program), MODVM_OK);
+    cr_assert_eq(modvm_link(&game.host, modules, count, &game.program), MODVM_OK);
     for (uint32_t i = 0; i < count; i++)
         modvm_module_free(modules[i]);
     cr_assert_eq(modvm_vm_new(&game.host, game.program, &game.vm), MODVM_OK);
