@@ -39,7 +39,7 @@ static void begin(Game *game, const char *text)
     ModvmHost host = {.user = game, .print = print, .report = report, .command = command};
     ModvmModule *module = NULL;
     cr_assert_eq(modvm_compile(&host, &(ModvmScript){"main.erm", text, strlen(text)}, 1, &module), MODVM_OK);
-    cr_assert_eq(modvm_link(&host, (const ModvmModule *const[]){module}, 1, &game->program), MODVM_OK);
+    cr_assert_eq(modvm_link(&host, &module, 1, &game->program), MODVM_OK);
     modvm_module_free(module);
     cr_assert_eq(modvm_vm_new(&host, game->program, &game->vm), MODVM_OK);
 }
