@@ -232,32 +232,6 @@ static void lower_handlers(ErmLowering *lowering)
     erm_bind(lowering, lowering->after_handlers);
 }
 
-static void name_local(ErmLowering *lowering, IrOperand home, const char *prefix, int32_t number)
-{
-    Buffer *name = &lowering->scratch;
-    name->count = 0;
-    if (erm_absent(home))
-        return;
-    if (prefix)
-        buffer_format(lowering->program->heap, name, "%s%d", prefix, number + 1);
-    else
-        VECTOR_PUSH(lowering->program->heap, name, (char)('f' + number));
-    ir_name_local(&lowering->builder, (IrLocal){buffer_slice(name), home});
-}
-
-/* For a trace. It would show an e variable as its bits, so those are left out. */
-static void name_locals(ErmLowering *lowering)
-{
-    for (int32_t i = 0; i < ERM_X_COUNT; i++)
-        name_local(lowering, lowering->frame[ERM_FRAME_X][i], "x", i);
-    for (int32_t i = 0; i < ERM_Y_COUNT; i++)
-        name_local(lowering, lowering->frame[ERM_FRAME_Y][i], "y", i);
-    for (int32_t i = 0; i < ERM_QUICK_COUNT; i++)
-        name_local(lowering, lowering->quick[i], NULL, i);
-    for (int32_t i = 0; i < ERM_LOCAL_Z_COUNT; i++)
-        name_local(lowering, lowering->texts[i], "z-", i);
-}
-
 static void generate_event(ErmLowering *lowering, ErmEvent *event)
 {
     begin_event(lowering, event);
@@ -274,8 +248,6 @@ static void generate_event(ErmLowering *lowering, ErmEvent *event)
         repeat_pass(lowering, top);
     erm_bind(lowering, lowering->after_event);
     emit_exit(lowering);
-    if (lowering->module->names_locals && event != lowering->dispatcher)
-        name_locals(lowering);
     ir_end(&lowering->builder);
 }
 
@@ -309,7 +281,8 @@ void erm_survey(ErmLowering *lowering, ErmProgram *program)
                               .loader = new_event(heap),
                               .dispatcher = new_event(heap)};
     lowering->loader->usage->exposed = true;
-
+    /* A trace sees only the store, so that is where locals go when there is one. */
+    bool observed = settings_find(program->compilation->settings, "observe") != NULL;
     VECTOR_EACH (ErmHandler *const, handler, &program->instructions)
         VECTOR_PUSH(heap, &lowering->loader->handlers, *handler);
     VECTOR_EACH (const MapEntry, entry, &program->events.entries)
@@ -318,7 +291,7 @@ void erm_survey(ErmLowering *lowering, ErmProgram *program)
     lower_handlers(lowering);
     VECTOR_EACH (const MapEntry, entry, &program->events.entries) {
         begin_event(lowering, entry->pointer);
-
+        lowering->usage->exposed = observed;
         lower_handlers(lowering);
     }
     begin_event(lowering, new_event(heap));
