@@ -3,9 +3,9 @@
 
 Instruction *emit(Emitter *emitter, Handler handler)
 {
+    VECTOR_PUSH(emitter->heap, &emitter->emitted, (Emitted){.handler = handler, .origin = emitter->origin});
     if (emitter->counter)
         emitter->emitted.items[emitter->counter - 1].instruction.a++;
-    VECTOR_PUSH(emitter->heap, &emitter->emitted, (Emitted){.handler = handler, .origin = emitter->origin});
     emitter->origin = emitter->index << 2 | ROLE_INNER;
     return &VECTOR_LAST(&emitter->emitted).instruction;
 }
