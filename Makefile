@@ -32,7 +32,7 @@ $(BUILD)/objects/%.o: %.c
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 # gcc would otherwise merge the handlers' jumps into one, which the processor cannot predict.
-ifeq ($(findstring clang,$(shell $(CC) --version)),)
+ifeq ($(findstring clang,$(shell $(CC) --version 2>/dev/null)),)
 $(BUILD)/objects/vm/interpret.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping -fno-tree-slp-vectorize -fno-var-tracking
 endif
 

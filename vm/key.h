@@ -12,7 +12,9 @@ static inline Value as_key(Value value)
 
 static inline uint32_t integer_hash(int32_t integer)
 {
-    return (uint32_t)((uint32_t)integer * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    /* Twice, so that no stride of keys crowds together. */
+    uint64_t mixed = (uint32_t)integer * UINT64_C(0x9E3779B97F4A7C15);
+    return (uint32_t)((mixed ^ mixed >> 29) * UINT64_C(0xBF58476D1CE4E5B9) >> 32);
 }
 
 static inline uint32_t key_hash(Value key)

@@ -1,5 +1,6 @@
 #include "vm/table.h"
 
+#include "ir/base/map.h"
 #include "vm/key.h"
 
 static size_t keys_size(uint32_t capacity)
@@ -7,13 +8,24 @@ static size_t keys_size(uint32_t capacity)
     return sizeof(TableKeys) + (size_t)capacity * sizeof(TableKey);
 }
 
+/* The key's place, or a free one for it. Chance never makes a run so long that there is neither; keys that
+ * were chosen to collide get NULL, and cannot make every look-up slow. */
 static TableKey *find_place(TableKeys *keys, Value key, uint32_t hash)
 {
-    for (uint32_t probe = hash;; probe++) {
+    for (uint32_t probe = hash; probe - hash < LONGEST_PROBE; probe++) {
         TableKey *place = &keys->places[probe & (keys->capacity - 1)];
         if (place->key == NO_VALUE || (place->hash == hash && keys_equal(place->key, key)))
             return place;
     }
+    return NULL;
+}
+
+static TableKey *require_place(Heap *heap, TableKeys *keys, Value key, uint32_t hash)
+{
+    TableKey *place = find_place(keys, key, hash);
+    if (!place)
+        heap_exhaust(heap);
+    return place;
 }
 
 /* Later keys of the same run move back, so that no search stops early. */
@@ -22,7 +34,9 @@ static void vacate(Heap *heap, TableKeys *keys, uint32_t hole)
     uint32_t mask = keys->capacity - 1;
     value_release(heap, keys->places[hole].key);
     keys->count--;
-    for (uint32_t next = (hole + 1) & mask; keys->places[next].key != NO_VALUE; next = (next + 1) & mask) {
+    for (uint32_t next = (hole + 1) & mask;
+         keys->places[next].key != NO_VALUE && ((next - hole) & mask) < LONGEST_PROBE;
+         next = (next + 1) & mask) {
         if (((next - keys->places[next].hash) & mask) >= ((next - hole) & mask)) {
             keys->places[hole] = keys->places[next];
             hole = next;
@@ -87,7 +101,7 @@ int32_t table_find_key(const Table *table, Value key)
         return -1;
     key = as_key(key);
     const TableKey *place = find_place(table->keys, key, key_hash(key));
-    return place->key == NO_VALUE ? -1 : (int32_t)place->item;
+    return place && place->key != NO_VALUE ? (int32_t)place->item : -1;
 }
 
 static void grow_keys(Heap *heap, Table *table)
@@ -104,7 +118,7 @@ static void grow_keys(Heap *heap, Table *table)
     keys->count = old->count;
     for (const TableKey *place = old->places; place < old->places + old->capacity; place++)
         if (place->key != NO_VALUE)
-            *find_place(keys, place->key, place->hash) = *place;
+            *require_place(heap, keys, place->key, place->hash) = *place;
     heap_free(heap, old, keys_size(old->capacity));
 }
 
@@ -121,7 +135,7 @@ void table_bind_key(Heap *heap, Table *table, Value key, uint32_t item)
     table_reserve_keys(heap, table, table->keys->count + 1);
     key = as_key(key);
     uint32_t hash = key_hash(key);
-    TableKey *place = find_place(table->keys, key, hash);
+    TableKey *place = require_place(heap, table->keys, key, hash);
     if (place->key == NO_VALUE) {
         *place = (TableKey){.key = value_retain(key), .hash = hash};
         table->keys->count++;
@@ -145,6 +159,6 @@ void table_unbind_key(Heap *heap, Table *table, Value key)
         return;
     key = as_key(key);
     const TableKey *place = find_place(table->keys, key, key_hash(key));
-    if (place->key != NO_VALUE)
+    if (place && place->key != NO_VALUE)
         vacate(heap, table->keys, (uint32_t)(place - table->keys->places));
 }

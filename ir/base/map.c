@@ -8,9 +8,10 @@ uint64_t hash_bytes(const void *bytes, size_t size)
     return XXH3_64bits(size ? bytes : "", size);
 }
 
+/* NULL where keys that were chosen to collide have left no room near their place. */
 static uint32_t *find_slot(const Map *map, Slice key, uint32_t hash)
 {
-    for (uint32_t probe = hash;; probe++) {
+    for (uint32_t probe = hash; probe - hash < LONGEST_PROBE; probe++) {
         uint32_t *slot = &map->slots[probe & (map->slot_count - 1)];
         if (*slot == 0)
             return slot;
@@ -18,14 +19,15 @@ static uint32_t *find_slot(const Map *map, Slice key, uint32_t hash)
         if (entry->hash == hash && slice_equal(entry->key, key))
             return slot;
     }
+    return NULL;
 }
 
 MapEntry *map_find(const Map *map, Slice key)
 {
     if (map->entries.count == 0)
         return NULL;
-    uint32_t slot = *find_slot(map, key, (uint32_t)hash_bytes(key.bytes, key.length));
-    return slot ? &map->entries.items[slot - 1] : NULL;
+    const uint32_t *slot = find_slot(map, key, (uint32_t)hash_bytes(key.bytes, key.length));
+    return slot && *slot ? &map->entries.items[*slot - 1] : NULL;
 }
 
 static void grow_slots(Heap *heap, Map *map)
@@ -51,6 +53,8 @@ MapEntry *map_add(Heap *heap, Map *map, Slice key, bool *added)
         grow_slots(heap, map);
     uint32_t hash = (uint32_t)hash_bytes(key.bytes, key.length);
     uint32_t *slot = find_slot(map, key, hash);
+    if (!slot)
+        heap_exhaust(heap);
     if (added)
         *added = *slot == 0;
     if (*slot == 0) {

@@ -20,6 +20,11 @@ typedef struct Map {
     uint32_t slot_count;
 } Map;
 
+enum {
+    /* In a half-empty hash table, a run this long has a chance of about 1 in 10^21. */
+    LONGEST_PROBE = 256
+};
+
 uint64_t hash_bytes(const void *bytes, size_t size);
 
 /* An entry pointer holds until the next map_add(). */

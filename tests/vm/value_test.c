@@ -1,5 +1,6 @@
 /* Strings, tuples and tables. */
 #include "tests/vm/rig.h"
+#include "vm/key.h"
 
 static Heap *heap;
 
@@ -105,6 +106,20 @@ Test(values, keys_follow_their_items)
     }
     table_clear(heap, &table);
     cr_expect_eq(table_find_key(&table, text("0")), -1);
+}
+
+static void add_colliding_keys(void *table)
+{
+    for (int32_t key = 0;; key++)
+        if (integer_hash(key) % 1024 == 0)
+            table_add_key(heap, table, integer_value(key));
+}
+
+Test(values, keys_chosen_to_collide_are_stopped)
+{
+    Table table = {0};
+    cr_expect_not(heap_protect(heap, add_colliding_keys, &table));
+    cr_expect_eq(table.keys->count, LONGEST_PROBE);
 }
 
 Test(values, the_random_sequence_is_fixed_and_fills_its_range)
