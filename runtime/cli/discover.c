@@ -68,15 +68,15 @@ static const Dialect *classify(const char *path)
     return tools_classify(path, (Slice){head, needs_head ? system_read_head(path, head, sizeof head) : 0});
 }
 
-const char *check_output_file(const char *path)
-{
-    bool is_script = system_entry_kind(path) == ENTRY_FILE && classify(path);
-    return is_script || !path[0] ? "a file to write, other than a script" : NULL;
-}
-
 static bool is_module(const char *path)
 {
     return slice_ends_with_caseless(slice_of(path), SLICE(MODULE_ENDING));
+}
+
+const char *check_output_file(const char *path)
+{
+    bool is_script = system_entry_kind(path) == ENTRY_FILE && (is_module(path) || classify(path));
+    return is_script || !path[0] ? "a file to write, other than a script" : NULL;
 }
 
 static void add_input(Search *search, const Dialect *dialect, Input input)

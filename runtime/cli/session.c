@@ -197,6 +197,13 @@ bool is_step_verb(const char *name)
     return text_is_among(name, verbs) || (option && option->use == OPTION_REQUEST);
 }
 
+void session_add_step(Session *session, Step step)
+{
+    VECTOR_PUSH(session->heap, &session->steps, step);
+    if (text_equal(step.verb, "choose") || text_equal(step.verb, "input"))
+        session->host.library.command = take_command;
+}
+
 bool session_begin(Session *session, const Invocation *invocation, const Loaded *loaded, SessionHooks hooks)
 {
     *session = (Session){.heap = invocation->heap,
@@ -210,11 +217,11 @@ bool session_begin(Session *session, const Invocation *invocation, const Loaded 
     session->host.library.print = take_text;
     VECTOR_EACH (const ModvmSetting, option, &invocation->options)
         if (is_step_verb(option->name))
-            VECTOR_PUSH(session->heap, &session->steps, (Step){option->name, option->value, false});
+            session_add_step(session, (Step){option->name, option->value, false});
     if (!open_events(session))
         return false;
     /* With no callback at all, the dialects need not build each command's arguments. */
-    if (session->events || hooks.notice || hooks.command || session_unused_answer(session))
+    if (session->events || hooks.notice || hooks.command)
         session->host.library.command = take_command;
     return true;
 }
@@ -288,6 +295,9 @@ static ModvmStatus start_with_first_call(Session *session, Model *model)
 {
     const Dialect *dialect = model->prepared->dialect;
     VECTOR_EACH (Step, step, &session->steps) {
+        /* A call that comes after the clock has run is not the start. */
+        if (text_equal(step->verb, "frames") || text_equal(step->verb, "expect"))
+            break;
         if (step->done || !text_equal(step->verb, "call") || !argument_for(dialect, step->argument))
             continue;
         ModvmStatus status = offer_start(session, model, step->argument);

@@ -52,6 +52,8 @@ bool is_step_verb(const char *name);
 
 /* Takes its steps from the options. Call session_end() even if this fails. */
 bool session_begin(Session *session, const Invocation *invocation, const Loaded *loaded, SessionHooks hooks);
+/* Before the VM is made. A step that is done already only marks a place. */
+void session_add_step(Session *session, Step step);
 /* A new one, or the one that --load names, resumed. */
 ModvmStatus session_make_vm(Session *session);
 /* Applies --set, starts the dialects of a new VM, and applies --import-store. */

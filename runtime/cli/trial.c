@@ -66,8 +66,7 @@ static ModvmStatus take_step(Trial *trial, const YamlNode *step, bool settles)
 {
     Session *session = &trial->session;
     const char *verb = step->key->text.bytes;
-    ModvmStatus status = MODVM_OK;
-
+    ModvmStatus status = session_take_steps(session, session->next_step + 1);
     if (text_equal(verb, "set")) {
         VECTOR_EACH (YamlNode *const, value, &step->children)
             if (status == MODVM_OK)
@@ -75,7 +74,7 @@ static ModvmStatus take_step(Trial *trial, const YamlNode *step, bool settles)
         return status;
     }
     if (!text_equal(verb, "expect"))
-        return session_take_steps(session, session->next_step + 1);
+        return status;
     if (settles)
         status = session_ran(session, tools_settle(session->vm));
     if (status == MODVM_OK)
@@ -132,9 +131,6 @@ void trial_run(Trial *trial, const Invocation *invocation, const Loaded *loaded,
         return;
     }
     Invocation own = {.heap = heap, .limits = invocation->limits, .access = invocation->access};
-    VECTOR_EACH (const YamlNode *const, step, &test->steps)
-        if (is_step_verb((*step)->key->text.bytes))
-            arguments_add(heap, &own.options, (*step)->key->text.bytes, (*step)->text.bytes);
     Arguments settings = {0};
     arguments_append(heap, &settings, &loaded->setup.settings);
     VECTOR_EACH (const ModvmSetting, setting, &test->run_settings)
@@ -146,6 +142,10 @@ void trial_run(Trial *trial, const Invocation *invocation, const Loaded *loaded,
                           .notice = yaml_tree_find(test->expect, "commands") ? take_notice : NULL,
                           .context = trial};
     session_begin(session, &own, loaded, hooks);
+    VECTOR_EACH (const YamlNode *const, step, &test->steps) {
+        const char *verb = (*step)->key->text.bytes;
+        session_add_step(session, (Step){verb, (*step)->text.bytes, .done = !is_step_verb(verb)});
+    }
     host_set_settings(&session->host, &settings);
     session->host.report = &trial->report;
     if (test->world.bytes)
