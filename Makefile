@@ -7,8 +7,10 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PACKAGES := build-essential pkg-config libcriterion-dev libxxhash-dev libpcre2-dev libutf8proc-dev \
-	libyaml-dev libjansson-dev liblz4-dev libedit-dev libffi-dev
-LINT_PACKAGES := clang clang-format clang-tidy
+	libyaml-dev libjansson-dev liblz4-dev libedit-dev libffi-dev python3
+LINT_PACKAGES := clang clang-format clang-tidy liblua5.4-dev mypy
+# Debian 12 has no ruff, so lint-deps takes it from conda-forge unless it is on the path.
+RUFF ?= $(or $(shell command -v ruff),$(BUILD)/ruff/bin/ruff)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. -Iruntime/include
@@ -55,9 +57,22 @@ $(BUILD)/tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/internal.a
 test: $(BUILD)/tests $(BUILD)/modvm
 	MODVM=$(abspath $(BUILD)/modvm) $(BUILD)/tests $(if $(ONLY),--filter '$(ONLY)')
 
+show = @printf '\n$$ modvm %s\n' "$(1)" && cd docs/examples && $(abspath $(BUILD)/modvm) $(1)
+
+demo: $(BUILD)/modvm
+	$(call show,run erm/forge/forge.erm --world erm/forge/world.yaml --fire OB63/39 --choose 1)
+	$(call show,run qsp/room/room.qsps --choose 1)
+	$(call show,run wolf/terrain)
+	$(call show,run cob/scripts/tower.bos --fire 'AimPrimary(16384)' --frames 20 --print cob:turret.y-angle)
+
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+
+# `make -j deps test` must not compile before the packages are there.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+$(call objects_of,$(LIBRARY_SOURCES) $(COMMAND_SOURCES) $(TEST_SOURCES)): | deps
+endif
 
 install_packages = dpkg -s $(1) >/dev/null 2>&1 || { sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
 	$$sudo apt-get update && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y $(1); }
@@ -67,6 +82,7 @@ deps:
 
 lint-deps:
 	@$(call install_packages,$(LINT_PACKAGES))
+	@command -v $(RUFF) >/dev/null || micromamba create -q -y -p $(abspath $(BUILD))/ruff -c conda-forge ruff
 
 format:
 	@clang-format -i $(FILES)
@@ -84,6 +100,8 @@ strict:
 
 lint: tidy strict
 	clang-format --dry-run --Werror $(FILES)
+	$(RUFF) check --no-cache docs
+	mypy --strict --cache-dir $(BUILD)/mypy docs
 
 clean:
 	rm -rf $(BUILD)
