@@ -85,6 +85,7 @@ void ir_write_image(Writer *writer, const IrModule *module)
     write_optional(writer, module->dialect);
     write_byte(writer, module->optimised);
     write_unsigned(writer, module->call_depth_limit);
+    write_byte(writer, module->uncounted_frames);
     write_unsigned(writer, module->sources.count);
     VECTOR_EACH (Source *const, source, &module->sources)
         write_source(writer, *source);
@@ -237,6 +238,7 @@ IrModule *ir_read_image(Heap *parent, Slice image)
     module->dialect = slice_copy(module->heap, read_slice(&reader)).bytes;
     module->optimised = read_below(&reader, 2);
     module->call_depth_limit = read_number(&reader);
+    module->uncounted_frames = read_byte(&reader);
     for (size_t list = 0; list < COUNT_OF(lists); list++)
         for (uint32_t count = read_count(&reader); count && !reader.failed; count--)
             lists[list](&reader, module);

@@ -123,6 +123,7 @@ typedef struct IrModule {
     bool optimised;
     bool names_locals;         /* while it is built: it is to be observed, so ir_name_local() is wanted */
     uint32_t call_depth_limit; /* the engine's own, or 0 */
+    uint8_t uncounted_frames;  /* the dialect's own, under each task's first script */
     Sources sources;
     VECTOR(IrFunction *) functions;
     VECTOR(IrVariable) variables;

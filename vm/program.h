@@ -54,7 +54,7 @@ struct Code {
     const IrModule *module; /* NULL in code made at run time, which keeps only `image` */
     Slice image;
     uint32_t group;
-    uint32_t call_depth_limit;
+    uint32_t call_depth_limit, uncounted_frames;
     bool instanced;
     bool reports_lines; /* in code made at run time: call stacks show its frames */
     uint32_t routine_count, variable_count, text_count;

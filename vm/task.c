@@ -60,12 +60,13 @@ bool task_reserve_call(Task *task)
     bool by_engine = engine_limit && engine_limit <= limit;
     if (by_engine)
         limit = engine_limit;
-    if (depth >= limit) {
+    uint64_t frames = (uint64_t)limit + task->routine->code->uncounted_frames;
+    if (depth >= frames) {
         vm_fail(task->vm, "limit-call-depth", "calls nest deeper than the limit of %u (%s)", limit,
                 by_engine ? "the engine's own" : "--max-call-depth");
         return false;
     }
-    size_t capacity = depth < limit / 2 ? (size_t)depth * 2 : limit;
+    size_t capacity = depth < frames / 2 ? (size_t)depth * 2 : (size_t)frames;
     task->calls = heap_resize(task->vm->heap, task->calls, depth * sizeof *task->calls,
                               heap_array_size(task->vm->heap, capacity, sizeof *task->calls));
     task->call_top = task->calls + depth;

@@ -91,7 +91,8 @@ static void lower_game(QspUnit *unit, QspSurroundings surroundings)
 /* Gives false if the code nests too deeply to go on with. */
 static bool parse_and_analyse(QspUnit *unit)
 {
-    unit->compilation->module->call_depth_limit = QSP_DEEPEST_CALL + QSP_BASE_FRAMES;
+    unit->compilation->module->call_depth_limit = QSP_DEEPEST_CALL;
+    unit->compilation->module->uncounted_frames = QSP_BASE_FRAMES;
     qsp_parse(unit);
     if (!unit->too_deep)
         qsp_analyse(unit);

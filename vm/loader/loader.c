@@ -67,6 +67,7 @@ Code *code_create(Heap *heap, const IrModule *module, uint32_t group)
     Code *code = HEAP_NEW(heap, Code);
     code->group = group;
     code->call_depth_limit = module->call_depth_limit;
+    code->uncounted_frames = module->uncounted_frames;
     code->routine_count = module->functions.count;
     code->variable_count = module->variables.count;
     code->text_count = module->texts.count;
