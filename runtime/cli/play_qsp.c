@@ -265,10 +265,10 @@ static bool take_saving(Play *play, Slice line)
         return false;
     } else if (!read_named_file(play->heap, load_path, INT32_MAX, &data)) {
         return true;
-    } else if (slice_starts_with(data, SLICE("MODVM"))) {
+    } else if (!slice_starts_with(data, SLICE(QSP_SAVED_GAME_START))) {
         play_load(play, load_path);
     } else {
-        player->saved_game = data.length ? data : SLICE("?");
+        player->saved_game = data;
         if (play_request(play, "exec", "opengame"))
             play_format(play, "Loaded %s.\n", load_path);
         player->saved_game = (Slice){0};

@@ -6,6 +6,9 @@
 
 extern const Dialect qsp_dialect;
 
+/* A saved game is hexadecimal, and starts with "MODVMQSP". */
+#define QSP_SAVED_GAME_START "4d4f44564d515350"
+
 /* All text is UTF-8 as the game wrote it, with LF line ends. */
 typedef struct QspScreen {
     Slice main, status;

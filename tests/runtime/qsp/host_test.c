@@ -35,7 +35,8 @@ static ModvmStatus take_command(void *user, ModvmVm *vm, const ModvmCommand *com
         game->saved = slice_copy(game->heap, slice_of(command->arguments[1].text));
     if (strcmp(command->name, "exec") == 0)
         return call(vm, command->arguments[0].text, NULL, 0);
-    ModvmValue answer = strcmp(command->name, "opengame") == 0 ? modvm_text(game->saved.bytes) : modvm_integer(1);
+    ModvmValue answer =
+        strcmp(command->name, "opengame") == 0 ? modvm_text(game->saved.bytes) : modvm_integer(1);
     return modvm_answer(vm, &answer, 1);
 }
 
@@ -44,7 +45,8 @@ static void open_game(Game *game, const char *source)
     *game = (Game){.heap = heap_create(NULL, NULL, 0)};
     ModvmHost host = {.user = game, .report = note_error, .command = take_command};
     ModvmModule *module;
-    cr_assert_eq(modvm_compile(&host, &(ModvmScript){"game.qsps", source, strlen(source)}, 1, &module), MODVM_OK);
+    cr_assert_eq(modvm_compile(&host, &(ModvmScript){"game.qsps", source, strlen(source)}, 1, &module),
+                 MODVM_OK);
     cr_assert_eq(modvm_link(&host, (const ModvmModule *const[]){module}, 1, &game->program), MODVM_OK);
     modvm_module_free(module);
     cr_assert_eq(modvm_vm_new(&host, game->program, &game->vm), MODVM_OK);
@@ -67,19 +69,22 @@ static const char *text_of(const Game *game, const char *name)
 /* What the code leaves in the main window. */
 static const char *shown_by(const Game *game, const char *code)
 {
-    cr_assert_eq(modvm_request(game->vm, "exec", slice_format(game->heap, "*clr & %s", code).bytes), MODVM_OK);
+    cr_assert_eq(modvm_request(game->vm, "exec", slice_format(game->heap, "*clr & %s", code).bytes),
+                 MODVM_OK);
     return text_of(game, "qsp:$maintxt");
 }
 
 Test(qsp_host, is_offered_each_command)
 {
     Game game;
-    open_game(&game, "# s\nmsg 'a' & view 'p' & play 'm', 500 & close all & wait 1 & settimer 2 & refint\n"
-                     "showacts 0 & showobjs 0 & showstat 0 & showinput 0 & cls\n*p isplay('m') + input('?')\n---\n");
+    open_game(&game,
+              "# s\nmsg 'a' & view 'p' & play 'm', 500 & close all & wait 1 & settimer 2 & refint\n"
+              "showacts 0 & showobjs 0 & showstat 0 & showinput 0 & cls\n*p isplay('m') + input('?')\n---\n");
     cr_assert_eq(modvm_start(game.vm), MODVM_OK);
-    cr_expect_str_eq(buffer_finish(game.heap, &game.commands).bytes,
-                     "msg/1 view/1 play/2 close/0 wait/1 settimer/1 refint/0 showacts/1 showobjs/1 showstat/1 "
-                     "showinput/1 cmdclear/0 isplay/1 input/1 ");
+    cr_expect_str_eq(
+        buffer_finish(game.heap, &game.commands).bytes,
+        "msg/1 view/1 play/2 close/0 wait/1 settimer/1 refint/0 showacts/1 showobjs/1 showstat/1 "
+        "showinput/1 cmdclear/0 isplay/1 input/1 ");
     cr_expect_str_eq(text_of(&game, "qsp:$maintxt"), "2");
     close_game(&game);
 }
@@ -110,8 +115,10 @@ Test(qsp_host, stops_the_caller_when_its_callback_leaves_the_location)
 Test(qsp_host, calls_a_location_with_or_without_its_tables)
 {
     Game game;
-    open_game(&game, "# s\n---\n# plain\n$result = '<<$args[1]>> <<args[0]>> <<$args[0]>><<arrsize(''args'')>>'\n---\n"
-                     "# keyed\nargs['k'] = 1\n$result = '<<$args[1]>> <<args[0]>> <<arrsize(''args'') - 1>>'\n---\n");
+    open_game(
+        &game,
+        "# s\n---\n# plain\n$result = '<<$args[1]>> <<args[0]>> <<$args[0]>><<arrsize(''args'')>>'\n---\n"
+        "# keyed\nargs['k'] = 1\n$result = '<<$args[1]>> <<args[0]>> <<arrsize(''args'') - 1>>'\n---\n");
     const char *const names[] = {"qsp:plain", "qsp:KEYED"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         cr_assert_eq(call(game.vm, names[i], (ModvmValue[]){modvm_integer(7), modvm_text("я")}, 2), MODVM_OK);
@@ -124,7 +131,8 @@ Test(qsp_host, calls_a_location_with_or_without_its_tables)
 
 static const char saving_game[] =
     "# s\ngold = 5 & $bag['меч'] = 'острый' & %t = [1, ['a']]\naddobj 'k', 'k.png' & modobj 'k', 'Key'\n"
-    "act 'wait':\n  *p 'waited '\n  gs 'f'\nend\np 'side'\nlocal gold\ngold[1] = 9\nsavegame\n---\n# f\n*p 'old'\n---\n";
+    "act 'wait':\n  *p 'waited '\n  gs 'f'\nend\np 'side'\nlocal gold\ngold[1] = 9\nsavegame\n---\n# f\n*p "
+    "'old'\n---\n";
 
 Test(qsp_saving, survives_a_change_to_the_game)
 {
@@ -153,7 +161,8 @@ Test(qsp_saving, refuses_a_damaged_or_foreign_save_and_keeps_the_game)
     cr_assert_eq(modvm_start(saver.vm), MODVM_OK);
     open_game(&other, "# elsewhere\ngold = 1\n---\n");
     cr_assert_eq(modvm_start(other.vm), MODVM_OK);
-    const Slice saves[] = {saver.saved, slice_copy(other.heap, (Slice){saver.saved.bytes, 80}), SLICE("text")};
+    const Slice saves[] = {saver.saved, slice_copy(other.heap, (Slice){saver.saved.bytes, 80}),
+                           SLICE("text")};
     for (size_t i = 0; i < COUNT_OF(saves); i++) {
         other.saved = saves[i];
         cr_expect_eq(modvm_request(other.vm, "exec", "opengame"), MODVM_FAILED);
@@ -174,13 +183,16 @@ static ModvmStatus keep_export(void *user, const void *bytes, size_t size)
 Test(qsp_saving, exports_arrays_with_their_order_keys_and_lengths)
 {
     Game game;
-    open_game(&game, "# s\na[2] = 0 & a['z'] = 0 & $a['it''s'] = 'x' & %a[1, 'k'] = [-1, 'q'] & a[8] = 0\n---\n");
+    open_game(&game,
+              "# s\na[2] = 0 & a['z'] = 0 & $a['it''s'] = 'x' & %a[1, 'k'] = [-1, 'q'] & a[8] = 0\n---\n");
     cr_assert_eq(modvm_start(game.vm), MODVM_OK);
     cr_assert_eq(modvm_store_export(game.vm, keep_export, &game), MODVM_OK);
     shown_by(&game, "killvar & a['other'] = 1 & b = 2");
-    cr_assert_eq(modvm_store_import(game.vm, &(ModvmScript){"store", game.saved.bytes, game.saved.length}), MODVM_OK);
-    cr_expect_str_eq(shown_by(&game, "a['z'] = 6 & *p [arrsize('a'), a[3], $a[4], $a['IT''S'], %a[1, 'K'], b]"),
-                     "[9,6,'x','x',[-1,'q'],0]");
+    cr_assert_eq(modvm_store_import(game.vm, &(ModvmScript){"store", game.saved.bytes, game.saved.length}),
+                 MODVM_OK);
+    cr_expect_str_eq(
+        shown_by(&game, "a['z'] = 6 & *p [arrsize('a'), a[3], $a[4], $a['IT''S'], %a[1, 'K'], b]"),
+        "[9,6,'x','x',[-1,'q'],0]");
     close_game(&game);
 }
 
