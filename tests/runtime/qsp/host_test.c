@@ -47,7 +47,7 @@ static void open_game(Game *game, const char *source)
     ModvmModule *module;
     cr_assert_eq(modvm_compile(&host, &(ModvmScript){"game.qsps", source, strlen(source)}, 1, &module),
                  MODVM_OK);
-    cr_assert_eq(modvm_link(&host, (const ModvmModule *const[]){module}, 1, &game->program), MODVM_OK);
+    cr_assert_eq(modvm_link(&host, &module, 1, &game->program), MODVM_OK);
     modvm_module_free(module);
     cr_assert_eq(modvm_vm_new(&host, game->program, &game->vm), MODVM_OK);
 }
