@@ -20,8 +20,8 @@ Slices cob_include_candidates(Heap *heap, Settings settings, const char *include
 Slice cob_plain_path(Heap *heap, const char *path)
 {
     Buffer plain = {0};
-    if (*path == '/')
-        VECTOR_PUSH(heap, &plain, '/');
+    buffer_append(heap, &plain, slice_of(path_join(heap, SLICE(""), path_root(slice_of(path)))));
+    path += plain.count;
     uint32_t root = plain.count, removable = 0;
     while (*path) {
         Slice part = {path, strcspn(path, "/\\")};

@@ -29,8 +29,8 @@ Slice qsp_normal_path(Heap *heap, Slice path)
 {
     Slice rest = slice_of(path_join(heap, SLICE(""), path));
     Buffer normal = {0};
-    if (slice_starts_with(rest, SLICE("/")))
-        VECTOR_PUSH(heap, &normal, '/');
+    buffer_append(heap, &normal, path_root(rest));
+    rest = slice_after(rest, normal.count);
     uint32_t root = normal.count;
     uint32_t depth = 0;
     while (rest.length) {

@@ -9,8 +9,9 @@ enum {
     LARGEST_CHUNK_SIZE = 64 * 1024
 };
 
+/* Aligned as malloc's memory is. On 32-bit Windows max_align_t claims more than that. */
 struct HeapBlock {
-    _Alignas(max_align_t) HeapBlock *next;
+    _Alignas(2 * sizeof(void *)) HeapBlock *next;
     HeapBlock *previous;
     size_t size; /* with this header */
 };

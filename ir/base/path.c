@@ -5,6 +5,16 @@ static bool is_slash(char letter)
     return letter == '/' || letter == '\\';
 }
 
+Slice path_root(Slice path)
+{
+    size_t length = 0;
+    while (length < 2 && length < path.length && is_slash(path.bytes[length]))
+        length++;
+    if (length == 0 && path.length > 2 && path.bytes[1] == ':' && is_slash(path.bytes[2]))
+        length = 3;
+    return (Slice){path.bytes, length};
+}
+
 Slice path_name(Slice path)
 {
     size_t start = path.length;
@@ -16,7 +26,7 @@ Slice path_name(Slice path)
 Slice path_folder(Slice path)
 {
     path.length -= path_name(path).length;
-    if (path.length > 1)
+    if (path.length > path_root(path).length)
         path.length--;
     return path;
 }
@@ -33,9 +43,7 @@ Slice path_stem(Slice path)
 const char *path_join(Heap *heap, Slice folder, Slice relative)
 {
     Buffer joined = {0};
-    bool absolute = (relative.length && is_slash(relative.bytes[0])) ||
-                    (relative.length > 2 && relative.bytes[1] == ':' && is_slash(relative.bytes[2]));
-    if (!absolute && folder.length) {
+    if (!path_root(relative).length && folder.length) {
         buffer_append(heap, &joined, folder);
         if (!is_slash(VECTOR_LAST(&joined)))
             VECTOR_PUSH(heap, &joined, '/');

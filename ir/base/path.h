@@ -8,6 +8,8 @@
 Slice path_folder(Slice path);
 Slice path_name(Slice path);
 Slice path_stem(Slice path);
+/* "/", "C:/", the "//" before a server's name, or "" for a relative path. A root is its own folder. */
+Slice path_root(Slice path);
 
 /* `relative` as seen from `folder`, with its backslashes made slashes. An absolute one stands alone. */
 const char *path_join(Heap *heap, Slice folder, Slice relative);

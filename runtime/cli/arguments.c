@@ -1,4 +1,5 @@
 /* Reading the command line. Options are data: the command's own tables, then the library's. */
+#include "ir/base/path.h"
 #include "runtime/cli/command.h"
 
 #include "runtime/cli/display.h"
@@ -171,16 +172,22 @@ static bool parse_option(Parser *parser, const char *word)
 }
 
 /* A path that leads nowhere is reported when it is reached, so that the others are still read. */
-static void take_path(Parser *parser, const char *word)
+static void take_path(Parser *parser, Slice path)
 {
     Heap *heap = parser->invocation->heap;
-    Slice path = slice_of(word);
-    while (path.length > 1 && path.bytes[path.length - 1] == '/')
+    while (path.length > path_root(path).length && path.bytes[path.length - 1] == '/')
         path.length--;
     const char *trimmed = slice_copy(heap, path).bytes;
     VECTOR_PUSH(heap, &parser->invocation->paths, trimmed);
     if (access_allow(heap, parser->invocation->access, trimmed) && system_entry_kind(trimmed) != ENTRY_FOLDER)
         access_allow(heap, parser->invocation->access, folder_of(heap, trimmed));
+}
+
+static void take_paths(Parser *parser, const char *word)
+{
+    Slices paths = system_expand_path(parser->invocation->heap, word);
+    VECTOR_EACH (Slice, path, &paths)
+        take_path(parser, *path);
 }
 
 static bool parse_words(Parser *parser)
@@ -189,7 +196,7 @@ static bool parse_words(Parser *parser)
     while (parser->words != parser->end) {
         const char *word = *parser->words++;
         if (only_paths || word[0] != '-' || word[1] == '\0')
-            take_path(parser, word);
+            take_paths(parser, word);
         else if (text_equal(word, "--"))
             only_paths = true;
         else if (!parse_option(parser, word))

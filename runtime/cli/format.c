@@ -1,5 +1,6 @@
 #include "runtime/cli/format.h"
 
+#include "ir/base/path.h"
 #include "runtime/cli/json.h"
 
 static void add_text(Findings *findings, const Report *report, const Unit *units, uint32_t count)
@@ -72,9 +73,11 @@ static void add_json(Findings *findings, const Report *report, const Unit *units
 static json_t *sarif_uri(Heap *heap, const char *path)
 {
     Buffer uri = {0};
-    if (path[0] == '/')
-        buffer_append(heap, &uri, SLICE("file://"));
-    for (const char *at = path; *at; at++) {
+    Slice root = path_root(slice_of(path));
+    if (root.length)
+        buffer_format(heap, &uri, "file://%s%.*s", root.length == 3 ? "/" : "",
+                      root.length == 2 ? 0 : (int)root.length, path);
+    for (const char *at = path + root.length; *at; at++) {
         char lower = ascii_lower(*at);
         if ((lower >= 'a' && lower <= 'z') || ascii_is_digit(lower) || strchr("/-._~", lower))
             VECTOR_PUSH(heap, &uri, *at);

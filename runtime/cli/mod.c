@@ -218,6 +218,12 @@ static const char *spelling_above(Heap *heap, const char *spelling)
     return slice_copy(heap, path_folder(slice_of(spelling))).bytes;
 }
 
+/* A root has none, and nor has a network share, though its path has the server's name before it. */
+static bool has_folder_above(Heap *heap, const char *real)
+{
+    return path_name(slice_of(real)).length && system_entry_kind(folder_of(heap, real)) == ENTRY_FOLDER;
+}
+
 static const Mod *find_from_folder(Mods *mods, const char *spelling)
 {
     Heap *heap = mods->invocation->heap;
@@ -229,7 +235,7 @@ static const Mod *find_from_folder(Mods *mods, const char *spelling)
         return NULL;
     known = map_find(&mods->by_folder, slice_of(real));
     const Mod *mod = known ? known->pointer : read_mod(mods, real, spelling);
-    if (!known && !mod && path_name(slice_of(real)).length)
+    if (!known && !mod && has_folder_above(heap, real))
         mod = find_from_folder(mods, spelling_above(heap, spelling));
     map_add(heap, &mods->by_folder, slice_of(spelling), NULL)->pointer = (void *)mod;
     map_add(heap, &mods->by_folder, slice_of(real), NULL)->pointer = (void *)mod;

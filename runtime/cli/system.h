@@ -9,6 +9,8 @@
 
 /* Readies the process, and may replace the arguments with UTF-8 ones. */
 void system_prepare(int *count, char ***arguments);
+/* The paths that an argument names: itself, unless the system's shells leave * and ? to the program. */
+Slices system_expand_path(Heap *heap, const char *word);
 
 /* ---- Files ---- */
 

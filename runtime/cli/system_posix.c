@@ -1,6 +1,8 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity() */
 #include "runtime/cli/system.h"
 
+#include "runtime/cli/input.h"
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <editline/readline.h>
@@ -27,8 +29,7 @@ enum {
     THREAD_STACK_SIZE = 8 << 20,
     MOST_THREADS = 256,
     RETAINED_MEMORY = 32 << 20,
-    SECONDS_A_DAY = 24 * 60 * 60,
-    ESCAPE_SEQUENCE_MILLISECONDS = 30
+    SECONDS_A_DAY = 24 * 60 * 60
 };
 
 void system_prepare(int *count, char ***arguments)
@@ -42,6 +43,13 @@ void system_prepare(int *count, char ***arguments)
 #endif
     /* Going over a quota is then a failed write, which leaves no temporary file. */
     signal(SIGXFSZ, SIG_IGN);
+}
+
+Slices system_expand_path(Heap *heap, const char *word)
+{
+    Slices paths = {0};
+    VECTOR_PUSH(heap, &paths, slice_of(word));
+    return paths;
 }
 
 /* ---- Files ---- */
@@ -412,11 +420,7 @@ bool system_read_line(Heap *heap, const char *prompt, Buffer *line)
         return read_edited_line(heap, prompt, line);
     fputs(prompt, stdout);
     fflush(stdout);
-    int byte;
-    while ((byte = read_input_byte(-1)) != KEY_END_OF_INPUT && byte != '\n')
-        if (byte != KEY_NONE && byte != '\r')
-            VECTOR_PUSH(heap, line, (char)byte);
-    return byte == '\n' || line->count;
+    return input_read_line(heap, read_input_byte, line);
 }
 
 static struct termios line_mode;
@@ -445,27 +449,10 @@ void system_set_key_mode(bool on)
     in_key_mode = tcsetattr(STDIN_FILENO, TCSANOW, &key_mode) == 0;
 }
 
-/* What follows ESC: an arrow, another key's sequence, or nothing. */
-static int read_escape_sequence(void)
-{
-    int byte = read_input_byte(ESCAPE_SEQUENCE_MILLISECONDS);
-    if (byte != '[' && byte != 'O')
-        return KEY_ESCAPE;
-    do
-        byte = read_input_byte(ESCAPE_SEQUENCE_MILLISECONDS);
-    while (ascii_is_digit(byte) || byte == ';');
-    return byte >= 'A' && byte <= 'D' ? KEY_UP + (byte - 'A') : KEY_NONE;
-}
-
 int system_read_key(int milliseconds)
 {
     fflush(stdout);
-    int byte = read_input_byte(milliseconds);
-    if (byte == KEY_ESCAPE)
-        return read_escape_sequence();
-    if (byte == ('C' & 0x1F) || byte == ('D' & 0x1F))
-        return KEY_END_OF_INPUT;
-    return byte == '\r' ? KEY_ENTER : byte;
+    return input_read_key(read_input_byte, milliseconds);
 }
 
 /* ---- Native libraries ---- */

@@ -22,7 +22,7 @@ static void push_entries(Walk *walk, FolderEntries *pending, const char *folder)
     qsort(pending->items + first, pending->count - first, sizeof *pending->items, compare_backwards);
     if (text_equal(folder, "."))
         return;
-    const char *slash = text_equal(folder, "/") ? "" : "/";
+    const char *slash = slice_ends_with(slice_of(folder), SLICE("/")) ? "" : "/";
     for (uint32_t i = first; i < pending->count; i++)
         pending->items[i].name =
             slice_format(walk->heap, "%s%s%s", folder, slash, pending->items[i].name).bytes;
