@@ -21,7 +21,7 @@ COMMAND_LIBS := $(LIBRARY_LIBS) -ledit -pthread
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 COMMAND_SOURCES := $(filter-out %_windows.c,$(call sources_in,runtime/cli))
-LIBRARY_SOURCES := $(filter-out runtime/cli/%,$(call sources_in,ir vm frontend runtime))
+LIBRARY_SOURCES := $(filter-out runtime/cli/% runtime/windows/%,$(call sources_in,ir vm frontend runtime))
 TEST_SOURCES := $(call sources_in,tests/support tests/ir tests/vm tests/frontend tests/runtime tests/docs)
 FILES ?= $(sort $(shell find ir vm frontend runtime tests bench docs -name '*.[ch]' -o -name '*.inc' 2>/dev/null))
 
@@ -34,8 +34,9 @@ $(BUILD)/objects/%.o: %.c
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 # gcc would otherwise merge the handlers' jumps into one, which the processor cannot predict.
+INTERPRETER_CFLAGS := -fno-gcse -fno-crossjumping -fno-tree-slp-vectorize -fno-var-tracking
 ifeq ($(findstring clang,$(shell $(CC) --version 2>/dev/null)),)
-$(BUILD)/objects/vm/interpret.o: ALL_CFLAGS += -fno-gcse -fno-crossjumping -fno-tree-slp-vectorize -fno-var-tracking
+$(BUILD)/objects/vm/interpret.o: ALL_CFLAGS += $(INTERPRETER_CFLAGS)
 endif
 
 # With every symbol, for the command and the tests. runtime/install.mk makes libmodvm.a.
