@@ -101,6 +101,16 @@ IrOperand erm_checked(ErmLowering *lowering, ErmType type, const char *name, con
     return number;
 }
 
+void erm_mend(ErmLowering *lowering, IrOperand rare, IrOperand result, const char *name,
+              const IrOperand *arguments, size_t count)
+{
+    IrOperand done = erm_label(lowering);
+    erm_bind(lowering, done);
+    erm_begin_cold(lowering, rare);
+    erm_builtin(lowering, result, name, arguments, count);
+    erm_end_cold(lowering, done);
+}
+
 IrOperand erm_skip_label(ErmLowering *lowering)
 {
     if (erm_absent(lowering->skip))

@@ -56,7 +56,6 @@ static void begin_function(ErmLowering *lowering)
     if (next != registers->parameters)
         registers->addressable = next;
     ir_begin(&lowering->builder, lowering->module, usage->function);
-    lowering->builder.position = function->position;
 }
 
 static void take_parameters(ErmLowering *lowering)
@@ -82,6 +81,7 @@ static void take_parameters(ErmLowering *lowering)
 static void emit_entry(ErmLowering *lowering)
 {
     const ErmUsage *usage = lowering->usage;
+    lowering->builder.position = NO_POSITION; /* this is still the caller's step */
     if (entry_flags(lowering) >= 0)
         ERM_DO(lowering, "enter", ir_integer(entry_flags(lowering)));
     take_parameters(lowering);

@@ -135,6 +135,10 @@ IrOperand erm_builtin(ErmLowering *lowering, IrOperand result, const char *name,
 IrOperand erm_checked(ErmLowering *lowering, ErmType type, const char *name, const IrOperand *arguments,
                       size_t count);
 
+/* Out of line at `rare`: a built-in works `result` out again, and the code goes on from here. */
+void erm_mend(ErmLowering *lowering, IrOperand rare, IrOperand result, const char *name,
+              const IrOperand *arguments, size_t count);
+
 #define ERM_DO(lowering, name, ...) erm_builtin(lowering, (IrOperand){0}, name, IR_OPERANDS(__VA_ARGS__))
 #define ERM_RAW(lowering, name, ...) erm_builtin(lowering, erm_raw(lowering), name, IR_OPERANDS(__VA_ARGS__))
 #define ERM_REFERENCE(lowering, name, ...) \

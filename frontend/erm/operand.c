@@ -5,6 +5,11 @@
 const char *const erm_mode_prefixes[ERM_EQUAL] = {
     "", "?", "d+", "d-", "d*", "d:", "d%", "d|", "d~", "d<<", "d>>", "d&"};
 
+const IrOperation erm_mode_operations[ERM_EQUAL] = {
+    [ERM_ADD] = IR_ADD,       [ERM_SUBTRACT] = IR_SUBTRACT,     [ERM_MULTIPLY] = IR_MULTIPLY,
+    [ERM_DIVIDE] = IR_DIVIDE, [ERM_REMAINDER] = IR_REMAINDER,   [ERM_OR] = IR_OR,
+    [ERM_AND_NOT] = IR_AND,   [ERM_SHIFT_LEFT] = IR_SHIFT_LEFT, [ERM_SHIFT_RIGHT] = IR_SHIFT_RIGHT_LOGICAL};
+
 ErmOperand erm_index_of(const ErmOperand *operand)
 {
     return (ErmOperand){.kind = operand->index_kind,

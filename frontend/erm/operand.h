@@ -3,6 +3,7 @@
 #define MODVM_FRONTEND_ERM_OPERAND_H
 
 #include "ir/base/source.h"
+#include "ir/operations.h"
 
 typedef enum ErmKind {
     ERM_NUMBER,
@@ -46,6 +47,9 @@ typedef enum ErmMode {
 
 /* The prefix of each mode before ERM_EQUAL. */
 extern const char *const erm_mode_prefixes[ERM_EQUAL];
+
+/* What each 'd' prefix for numbers does; 'd~' inverts its value first. */
+extern const IrOperation erm_mode_operations[ERM_EQUAL];
 
 typedef enum ErmType {
     ERM_INTEGER,

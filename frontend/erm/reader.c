@@ -344,9 +344,9 @@ static const char *read_receiver(ErmReader *reader, const char *marks)
     if (!declares && !is_flow(receiver) && !erm_find_receiver(&reader->program->receivers, receiver)) {
         reject_receiver(reader, marks);
         /* Its locals are declared all the same. */
-        erm_expand(reader, marks + 4, true);
+        const char *end = erm_expand(reader, marks + 4, true);
         erm_free_subscripts(reader);
-        return reader->copied_to;
+        return end == reader->end && ++reader->unterminated < MOST_UNTERMINATED ? marks + 4 : end;
     }
     const char *end = erm_expand(reader, marks + 4, false);
     if (end == reader->end) {
@@ -409,20 +409,19 @@ static void read_commands(ErmReader *reader, const char *at)
 /* ERA runs nothing in a file with no header, but its preprocessor still takes the constants. */
 static void read_constants(ErmReader *reader)
 {
-    bool warned = false;
+    bool has_constants = false;
+    bool has_commands = false;
     const char *at = reader->source->text.bytes;
     while ((at = memchr(at, '!', (size_t)(reader->end - at)))) {
-        if (strncmp(at, "!#DC", 4) == 0) {
-            at = erm_read_constant(reader, at + 4);
-            continue;
-        }
-        if (!warned && at[1] && strchr("!#?$", at[1]) && is_letter(at[2])) {
-            erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_HEADER, reader->source->base,
-                       "this file does not start with ZVSE or ZVSE2, so the game does not run it");
-            warned = true;
-        }
-        at++;
+        bool defines = strncmp(at, "!#DC", 4) == 0;
+        has_constants |= defines;
+        has_commands |= !defines && at[1] && strchr("!#?$", at[1]) && is_letter(at[2]);
+        at = defines ? erm_read_constant(reader, at + 4) : at + 1;
     }
+    if (has_commands || !has_constants)
+        erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_HEADER, reader->source->base,
+                   "this file %s, so the game does not run it",
+                   reader->source->length ? "does not start with ZVSE or ZVSE2" : "is empty");
 }
 
 /* What follows "ZVSE", or NULL. */

@@ -35,13 +35,9 @@ static bool need_number(ErmLowering *lowering, const ErmCommand *command)
 static IrOperand normalised(ErmLowering *lowering, IrOperand value)
 {
     IrOperand special = erm_label(lowering);
-    IrOperand done = erm_label(lowering);
     ERM_EMIT(lowering, IR_JUMP_GREATER_EQUAL, erm_binary(lowering, IR_AND, value, ir_integer(INT32_MAX)),
              ir_integer(FLOAT_INFINITY), special);
-    erm_bind(lowering, done);
-    erm_begin_cold(lowering, special);
-    erm_builtin(lowering, value, "normalise", &value, 1);
-    erm_end_cold(lowering, done);
+    erm_mend(lowering, special, value, "normalise", &value, 1);
     return value;
 }
 
@@ -50,13 +46,9 @@ static IrOperand truncated(ErmLowering *lowering, IrOperand value)
 {
     IrOperand whole = erm_raw(lowering);
     IrOperand large = erm_label(lowering);
-    IrOperand done = erm_label(lowering);
     ERM_EMIT(lowering, IR_FLOAT_TO_INTEGER, whole, value);
     ERM_EMIT(lowering, IR_JUMP_EQUAL, whole, ir_integer(INT32_MIN), large);
-    erm_bind(lowering, done);
-    erm_begin_cold(lowering, large);
-    erm_builtin(lowering, whole, "round", IR_OPERANDS(value, ir_integer(ERM_TOWARD_ZERO)));
-    erm_end_cold(lowering, done);
+    erm_mend(lowering, large, whole, "round", IR_OPERANDS(value, ir_integer(ERM_TOWARD_ZERO)));
     return whole;
 }
 
@@ -133,7 +125,14 @@ static void lower_set(ErmLowering *lowering, const ErmCommand *command)
 static void lower_append(ErmLowering *lowering, const ErmOperand *parameter)
 {
     if (erm_type_of(parameter) != ERM_TEXT) {
-        erm_fault(lowering, ERM_FAULT_TYPE, parameter->position, "only a string can be added to a string");
+        erm_warn(
+            lowering, ERM_FAULT_ENGINE_QUIRK, parameter->position,
+            "a number that is added to a string is taken for a z variable's index; ^%%v1^ gives its digits");
+        ErmSpot source =
+            erm_locate_index(lowering, ERM_Z, erm_integer(lowering, parameter), parameter->position);
+        IrOperand text = erm_read(lowering, &source);
+        ErmSpot target = erm_locate(lowering, variable_of(lowering));
+        erm_append(lowering, &target, &text, 1);
         return;
     }
     ErmParts parts = erm_text_parts(lowering, parameter);

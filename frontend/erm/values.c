@@ -263,16 +263,7 @@ static IrOperand shift_count(ErmLowering *lowering, IrOperand count)
 void erm_modify(ErmLowering *lowering, ErmMode mode, IrOperand result, IrOperand old, IrOperand value,
                 Position position)
 {
-    static const IrOperation operations[] = {[ERM_ADD] = IR_ADD,
-                                             [ERM_SUBTRACT] = IR_SUBTRACT,
-                                             [ERM_MULTIPLY] = IR_MULTIPLY,
-                                             [ERM_DIVIDE] = IR_DIVIDE,
-                                             [ERM_REMAINDER] = IR_REMAINDER,
-                                             [ERM_OR] = IR_OR,
-                                             [ERM_AND_NOT] = IR_AND,
-                                             [ERM_SHIFT_LEFT] = IR_SHIFT_LEFT,
-                                             [ERM_SHIFT_RIGHT] = IR_SHIFT_RIGHT_LOGICAL};
-    IrOperation operation = operations[mode];
+    IrOperation operation = erm_mode_operations[mode];
     if (mode == ERM_DIVIDE || mode == ERM_REMAINDER) {
         erm_require_divisor(lowering, value, position);
     } else if (mode == ERM_AND_NOT) {

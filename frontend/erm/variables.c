@@ -384,13 +384,10 @@ static void cut_to_fit(ErmLowering *lowering, IrOperand home)
 {
     IrOperand length = erm_raw(lowering);
     IrOperand too_long = erm_label(lowering);
-    IrOperand done = erm_label(lowering);
     ERM_EMIT(lowering, IR_TEXT_LENGTH, length, home);
     ERM_EMIT(lowering, IR_JUMP_GREATER, length, ir_integer(ERM_LONGEST_Z), too_long);
-    erm_bind(lowering, done);
-    erm_begin_cold(lowering, too_long);
-    erm_builtin(lowering, home, "substring", IR_OPERANDS(home, ir_integer(0), ir_integer(ERM_LONGEST_Z)));
-    erm_end_cold(lowering, done);
+    erm_mend(lowering, too_long, home, "substring",
+             IR_OPERANDS(home, ir_integer(0), ir_integer(ERM_LONGEST_Z)));
 }
 
 static bool surely_fits(const ErmLowering *lowering, IrOperand text)

@@ -1,5 +1,5 @@
 /* Made-up addresses. An array's items lie in one of 256 windows, and a string is one of the last 4096 whose
- * address was taken. All are far above the game's own, which go to the host. */
+ * address was taken. Any address that has not been given out is the game's, and goes to the host. */
 #include "runtime/erm/builtins.h"
 
 #include "ir/arithmetic.h"
@@ -11,9 +11,13 @@ enum {
     WINDOW_SIZE = 4 * ERM_WINDOW_ITEMS
 };
 
-bool erm_is_own_address(int32_t address)
+bool erm_is_own_address(const Model *model, int32_t address)
 {
-    return address >= FIRST_POINTER;
+    const ErmState *state = erm_state(model);
+    return ((uint32_t)address - FIRST_POINTER) / POINTER_SIZE < state->pointers.count ||
+           ((uint32_t)address - FIRST_WINDOW) / WINDOW_SIZE < state->windows.count ||
+           (uint32_t)address - ERM_FIRST_TEMPORARY < state->temporaries.count ||
+           (uint32_t)address - ERM_X_ADDRESS < 4 * ERM_X_COUNT;
 }
 
 /* The window of an array that has gone is taken before any other. */
@@ -202,10 +206,11 @@ ErmOutcome erm_memory_command(Model *model, const ErmGameCall *call)
     if (call->count < 2)
         return ERM_DECLINED;
     if (call->code == ERM_COMMAND('S', 'N', 'K') && call->count == 4)
-        return erm_is_own_address(erm_argument(call, 1)) && erm_is_own_address(erm_argument(call, 2))
+        return erm_is_own_address(model, erm_argument(call, 1)) &&
+                       erm_is_own_address(model, erm_argument(call, 2))
                    ? copy_items(model, call)
                    : ERM_DECLINED;
-    bool own = erm_is_own_address(erm_argument(call, 0));
+    bool own = erm_is_own_address(model, erm_argument(call, 0));
     if (call->code == ERM_COMMAND('U', 'N', 'C'))
         return own ? peek_or_poke(model, call) : ERM_DECLINED;
     if (call->code == ERM_COMMAND('S', 'N', 'B') && (call->count != 3 || call->modes[0] != ERM_SET))

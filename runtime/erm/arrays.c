@@ -205,7 +205,7 @@ ERM_BUILTIN(array_set)
     bool is_text = value_integer(arguments[2]) != 0;
     int32_t number = value_integer(arguments[3]);
     bool by_address =
-        item.array->is_text && value_integer(arguments[4]) && (!number || erm_is_own_address(number));
+        item.array->is_text && value_integer(arguments[4]) && (!number || erm_is_own_address(model, number));
     if (item.array->is_text != is_text && !by_address)
         return wrong_type(model, item.array);
     Value value = item.array->is_text ? erm_text_of(model, arguments[3]) : integer_value(number);

@@ -354,9 +354,9 @@ static bool is_named(Units name, const char *spelling)
     return !spelling[name.length];
 }
 
-static bool is_in_game_memory(const ErmGameCall *call, uint32_t index)
+static bool is_in_game_memory(const Model *model, const ErmGameCall *call, uint32_t index)
 {
-    return erm_argument(call, index) != 0 && !erm_is_own_address(erm_argument(call, index));
+    return erm_argument(call, index) != 0 && !erm_is_own_address(model, erm_argument(call, index));
 }
 
 static ErmOutcome run_export(Native *native, bool (*run)(Native *), uint32_t text_count)
@@ -382,7 +382,7 @@ ErmOutcome erm_call_export(Model *model, const ErmGameCall *call)
             continue;
         for (uint32_t pointer = 1; pointer <= exports[i].text_count + (uint32_t)exports[i].takes_address;
              pointer++)
-            if (pointer + 1 < call->count && is_in_game_memory(call, pointer))
+            if (pointer + 1 < call->count && is_in_game_memory(model, call, pointer))
                 return ERM_DECLINED;
         /* One that has no result leaves v1 alone. */
         Native native = {model, call, .result = erm_argument(call, call->count - 1)};

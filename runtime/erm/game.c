@@ -42,15 +42,6 @@ void erm_answer(Model *model, const ErmGameCall *call, uint32_t index, Value val
 
 bool erm_modified(Model *model, ErmMode mode, int32_t value, int32_t *target)
 {
-    static const IrOperation operations[ERM_EQUAL] = {[ERM_ADD] = IR_ADD,
-                                                      [ERM_SUBTRACT] = IR_SUBTRACT,
-                                                      [ERM_MULTIPLY] = IR_MULTIPLY,
-                                                      [ERM_DIVIDE] = IR_DIVIDE,
-                                                      [ERM_REMAINDER] = IR_REMAINDER,
-                                                      [ERM_OR] = IR_OR,
-                                                      [ERM_AND_NOT] = IR_AND,
-                                                      [ERM_SHIFT_LEFT] = IR_SHIFT_LEFT,
-                                                      [ERM_SHIFT_RIGHT] = IR_SHIFT_RIGHT_LOGICAL};
     if (value == 0 && (mode == ERM_DIVIDE || mode == ERM_REMAINDER)) {
         erm_fail(model, ERM_FAULT_DIVISION, "division by zero");
         return false;
@@ -58,7 +49,7 @@ bool erm_modified(Model *model, ErmMode mode, int32_t value, int32_t *target)
     if ((mode == ERM_SHIFT_LEFT || mode == ERM_SHIFT_RIGHT) && (uint32_t)value > 31)
         value = 0;
     int32_t sources[] = {*target, mode == ERM_AND_NOT ? ~value : value};
-    *target = operations[mode] ? ir_evaluate(operations[mode], sources) : value;
+    *target = erm_mode_operations[mode] ? ir_evaluate(erm_mode_operations[mode], sources) : value;
     return true;
 }
 

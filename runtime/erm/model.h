@@ -213,7 +213,7 @@ typedef struct ErmItems {
     uint32_t first;
 } ErmItems;
 
-bool erm_is_own_address(int32_t address);
+bool erm_is_own_address(const Model *model, int32_t address);
 int32_t erm_array_address(Model *model, ErmArray *array);
 /* Borrows the text. `array` may be NULL. */
 int32_t erm_text_address(Model *model, Value text, const ErmArray *array, int32_t item);
