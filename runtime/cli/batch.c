@@ -105,6 +105,7 @@ static void work_on_jobs(void *context)
     Pool *pool = context;
     const Batch *batch = pool->batch;
     Files files = files_begin(batch->invocation->access, batch->invocation->limits.file_size);
+    files.is_batch = true;
     CacheWorker worker = cache_worker_begin(pool->cache, &files);
     for (Job *job = NULL; (job = exchange_job(pool, job));) {
         job->report.heap = job->heap = memory_new_heap();

@@ -348,6 +348,7 @@ Discovery discover(const Invocation *invocation, bool together)
                      .only = only ? dialect_named(slice_of(only)) : NULL,
                      .files = files_begin(invocation->access, invocation->limits.file_size),
                      .mods = {.invocation = invocation, .report = &result.faults}};
+    search.files.is_batch = true;
     VECTOR_EACH (const char *const, path, &invocation->paths)
         add_path(&search, *path);
     VECTOR_EACH (const MapEntry, entry, &search.buckets.entries) {

@@ -12,7 +12,14 @@
 enum {
     LONGEST_PATH = 4096,
     /* A script can spell one folder in endless ways, so what is remembered has a bound. */
-    MOST_REMEMBERED_BYTES = 32 << 20
+    MOST_REMEMBERED_BYTES = 32 << 20,
+    RECENT_FILES = 128,
+    LARGEST_RECENT_FILE = 32 << 10
+};
+
+struct RecentFile {
+    Buffer asked, found, contents;
+    FileStatus status;
 };
 
 typedef struct Folder {
@@ -205,20 +212,13 @@ static FileStatus read_in_folder(Files *files, const Folder *folder, Slice name)
     return statuses[result];
 }
 
-FileStatus files_read(Files *files, const char *path, File *file)
+static FileStatus read_from_disk(Files *files, Slice whole, File *file)
 {
-    if (heap_used(files->heap) > MOST_REMEMBERED_BYTES) {
-        files_end(files);
-        *files = files_begin(files->access, files->size_limit);
-    }
-    Slice whole = slice_of(path);
-    if (whole.length > LONGEST_PATH)
-        return FILE_MISSING;
     Folder *folder = find_folder(files, path_folder(whole));
     if (!folder->real)
         return folder->allowed ? FILE_MISSING : FILE_REFUSED;
     Slice name = path_name(whole);
-    if (folder->allowed && folder->is_complete && !find_in_any_case(files, folder, name))
+    if (files->is_batch && folder->allowed && folder->is_complete && !find_in_any_case(files, folder, name))
         return FILE_MISSING;
     FileStatus status = read_in_folder(files, folder, name);
     const char *other =
@@ -230,6 +230,42 @@ FileStatus files_read(Files *files, const char *path, File *file)
     if (status == FILE_READ)
         *file = (File){join(files, &files->found, folder->spelling, name),
                        buffer_finish(files->heap, &files->contents)};
+    return status;
+}
+
+static void keep(Files *files, Buffer *buffer, Slice bytes)
+{
+    buffer->count = 0;
+    buffer_append(files->heap, buffer, bytes);
+    buffer_finish(files->heap, buffer);
+}
+
+FileStatus files_read(Files *files, const char *path, File *file)
+{
+    if (heap_used(files->heap) > MOST_REMEMBERED_BYTES) {
+        Files fresh = files_begin(files->access, files->size_limit);
+        fresh.is_batch = files->is_batch;
+        files_end(files);
+        *files = fresh;
+    }
+    Slice whole = slice_of(path);
+    if (whole.length == 0 || whole.length > LONGEST_PATH)
+        return FILE_MISSING;
+    if (!files->recent)
+        files->recent = HEAP_ARRAY(files->heap, RecentFile, RECENT_FILES);
+    RecentFile *recent = &files->recent[hash_bytes(whole.bytes, whole.length) % RECENT_FILES];
+    if (slice_equal(buffer_slice(&recent->asked), whole)) {
+        *file = (File){recent->found.items, buffer_slice(&recent->contents)};
+        return recent->status;
+    }
+    *file = (File){"", SLICE("")};
+    FileStatus status = read_from_disk(files, whole, file);
+    if (files->is_batch && file->bytes.length <= LARGEST_RECENT_FILE) {
+        keep(files, &recent->asked, whole);
+        keep(files, &recent->found, slice_of(file->path));
+        keep(files, &recent->contents, file->bytes);
+        recent->status = status;
+    }
     return status;
 }
 

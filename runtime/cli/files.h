@@ -17,12 +17,18 @@ typedef struct Access {
 bool access_allow(Heap *heap, Access *access, const char *path);
 bool access_allows(const Access *access, Slice real_path);
 
-/* One thread's way to the files. It remembers folders, so a path costs no more in a large one. */
+typedef struct RecentFile RecentFile;
+
+/* One thread's way to the files. It remembers folders, so that a path costs no more in a large one. */
 typedef struct Files {
     const Access *access;
     uint64_t size_limit;
     Heap *heap;
     Map folders;
+    /* Set it where files may be taken not to change meanwhile. The last few small ones are then kept, since
+     * every script of a mod includes the same headers. */
+    bool is_batch;
+    RecentFile *recent;
     Buffer path, found, contents;
 } Files;
 
