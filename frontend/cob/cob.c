@@ -41,14 +41,26 @@ static const Option options[] = {
     {0},
 };
 
+/* A file that it replaces keeps its letter case: the games would not know which of two to load. */
+static const char *output_name(Compilation *compilation, const char *input_path)
+{
+    Heap *heap = compilation->heap;
+    Slice name = cob_binary_name(heap, input_path);
+    const char *folder = settings_find(compilation->settings, "output");
+    File old;
+    if (folder &&
+        compilation_try_read(compilation, path_join(heap, slice_of(folder), name), &old) == FILE_READ &&
+        slice_equal_caseless(path_name(slice_of(old.path)), name))
+        return path_name(slice_of(old.path)).bytes;
+    return name.bytes;
+}
+
 static void emit(CobFile *file, File input)
 {
     Compilation *compilation = file->compilation;
-    Heap *heap = compilation->heap;
-    Slice stem = path_stem(slice_of(input.path));
-    EmittedFile emitted = {input.path, slice_format(heap, "%.*s.cob", (int)stem.length, stem.bytes).bytes,
-                           file->binary ? input.bytes : cob_write(file, heap)};
-    VECTOR_PUSH(heap, &compilation->emitted, emitted);
+    EmittedFile emitted = {input.path, output_name(compilation, input.path),
+                           file->binary ? input.bytes : cob_write(file, compilation->heap)};
+    VECTOR_PUSH(compilation->heap, &compilation->emitted, emitted);
 }
 
 /* Under --dialect a file may have any ending, and no BOS starts with these bytes. */

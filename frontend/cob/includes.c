@@ -41,6 +41,12 @@ Slice cob_plain_path(Heap *heap, const char *path)
     return buffer_finish(heap, &plain);
 }
 
+Slice cob_binary_name(Heap *heap, const char *path)
+{
+    Slice stem = path_stem(slice_of(path));
+    return slice_format(heap, "%.*s.cob", (int)stem.length, stem.bytes);
+}
+
 /* A file that was given, or that one of those includes. */
 typedef struct Node {
     const char *path, *main_file;

@@ -11,6 +11,9 @@ Slices cob_include_candidates(Heap *heap, Settings settings, const char *include
 /* Without the "." and ".." that can be worked out. */
 Slice cob_plain_path(Heap *heap, const char *path);
 
+/* "armcom.cob", for "scripts/armcom.bos". */
+Slice cob_binary_name(Heap *heap, const char *path);
+
 void cob_group(Grouping *grouping);
 
 #endif

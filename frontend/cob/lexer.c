@@ -141,6 +141,16 @@ static const char *skip_string(const char *at)
     return at + (*at == '"');
 }
 
+bool bos_check_length(CobFile *file, const BosToken *token)
+{
+    if (LIKELY(token->length <= BOS_LONGEST_TOKEN))
+        return true;
+    cob_report(file, SEVERITY_ERROR, "cob-limit", token->spot,
+               "this name, number or string is longer than the limit of %d bytes", BOS_LONGEST_TOKEN);
+    file->abandoned = true;
+    return false;
+}
+
 void bos_lex(BosLexer *lexer, BosToken *token)
 {
     const char *end = lexer->source->text.bytes + lexer->source->text.length;

@@ -43,6 +43,11 @@ typedef struct BosSymbol {
     bool reported;
 } BosSymbol;
 
+enum {
+    /* A macro repeats a token for the price of one, so a token must be cheap. */
+    BOS_LONGEST_TOKEN = 255
+};
+
 /* A mark's kind is its own character. */
 enum {
     TOKEN_END = 0,
@@ -85,6 +90,8 @@ static inline Slice bos_token_text(const BosToken *token)
 void bos_add_words(Heap *heap, Map *symbols);
 BosSymbol *bos_intern(Heap *heap, Map *symbols, Slice text);
 void bos_lex(BosLexer *lexer, BosToken *token);
+/* Whether the token is within the limit; if not, the file is abandoned. */
+bool bos_check_length(CobFile *file, const BosToken *token);
 /* Takes "name" or <name> from the rest of an #include line. */
 bool bos_lex_file_name(BosLexer *lexer, Slice *name);
 /* How a message names the token. */

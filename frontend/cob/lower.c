@@ -3,16 +3,6 @@
 
 #include "ir/base/bytes.h"
 
-static uint32_t greater(uint32_t a, uint32_t b)
-{
-    return a > b ? a : b;
-}
-
-static uint32_t lesser(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
 static IrOperand slot_at(CobLowering *lowering, uint32_t depth)
 {
     while (lowering->slots.count <= depth)
@@ -31,12 +21,13 @@ void cob_push(CobLowering *lowering, IrOperand operand, bool is_truth)
     VECTOR_PUSH(lowering->heap, &lowering->stack, (CobEntry){operand, is_truth});
 }
 
-void cob_hold_stack(CobLowering *lowering, bool locals_too)
+void cob_hold_stack(CobLowering *lowering, const IrOperand *local)
 {
-    for (uint32_t depth = greater(lowering->settled, lowering->plan->locals); depth < lowering->stack.count;
-         depth++) {
+    for (uint32_t depth = lowering->settled > lowering->plan->locals ? lowering->settled
+                                                                     : lowering->plan->locals;
+         depth < lowering->stack.count; depth++) {
         IrOperand *operand = &lowering->stack.items[depth].operand;
-        if (operand->kind == IR_CELL || (locals_too && operand->kind == IR_RAW)) {
+        if (operand->kind == IR_CELL || (local && ir_same(*operand, *local))) {
             IrOperand copy = ir_new_raw(&lowering->builder);
             IR_EMIT(&lowering->builder, IR_MOVE, copy, *operand);
             *operand = copy;
@@ -148,7 +139,7 @@ static void lower_variable(CobLowering *lowering, const CobInstruction *instruct
         return;
     }
     IrOperand value = cob_pop(lowering);
-    cob_hold_stack(lowering, true);
+    cob_hold_stack(lowering, &variable);
     IR_EMIT(&lowering->builder, IR_MOVE, variable, value);
 }
 
@@ -271,111 +262,13 @@ static void lower_function(CobLowering *lowering, uint32_t index, IrOperand func
     for (uint32_t i = 0; i < lowering->builder.function->registers[IR_CLASS_RAW].parameters; i++)
         VECTOR_PUSH(lowering->heap, &lowering->slots, ir_register(IR_CLASS_RAW, i));
     reset_stack(lowering, plan->locals);
-    for (uint32_t i = 0; i < lesser(script->local_names.count, plan->locals); i++)
+    for (uint32_t i = 0; i < script->local_names.count && i < plan->locals; i++)
         ir_name_local(&lowering->builder, (IrLocal){script->local_names.items[i], slot_at(lowering, i)});
     if (plan->foreign)
         lower_foreign(lowering, plan->locals);
     else
         lower_code(lowering, script);
     ir_end(&lowering->builder);
-}
-
-/* In these, Spring's `show` lights a muzzle flare and leaves the piece hidden. */
-static bool is_fire_script(Slice name)
-{
-    int64_t weapon;
-    Slice prefix = SLICE("FireWeapon");
-    if (slice_starts_with(name, prefix))
-        return slice_to_integer(slice_after(name, prefix.length), 1, 32, &weapon);
-    return slice_equal(name, SLICE("FirePrimary")) || slice_equal(name, SLICE("FireSecondary")) ||
-           slice_equal(name, SLICE("FireTertiary"));
-}
-
-/* Returns whether its code can run past its end. */
-static bool plan_script(CobLowering *lowering, uint32_t index)
-{
-    const CobFile *file = lowering->file;
-    const CobScript *script = &file->scripts.items[index];
-    CobPlan *plan = &lowering->plans[index];
-    plan->locals = greater(plan->locals, lesser(script->parameters, COB_MOST_LOCALS));
-    plan->results = lesser(script->parameters, COB_MOST_RESULTS);
-    plan->flares = file->engine == COB_SPRING && is_fire_script(script->name);
-    VECTOR_EACH (const Slice, name, &file->compilation->foreign)
-        if (slice_equal_caseless(*name, script->name))
-            plan->foreign = name;
-    bool runs_on =
-        script->start == script->end || !cob_leaves(file, file->code.items[script->end - 1].opcode);
-    for (uint32_t at = script->start; at < script->end; at++) {
-        const CobInstruction *instruction = &file->code.items[at];
-        CobOpcode opcode = instruction->opcode;
-        uint32_t first = (uint32_t)instruction->first;
-        if (opcode == COB_PUSH_LOCAL || opcode == COB_POP_LOCAL)
-            plan->locals = greater(plan->locals, first + 1);
-        runs_on |= cob_is_jump(opcode) && first == script->end;
-        if (opcode == COB_CALL || opcode == COB_START) {
-            CobPlan *callee = &lowering->plans[first];
-            callee->called |= opcode == COB_CALL;
-            callee->arguments = greater(callee->arguments, (uint32_t)instruction->second);
-        }
-    }
-    return runs_on && file->binary;
-}
-
-static void inherit_locals(CobLowering *lowering, CobPlan *plan)
-{
-    if (plan->next) {
-        plan->locals = greater(plan->locals, lowering->plans[plan->next - 1].locals);
-        plan->results = greater(plan->results, lowering->plans[plan->next - 1].results);
-    }
-}
-
-static void plan_scripts(CobLowering *lowering)
-{
-    const CobFile *file = lowering->file;
-    uint32_t *starting_at = HEAP_ARRAY(lowering->heap, uint32_t, (size_t)file->code.count + 1);
-    for (uint32_t i = 0; i < file->scripts.count; i++)
-        if (file->scripts.items[i].start < file->scripts.items[i].end)
-            starting_at[file->scripts.items[i].start] = i + 1;
-    for (uint32_t i = 0; i < file->scripts.count; i++)
-        if (plan_script(lowering, i))
-            lowering->plans[i].next = starting_at[file->scripts.items[i].end];
-    for (uint32_t at = file->code.count; at-- > 0;)
-        if (starting_at[at])
-            inherit_locals(lowering, &lowering->plans[starting_at[at] - 1]);
-    for (uint32_t i = 0; i < file->scripts.count; i++) {
-        CobPlan *plan = &lowering->plans[i];
-        inherit_locals(lowering, plan);
-        if (plan->foreign)
-            plan->locals = greater(file->scripts.items[i].parameters, plan->arguments);
-        plan->locals = lesser(plan->locals, COB_MOST_LOCALS);
-    }
-}
-
-static IrOperand declare_function(CobLowering *lowering, uint32_t index, uint32_t parameters,
-                                  uint32_t results)
-{
-    const CobScript *script = &lowering->file->scripts.items[index];
-    IrOperand function =
-        ir_add_function(lowering->module, script->name, cob_site(lowering->file, script->spot));
-    IrRegisters *registers = &ir_function(lowering->module, function)->registers[IR_CLASS_RAW];
-    registers->parameters = parameters;
-    registers->results = results;
-    return function;
-}
-
-static void declare_functions(CobLowering *lowering)
-{
-    uint32_t count = lowering->file->scripts.count;
-    for (uint32_t i = 0; i < count; i++) {
-        CobPlan *plan = &lowering->plans[i];
-        plan->callee = plan->entry = declare_function(lowering, i, plan->locals, 1 + plan->results);
-        ir_function(lowering->module, plan->entry)->routine = true;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        CobPlan *plan = &lowering->plans[i];
-        if (plan->called && plan->locals && (lowering->file->engine == COB_SPRING || plan->foreign))
-            plan->callee = declare_function(lowering, i, lesser(plan->arguments, plan->locals), 0);
-    }
 }
 
 static void describe_unit(const CobLowering *lowering, Slice name)
@@ -411,8 +304,8 @@ void cob_lower(CobFile *file, Slice name)
     for (uint32_t i = 0; i < file->statics.count; i++)
         lowering.statics[i] =
             ir_variable(lowering.module, file->statics.items[i], IR_VARIABLE_INSTANCE_CELLS, 1);
-    plan_scripts(&lowering);
-    declare_functions(&lowering);
+    if (!cob_plan_functions(&lowering))
+        return;
     for (uint32_t i = 0; i < file->scripts.count; i++) {
         lower_function(&lowering, i, lowering.plans[i].entry);
         if (!ir_same(lowering.plans[i].callee, lowering.plans[i].entry))

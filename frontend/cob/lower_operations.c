@@ -111,7 +111,7 @@ static IrOperand lower_get(CobLowering *lowering, const CobInstruction *instruct
             explain_index(lowering, arguments[0].value, instruction->spot, true);
     }
     /* A host that answers may call scripts. */
-    cob_hold_stack(lowering, false);
+    cob_hold_stack(lowering, NULL);
     cob_call_builtin(lowering, name, &result, arguments, count);
     return result;
 }
@@ -120,7 +120,7 @@ static IrOperand lower_question(CobLowering *lowering, const CobInstruction *ins
 {
     IrOperand arguments[2], result = ir_new_raw(&lowering->builder);
     pop_into(lowering, arguments, cob_pops(instruction));
-    cob_hold_stack(lowering, false);
+    cob_hold_stack(lowering, NULL);
     cob_call_builtin(lowering, cob_opcodes[instruction->opcode].spelling, &result, arguments,
                      cob_pops(instruction));
     return result;
@@ -240,10 +240,11 @@ void cob_lower_command(CobLowering *lowering, const CobInstruction *instruction)
 {
     CobOpcode opcode = instruction->opcode;
     IrOperand operands[1 + COB_MOST_LOCALS];
+    operands[1] = ir_integer(0);
     pop_into(lowering, operands + 1, cob_pops(instruction));
     if (opcode == COB_DISCARD || opcode == COB_PIECE_IGNORED || opcode == COB_CALL_IGNORED)
         return;
-    cob_hold_stack(lowering, false);
+    cob_hold_stack(lowering, NULL);
     if (opcode == COB_START || opcode == COB_CALL) {
         lower_launch(lowering, instruction, operands);
         return;

@@ -70,9 +70,12 @@ static inline IrOperand cob_pop(CobLowering *lowering)
     return VECTOR_POP(&lowering->stack).operand;
 }
 
+/* Fills `plans`, and adds the functions to the module. False after an error. */
+bool cob_plan_functions(CobLowering *lowering);
+
 void cob_push(CobLowering *lowering, IrOperand operand, bool is_truth);
-/* Copies what the stack has read of variables, before one of them changes. */
-void cob_hold_stack(CobLowering *lowering, bool locals_too);
+/* Copies what the stack has read of the statics, and of `local` if that is not NULL, before they change. */
+void cob_hold_stack(CobLowering *lowering, const IrOperand *local);
 void cob_call_builtin(CobLowering *lowering, const char *name, const IrOperand *result,
                       const IrOperand *arguments, size_t count);
 void cob_emit_trap(CobLowering *lowering, const char *message);

@@ -32,6 +32,8 @@ static bool define_body(BosPreprocessor *preprocessor, BosMacro *macro, const Bo
 {
     for (; at->kind != TOKEN_END; at++) {
         BosToken token = *at;
+        if (!bos_check_length(preprocessor->file, &token))
+            return false;
         if (token.kind == TOKEN_NAME && token.symbol->parameter) {
             token.kind = TOKEN_PARAMETER;
             token.length = token.symbol->parameter - 1;
@@ -138,7 +140,9 @@ static BosToken quote(BosPreprocessor *preprocessor, const BosTokens *tokens, Co
             buffer_append(heap, &text, bos_token_text(token));
     }
     VECTOR_PUSH(heap, &text, '"');
-    return (BosToken){.kind = TOKEN_STRING, .length = text.count, .spot = spot, .text = text.items};
+    BosToken string = {.kind = TOKEN_STRING, .length = text.count, .spot = spot, .text = text.items};
+    bos_check_length(preprocessor->file, &string);
+    return string;
 }
 
 /* Names and numbers join into one token. Marks stay apart, since the parser reads them one by one. */
@@ -157,7 +161,7 @@ static bool paste(BosPreprocessor *preprocessor, BosToken *left, const BosToken 
         left->symbol = bos_intern(preprocessor->heap, preprocessor->symbols, buffer_slice(&text));
     else
         left->text = text.items;
-    return true;
+    return bos_check_length(preprocessor->file, left);
 }
 
 static BosTokens argument_tokens(BosPreprocessor *preprocessor, Argument *argument, bool as_written)

@@ -257,7 +257,7 @@ BosToken bos_read_file_token(BosPreprocessor *preprocessor)
             read_directive(preprocessor);
             continue;
         }
-        if (token.kind != TOKEN_END)
+        if (token.kind != TOKEN_END && bos_check_length(preprocessor->file, &token))
             return token;
         while (preprocessor->conditions.count > preprocessor->input.condition_count)
             FAULT(preprocessor, VECTOR_POP(&preprocessor->conditions).spot, "this condition has no #endif");

@@ -91,15 +91,15 @@ static bool read_names(CobLoader *loader, CobHeaderWord table, CobHeaderWord cou
 
 static CobOpcode exact_opcode(uint32_t word)
 {
-    switch (word) {
+    /* The words differ in one byte and then in their lowest bits. */
+    static const uint8_t by_number[256][TA_KIND_BITS + 1] = {
 #define X(name, number, operands, pops, pushes, engines, spelling) \
-    case number: \
-        return COB_##name;
+    [number >> 12 & 0xFF][number & TA_KIND_BITS] = COB_##name,
         COB_OPCODES(X)
 #undef X
-    default:
-        return COB_UNKNOWN;
-    }
+    };
+    CobOpcode opcode = by_number[word >> 12 & 0xFF][word & TA_KIND_BITS];
+    return cob_opcodes[opcode].word == word ? opcode : COB_UNKNOWN;
 }
 
 static CobOpcode find_opcode(const CobFile *file, uint32_t word)

@@ -3,6 +3,7 @@
  * The scale was a setting of the compiler and is recorded nowhere, and mods mix scales file by file. So the
  * unit's existing .cob is the evidence: the right scale turns the source's literals into constants that the
  * .cob holds. Nearly always it is one of two, but released units also have 81920, and 66536 by a slip. */
+#include "frontend/cob/includes.h"
 #include "frontend/cob/literal.h"
 #include "ir/base/path.h"
 
@@ -138,8 +139,7 @@ static void find_old(Scaling *scaling, const char *source_path)
 {
     Compilation *compilation = scaling->file->compilation;
     Heap *heap = compilation->heap;
-    Slice stem = path_stem(slice_of(source_path));
-    Slice name = slice_format(heap, "%.*s.cob", (int)stem.length, stem.bytes);
+    Slice name = cob_binary_name(heap, source_path);
     const char *output = compilation->emit ? settings_find(compilation->settings, "output") : NULL;
     if (!read_old(scaling, path_join(heap, path_folder(slice_of(source_path)), name)) && output)
         read_old(scaling, path_join(heap, slice_of(output), name));

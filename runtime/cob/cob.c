@@ -160,7 +160,7 @@ static RequestStatus request(Model *model, const char *verb, Slice argument)
     }
     if (strcmp(verb, "call") == 0 || strcmp(verb, "fire") == 0)
         return request_call(game, argument, verb[0] == 'c');
-    if (strcmp(verb, "start") == 0) {
+    if (strcmp(verb, "start") == 0 && argument.length == 0) {
         game->arguments.count = 0;
         return begin_calling(game, SLICE("Create"), 0, game->units.count, false);
     }
@@ -211,13 +211,12 @@ static Task *begin_call(Model *model, const Callee *callee, const Value *argumen
 static Value end_call(Model *model, Task *task)
 {
     CobGame *game = model->state;
-    Value values[1 + COB_MOST_RESULTS];
-    uint32_t count = task->status == TASK_FINISHED ? cob_take_results(task, values) : 0;
+    Value value = integer_value(0);
+    if (task->status == TASK_FINISHED)
+        model->more_results->count = cob_take_results(task, &value, model->more_results->items);
     task_destroy(task);
     game->first_unlisted = game->serial;
-    if (count > 1)
-        return tuple_from_values(model->heap, values, count);
-    return count ? values[0] : integer_value(0);
+    return value;
 }
 
 const Dialect cob_dialect = {

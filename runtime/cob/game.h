@@ -194,12 +194,13 @@ static inline int32_t cob_argument(const Value *arguments, uint32_t count, uint3
     return index < count ? value_integer(arguments[index]) : 0;
 }
 
-/* A finished task's value and then its parameters. Returns how many. */
-static inline uint32_t cob_take_results(const Task *task, Value values[1 + COB_MOST_RESULTS])
+/* Gives a finished task's value, and at most COB_MOST_RESULTS of its final parameters. Returns how many. */
+static inline uint32_t cob_take_results(const Task *task, Value *value, Value *parameters)
 {
-    uint32_t count = 0;
-    for (; count <= COB_MOST_RESULTS && count < task->routine->results[IR_CLASS_RAW]; count++)
-        values[count] = task_result(task, count);
+    uint32_t results = task->routine->results[IR_CLASS_RAW], count = 0;
+    *value = integer_value(results ? task->raw_stack[0] : 0);
+    for (; count < COB_MOST_RESULTS && count + 1 < results; count++)
+        parameters[count] = integer_value(task->raw_stack[count + 1]);
     return count;
 }
 

@@ -212,7 +212,7 @@ void cob_task_stopped(Model *model, Task *task)
     bool returned = task->status == TASK_FINISHED && !thread->killed;
     if (returned && thread->call) {
         CobResult *result = &game->results.items[thread->call - 1];
-        result->count = cob_take_results(task, result->values);
+        result->count = 1 + cob_take_results(task, result->values, result->values + 1);
     }
     cob_end_thread(game, cob_unit_of(game, task), thread, returned);
 }

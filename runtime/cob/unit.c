@@ -11,32 +11,37 @@ static Value constant_name(Heap *heap, Slice name)
     return value;
 }
 
-static Buffer lower_case(Heap *heap, Slice name)
+/* Free it with free_name(). */
+static Slice lower_case(Heap *heap, Slice name)
 {
-    Buffer lower = {0};
-    VECTOR_RESERVE(heap, &lower, name.length + 1);
-    for (; lower.count < name.length; lower.count++)
-        lower.items[lower.count] = ascii_lower(name.bytes[lower.count]);
-    return lower;
+    char *lower = heap_allocate(heap, name.length + 1);
+    for (size_t i = 0; i < name.length; i++)
+        lower[i] = ascii_lower(name.bytes[i]);
+    return (Slice){lower, name.length};
+}
+
+static void free_name(Heap *heap, Slice name)
+{
+    heap_free(heap, (char *)name.bytes, name.length + 1);
 }
 
 MapEntry *cob_find_caseless(Heap *heap, const Map *map, Slice name)
 {
-    Buffer lower = lower_case(heap, name);
-    MapEntry *entry = map_find(map, buffer_slice(&lower));
-    VECTOR_FREE(heap, &lower);
+    Slice lower = lower_case(heap, name);
+    MapEntry *entry = map_find(map, lower);
+    free_name(heap, lower);
     return entry;
 }
 
 /* The first of a name keeps it. */
 static void add_caseless(Heap *heap, Map *map, Slice name, uint32_t number)
 {
-    Buffer lower = lower_case(heap, name);
+    Slice lower = lower_case(heap, name);
     bool added;
-    MapEntry *entry = map_add(heap, map, buffer_slice(&lower), &added);
+    MapEntry *entry = map_add(heap, map, lower, &added);
     if (added)
         entry->number = number;
-    VECTOR_FREE(heap, &lower);
+    free_name(heap, lower);
 }
 
 /* A .cob has no names for its statics, so "static3" works too, as it would on the compiled file. */

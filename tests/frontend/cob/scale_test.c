@@ -89,3 +89,15 @@ Test(cob_scale, a_unit_that_never_moved_gets_the_usual_scale)
     EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", "."), 0);
     cr_expect_str_eq(scales_of("unit.cob"), "163840\n16384\n");
 }
+
+Test(cob_scale, the_old_file_is_found_and_replaced_in_any_letter_case)
+{
+    build_old("old", "65536");
+    scratch_write_bytes(&scratch, "UNIT.COB", scratch_read(&scratch, "old/unit.cob"));
+    write_source("4", "7.3");
+    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", "."), 0);
+    cr_expect_null(scratch_read(&scratch, "unit.cob").bytes);
+    cr_expect_str_eq(
+        MODVM(&scratch, "run", "UNIT.COB", "--fire", "Open", "--frames", "30", "--print", "cob:arm.y").out,
+        "262144\n");
+}
