@@ -21,6 +21,7 @@ struct HeapBudget {
     void *user;
     size_t used, limit;
     bool hit_limit;
+    bool refused; /* the allocator turned down the last request for more */
     jmp_buf *escape;
 };
 
@@ -44,9 +45,12 @@ static void *budget_resize(HeapBudget *budget, void *block, size_t old_size, siz
     if (new_size > old_size &&
         (budget->used > budget->limit || new_size - old_size > budget->limit - budget->used)) {
         budget->hit_limit = true;
+        budget->refused = false;
         return NULL;
     }
     void *resized = budget->allocator(budget->user, block, old_size, new_size);
+    if (new_size)
+        budget->refused = !resized;
     if (resized || new_size == 0)
         budget->used += new_size - old_size;
     else
@@ -129,7 +133,8 @@ static _Noreturn void escape(Heap *heap)
 
 void heap_exhaust(Heap *heap)
 {
-    heap->budget->hit_limit = heap->budget->limit != SIZE_MAX;
+    /* A caller may be passing on the allocator's refusal, which a higher limit would not mend. */
+    heap->budget->hit_limit = heap->budget->limit != SIZE_MAX && !heap->budget->refused;
     escape(heap);
 }
 
