@@ -36,6 +36,24 @@ static YamlNode *refuse(Parse *parse, Position position, const char *message)
     return NULL;
 }
 
+/* YAML takes these for letters, so one that a web page left in an indent would change the tree unseen. */
+static bool starts_with_false_blank(Slice text)
+{
+    return slice_starts_with(text, SLICE("\xC2\xA0")) || slice_starts_with(text, SLICE("\xE3\x80\x80"));
+}
+
+/* Where one stands in the indent of a line, or after its dash or a colon, in the bytes before `end`. */
+static const char *find_false_blank(Slice text, size_t end)
+{
+    bool in_indent = true;
+    for (size_t i = 0; i < end && i < text.length; i++) {
+        if ((in_indent || text.bytes[i - 1] == ':') && starts_with_false_blank(slice_after(text, i)))
+            return text.bytes + i;
+        in_indent = text.bytes[i] == '\n' || (in_indent && (text.bytes[i] == ' ' || text.bytes[i] == '-'));
+    }
+    return NULL;
+}
+
 static bool next_event(Parse *parse)
 {
     yaml_event_delete(&parse->event);
@@ -49,6 +67,12 @@ static bool next_event(Parse *parse)
                             : position_of(parse, parser->problem_mark);
     diagnose(parse->diagnostics, SEVERITY_ERROR, "yaml-syntax", position, "not valid YAML: %s%s%s",
              parser->problem, parser->context ? " " : "", parser->context ? parser->context : "");
+    Slice text = parse->source->text;
+    const char *blank = find_false_blank(text, position - parse->source->base + 1);
+    if (blank)
+        diagnose(parse->diagnostics, SEVERITY_NOTE, "yaml-syntax",
+                 parse->source->base + (uint32_t)(blank - text.bytes),
+                 "the cause may be this no-break or wide space, which YAML does not take for a blank");
     return false;
 }
 
@@ -64,6 +88,11 @@ static YamlNode *parse_scalar(Parse *parse, YamlNode *node)
     node->text = slice_copy(
         parse->heap, (Slice){(const char *)parse->event.data.scalar.value, parse->event.data.scalar.length});
     node->quoted = style != YAML_PLAIN_SCALAR_STYLE;
+    if (!node->quoted && find_false_blank(node->text, node->text.length))
+        return refuse(
+            parse, node->position,
+            "there is a no-break or wide space here, which YAML does not take for a blank; retype it, "
+            "or quote the text");
     node->block = style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
     bool null = node->text.length == 0 || slice_equal(node->text, SLICE("~")) ||
                 is_one_of(node->text, "null", "Null", "NULL");
