@@ -46,14 +46,9 @@ static const char *text_of(const Case *test, const char *key)
 
 static Slice from_hexadecimal(const Case *test, const char *digits)
 {
-    Buffer bytes = {0};
-    for (digits += strspn(digits, " \n"); *digits; digits += strspn(digits, " \n")) {
-        char pair[] = {digits[0], digits[1], '\0'};
-        cr_assert_eq(strspn(pair, "0123456789abcdefABCDEF"), 2, "%s: bad hexadecimal", test->title);
-        VECTOR_PUSH(test->scratch.heap, &bytes, (char)strtol(pair, NULL, 16));
-        digits += 2;
-    }
-    return buffer_slice(&bytes);
+    Slice bytes = bytes_of_hexadecimal(test->scratch.heap, digits);
+    cr_assert_not_null(bytes.bytes, "%s: bad hexadecimal", test->title);
+    return bytes;
 }
 
 /* Returns the first file's name. */

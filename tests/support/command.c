@@ -67,22 +67,6 @@ void scratch_write(const Scratch *scratch, const char *name, const char *text)
     scratch_write_bytes(scratch, name, slice_of(text));
 }
 
-static Slice read_to_end(Heap *heap, int file)
-{
-    Buffer contents = {0};
-    char block[4096];
-    for (ssize_t count; (count = read(file, block, sizeof block)) > 0;)
-        buffer_append(heap, &contents, (Slice){block, (size_t)count});
-    close(file);
-    return buffer_finish(heap, &contents);
-}
-
-Slice read_whole_file(Heap *heap, const char *path)
-{
-    int file = open(path, O_RDONLY);
-    return file < 0 ? (Slice){0} : read_to_end(heap, file);
-}
-
 Slice scratch_read(const Scratch *scratch, const char *name)
 {
     return read_whole_file(scratch->heap, scratch_path(scratch, name));

@@ -2,7 +2,7 @@
 #ifndef MODVM_TESTS_SUPPORT_COMMAND_H
 #define MODVM_TESTS_SUPPORT_COMMAND_H
 
-#include "ir/base/slice.h"
+#include "tests/support/files.h"
 
 #include <criterion/criterion.h>
 
@@ -22,8 +22,6 @@ void scratch_write(const Scratch *scratch, const char *name, const char *text);
 void scratch_write_bytes(const Scratch *scratch, const char *name, Slice bytes);
 /* Followed by a NUL. Its `bytes` are NULL if there is no such file. */
 Slice scratch_read(const Scratch *scratch, const char *name);
-/* The same for any path. */
-Slice read_whole_file(Heap *heap, const char *path);
 
 typedef struct Outcome {
     int exit; /* or 128 plus a signal's number */

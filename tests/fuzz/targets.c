@@ -1,0 +1,194 @@
+#include "tests/fuzz/targets.h"
+
+#include "ir/image.h"
+
+#include <stdio.h>
+
+enum {
+    ENVELOPE_HEAD = 20,
+    ENVELOPE_TAIL = 8
+};
+
+Reader envelope_contents(Slice file)
+{
+    return (Reader){.data = {file.bytes + ENVELOPE_HEAD, file.length - ENVELOPE_HEAD - ENVELOPE_TAIL}};
+}
+
+Slice snapshot_parts(Heap *heap, ModvmVm *vm, Slice *program)
+{
+    Collected file = {.heap = heap};
+    if (modvm_snapshot_save(vm, playback_collect, &file) != MODVM_OK)
+        return *program = SLICE("");
+    Reader reader = envelope_contents(file.bytes);
+    read_word64(&reader);
+    for (uint32_t count = read_count(&reader); count; count--)
+        read_slice(&reader);
+    *program = (Slice){file.bytes.bytes, ENVELOPE_HEAD + reader.offset};
+    return slice_after(reader.data, reader.offset);
+}
+
+/* In a block of its exact size, so that the sanitizer sees a read past the end. */
+static ModvmScript exact_file(Heap *heap, Slice bytes)
+{
+    return (ModvmScript){"saved", heap_copy(heap, bytes.bytes, bytes.length), bytes.length};
+}
+
+static ModvmVm *load_snapshot(Playback *playback, const ModvmProgram *program, Slice head, Slice state)
+{
+    Writer writer = {.heap = playback->heap};
+    buffer_append(writer.heap, &writer.buffer, head);
+    buffer_append(writer.heap, &writer.buffer, state);
+    ModvmScript file = exact_file(writer.heap, envelope_end(&writer));
+    ModvmVm *vm;
+    modvm_snapshot_load(&playback->host, program, &file, &vm);
+    return vm;
+}
+
+/* ---- Scripts and game files, as `modvm build` of a folder takes them ---- */
+
+static void build_program(Playback *playback, const Dialect *dialect, const ProgramFiles *files)
+{
+    ModvmModule *module;
+    tools_compile(&playback->host, &(ToolsCompile){.dialect = dialect, .program = files}, &module);
+    modvm_program_free(playback_link(playback, module));
+}
+
+static void build_folder(Playback *playback, const Dialect *dialect)
+{
+    Grouping grouping = {.heap = playback->heap};
+    VECTOR_EACH (const BundleFile, file, &playback->bundle->files)
+        if (tools_classify(file->path, file->bytes) == dialect &&
+            bundle_find(playback->bundle, file->path) == file)
+            VECTOR_PUSH(grouping.heap, &grouping.files, (InputFile){.path = file->path});
+    if (!grouping.files.count)
+        return;
+    tools_group(&playback->host, dialect, &grouping);
+    VECTOR_EACH (const ProgramFiles, files, &grouping.programs)
+        build_program(playback, dialect, files);
+}
+
+static void try_reading(Playback *playback)
+{
+    playback_set(playback, "strict", "");
+    playback_set(playback, "keep-going", "");
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
+        if ((*dialect)->frontend->emits)
+            playback_set(playback, "emit", (*dialect)->frontend->emits);
+        build_folder(playback, *dialect);
+    }
+    playback_require(playback, !playback->met_bad_code, "a front end makes only code that verifies");
+}
+
+/* ---- Running ---- */
+
+static void require_restorable(Playback *playback, const ModvmProgram *program, ModvmVm *vm)
+{
+    Slice head;
+    Slice state = snapshot_parts(playback->heap, vm, &head);
+    Playback *second = playback_new(playback->heap, playback->bundle);
+    ModvmVm *restored = head.length ? load_snapshot(second, program, head, state) : NULL;
+    playback_require(playback, restored || playback->met_limit || second->met_limit,
+                     "a snapshot that was saved can be loaded");
+    if (restored)
+        playback_go_on(second, restored);
+    modvm_vm_free(restored);
+}
+
+static void try_running(Playback *playback)
+{
+    ModvmProgram *program = playback_link(playback, playback_compile(playback));
+    ModvmVm *vm = playback_new_vm(playback, program);
+    if (vm) {
+        playback_start(playback, vm);
+        require_restorable(playback, program, vm);
+        playback_finish(playback, vm);
+    }
+    modvm_vm_free(vm);
+    modvm_program_free(program);
+    playback_require(playback, !playback->met_bad_code, "a front end makes only code that verifies");
+    if (!vm || playback->met_limit)
+        return;
+    Playback *plain = playback_new(playback->heap, playback->bundle);
+    playback_set(plain, "optimise", "0");
+    const char *expected = playback_run(plain);
+    const char *actual = buffer_finish(playback->heap, &playback->results).bytes;
+    playback_require(playback, plain->met_limit || strcmp(expected, actual) == 0,
+                     "the results are the same at -O0");
+}
+
+/* ---- What the library saves ---- */
+
+static void try_module(Playback *playback)
+{
+    const BundleFile *image = bundle_find(playback->bundle, IMAGE_FILE);
+    if (!image)
+        return;
+    Writer writer = {.heap = playback->heap};
+    envelope_begin(&writer, &module_file_envelope);
+    write_unsigned(&writer, 1);
+    write_slice(&writer, image->bytes);
+    ModvmScript file = exact_file(writer.heap, envelope_end(&writer));
+    ModvmModule *module;
+    modvm_module_load(&playback->host, &file, &module);
+    ModvmProgram *program = playback_link(playback, module);
+    ModvmVm *vm = playback_new_vm(playback, program);
+    if (vm) {
+        tools_dump(program, playback_collect, &(Collected){.heap = writer.heap});
+        playback_start(playback, vm);
+        snapshot_parts(writer.heap, vm, &(Slice){0});
+        playback_finish(playback, vm);
+    }
+    modvm_vm_free(vm);
+    modvm_program_free(program);
+}
+
+static void try_snapshot(Playback *playback)
+{
+    const BundleFile *state = bundle_find(playback->bundle, STATE_FILE);
+    const BundleFile *store = bundle_find(playback->bundle, STORE_FILE);
+    ModvmProgram *program = playback_link(playback, playback_compile(playback));
+    ModvmVm *vm = playback_new_vm(playback, program);
+    Slice head = {0};
+    if (vm && state) {
+        snapshot_parts(playback->heap, vm, &head);
+        modvm_vm_free(vm);
+        vm = head.length ? load_snapshot(playback, program, head, state->bytes) : NULL;
+    }
+    if (vm && store) {
+        ModvmScript file = exact_file(playback->heap, store->bytes);
+        modvm_store_import(vm, &file);
+    }
+    if (vm) {
+        playback_go_on(playback, vm);
+        snapshot_parts(playback->heap, vm, &head);
+        playback_finish(playback, vm);
+    }
+    modvm_vm_free(vm);
+    modvm_program_free(program);
+}
+
+const Target targets[] = {{"erm", try_reading, false},  {"qsp", try_reading, false},
+                          {"wolf", try_reading, false}, {"cob", try_reading, false},
+                          {"module", try_module, true}, {"snapshot", try_snapshot, true},
+                          {"run", try_running, false},  {0}};
+
+const Target *target_named(Slice name)
+{
+    for (const Target *target = targets; target->name; target++)
+        if (slice_equal(slice_of(target->name), name))
+            return target;
+    return NULL;
+}
+
+const char *target_try(const Target *target, Slice input)
+{
+    Heap *heap = heap_create(NULL, NULL, 0);
+    Bundle bundle = bundle_parse(heap, input);
+    Playback *playback = playback_new(heap, &bundle);
+    target->attempt(playback);
+    const char *broken = playback->broken;
+    if (broken)
+        fprintf(stderr, "%s", buffer_finish(heap, &playback->messages).bytes);
+    heap_destroy(heap);
+    return broken;
+}
