@@ -8,6 +8,7 @@ enum {
     ERM_EVENT_FIRST_TIMER = 30000,
     ERM_EVENT_AFTER_INSTRUCTIONS = 30370,
     ERM_EVENT_FIRST_OWN_TIMER = 0x60000000, /* of a trigger that gives its own days: !?TM1/28/7/255 */
+    ERM_EVENT_FIRST_OF_ERA = 77001,
     ERM_EVENT_EVERY_DAY = 77018,
     ERM_EVENT_FIRST_NAMED = 95000,
     ERM_EVENT_SORT = 0x7FFFFFF0 /* the routine behind Erm_CustomStableSortInt32Array */

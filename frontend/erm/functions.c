@@ -166,11 +166,13 @@ static void repeat_pass(ErmLowering *lowering, IrOperand top)
     erm_end_cold(lowering, lowering->after_event);
 }
 
+/* As the classic triggers do under ErmLegacySupport. */
 static bool clears_global_y(const ErmLowering *lowering)
 {
     int32_t id = lowering->event->id;
-    return lowering->program->legacy && !is_legacy_function(id) && id != ERM_EVENT_SORT &&
-           (id < 31000 || !erm_event_is_function(id)) && (id < 77000 || id >= ERM_EVENT_FIRST_NAMED);
+    bool is_eras_own = id >= ERM_EVENT_FIRST_OF_ERA && id < ERM_EVENT_FIRST_NAMED;
+    return lowering->program->legacy && (id < 0 || !erm_event_is_function(id)) && !is_eras_own &&
+           id != ERM_EVENT_SORT;
 }
 
 static void test_trigger(ErmLowering *lowering, const ErmStatement *trigger)
@@ -321,7 +323,7 @@ static Slice function_name(ErmLowering *lowering, const ErmEvent *event)
     Heap *heap = lowering->program->heap;
     Buffer *name = &lowering->scratch;
     name->count = 0;
-    if (event->name.bytes && event->id > 77000) {
+    if (event->name.bytes && event->id >= ERM_EVENT_FIRST_OF_ERA) {
         buffer_append(heap, name, SLICE("FU("));
         text_show(heap, name, event->name, lowering->program->compilation->encoding);
         buffer_append(heap, name, SLICE(")"));

@@ -37,6 +37,7 @@ typedef struct Grouper {
     Map homes;         /* each folder that is a program, to Entries * */
     Map installations; /* each folder of mods, likewise */
     Map shared;        /* each folder of mods, to the lib/ and lib_end/ scripts that it loads */
+    Map mod_folders;   /* where the mods are */
 } Grouper;
 
 static bool is_script(Slice path)
@@ -356,7 +357,8 @@ static void rank_mods(Grouper *grouper, Entries *entries, Slice folder)
         return;
     VECTOR_EACH (Entry, entry, entries) {
         uint32_t line = line_of(grouper, &lines, path_name(entry->home));
-        entry->rank = line ? (int32_t)line : -1;
+        if (entry->in_mod && !entry->order)
+            entry->rank = line ? (int32_t)line : -1;
     }
 }
 
@@ -379,16 +381,32 @@ static Slice installation_of(const Grouper *grouper, Slice mod)
 
 static void load_homes(Grouper *grouper)
 {
-    bool has_mods = grouper->grouping->programs.count != 0;
     VECTOR_EACH (const MapEntry, home, &grouper->homes.entries) {
         Slice owner = {0};
-        const MapEntry *shared = find_maps_owner(home->key, &owner)
-                                     ? map_find(&grouper->shared, installation_of(grouper, owner))
-                                     : NULL;
-        /* The maps that come with a mod must not make running the mod ambiguous. */
-        load(grouper, home->pointer, shared ? shared->pointer : &grouper->libraries, home->key,
-             shared && has_mods && grouper->grouping->together);
+        bool is_map = find_maps_owner(home->key, &owner);
+        const MapEntry *shared = is_map ? map_find(&grouper->shared, installation_of(grouper, owner)) : NULL;
+        /* The maps that come with mods must not make running the mods ambiguous. */
+        bool bundled =
+            shared && grouper->grouping->together && map_find(&grouper->mod_folders, path_folder(owner));
+        load(grouper, home->pointer, shared ? shared->pointer : &grouper->libraries, home->key, bundled);
     }
+}
+
+/* One map that is to be run with mods, and is no part of them, loads after their libraries. */
+static void join_lone_map(Grouper *grouper)
+{
+    Slice owner = {0};
+    if (!grouper->grouping->together || grouper->installations.entries.count != 1 ||
+        grouper->homes.entries.count != 1 || !find_maps_owner(grouper->homes.entries.items[0].key, &owner))
+        return;
+    Entries *mods = grouper->installations.entries.items[0].pointer;
+    VECTOR_EACH (const Entry, entry, mods)
+        if (slice_equal(entry->home, owner))
+            return;
+    const Entries *map = grouper->homes.entries.items[0].pointer;
+    VECTOR_EACH (const Entry, entry, map)
+        VECTOR_PUSH(grouper->heap, mods, *entry);
+    grouper->homes = (Map){0};
 }
 
 /* Files that the user named to be run together come in that order, after any that a walk found. */
@@ -421,7 +439,10 @@ void erm_group(Grouping *grouping)
                        : entries_of(&grouper, &grouper.homes, entry.home);
         }
         VECTOR_PUSH(grouper.heap, list, entry);
+        if (entry.in_mod && !file->library)
+            map_add(grouper.heap, &grouper.mod_folders, path_folder(entry.home), NULL);
     }
+    join_lone_map(&grouper);
     add_named(&grouper, &named);
     load_installations(&grouper);
     load_homes(&grouper);

@@ -174,7 +174,7 @@ void erm_lower_game(ErmLowering *lowering, const ErmCommand *command)
         reject_command(lowering, receiver, command);
         return;
     }
-    IrOperand values[MOST_VALUES];
+    IrOperand values[MOST_VALUES] = {{0}};
     add_selectors(lowering, &call, receiver->selector);
     add_parameters(lowering, &call, values);
     const char name[] = {receiver->letters[0], receiver->letters[1], ':', command->letter};

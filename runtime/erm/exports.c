@@ -149,7 +149,8 @@ static bool square_root(Native *native)
 
 static bool power(Native *native)
 {
-    double result = pow(float_from_bits(number(native, 0)), float_from_bits(number(native, 1)));
+    double result =
+        pow((double)float_from_bits(number(native, 0)), (double)float_from_bits(number(native, 1)));
     return give(native, float_to_bits((float)result));
 }
 
