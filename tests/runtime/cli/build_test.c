@@ -212,7 +212,8 @@ Test(cli_build, outputs_within_the_tree_are_not_built_in_their_turn)
 Test(cli_build, a_project_cannot_write_through_a_link)
 {
     put("mod/qsp-project.json",
-        "{\"project\": [{\"module\": \"lib/m.qsp\", \"files\": [{\"path\": \"a.qsps\"}]}]}");
+        "{\"project\": [{\"module\": \"lib/m.qsp\", \"files\": [{\"path\": \"a.qsps\"}]},"
+        " {\"module\": \"game.qsp\", \"files\": [{\"path\": \"a.qsps\"}]}]}");
     put("mod/a.qsps", "# start\n--\n");
     shell("mkdir elsewhere && ln -s ../elsewhere mod/lib");
     EXPECT_HOLDS(RUN("build", "mod", "--emit", "qsp", "-o", "mod").err, "outside the output folder");
