@@ -169,8 +169,7 @@ typedef enum WolfTextTest {
     WOLF_TEXT_MATCHES
 } WolfTextTest;
 
-/* WOLF_DATABASE's flags, with the assignment in bits 4-7 and the database in 8-11; and its special indexes.
- */
+/* WOLF_DATABASE's flags, with the assignment in bits 4-7 and the database in 8-11; and special indexes. */
 enum {
     WOLF_CELL_INDIRECT = 1,
     WOLF_CELL_TEXT = 2,

@@ -245,8 +245,7 @@ static void group_together(Grouper *grouper)
         add_folder(grouping, program, entry->pointer);
 }
 
-/* A paste goes with the databases and maps of its own folder, unless those have common events of their own.
- */
+/* A paste goes with the databases and maps of its own folder, unless that has common events too. */
 static void group_apart(Grouper *grouper)
 {
     Grouping *grouping = grouper->grouping;

@@ -98,8 +98,7 @@ static void call_directly(WolfLowering *lowering, int32_t index)
     else if (inputs.result_index && callee->pasted)
         wolf_warn(lowering, "wolf-no-result",
                   "'%.*s' is a paste, which does not say where its result is, so nothing is stored; give it "
-                  "an export "
-                  "header with RETURN_VAL_TARGET",
+                  "an export header with RETURN_VAL_TARGET",
                   SLICE_FORMAT(callee->name));
 }
 

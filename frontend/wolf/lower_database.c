@@ -87,8 +87,7 @@ static IrOperand lower_type(WolfLowering *lowering)
     if (!found->written)
         wolf_warn(lowering, "wolf-missing-database",
                   "this type of the changeable database is not among the files and nothing writes to it, so "
-                  "this reads 0 "
-                  "or an empty string; add CDataBase.Auto.txt");
+                  "this reads 0 or an empty string; add CDataBase.Auto.txt");
     else if (project->game.databases[WOLF_CHANGEABLE].loaded)
         wolf_warn(lowering, "wolf-missing-database",
                   "the changeable database has no type '%.*s'; one is made for this run",

@@ -192,8 +192,7 @@ static void note_read(WolfLowering *lowering, const WolfVariable *variable)
     lowering->warned_of_sharing = true;
     wolf_warn(lowering, "wolf-shared-self",
               "CSelf%d is set before a wait and read after it, but the parallel events %s and %s both run "
-              "this event "
-              "and share its CSelf, so either may change it meanwhile",
+              "this event and share its CSelf, so either may change it meanwhile",
               variable->cself, sharers[0].bytes, sharers[1].bytes);
 }
 
@@ -227,8 +226,7 @@ static IrOperand call_for(WolfLowering *lowering, const WolfVariable *variable, 
                         (IrOperand[]){variable->operand, ir_integer(lowering->event), value}, 2 + writes);
 }
 
-/* Emits the fast path of a read or a write of `value`, if there is one, and returns where it goes on a miss.
- */
+/* Emits the fast path of a read or a write of `value`, if there is one, and gives its label for a miss. */
 static IrOperand try_fast(WolfLowering *lowering, const WolfVariable *variable, IrOperand value, bool writes)
 {
     IrOperand column = variable->storage == WOLF_IN_DATABASE

@@ -80,8 +80,7 @@ bool wolf_next_line(Slice *text, Slice *line);
 /* Without blanks at either side, no-break and wide ones too. */
 Slice wolf_trim(Slice text);
 
-/* An event's index, or WOLF_NONE. Pasted text may have been folded, so `loosely` lets the folded name serve.
- */
+/* An event's index, or WOLF_NONE. Pasted text may have been folded, so `loosely` takes a folded name. */
 int32_t wolf_event_named(WolfProject *project, Slice name, bool loosely);
 /* The same for what a user calls it: its name, or its id. */
 int32_t wolf_event_spelt(WolfProject *project, Slice spelling);

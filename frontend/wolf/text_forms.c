@@ -97,8 +97,7 @@ bool wolf_read_character_effect(WolfLine *line)
     return wolf_read_form(line);
 }
 
-/* (16 * kind + 256 * number in its list + how it is named << 24, frames, 0, 0, volume, pitch, where it loops)
- */
+/* (16 * kind + 256 * number in its list + how it is named << 24, frames, 0, 0, volume, pitch, loop point) */
 static bool read_sound(WolfLine *line)
 {
     const WolfCapture *got = line->got;

@@ -83,7 +83,7 @@ static Value result_of(WolfState *state, int32_t event)
     if (item == WOLF_NONE)
         return NO_VALUE;
     return wolf_cself_is_text(item) ? wolf_get(state, WOLF_AT_CSELF + item, event)
-                                    : integer_value(*wolf_cself(state, event, item));
+                                    : integer_value(*wolf_cself_cell(state, event, item));
 }
 
 bool wolf_find_routine(Model *model, Slice name, Callee *callee)
@@ -100,7 +100,7 @@ Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments
     /* Numbers alone, the usual case, go straight to their cells. */
     if (count <= WOLF_INPUTS && !state->game->events.items[event].text_count)
         for (; passed < count && value_kind(arguments[passed]) == VALUE_INTEGER; passed++)
-            *wolf_cself(state, event, (int32_t)passed) = value_integer(arguments[passed]);
+            *wolf_cself_cell(state, event, (int32_t)passed) = value_integer(arguments[passed]);
     if (passed < count)
         wolf_pass_inputs(state, event, arguments, count);
     Task *task = task_create(model->vm, state->program->code->routines[event], NULL, 0);

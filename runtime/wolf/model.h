@@ -156,7 +156,7 @@ static inline int32_t *wolf_caller(const WolfState *state)
 }
 
 /* The cell of a CSelf that holds a number. Both indexes must be in range. */
-static inline int32_t *wolf_cself(const WolfState *state, int32_t event, int32_t item)
+static inline int32_t *wolf_cself_cell(const WolfState *state, int32_t event, int32_t item)
 {
     const WolfProgram *program = state->program;
     return item < WOLF_INPUTS

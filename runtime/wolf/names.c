@@ -188,8 +188,7 @@ bool wolf_resolve(Model *model, Slice name, Place *place)
     if (!found)
         vm_fail(model->vm, "unknown-name",
                 "WOLF has no variable '%.*s'; names look like V3, V1-0, S3, Sys8, CSelf10, EVENT.CSelf10, "
-                "Ev3.Self0, "
-                "cdb[TYPE:ROW:FIELD] or hero.x",
+                "Ev3.Self0, cdb[TYPE:ROW:FIELD] or hero.x",
                 SLICE_FORMAT(name));
     return found;
 }
@@ -352,8 +351,7 @@ static Slice spelling_of(WolfState *state, Heap *heap, int32_t level, int32_t ty
                   : slice_format(heap, "%d", index);
 }
 
-/* A cell that started as something and is now 0 is listed too, or importing would bring the old value back.
- */
+/* A cell that started as something and is now 0 is listed too, or importing would bring that back. */
 static void list_column(Lister *lister, WolfCell cell)
 {
     WolfState *state = lister->state;

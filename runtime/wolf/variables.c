@@ -79,8 +79,9 @@ int32_t *wolf_cell_of(WolfState *state, WolfAddress address, int32_t event)
                              wolf_selves_of(state->map, &state->map->events.items[index]) + address.item);
     }
     event = owner_of(state, address, event);
-    return event == WOLF_NONE || wolf_cself_is_text(address.item) ? NULL
-                                                                  : wolf_cself(state, event, address.item);
+    return event == WOLF_NONE || wolf_cself_is_text(address.item)
+               ? NULL
+               : wolf_cself_cell(state, event, address.item);
 }
 
 Value *wolf_slot_of(WolfState *state, WolfAddress address, int32_t event)
