@@ -37,7 +37,7 @@ static void read_schema(WolfBinary *schema, WolfType *type)
 
 /* A row holds its numbers, then its strings; a field's position says which of them it is. */
 typedef struct Layout {
-    WolfField *fields[2][WOLF_MOST_FIELDS];
+    WolfField *fields[2][WOLF_MOST_FIELDS + 1]; /* each list ends with NULL */
     uint32_t counts[2];
 } Layout;
 
@@ -77,10 +77,10 @@ static void read_cells(WolfBinary *binary, WolfType *type)
             WOLF_BINARY_ITEMS(binary, &field->numbers, rows);
     }
     for (uint32_t row = 0; row < rows; row++) {
-        for (uint32_t i = 0; i < layout.counts[0]; i++)
-            layout.fields[0][i]->numbers.items[row] = wolf_binary_number(binary);
-        for (uint32_t i = 0; i < layout.counts[1]; i++)
-            wolf_binary_string(binary, &layout.fields[1][i]->texts.items[row]);
+        for (WolfField **field = layout.fields[0]; *field; field++)
+            (*field)->numbers.items[row] = wolf_binary_number(binary);
+        for (WolfField **field = layout.fields[1]; *field; field++)
+            wolf_binary_string(binary, &(*field)->texts.items[row]);
     }
 }
 

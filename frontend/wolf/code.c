@@ -37,15 +37,15 @@ static Slice unescape(Heap *heap, Slice text)
 {
     if (!text.length || !memchr(text.bytes, '<', text.length))
         return text;
-    Buffer result = {0};
-    VECTOR_RESERVE(heap, &result, text.length);
+    char *result = HEAP_ARRAY(heap, char, text.length + 1);
+    size_t length = 0;
     while (text.length) {
         bool line_break = slice_starts_with(text, SLICE("<\\n>"));
         bool quote = slice_starts_with(text, SLICE("<dqrt>"));
-        result.items[result.count++] = (char)(line_break ? '\n' : quote ? '"' : text.bytes[0]);
+        result[length++] = (char)(line_break ? '\n' : quote ? '"' : text.bytes[0]);
         text = slice_after(text, line_break ? 4 : quote ? 6 : 1);
     }
-    return buffer_slice(&result);
+    return (Slice){result, length};
 }
 
 /* Older editors leave quotes inside a string as they are, so one ends only before a comma or at the end. */

@@ -72,7 +72,7 @@ typedef struct WolfVariable {
 /* Notes where each variable that is used as a pointer is likely to point. */
 void wolf_guess_pointers(WolfLowering *lowering);
 IrOperand wolf_cself(WolfLowering *lowering, int32_t event, int32_t item);
-WolfVariable wolf_variable_at(WolfLowering *lowering, int32_t address);
+WolfVariable wolf_variable_at(WolfLowering *lowering, int32_t number);
 /* `guess` is an address near the likely one, or 0. */
 WolfVariable wolf_variable_through(WolfLowering *lowering, IrOperand address, int32_t guess);
 WolfVariable wolf_variable_in_cell(WolfLowering *lowering, int32_t database, const IrOperand *cell);

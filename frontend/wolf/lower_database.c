@@ -127,11 +127,9 @@ static IrOperand lower_question(WolfLowering *lowering)
 static void transfer(WolfLowering *lowering, const WolfVariable *target, IrOperand value, bool is_text)
 {
     int32_t assignment = wolf_bits(wolf_number(lowering->command, FLAGS), 4, 4);
-    if (assignment == WOLF_ASSIGN)
-        wolf_write(lowering, target, value);
-    else if (assignment == WOLF_ASSIGN_ADD && (target->is_text || (is_text && !target->is_number)))
+    if (assignment == WOLF_ASSIGN_ADD && (target->is_text || (is_text && !target->is_number)))
         wolf_append(lowering, target, (WolfParts){&value, 1, 1});
-    else if (target->is_text)
+    else if (assignment == WOLF_ASSIGN || target->is_text)
         wolf_write(lowering, target, value);
     else
         wolf_assign(lowering, target, assignment, wolf_as_number(lowering, value), WOLF_SATURATION);

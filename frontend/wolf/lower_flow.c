@@ -188,21 +188,21 @@ static bool runs_once(const Block *block)
     return block->opener->code == WOLF_REPEAT && wolf_number(block->opener, 0) == 1;
 }
 
-/* Nothing, for a block that keeps no state. */
-static IrOperand state_of(Flow *flow, Block *block)
+/* Gives the block its register, if it needs one. */
+static bool keeps_state(Flow *flow, Block *block)
 {
     bool needed =
         block->opener->code == WOLF_REPEAT ? !runs_once(block) : block->has_else && block->has_label;
     if (needed && block->state.kind == IR_ABSENT)
         block->state = ir_new_raw(flow->lowering->builder);
-    return block->state;
+    return needed;
 }
 
 static void open_loop(Flow *flow, Block *block)
 {
     WolfLowering *lowering = flow->lowering;
-    IrOperand turns = state_of(flow, block);
-    if (turns.kind != IR_ABSENT) {
+    if (keeps_state(flow, block)) {
+        IrOperand turns = block->state;
         IrOperand count = wolf_operand(lowering, 0);
         EMIT(IR_MOVE, turns, count);
         if (count.kind != IR_INTEGER || count.value <= 0)
@@ -266,7 +266,7 @@ static void open_branch(Flow *flow, Block *block)
 {
     WolfLowering *lowering = flow->lowering;
     block->otherwise = block->has_else ? ir_new_label(lowering->builder) : block->exit;
-    if (state_of(flow, block).kind != IR_ABSENT)
+    if (keeps_state(flow, block))
         EMIT(IR_MOVE, block->state, ir_integer(1));
     if (block->opener->code == WOLF_CHOICE)
         open_choice(flow, block);
@@ -312,7 +312,7 @@ static void jump_to(Flow *flow, const Label *label, uint32_t index)
     WolfLowering *lowering = flow->lowering;
     for (Block *block = flow->blocks[label->index]; block && (index < block->start || index > block->end);
          block = block->parent)
-        if (state_of(flow, block).kind != IR_ABSENT)
+        if (keeps_state(flow, block))
             enter_from_outside(flow, block);
     EMIT(IR_JUMP, label->target);
 }
@@ -446,7 +446,7 @@ static void lower_entrance(Flow *flow, const Label *label)
     WolfLowering *lowering = flow->lowering;
     ir_bind(lowering->builder, label->entrance);
     for (Block *block = flow->blocks[label->index]; block; block = block->parent) {
-        if (state_of(flow, block).kind == IR_ABSENT)
+        if (!keeps_state(flow, block))
             continue;
         IrOperand offset =
             ir_binary(lowering->builder, IR_SUBTRACT, flow->from, ir_integer((int32_t)block->start));

@@ -49,7 +49,7 @@ extern const Frontend wolf_frontend;
 
 /* ---- files.c ---- */
 
-WolfFileKind wolf_classify(const char *path, Slice head);
+WolfFileKind wolf_classify(const char *file, Slice head);
 void wolf_group(Grouping *grouping);
 /* What a file's forms share: "a/DataBase" for a/DataBase.dat, a/DataBase.Auto.txt and a/DataBase/03.txt. */
 Slice wolf_subject_path(Slice path);

@@ -52,6 +52,7 @@ static const Form forms[] = {
     PICTURE_EFFECT(9, "[自動パターン切替(ループ)]開始パターン[$]→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     PICTURE_EFFECT(10, "[自動パターン切替(往復)]開始パターン[$]←→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     {WOLF_EFFECT, "[ズーム]中心X$/中心Y$/$%" FRAMES, 7, {2, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
+    {WOLF_EFFECT, "$[変換/色相彩度明度]色$/彩$/明$", 7, {16 * 21, 0, GOT(0), GOT(0), GOT(1), GOT(2), GOT(3)}},
     {WOLF_PARTY, "$人目の前に[$]を挿入", 3, {257, GOT(0), GOT(1)}},
     {WOLF_SOUND, "メモリ全解放", 1, {515}},
     {WOLF_SOUND, "BGM停止/処理時間:$フレーム", 2, {0xFFFF00, GOT(0)}},
@@ -97,17 +98,22 @@ bool wolf_read_character_effect(WolfLine *line)
     return wolf_read_form(line);
 }
 
-/* (16 * kind + 256 * number in its list + how it is named << 24, frames, 0, 0, volume, pitch, loop point) */
+#define LISTED_SOUND "{BGM|BGS|SE}#「@」{(0チャンネル)|}再生/{処理時間|遅延}:$フレーム"
+
+/* (16 * kind + 256 * number in its list + how it is named << 24, frames, 0, 0, volume, pitch, loop, pan) */
 static bool read_sound(WolfLine *line)
 {
     const WolfCapture *got = line->got;
-    bool listed = wolf_line_is(line, "{BGM|BGS|SE}#「@」{(0チャンネル)|}再生/{処理時間|遅延}:$フレーム");
+    bool panned = wolf_line_is(line, LISTED_SOUND "/パン:$");
+    bool listed = panned || wolf_line_is(line, LISTED_SOUND);
     bool loops = !listed && wolf_line_is(line, "{BGM|BGS}ファイル[@]音$%周$%ル$ms再生/処理時間:$フレーム");
     if (!listed && !loops &&
         !wolf_line_is(line, "{BGM|BGS|SE}ファイル[@]音$%周$%{(0チャンネル)|}再生/遅延:$フレーム"))
         return false;
     wolf_put(line, 0, got[0].value << 4 | (listed ? (got[1].value & 0xFFFF) << 8 : 2 << 24));
     wolf_put_operand(line, 1, got[5]);
+    if (panned)
+        wolf_put_operand(line, 7, got[6]);
     if (listed)
         return true;
     wolf_put_string(line, 0, wolf_original(&line->matcher, got[1]));
@@ -137,8 +143,7 @@ static bool read_packed(WolfLine *line)
     if (line->command.code == WOLF_SHAKE &&
         wolf_line_is(line, "強さ#速度#{縦揺れ|横揺れ|シェイク停止}" FRAMES)) {
         wolf_put(line, 0,
-                 ((got[0].value + 15U) & 15) | ((got[1].value + 15U) & 15) << 4 |
-                     (unsigned)got[2].value << 8);
+                 ((got[0].value & 15) + 15) % 16 | ((got[1].value & 15) + 15) % 16 << 4 | got[2].value << 8);
         wolf_put_operand(line, 1, got[4]);
         return true;
     }
