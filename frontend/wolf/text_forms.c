@@ -53,6 +53,7 @@ static const Form forms[] = {
     PICTURE_EFFECT(10, "[自動パターン切替(往復)]開始パターン[$]←→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     {WOLF_EFFECT, "[ズーム]中心X$/中心Y$/$%" FRAMES, 7, {2, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
     {WOLF_EFFECT, "$[変換/色相彩度明度]色$/彩$/明$", 7, {16 * 21, 0, GOT(0), GOT(0), GOT(1), GOT(2), GOT(3)}},
+    {WOLF_EFFECT, "$[Zオーダー]を[$]へ変更", 5, {16 * 28, 0, GOT(0), GOT(0), GOT(1)}},
     {WOLF_PARTY, "$人目の前に[$]を挿入", 3, {257, GOT(0), GOT(1)}},
     {WOLF_SOUND, "メモリ全解放", 1, {515}},
     {WOLF_SOUND, "BGM停止/処理時間:$フレーム", 2, {0xFFFF00, GOT(0)}},
