@@ -75,7 +75,7 @@ static void lower_game(QspUnit *unit, QspSurroundings surroundings)
     write_byte(&section, unit->wide_blanks);
     write_slice(&section, surroundings.folder);
     write_slice(&section, surroundings.modules);
-    write_unsigned(&section, unit->kind == QSP_UNIT_GAME ? qsp_lower_root(unit).index : 0);
+    write_unsigned(&section, unit->kind == QSP_UNIT_GAME ? (uint32_t)qsp_lower_root(unit).index : 0);
     write_unsigned(&section, unit->locations.entries.count);
     VECTOR_EACH (const MapEntry, entry, &unit->locations.entries) {
         QspRoutine *routine = entry->pointer;
@@ -121,16 +121,29 @@ void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy
         lower_game(&unit, surroundings);
 }
 
-void qsp_compile_fragment(Compilation *compilation, QspCode code, bool legacy, bool wide_blanks)
+/* Whether each literal was parsed as one, and nothing shows the text: no message and no action's source. */
+static bool is_whole_template(const QspUnit *unit, uint32_t literal_count)
+{
+    VECTOR_EACH (QspRoutine *, routine, &unit->routines)
+        if ((*routine)->kind == QSP_ACTION)
+            return false;
+    return unit->slots.count == literal_count && !unit->compilation->diagnostics.list.count;
+}
+
+bool qsp_compile_fragment(Compilation *compilation, QspFragment fragment)
 {
     QspUnit unit;
-    qsp_unit_begin(&unit, compilation, QSP_UNIT_FRAGMENT, legacy);
-    unit.wide_blanks = wide_blanks;
-    QspRoutine *routine = qsp_add_routine(&unit, QSP_FRAGMENT, SLICE(""), code);
+    qsp_unit_begin(&unit, compilation, QSP_UNIT_FRAGMENT, fragment.legacy);
+    unit.wide_blanks = fragment.wide_blanks;
+    unit.is_template = fragment.literal_count != 0;
+    QspRoutine *routine = qsp_add_routine(&unit, QSP_FRAGMENT, SLICE(""), fragment.code);
     if (!parse_and_analyse(&unit))
-        return;
+        return !unit.is_template;
+    if (unit.is_template && !is_whole_template(&unit, fragment.literal_count))
+        return false;
     qsp_function_of(&unit, routine, false);
     qsp_lower_pending(&unit);
+    return true;
 }
 
 /* A player starts at a game's first location. */

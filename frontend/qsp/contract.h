@@ -12,6 +12,8 @@
 /* No variable has a space in its name. The two windows are slots. */
 #define QSP_MAIN_WINDOW "main window"
 #define QSP_STATUS_WINDOW "status window"
+/* The table from which a template takes its numbers and strings when it starts. */
+#define QSP_LITERALS "template literals"
 
 /* The section that describes a game or a library:
  *   byte      whether no-break and wide spaces count as blanks

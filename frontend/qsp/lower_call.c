@@ -230,6 +230,18 @@ static void lower_foreign(QspLowering *lowering)
     qsp_builtin_effect(lowering, "set_result", &result, 1);
 }
 
+/* All at once, since whatever the template calls may fill the table anew. */
+static void read_slots(QspLowering *lowering)
+{
+    VECTOR_EACH (QspExpression *, each, &lowering->unit->slots) {
+        QspExpression *slot = *each;
+        slot->early = qsp_new_register(lowering, slot->type);
+        QSP_EMIT(lowering, IR_TABLE_GET, slot->early,
+                 ir_variable(lowering->module, SLICE(QSP_LITERALS), IR_VARIABLE_TABLE, 1),
+                 ir_integer(slot->number));
+    }
+}
+
 void qsp_lower_pending(QspUnit *unit)
 {
     for (uint32_t i = 0; i < unit->pending.count; i++) {
@@ -241,6 +253,8 @@ void qsp_lower_pending(QspUnit *unit)
         lowering.routine = routine;
         lowering.uses_locals = !routine->tangled;
         lowering.direct = pending.direct;
+        if (i == 0)
+            read_slots(&lowering);
         if (pending.direct)
             lower_direct(&lowering);
         else if (routine->foreign.bytes)

@@ -376,7 +376,8 @@ QspValue qsp_lower_value(QspLowering *lowering, QspExpression *expression)
     QspType type = qsp_type(lowering->unit, expression);
     if (expression->early.kind != IR_ABSENT) {
         QspValue value = {type, expression->early};
-        expression->early = (IrOperand){0};
+        if (expression->kind != QSP_SLOT)
+            expression->early = (IrOperand){0};
         return value;
     }
     if (qsp_is_join(lowering->unit, expression))

@@ -262,6 +262,22 @@ static QspExpression *parse_name(Scanner *scanner)
     return word == QSP_WORD_NONE ? parse_variable(scanner, name) : parse_call(scanner, word, name);
 }
 
+static QspExpression *make_slot(Scanner *scanner, QspType type, uint32_t index)
+{
+    QspParser *parser = scanner->parser;
+    QspExpression *slot = qsp_node(parser, QSP_SLOT, NULL, 0);
+    slot->type = (uint8_t)type;
+    slot->number = (int32_t)index;
+    VECTOR_PUSH(parser->heap, &parser->unit->slots, slot);
+    return slot;
+}
+
+static bool takes_slots(const Scanner *scanner)
+{
+    return scanner->parser->unit->is_template && !scanner->parser->inside_string &&
+           !scanner->parser->generation;
+}
+
 static QspExpression *parse_number(Scanner *scanner, bool negative)
 {
     enum {
@@ -271,6 +287,11 @@ static QspExpression *parse_number(Scanner *scanner, bool negative)
     uint32_t number = (uint32_t)qsp_take_digits(&scanner->rest, scanner->legacy);
     if (scanner->legacy && before - scanner->rest.length > LEGACY_MOST_DIGITS)
         number = INT32_MAX;
+    if (takes_slots(scanner)) {
+        QspExpression *slot = make_slot(scanner, QSP_NUMBER, number);
+        return count_items(
+            scanner, negative ? qsp_operation_node(scanner->parser, QSP_WORD_NEGATE, &slot, 1) : slot, 1);
+    }
     QspExpression *node = qsp_node(scanner->parser, QSP_LITERAL_NUMBER, NULL, 0);
     node->number = (int32_t)(negative ? 0 - number : number);
     return count_items(scanner, node, 1);
@@ -306,6 +327,8 @@ static QspExpression *parse_string(Scanner *scanner)
         return fail(scanner, qsp_fault(parser, start, "qsp-unclosed-text", "this quote is never closed"));
     scanner->rest = qsp_between(at + 1, end);
     Units text = qsp_between(start + 1, at);
+    if (takes_slots(scanner) && !has_angle)
+        return count_items(scanner, make_slot(scanner, QSP_TEXT, (uint32_t)qsp_take_digits(&text, false)), 1);
     if (doubled)
         text = undouble(parser->heap, text, *start);
     if (!has_angle)

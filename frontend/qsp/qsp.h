@@ -27,8 +27,17 @@ Slice qsp_normal_path(Heap *heap, Slice path);
 /* The sources of the project's module that is built as `path`; none if there is no such module. */
 Slices qsp_module_sources(Heap *heap, Slice modules, Slice path);
 
-/* compile.c: code made at run time. A fragment's function is its module's first. */
-void qsp_compile_fragment(Compilation *compilation, QspCode code, bool legacy, bool wide_blanks);
+typedef struct QspFragment {
+    QspCode code;
+    bool legacy, wide_blanks;
+    /* If not 0, the code is a template that stands for all the texts which differ from it only in that many
+     * literals. Each number, and each quoted string with no '<', spells its index in QSP_LITERALS. */
+    uint32_t literal_count;
+} QspFragment;
+
+/* compile.c: code made at run time. A fragment's function is its module's first. Gives false for a template
+ * that cannot stand for its texts. */
+bool qsp_compile_fragment(Compilation *compilation, QspFragment fragment);
 void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy, bool as_library,
                       QspSurroundings surroundings);
 

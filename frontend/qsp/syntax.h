@@ -44,6 +44,7 @@ struct QspLocal {
 typedef enum QspExpressionKind {
     QSP_LITERAL_NUMBER,
     QSP_LITERAL_TEXT,
+    QSP_SLOT,      /* literal `number` of a template */
     QSP_FORMAT,    /* the operands, joined; `text` is the string as written */
     QSP_VARIABLE,  /* its index, if it has one, is the operand */
     QSP_OPERATION, /* `word`, which may be a statement's */
@@ -70,7 +71,7 @@ struct QspExpression {
     QspName *name;      /* a variable's, or the one that an operand of type v spells out */
     QspLocal *local;    /* what that name means here, if it is not simply a table */
     QspRoutine *callee; /* where it is known */
-    IrOperand early;    /* in 5.7, a value that was read before its expression's calls ran */
+    IrOperand early;    /* its value, read ahead: a slot's, or in 5.7 before its expression's calls ran */
 };
 
 typedef struct QspLabel {
@@ -190,6 +191,9 @@ typedef struct QspUnit {
     VECTOR(QspStatement *) statements;
     VECTOR(QspPendingFunction) pending;
     IrOperand raise_function;
+    /* In a template, each literal outside strings spells its own index: 0, '1', 2. */
+    bool is_template;
+    VECTOR(QspExpression *) slots;
 } QspUnit;
 
 /* parse_block.c */

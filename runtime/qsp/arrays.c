@@ -1,22 +1,27 @@
 /* The statements and functions that go through a whole array. */
 #include "runtime/qsp/model.h"
 
-typedef struct Range {
-    uint32_t first, count;
-} Range;
-
 /* The items that the optional (start, count) at `index` choose out of `length`. */
-static Range range_of(const Value *arguments, uint32_t count, uint32_t index, uint32_t length)
+static QspRange range_of(const Value *arguments, uint32_t count, uint32_t index, uint32_t length)
 {
     int32_t start = qsp_number_or(arguments, count, index, 0);
     int32_t wanted = qsp_number_or(arguments, count, index + 1, INT32_MAX);
     uint32_t first = start < 0 ? 0 : (uint32_t)start;
     if (first >= length || wanted <= 0)
-        return (Range){0};
-    return (Range){first, (uint32_t)wanted < length - first ? (uint32_t)wanted : length - first};
+        return (QspRange){0};
+    return (QspRange){first, (uint32_t)wanted < length - first ? (uint32_t)wanted : length - first};
 }
 
-static void fill(Model *model, Table *target, const Value *items, uint32_t length, Range range)
+QspRange qsp_search_range(const Model *model, QspVariable variable, int32_t start)
+{
+    uint32_t length = vm_table(model->vm, variable.values)->count;
+    uint32_t first = start < 0 ? 0 : (uint32_t)start;
+    if (first > length)
+        first = length;
+    return (QspRange){first, length - first + qsp_state(model)->legacy};
+}
+
+static void fill(Model *model, Table *target, const Value *items, uint32_t length, QspRange range)
 {
     vm_charge(model->vm, target->count + range.count);
     table_clear(model->heap, target);
@@ -25,7 +30,7 @@ static void fill(Model *model, Table *target, const Value *items, uint32_t lengt
         target->items[i] = value_retain(items[range.first + i]);
 }
 
-static void copy_table(Model *model, int32_t to, int32_t from, Range range)
+static void copy_table(Model *model, int32_t to, int32_t from, QspRange range)
 {
     Table *target = vm_table(model->vm, to);
     const Table *source = vm_table(model->vm, from);
@@ -45,7 +50,7 @@ QSP_BUILTIN(copyarr)
     if (!qsp_find_variable(model, value_units(arguments[0]), true, &to) ||
         !qsp_find_variable(model, value_units(arguments[1]), false, &from) || to.values == from.values)
         return NO_VALUE;
-    Range range = range_of(arguments, count, 2, vm_table(model->vm, from.values)->count);
+    QspRange range = range_of(arguments, count, 2, vm_table(model->vm, from.values)->count);
     copy_table(model, to.values, from.values, range);
     if (to.texts != to.values)
         copy_table(model, to.texts, from.texts, range);
@@ -68,7 +73,7 @@ QSP_BUILTIN(arrpack)
     if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
         return NO_VALUE;
     const Table *table = vm_table(model->vm, variable.values);
-    Range range = range_of(arguments, count, 1, table->count);
+    QspRange range = range_of(arguments, count, 1, table->count);
     return qsp_make_tuple(model, range.count ? table->items + range.first : NULL, range.count);
 }
 
@@ -145,6 +150,27 @@ static Value item_or_empty(const Table *table, int32_t item, QspType type)
     return value == NO_VALUE ? qsp_value_as(value, type) : value;
 }
 
+/* The first of the items from `first` to before `end` that is identical to `sought`, or `end`. */
+static uint32_t find_item(Model *model, const Table *table, uint32_t first, uint32_t end, Value sought,
+                          QspType type)
+{
+    const String *text = value_string(sought);
+    uint32_t last = text->length - 1;
+    uint32_t item = first;
+    for (; item < end; item++) {
+        Value value = item_or_empty(table, (int32_t)item, type);
+        if (value == sought)
+            break;
+        /* Names in one list tend to differ at their ends. */
+        const String *other = value_string(value);
+        if (type != QSP_NUMBER && other->length == text->length &&
+            (!text->length || other->units[last] == text->units[last]) && qsp_identical(model, sought, value))
+            break;
+    }
+    vm_charge(model->vm, item - first);
+    return item;
+}
+
 QSP_BUILTIN(arrpos)
 {
     QspVariable variable;
@@ -153,20 +179,12 @@ QSP_BUILTIN(arrpos)
     Value sought = qsp_convert_value(model, arguments[1], variable.type);
     if (sought == NO_VALUE)
         return NO_VALUE;
-    const Table *table = qsp_typed_table(model, variable);
-    int32_t length = (int32_t)vm_table(model->vm, variable.values)->count;
-    int32_t start = qsp_number_or(arguments, count, 2, 0);
-    /* 5.7 also tries the empty item past the end. */
-    bool legacy = qsp_state(model)->legacy;
-    if (legacy && start > length)
-        start = length;
-    int32_t first = start < 0 ? 0 : start;
-    int32_t item = first;
-    while (item - legacy < length && !qsp_identical(model, sought, item_or_empty(table, item, variable.type)))
-        item++;
-    vm_charge(model->vm, (uint64_t)(item - first));
+    QspRange range = qsp_search_range(model, variable, qsp_number_or(arguments, count, 2, 0));
+    uint32_t end = range.first + range.count;
+    uint32_t item =
+        find_item(model, qsp_typed_table(model, variable), range.first, end, sought, variable.type);
     value_release(model->heap, sought);
-    return integer_value(item - legacy < length ? item : -1);
+    return integer_value(item < end ? (int32_t)item : -1);
 }
 
 static Value extreme_of_array(Model *model, Value name, int direction)

@@ -69,6 +69,7 @@ typedef struct QspFragments {
 } QspFragments;
 
 typedef struct QspPatterns QspPatterns;
+typedef struct QspTemplates QspTemplates;
 
 typedef struct QspState {
     const QspProgram *program;
@@ -102,6 +103,7 @@ typedef struct QspState {
     int32_t job_number;
     Value job_tuple;
 
+    QspTemplates *templates;
     Map handles; /* by a variable's name as it was spelt */
     Value scratch;
     QspPatterns *patterns;
@@ -183,10 +185,20 @@ Value qsp_key_of(Model *model, Value index);
 void qsp_store(Model *model, Table *values, Table *texts, uint32_t item, Value value);
 void qsp_set_arguments(Model *model, Value tuple);
 void qsp_clear_globals(Model *model);
+/* The name of a table that holds a variable, or NULL bytes. */
+Slice qsp_variable_name(const Model *model, int32_t handle);
 
 /* A tuple's key is the tuple as it prints, with this letter, which no folded text holds, for its first '['.
  */
 #define QSP_TUPLE_KEY_MARK 't'
+
+/* arrays.c */
+typedef struct QspRange {
+    uint32_t first, count;
+} QspRange;
+
+/* The items that ARRPOS and ARRCOMP try. In 5.7 the empty one past the end is among them. */
+QspRange qsp_search_range(const Model *model, QspVariable variable, int32_t start);
 
 /* locations.c */
 const char *qsp_read_world(Heap *heap, Slice section, const Code *code, QspWorld *world);
@@ -206,6 +218,12 @@ QspModule *qsp_load_module(Model *model, Slice path, bool is_library);
 
 /* fragments.c: the number of the text's function, or 0 after failing. A `name` gives it lines of its own. */
 int32_t qsp_compile_text(Model *model, Value text, const char *name);
+
+/* templates.c: the template of a text that has many near twins, borrowed until the next call; or nothing. The
+ * text's literals are then in QSP_LITERALS. */
+Value qsp_template_of(Model *model, Units text, uint32_t *literal_count);
+/* The last template given turned out to be of no use. */
+void qsp_refuse_template(Model *model);
 
 /* lists.c */
 void qsp_clear_actions(Model *model);

@@ -293,7 +293,7 @@ void qsp_list(Model *model, NameKind kind, NameVisitor visit, void *context)
     if (kind == NAME_ROUTINE)
         qsp_visit_locations(model, list_location, &lister);
     for (int32_t handle = 1; kind == NAME_VARIABLE && (uint32_t)handle < model->vm->tables.count; handle++) {
-        Slice name = vm_table_name(model->vm, model->prepared->group, handle);
+        Slice name = qsp_variable_name(model, handle);
         if (name.length && !slice_ends_with(name, SLICE(QSP_TEXT_TABLE_ENDING)))
             list_variable(&lister, name, handle);
     }

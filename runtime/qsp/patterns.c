@@ -250,18 +250,13 @@ QSP_BUILTIN(arrcomp)
         return NO_VALUE;
     const Pattern *pattern = compile_pattern(model, arguments[1]);
     const Table *texts = vm_table(model->vm, variable.texts);
-    int32_t start = qsp_number_or(arguments, count, 2, 0);
+    QspRange range = qsp_search_range(model, variable, qsp_number_or(arguments, count, 2, 0));
     uint64_t work = model->vm->work;
-    /* 5.7 also tries the empty item past the end. */
-    bool legacy = qsp_state(model)->legacy;
-    int32_t length = (int32_t)vm_table(model->vm, variable.values)->count;
-    if (legacy && start > length)
-        start = length;
-    for (int32_t i = start < 0 ? 0 : start; i - legacy < length && may_go_on(model, work); i++) {
-        Value item = table_get(texts, i);
+    for (uint32_t i = range.first; i < range.first + range.count && may_go_on(model, work); i++) {
+        Value item = table_get(texts, (int32_t)i);
         vm_charge(model->vm, 1);
         if (qsp_is_of_type(item, QSP_TEXT) && matches_whole(model, pattern, item))
-            return integer_value(i);
+            return integer_value((int32_t)i);
     }
     return integer_value(-1);
 }

@@ -182,7 +182,7 @@ static void write_variables(Model *model, SnapshotWriter *writer)
 {
     Vm *vm = model->vm;
     for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++) {
-        Slice name = vm_table_name(vm, model->prepared->group, handle);
+        Slice name = qsp_variable_name(model, handle);
         const Table *table = name.bytes ? vm_outermost_table(vm, handle) : NULL;
         if (table && table->count) {
             write_slice(&writer->bytes, name);

@@ -306,15 +306,19 @@ static Value combine(Model *model, Value *a, Value *b, char sign)
         return combine_scalars(model, a, b, sign);
     Table results = {0};
     Table converted = {0};
+    bool keeps_items = !on_left && sign == '+';
+    table_resize(model->heap, &results, tuple->count);
     for (uint32_t i = 0; i < tuple->count && !qsp_failed(model); i++) {
         Value item = value_retain(tuple->items[i]);
         Value result = combine(model, on_left ? &item : a, on_left ? b : &item, sign);
         table_set(model->heap, &results, i, result);
-        table_set(model->heap, &converted, i, item);
+        if (keeps_items)
+            table_set(model->heap, &converted, i, item);
+        else
+            value_release(model->heap, item);
     }
-    if (!on_left && sign == '+')
+    if (keeps_items)
         value_replace(model->heap, b, tuple_of_table(model, &converted));
-    table_clear(model->heap, &converted);
     return tuple_of_table(model, &results);
 }
 

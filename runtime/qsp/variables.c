@@ -129,12 +129,17 @@ static void clear_variable(Model *model, QspVariable variable)
     clear_table(model, variable.texts);
 }
 
+Slice qsp_variable_name(const Model *model, int32_t handle)
+{
+    Slice name = vm_table_name(model->vm, model->prepared->group, handle);
+    return slice_equal(name, SLICE(QSP_LITERALS)) ? (Slice){0} : name;
+}
+
 void qsp_clear_globals(Model *model)
 {
     Vm *vm = model->vm;
     for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++) {
-        Table *table =
-            vm_table_name(vm, model->prepared->group, handle).bytes ? vm_outermost_table(vm, handle) : NULL;
+        Table *table = qsp_variable_name(model, handle).bytes ? vm_outermost_table(vm, handle) : NULL;
         vm_charge(vm, 8 + (table ? table->count / 4 : 0));
         if (table)
             table_clear(model->heap, table);
@@ -229,7 +234,7 @@ QSP_BUILTIN(killvar)
     QspVariable variable;
     if (!count) {
         for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++)
-            if (vm_table_name(vm, model->prepared->group, handle).bytes)
+            if (qsp_variable_name(model, handle).bytes)
                 clear_table(model, handle);
         vm_charge(vm, 4 * (uint64_t)vm->tables.count);
     } else if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable)) {

@@ -58,6 +58,17 @@ class Statements extends Expressions {
         return `dynamic ${this.computed && this.random.chance(50) ? "'' + " : ''}${code}${this.arguments(1)}`;
     }
 
+    // One text with other values written into it each time.
+    template(depth) {
+        const inner = new Statements(this.random, this.callees, this.modern, !this.computed);
+        const code = inner.routine(depth - 1, 2).join('\n');
+        // Each '<' ends a piece, so that no <<expression>> is filled in before the text runs.
+        const pieces = code.split(/(?<=[ (\[])[0-4](?=[ )\],])/).map(piece => piece.split(/(?<=<)/).map(part => quote(part)).join(' + '));
+        if (pieces.length > 6 || code.split('<').length > 20)
+            return this.dynamic(depth);
+        return Array.from({length: 6}, (_, value) => `dynamic ${pieces.join(` + '${value}' + `)}`).join(' & ');
+    }
+
     simple(depth) {
         const {random} = this;
         const calls = this.callees.length ? 1 : 0, word = () => quote(random.pick(['a', 'A', 'кот']));
@@ -70,6 +81,7 @@ class Statements extends Expressions {
             [4 * calls, () => this.call(2)],
             [calls, () => `${random.pick(['xgt', 'xgoto'])} ${this.callee()}${this.arguments(1)}`],
             [depth > 0 ? 6 : 0, () => this.dynamic(depth)],
+            [depth > 0 ? 5 : 0, () => this.template(depth)],
             [4, () => `${random.pick(['addobj', 'addobj', 'delobj', 'delact'])} ${word()}`],
             [1, () => 'exit'],
         ]);
