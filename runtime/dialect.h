@@ -72,7 +72,8 @@ typedef struct Place {
 
 /* A routine that the dialect has looked up, in terms of its own choosing. */
 typedef struct Callee {
-    int32_t details[3];
+    int32_t details[4];
+    const Routine *routine; /* of the program, if that saves begin_call() some time */
 } Callee;
 
 typedef enum RequestStatus {
@@ -124,8 +125,9 @@ struct Dialect {
     void (*abandon)(Model *model);
 
     /* Immediate calls, by a host or through a link; they may come while one of its tasks is running. The
-     * task runs outside the scheduler and may not wait. end_call() gets it finished or failed, destroys it
-     * and returns the routine's own value. It may add to model->more_results, or return them all as a tuple.
+     * task runs outside the scheduler and may not wait. begin_call() does not call the host. end_call() gets
+     * it finished or failed, destroys it and returns the routine's own value. It may add to
+     * model->more_results, or return them all as a tuple.
      */
     bool (*find_routine)(Model *model, Slice name, Callee *callee);
     Task *(*begin_call)(Model *model, const Callee *callee, const Value *arguments, uint32_t count);

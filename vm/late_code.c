@@ -117,6 +117,9 @@ static bool is_inside(const Task *task, const Code *code)
 
 bool vm_unload_code(Vm *vm, uint32_t number)
 {
+    /* Another routine may come to have the address that the spare task remembers. */
+    if (vm->spare_task)
+        vm->spare_task->routine = NULL;
     Code *code = (Code *)vm_code(vm, number);
     if (!code)
         return true;

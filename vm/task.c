@@ -6,9 +6,7 @@ enum {
     FIRST_CALL_CAPACITY = 2,
     /* One ended task is kept for the next call, unless its stacks have grown past these. */
     SPARE_STACK_SIZE = 256,
-    SPARE_CALLS = 8,
-    /* How much a task spends between looks at the interruption flag: under a millisecond. */
-    FUEL_SLICE = 1 << 17
+    SPARE_CALLS = 8
 };
 
 /* Grows a stack of `*size` bytes to at least `needed`. The new part is zeroed. */
@@ -39,6 +37,7 @@ void task_reserve_raw(Task *task, size_t size)
     task->raw_stack = grow_stack(task->vm->heap, task->raw_stack, &capacity, used + size);
     task->raw_frame = task->raw_stack + used / sizeof(int32_t);
     task->raw_end = task->raw_stack + capacity / sizeof(int32_t);
+    task->grown |= capacity > SPARE_STACK_SIZE;
 }
 
 void task_reserve_references(Task *task, size_t size)
@@ -50,6 +49,7 @@ void task_reserve_references(Task *task, size_t size)
     task->reference_stack = grow_stack(task->vm->heap, task->reference_stack, &capacity, used + size);
     task->reference_frame = task->reference_stack + used / sizeof(Value);
     task->reference_end = task->reference_stack + capacity / sizeof(Value);
+    task->grown |= capacity > SPARE_STACK_SIZE;
 }
 
 bool task_reserve_call(Task *task)
@@ -71,7 +71,18 @@ bool task_reserve_call(Task *task)
                               heap_array_size(task->vm->heap, capacity, sizeof *task->calls));
     task->call_top = task->calls + depth;
     task->call_end = task->calls + capacity;
+    task->grown |= capacity > SPARE_CALLS;
     return true;
+}
+
+/* The spare task is kept so. */
+static void task_rewind(Task *task)
+{
+    task->raw_frame = task->raw_stack;
+    task->reference_frame = task->reference_stack;
+    task->call_top = task->calls + 1;
+    task->past_next = false;
+    task->prepaid = 0;
 }
 
 static Task *allocate_task(Vm *vm)
@@ -85,46 +96,17 @@ static Task *allocate_task(Vm *vm)
     task->calls = heap_allocate(vm->heap, capacity * sizeof *task->calls);
     task->calls[0] = vm->finish;
     task->call_end = task->calls + capacity;
+    task_rewind(task);
     return task;
 }
 
-Task *task_create(Vm *vm, const Routine *routine, const Value *arguments, uint32_t count)
+Task *task_with_room_for(Vm *vm, const Routine *routine)
 {
     Task *task = vm->spare_task ? vm->spare_task : allocate_task(vm);
-    vm->spare_task = NULL;
-    task->status = TASK_READY;
-    task->instance = 0;
-    task->tags[0] = task->tags[1] = task->prepaid = task->refunded = 0;
-    task->commands = 0;
     task->routine = routine;
-    task->next = routine->entry;
-    task->past_next = task->observed = false;
-    task->raw_frame = task->raw_stack;
-    task->reference_frame = task->reference_stack;
-    task->call_top = task->calls + 1;
-    task->previous_task = NULL;
-    if (span(task->raw_stack, task->raw_end) < routine->frame_size[IR_CLASS_RAW])
-        task_reserve_raw(task, routine->frame_size[IR_CLASS_RAW]);
-    if (span(task->reference_stack, task->reference_end) < routine->frame_size[IR_CLASS_REFERENCE])
-        task_reserve_references(task, routine->frame_size[IR_CLASS_REFERENCE]);
-
-    uint32_t raws = routine->parameters[IR_CLASS_RAW];
-    for (uint32_t i = 0; i < raws; i++)
-        task->raw_stack[i] = i < count ? value_integer(arguments[i]) : 0;
-    for (uint32_t i = raws; i < count && i < raws + routine->parameters[IR_CLASS_REFERENCE]; i++)
-        task->reference_stack[i - raws] = value_retain(arguments[i]);
-    task->next_task = vm->tasks;
-    if (vm->tasks)
-        vm->tasks->previous_task = task;
-    vm->tasks = task;
+    task_reserve_raw(task, routine->frame_size[IR_CLASS_RAW]);
+    task_reserve_references(task, routine->frame_size[IR_CLASS_REFERENCE]);
     return task;
-}
-
-static bool is_small(const Task *task)
-{
-    return span(task->raw_stack, task->raw_end) <= SPARE_STACK_SIZE &&
-           span(task->reference_stack, task->reference_end) <= SPARE_STACK_SIZE &&
-           task->call_end - task->calls <= SPARE_CALLS && task->undo.capacity <= SPARE_CALLS;
 }
 
 static void free_task(Task *task)
@@ -137,7 +119,7 @@ static void free_task(Task *task)
     heap_free(heap, task, sizeof *task);
 }
 
-void task_destroy(Task *task)
+void task_destroy_slowly(Task *task)
 {
     if (!task)
         return;
@@ -156,7 +138,9 @@ void task_destroy(Task *task)
     *(task->previous_task ? &task->previous_task->next_task : &vm->tasks) = task->next_task;
     if (task->next_task)
         task->next_task->previous_task = task->previous_task;
-    if (!vm->spare_task && is_small(task))
+    task->previous_task = NULL;
+    task_rewind(task);
+    if (!vm->spare_task && !task->grown && task->undo.capacity <= SPARE_CALLS)
         vm->spare_task = task;
     else
         free_task(task);
@@ -210,16 +194,6 @@ TaskStatus task_run(Task *task, uint64_t command_limit)
         vm->fuel_reserve = left - vm->fuel;
     }
     return task->status;
-}
-
-Value task_result(const Task *task, uint32_t index)
-{
-    const uint8_t *results = task->routine->results;
-    if (task->status != TASK_FINISHED ||
-        index >= (uint32_t)results[IR_CLASS_RAW] + results[IR_CLASS_REFERENCE])
-        return NO_VALUE;
-    return index < results[IR_CLASS_RAW] ? integer_value(task->raw_stack[index])
-                                         : task->reference_stack[index - results[IR_CLASS_RAW]];
 }
 
 uint32_t task_depth(const Task *task)

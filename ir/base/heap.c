@@ -124,6 +124,11 @@ bool heap_protect(Heap *heap, void (*work)(void *context), void *context)
     return true;
 }
 
+jmp_buf **heap_escape(Heap *heap)
+{
+    return &heap->budget->escape;
+}
+
 static _Noreturn void escape(Heap *heap)
 {
     if (!heap->budget->escape)

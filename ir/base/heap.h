@@ -62,6 +62,8 @@ void heap_destroy(Heap *heap);
 
 /* Runs `work`, and returns false if it ran out of memory in `heap` or in a relative of it. */
 bool heap_protect(Heap *heap, void (*work)(void *context), void *context);
+/* Where heap_protect() keeps its jump, for a caller that has no time for it and calls setjmp() itself. */
+jmp_buf **heap_escape(Heap *heap);
 /* Leaves for the innermost heap_protect(), as an allocation over the limit does. */
 _Noreturn void heap_exhaust(Heap *heap);
 /* Bytes that the whole family holds from the allocator, and its limit. */

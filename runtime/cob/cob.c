@@ -7,8 +7,7 @@
 /* What a Callee's details hold. */
 enum {
     CALLEE_ID,
-    CALLEE_TYPE,
-    CALLEE_SCRIPT
+    CALLEE_TYPE
 };
 
 static const Builtin builtins[] = {
@@ -184,11 +183,25 @@ static bool find_routine(Model *model, Slice name, Callee *callee)
     const MapEntry *script = !id || unit ? map_find(&type->scripts, name) : NULL;
     if (!script)
         return false;
-    *callee = (Callee){{(int32_t)id, (int32_t)(type - game->program->types.items), (int32_t)script->number}};
+    *callee = (Callee){{(int32_t)id, (int32_t)(type - game->program->types.items)},
+                       type->code->routines[script->number]};
     return true;
 }
 
-static Task *begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+static inline __attribute__((always_inline)) Task *
+begin_in_unit(Model *model, const Callee *callee, uint32_t instance, const Value *arguments, uint32_t count)
+{
+    CobGame *game = model->state;
+    Task *task = task_create(model->vm, callee->routine, arguments, count);
+    game->first_unlisted = game->serial;
+    task->instance = instance;
+    task->tags[COB_TAG_SLOT] = -1;
+    task->tags[COB_TAG_MASK] = !game->spring;
+    return task;
+}
+
+static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee *callee,
+                                                      const Value *arguments, uint32_t count)
 {
     CobGame *game = model->state;
     uint32_t id = (uint32_t)callee->details[CALLEE_ID];
@@ -197,15 +210,19 @@ static Task *begin_call(Model *model, const Callee *callee, const Value *argumen
         vm_fail(model->vm, "cob-no-unit", "the unit whose script this is has been destroyed");
         return NULL;
     }
-    game->first_unlisted = game->serial;
-    if (UNLIKELY(game->immediate.lua))
+    if (game->immediate.lua)
         memset(game->immediate.lua, 0, COB_LUA_VALUES * sizeof *game->immediate.lua);
-    Task *task =
-        task_create(model->vm, unit->type->code->routines[callee->details[CALLEE_SCRIPT]], arguments, count);
-    task->instance = (uint32_t)(unit - game->units.items);
-    task->tags[COB_TAG_SLOT] = -1;
-    task->tags[COB_TAG_MASK] = !game->spring;
-    return task;
+    return begin_in_unit(model, callee, (uint32_t)(unit - game->units.items), arguments, count);
+}
+
+/* A name with no id means the first unit, and the first type. */
+static Task *begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+{
+    const CobGame *game = model->state;
+    if (callee->details[CALLEE_ID] || game->units.items->type != game->program->types.items ||
+        game->immediate.lua || !task_is_at_hand(model->vm, callee->routine))
+        return begin_any_call(model, callee, arguments, count);
+    return begin_in_unit(model, callee, 0, arguments, count);
 }
 
 static Value end_call(Model *model, Task *task)
@@ -214,8 +231,8 @@ static Value end_call(Model *model, Task *task)
     Value value = integer_value(0);
     if (task->status == TASK_FINISHED)
         model->more_results->count = cob_take_results(task, &value, model->more_results->items);
-    task_destroy(task);
     game->first_unlisted = game->serial;
+    task_destroy(task);
     return value;
 }
 

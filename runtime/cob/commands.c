@@ -10,14 +10,12 @@ static int32_t answer_at(Value answer, uint32_t index)
 
 bool cob_host_takes(Model *model, const char *name, Value *arguments, uint32_t count, Value *answer)
 {
-    Value result = *answer = NO_VALUE;
+    *answer = NO_VALUE;
     arguments[0] = integer_value(cob_running_unit(model)->id);
     CommandReply reply =
-        model->has_host ? model_command(model, name, arguments, count, &result) : COMMAND_DECLINED;
-    if (reply == COMMAND_ANSWERED) {
-        *answer = integer_value(answer_at(result, 0));
-        value_release(model->heap, result);
-    }
+        model->has_host ? model_command(model, name, arguments, count, answer) : COMMAND_DECLINED;
+    if (reply == COMMAND_ANSWERED && UNLIKELY(value_kind(*answer) != VALUE_INTEGER))
+        value_replace(model->heap, answer, integer_value(answer_at(*answer, 0)));
     return reply != COMMAND_DECLINED;
 }
 

@@ -1,6 +1,7 @@
 /* Calls into scripts from the host, and out of them to another dialect or a native function. */
 #include "ir/base/text.h"
-#include "runtime/core/runtime.h"
+#include "runtime/core/drive.h"
+#include "vm/interpret.h"
 
 enum {
     /* Each takes a few kilobytes of C stack, and the host's own frames. */
@@ -19,15 +20,32 @@ static inline Task *begin_call(Model *model, const Callee *callee, Value *argume
     return task;
 }
 
+/* `task` is what begin_call() gave. */
+static inline __attribute__((always_inline)) ModvmStatus run_call(Runtime *runtime, Model *model, Task *task,
+                                                                  uint32_t floor)
+{
+    if (UNLIKELY(!task)) {
+        runtime->result_model = NULL;
+        value_replace(runtime->heap, &runtime->result, NO_VALUE);
+        runtime_report_error(runtime, model, NULL);
+        return MODVM_FAILED;
+    }
+    runtime_activate(runtime, model, task, ACTIVATION_DIRECT);
+    if (UNLIKELY(task_run_at_once(runtime->vm, task) != TASK_FINISHED))
+        return runtime_drive_call(runtime, floor);
+    /* A task cannot finish with an answer that it has not taken. */
+    runtime->activations.count = floor;
+    task->held = false;
+    return end_direct(runtime, model, task);
+}
+
 typedef struct Call {
-    Runtime *runtime;
-    const ModvmValue *arguments;
     ModvmHandle routine;
+    const ModvmValue *arguments;
     uint32_t count;
-    ModvmStatus status;
 } Call;
 
-static __attribute__((noinline)) ModvmStatus check_call(Runtime *runtime, const Call *call)
+static ModvmStatus check_call(Runtime *runtime, const Call *call)
 {
     if (call->routine >= runtime->targets.count)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "%u is not a routine's handle", call->routine);
@@ -41,36 +59,63 @@ static __attribute__((noinline)) ModvmStatus check_call(Runtime *runtime, const 
     return MODVM_OK;
 }
 
-static void call_routine(void *context)
+static ModvmStatus call_routine(Runtime *runtime, void *context)
 {
-    Call *call = context;
-    Runtime *runtime = call->runtime;
-    uint32_t count = call->count;
-    bool is_usual = runtime->entries == 1 && !runtime_is_paused(runtime) &&
-                    call->routine < runtime->targets.count && count <= IR_MOST_PARAMETERS;
-    if (UNLIKELY(!is_usual) && (call->status = check_call(runtime, call)) != MODVM_OK)
-        return;
-    /* A copy, since a callback may find more routines meanwhile. */
+    const Call *call = context;
+    ModvmStatus status = check_call(runtime, call);
+    if (status != MODVM_OK)
+        return status;
     const Target target = runtime->targets.items[call->routine];
     Value arguments[IR_MOST_PARAMETERS];
+    arguments[0] = NO_VALUE;
     uint32_t converted = 0;
-    while (converted < count &&
+    while (converted < call->count &&
            value_from_host(target.model, &call->arguments[converted], &arguments[converted]))
         converted++;
-    Task *task = begin_call(target.model, &target.callee, arguments, converted, count);
-    if (LIKELY(task)) {
-        call->status = runtime_run_call(target.model, task);
-        return;
+    Task *task = begin_call(target.model, &target.callee, arguments, converted, call->count);
+    return run_call(runtime, target.model, task, runtime->activations.count);
+}
+
+static __attribute__((noinline)) ModvmStatus call_in_general(Runtime *runtime, ModvmHandle routine,
+                                                             const ModvmValue *arguments, uint32_t count)
+{
+    return runtime_enter(runtime, call_routine, &(Call){routine, arguments, count});
+}
+
+/* The usual call, of an idle VM with a few whole numbers. It is runtime_enter() and call_routine() in one, as
+ * their layers would take as long as all the rest. */
+static __attribute__((noinline)) ModvmStatus
+call_with_numbers(Runtime *volatile runtime, const Target *target, const Value *numbers, uint32_t count)
+{
+    jmp_buf escape;
+    ModvmStatus status = MODVM_NO_MEMORY;
+    if (setjmp(escape) == 0) {
+        Runtime *const entered = runtime;
+        Model *model = target->model;
+        *entered->escape = &escape;
+        entered->entries = 1;
+        status = run_call(entered, model,
+                          model->prepared->dialect->begin_call(model, &target->callee, numbers, count), 0);
+    } else {
+        runtime_break(runtime);
     }
-    runtime->result_model = NULL;
-    runtime_report_error(runtime, target.model, NULL);
-    call->status = MODVM_FAILED;
+    Runtime *const left = runtime;
+    *left->escape = NULL;
+    left->entries = 0;
+    return left->broken ? MODVM_NO_MEMORY : status;
 }
 
 ModvmStatus modvm_call(ModvmVm *vm, ModvmHandle routine, const ModvmValue *arguments, uint32_t count)
 {
-    Call call = {vm, arguments, routine, count, MODVM_OK};
-    return runtime_protect(vm, call_routine, &call) ? call.status : MODVM_NO_MEMORY;
+    if (UNLIKELY(vm->entries || vm->broken || runtime_is_paused(vm) || routine >= vm->targets.count ||
+                 count > COUNT_OF(vm->numbers)))
+        return call_in_general(vm, routine, arguments, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (UNLIKELY(arguments[i].kind != MODVM_INTEGER))
+            return call_in_general(vm, routine, arguments, count);
+        vm->numbers[i] = integer_value(arguments[i].integer);
+    }
+    return call_with_numbers(vm, &vm->targets.items[routine], vm->numbers, count);
 }
 
 typedef struct Result {
@@ -103,9 +148,9 @@ static __attribute__((noinline)) ModvmStatus give_any_result(Runtime *runtime, u
 
 ModvmStatus modvm_result(ModvmVm *vm, uint32_t index, ModvmValue *value)
 {
-    if (UNLIKELY(index != 0 || value_kind(vm->result) != VALUE_INTEGER || !vm->result_model))
+    if (UNLIKELY(index != 0 || value_kind(vm->result) != VALUE_INTEGER))
         return give_any_result(vm, index, value);
-    number_to_host(vm->result, value);
+    *value = modvm_integer((int32_t)(vm->result >> 32));
     return MODVM_OK;
 }
 

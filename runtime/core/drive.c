@@ -1,5 +1,5 @@
 /* Running requests: pulls tasks from the dialects' schedulers and runs them, and can pause anywhere. */
-#include "runtime/core/runtime.h"
+#include "runtime/core/drive.h"
 
 enum {
     FRAME_WORK = 16 /* so that endless empty frames run out of fuel too */
@@ -26,15 +26,6 @@ static void abandon_request(Runtime *runtime)
     runtime->sweep.kind = SWEEP_NONE;
 }
 
-/* After a hook, which may have failed and may have changed a linked variable. */
-static inline bool hook_went_well(Model *model)
-{
-    if (LIKELY(model->vm->signal != SIGNAL_FAIL && model_publish(model)))
-        return true;
-    runtime_report_error(model->runtime, model, NULL);
-    return false;
-}
-
 static ModvmStatus after_failure(const Model *model)
 {
     if (model->keep_going)
@@ -50,23 +41,6 @@ static ModvmStatus end_scheduled(Model *model, Task *task)
     model->prepared->dialect->task_stopped(model, task);
     bool good = hook_went_well(model) && !failed && errors == model->runtime->error_count;
     return good ? MODVM_OK : after_failure(model);
-}
-
-static inline Value end_call(Model *model, Task *task, MoreResults *more)
-{
-    more->count = 0;
-    model->more_results = more;
-    return task ? model->prepared->dialect->end_call(model, task) : NO_VALUE;
-}
-
-/* `task` is NULL if it was killed. */
-static inline ModvmStatus end_direct(Runtime *runtime, Model *model, Task *task)
-{
-    bool good = !task || task->status == TASK_FINISHED;
-    Value result = end_call(model, task, &runtime->more_results);
-    value_replace(runtime->heap, &runtime->result, result);
-    runtime->result_model = model;
-    return hook_went_well(model) && good ? MODVM_OK : MODVM_FAILED;
 }
 
 static ModvmStatus end_linked(Runtime *runtime, Model *model, Task *task)
@@ -259,16 +233,9 @@ static ModvmStatus drive(Runtime *runtime, uint32_t floor, ModvmStatus status)
     return status;
 }
 
-ModvmStatus runtime_run_call(Model *model, Task *task)
+ModvmStatus runtime_drive_call(Runtime *runtime, uint32_t floor)
 {
-    Runtime *runtime = model->runtime;
-    uint32_t floor = runtime->activations.count;
-    runtime_activate(runtime, model, task, ACTIVATION_DIRECT);
-    if (UNLIKELY(task_run(task, UINT64_MAX) != TASK_FINISHED))
-        return drive(runtime, floor, after_run(runtime, floor + 1, floor == 0));
-    value_release(runtime->heap, VECTOR_POP(&runtime->activations).answer);
-    task->held = false;
-    return end_direct(runtime, model, task);
+    return drive(runtime, floor, after_run(runtime, floor + 1, floor == 0));
 }
 
 static ModvmStatus require_outermost(Runtime *runtime)

@@ -17,8 +17,14 @@ static void run_entry(void *context)
 ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context),
                           void *context)
 {
+    if (runtime->broken)
+        return MODVM_NO_MEMORY;
     Entry entry = {runtime, work, context, MODVM_NO_MEMORY};
-    return runtime_protect(runtime, run_entry, &entry) ? entry.status : MODVM_NO_MEMORY;
+    uint32_t entries = runtime->entries++;
+    if (!heap_protect(runtime->heap, run_entry, &entry))
+        runtime_break(runtime);
+    runtime->entries = entries;
+    return runtime->broken ? MODVM_NO_MEMORY : entry.status;
 }
 
 void runtime_break(Runtime *runtime)
@@ -57,6 +63,7 @@ Runtime *runtime_create(Host *host, const ModvmProgram *program, bool with_world
     Runtime *runtime = HEAP_NEW(host->heap, Runtime);
     runtime->host = *host;
     runtime->heap = host->heap;
+    runtime->escape = heap_escape(host->heap);
     runtime->program = program;
     Vm *vm = runtime->vm = vm_create(host->heap, program->program);
     vm->call_depth_limit = (uint32_t)host->limits.call_depth;

@@ -104,6 +104,7 @@ struct ModvmVm {
     Sweep sweep;
     uint32_t entries;   /* calls of the interface under way */
     uint32_t answering; /* `entries` when the command callback in hand was called, else 0 */
+    jmp_buf **escape;   /* the heap's */
     bool broken;        /* memory ran out, perhaps with a model half changed */
 
     VECTOR(Variable) variables; /* by handle */
@@ -113,7 +114,8 @@ struct ModvmVm {
     Map foreigns;                         /* by qualified name */
     RecentForeign recent_foreigns[RECENT_FOREIGNS];
     VECTOR(Finaliser) finalisers;
-    Value result; /* of the last call by the host, with the next two */
+    Value numbers[16]; /* the arguments of a call by the host */
+    Value result;      /* of the last call by the host, with the next two */
     Model *result_model;
     MoreResults more_results;
 
@@ -134,18 +136,6 @@ void runtime_break(Runtime *runtime);
 /* Runs `work` as a call of the interface: it may allocate, and a broken VM is refused. */
 ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime, void *context),
                           void *context);
-
-/* The same with no step between, for where time matters. Returns false if memory has run out. */
-static inline bool runtime_protect(Runtime *runtime, void (*work)(void *context), void *context)
-{
-    if (UNLIKELY(runtime->broken))
-        return false;
-    uint32_t entries = runtime->entries++;
-    if (UNLIKELY(!heap_protect(runtime->heap, work, context)))
-        runtime_break(runtime);
-    runtime->entries = entries;
-    return !runtime->broken;
-}
 
 /* Makes a runtime in the host's heap, with its models but no links. The world is read if `with_world`. */
 Runtime *runtime_create(Host *host, const ModvmProgram *program, bool with_world);
@@ -200,8 +190,6 @@ static inline void runtime_activate(Runtime *runtime, Model *model, Task *task, 
     task->held = true;
 }
 
-/* Runs a task that begin_call() has made for the host. */
-ModvmStatus runtime_run_call(Model *model, Task *task);
 /* MODVM_OK if the VM can take a request now. */
 ModvmStatus runtime_require_idle(Runtime *runtime);
 

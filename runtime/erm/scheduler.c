@@ -50,9 +50,17 @@ static Task *start_event(Model *model, const ErmRoutine *event, const Value *arg
     return start_task(model, event->routine, passed, passed_count, depth);
 }
 
-static void end_task(Model *model, Task *task)
+static inline __attribute__((always_inline)) void end_task(Model *model, Task *task)
 {
-    erm_rewind(model, (uint32_t)task->tags[SCOPE_TAG]);
+    ErmState *state = erm_state(model);
+    uint32_t depth = (uint32_t)task->tags[SCOPE_TAG];
+    const ErmScope *own = state->scopes.count - (uint64_t)depth == 1 ? &state->scopes.items[depth] : NULL;
+    /* Most tasks leave only their own scope, with nothing in it. */
+    if (own && !own->flags && own->temporaries == state->temporaries.count &&
+        own->owned == state->owned.count)
+        state->scopes.count = depth;
+    else
+        erm_rewind(model, depth);
     task_destroy(task);
 }
 
@@ -261,11 +269,17 @@ bool erm_find_routine(Model *model, Slice name, Callee *callee)
                 SLICE_FORMAT(name));
         return false;
     }
-    callee->details[0] = (int32_t)(event - erm_state(model)->data->routines.items);
+    uint32_t inputs = event->signature.inputs;
+    bool takes_first_x_only =
+        inputs <= ERM_X_BITS && (inputs & (inputs + 1)) == 0 && !event->signature.extras;
+    *callee = (Callee){
+        {(int32_t)(event - erm_state(model)->data->routines.items), (int32_t)(event->signature.outputs << 8)},
+        takes_first_x_only && !event->routine->parameters[IR_CLASS_REFERENCE] ? event->routine : NULL};
     return true;
 }
 
-Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee *callee,
+                                                      const Value *arguments, uint32_t count)
 {
     if (count > ERM_X_COUNT) {
         vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
@@ -278,28 +292,49 @@ Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments,
     return task;
 }
 
+/* Whole numbers for x1, x2 and so on need no sorting. */
+Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+{
+    ErmState *state = erm_state(model);
+    Value kinds = 0;
+    for (uint32_t i = 0; i < count; i++)
+        kinds |= arguments[i];
+    uint32_t depth = state->scopes.count;
+    if (!callee->routine || count > ERM_X_COUNT || value_kind(kinds) > VALUE_INTEGER ||
+        depth == state->scopes.capacity || !task_is_at_hand(model->vm, callee->routine))
+        return begin_any_call(model, callee, arguments, count);
+    Task *task = task_create(model->vm, callee->routine, arguments, count);
+    state->scopes.items[state->scopes.count++] = (ErmScope){0, state->temporaries.count, state->owned.count};
+    task->tags[SCOPE_TAG] = (int32_t)depth;
+    task->tags[CALL_TAG] = callee->details[1] | (int32_t)count;
+    return task;
+}
+
 /* ERM returns through its arguments. The call's own value is the first x that the function sets after those
  * it was given, or else the last that it sets. Where it sets several, result n is xn. */
+static __attribute__((noinline)) Value take_results(Model *model, const Task *task, uint32_t outputs)
+{
+    uint32_t given = (uint32_t)task->tags[CALL_TAG] & 0xFF;
+    MoreResults *more = model->more_results;
+    Value value = NO_VALUE;
+    bool settled = false;
+    for (uint32_t taken = 0, x = 0; outputs >> x; more->count = ++x) {
+        more->items[x] =
+            outputs >> x & 1 ? integer_value(value_integer(task_result(task, taken++))) : NO_VALUE;
+        if (outputs >> x & 1 && !settled) {
+            value = more->items[x];
+            settled = x >= given;
+        }
+    }
+    return value;
+}
+
 Value erm_end_call(Model *model, Task *task)
 {
     uint32_t outputs = task->status == TASK_FINISHED ? (uint32_t)task->tags[CALL_TAG] >> 8 & ERM_X_BITS : 0;
-    if ((outputs & (outputs - 1)) == 0) {
-        Value only = outputs ? integer_value(value_integer(task_result(task, 0))) : NO_VALUE;
-        end_task(model, task);
-        return only;
-    }
-    uint32_t given = (uint32_t)task->tags[CALL_TAG] & 0xFF;
-    Value results[1 + ERM_X_COUNT];
-    uint32_t count = 0;
-    bool settled = false;
-    for (uint32_t taken = 0; outputs >> count; count++) {
-        results[1 + count] =
-            outputs >> count & 1 ? integer_value(value_integer(task_result(task, taken++))) : NO_VALUE;
-        if (outputs >> count & 1 && !settled) {
-            results[0] = results[1 + count];
-            settled = count >= given;
-        }
-    }
+    Value value = outputs ? integer_value(value_integer(task_result(task, 0))) : NO_VALUE;
+    if (outputs & (outputs - 1))
+        value = take_results(model, task, outputs);
     end_task(model, task);
-    return tuple_from_values(model->heap, results, 1 + count);
+    return value;
 }

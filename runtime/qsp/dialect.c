@@ -103,10 +103,23 @@ static void task_stopped(Model *model, Task *task)
     }
 }
 
+/* The location's direct form, if its parameters are simply the first arguments, as numbers. */
+static const Routine *plain_routine(Model *model, const Callee *callee)
+{
+    const QspWorld *game = qsp_state(model)->program->worlds.items;
+    const QspEntry *entry = callee->details[1] ? &game->locations.items[callee->details[1] - 1] : NULL;
+    for (size_t i = 0; entry && i < entry->parameters.length; i++)
+        if ((uint8_t)entry->parameters.bytes[i] != 4 * i + QSP_NUMBER)
+            return NULL;
+    const Routine *routine = entry ? game->code->routines[entry->direct - 1] : NULL;
+    return routine && !routine->parameters[IR_CLASS_REFERENCE] ? routine : NULL;
+}
+
 static bool find_routine(Model *model, Slice name, Callee *callee)
 {
     Value text = string_from_utf8(model->heap, name);
     *callee = qsp_callee(model, value_units(text));
+    callee->routine = plain_routine(model, callee);
     value_release(model->heap, text);
     if (!callee->details[0])
         vm_fail(model->vm, "unknown-name", "there is no location '%.*s'", SLICE_FORMAT(name));
@@ -131,7 +144,8 @@ static Task *begin_direct_call(Model *model, int32_t location, const Value *argu
                        (uint32_t)entry->parameters.length);
 }
 
-static Task *begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee *callee,
+                                                      const Value *arguments, uint32_t count)
 {
     if (callee->details[1])
         return begin_direct_call(model, callee->details[1] - 1, arguments, count);
@@ -141,6 +155,13 @@ static Task *begin_call(Model *model, const Callee *callee, const Value *argumen
     Task *task = begin_job(model, QSP_JOB_CALL, callee->details[0], tuple);
     value_release(model->heap, tuple);
     return task;
+}
+
+static Task *begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+{
+    return callee->routine && task_is_at_hand(model->vm, callee->routine)
+               ? task_create(model->vm, callee->routine, arguments, count)
+               : begin_any_call(model, callee, arguments, count);
 }
 
 static Value end_call(Model *model, Task *task)

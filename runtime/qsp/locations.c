@@ -101,8 +101,8 @@ Callee qsp_callee(Model *model, Units name)
     Found found = find_location(model, name);
     bool direct =
         found.entry && found.entry->direct && found.world == qsp_state(model)->program->worlds.items;
-    return (Callee){
-        {function_of(found), direct ? (int32_t)(found.entry - found.world->locations.items) + 1 : 0}};
+    return (Callee){.details = {function_of(found),
+                                direct ? (int32_t)(found.entry - found.world->locations.items) + 1 : 0}};
 }
 
 int32_t qsp_location_function(Model *model, Units name)

@@ -76,7 +76,7 @@ int32_t wolf_read_call_request(WolfState *state, Slice call, Value *inputs)
     return event;
 }
 
-static Value result_of(WolfState *state, int32_t event)
+static inline Value result_of(WolfState *state, int32_t event)
 {
     int32_t item =
         (uint32_t)event < state->game->events.count ? state->game->events.items[event].result : WOLF_NONE;
@@ -86,26 +86,37 @@ static Value result_of(WolfState *state, int32_t event)
                                     : integer_value(*wolf_cself_cell(state, event, item));
 }
 
+/* What a Callee's details hold. */
+enum {
+    CALLEE_EVENT,
+    CALLEE_FIRST_CELL,
+    CALLEE_MOST_NUMBERS /* that can go straight to their cells, which is the usual case */
+};
+
 bool wolf_find_routine(Model *model, Slice name, Callee *callee)
 {
-    callee->details[0] = wolf_event_spelt_so(model->state, name);
-    return callee->details[0] != WOLF_NONE;
+    WolfState *state = model->state;
+    int32_t event = wolf_event_spelt_so(state, name);
+    if (event == WOLF_NONE)
+        return false;
+    *callee = (Callee){{event, (int32_t)(wolf_cself_cell(state, event, 0) - model->vm->cells),
+                        state->game->events.items[event].text_count ? 0 : WOLF_INPUTS},
+                       state->program->code->routines[event]};
+    return true;
 }
 
 Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
 {
-    WolfState *state = model->state;
-    int32_t event = callee->details[0];
+    int32_t *cells = model->vm->cells + callee->details[CALLEE_FIRST_CELL];
     uint32_t passed = 0;
-    /* Numbers alone, the usual case, go straight to their cells. */
-    if (count <= WOLF_INPUTS && !state->game->events.items[event].text_count)
+    if (count <= (uint32_t)callee->details[CALLEE_MOST_NUMBERS])
         for (; passed < count && value_kind(arguments[passed]) == VALUE_INTEGER; passed++)
-            *wolf_cself_cell(state, event, (int32_t)passed) = value_integer(arguments[passed]);
-    if (passed < count)
-        wolf_pass_inputs(state, event, arguments, count);
-    Task *task = task_create(model->vm, state->program->code->routines[event], NULL, 0);
-    task->tags[0] = event;
-    task->tags[1] = *wolf_caller(state);
+            cells[passed] = value_integer(arguments[passed]);
+    if (UNLIKELY(passed < count))
+        wolf_pass_inputs(model->state, callee->details[CALLEE_EVENT], arguments, count);
+    Task *task = task_create(model->vm, callee->routine, NULL, 0);
+    task->tags[0] = callee->details[CALLEE_EVENT];
+    task->tags[1] = *wolf_caller(model->state);
     return task;
 }
 
