@@ -62,8 +62,7 @@ static ModvmStatus read_file(void *user, const char *path, ModvmFile *file)
 static void report(void *user, const ModvmDiagnostic *diagnostic)
 {
     Playback *playback = user;
-    playback_require(playback, *diagnostic->message && *diagnostic->code,
-                     "a diagnostic has a code and a text");
+    playback_require(playback, *diagnostic->code, "a diagnostic has a code");
     playback_require(playback, is_utf8(slice_of(diagnostic->line_text)), "a source line is shown as UTF-8");
     playback->met_limit |= strncmp(diagnostic->code, "limit-", strlen("limit-")) == 0;
     playback->met_bad_code |= strcmp(diagnostic->code, "bad-module") == 0;

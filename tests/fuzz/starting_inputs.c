@@ -84,9 +84,8 @@ static void write_saved_forms(const Maker *maker)
     ModvmModule *module = playback_compile(playback);
     Collected file = {.heap = maker->heap};
     if (module && modvm_module_save(NULL, module, playback_collect, &file) == MODVM_OK) {
-        Reader reader = envelope_contents(file.bytes);
-        read_count(&reader);
-        Bundle bundle = with_file(maker, false, IMAGE_FILE, read_slice(&reader));
+
+        Bundle bundle = with_file(maker, false, IMAGE_FILE, first_image(file.bytes));
         write_input(maker, "module", &bundle);
     }
     ModvmProgram *program = playback_link(playback, module);

@@ -9,9 +9,16 @@ enum {
     ENVELOPE_TAIL = 8
 };
 
-Reader envelope_contents(Slice file)
+static Reader envelope_contents(Slice file)
 {
     return (Reader){.data = {file.bytes + ENVELOPE_HEAD, file.length - ENVELOPE_HEAD - ENVELOPE_TAIL}};
+}
+
+Slice first_image(Slice file)
+{
+    Reader reader = envelope_contents(file);
+    read_count(&reader);
+    return read_slice(&reader);
 }
 
 Slice snapshot_parts(Heap *heap, ModvmVm *vm, Slice *program)
@@ -118,24 +125,27 @@ static void try_running(Playback *playback)
 
 /* ---- What the library saves ---- */
 
-static void try_module(Playback *playback)
+ModvmModule *load_image(Playback *playback, Slice image)
 {
-    const BundleFile *image = bundle_find(playback->bundle, IMAGE_FILE);
-    if (!image)
-        return;
     Writer writer = {.heap = playback->heap};
     envelope_begin(&writer, &module_file_envelope);
     write_unsigned(&writer, 1);
-    write_slice(&writer, image->bytes);
+    write_slice(&writer, image);
     ModvmScript file = exact_file(writer.heap, envelope_end(&writer));
     ModvmModule *module;
     modvm_module_load(&playback->host, &file, &module);
-    ModvmProgram *program = playback_link(playback, module);
+    return module;
+}
+
+static void try_module(Playback *playback)
+{
+    const BundleFile *image = bundle_find(playback->bundle, IMAGE_FILE);
+    ModvmProgram *program = playback_link(playback, image ? load_image(playback, image->bytes) : NULL);
     ModvmVm *vm = playback_new_vm(playback, program);
     if (vm) {
-        tools_dump(program, playback_collect, &(Collected){.heap = writer.heap});
+        tools_dump(program, playback_collect, &(Collected){.heap = playback->heap});
         playback_start(playback, vm);
-        snapshot_parts(writer.heap, vm, &(Slice){0});
+        snapshot_parts(playback->heap, vm, &(Slice){0});
         playback_finish(playback, vm);
     }
     modvm_vm_free(vm);

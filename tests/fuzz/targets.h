@@ -26,7 +26,8 @@ const char *target_try(const Target *target, Slice input);
 
 /* Gives a snapshot's state, and sets `program` to the part before that. Both are empty if saving fails. */
 Slice snapshot_parts(Heap *heap, ModvmVm *vm, Slice *program);
-/* The contents of a module file or a snapshot. */
-Reader envelope_contents(Slice file);
+/* From a module file to its first image, and from an image, by way of a file, to a module or NULL. */
+Slice first_image(Slice file);
+ModvmModule *load_image(Playback *playback, Slice image);
 
 #endif
