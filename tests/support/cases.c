@@ -99,8 +99,8 @@ static void expect_parts(const Case *test, const char *key, const char *text, bo
     size_t count = json_is_string(parts) ? 1 : json_array_size(parts);
     for (size_t i = 0; i < count; i++) {
         const char *part = json_string_value(json_is_string(parts) ? parts : json_array_get(parts, i));
-        cr_expect(part && (strstr(text, part) != NULL) == wanted, "%s: %s '%s', but it is:\n%s", test->title,
-                  key, part, text);
+        cr_expect(part && (strstr(text, part) != NULL) == wanted, "%s: %s '%s', but it is:\n%.9000s",
+                  test->title, key, part, text);
     }
 }
 
@@ -112,8 +112,8 @@ static void expect_error_line(const Case *test, Outcome outcome, const char *how
     regex_t pattern;
     Slice source = slice_format(test->scratch.heap, ":%d(:[0-9]+)?: error", (int)json_integer_value(line));
     cr_assert_eq(regcomp(&pattern, source.bytes, REG_EXTENDED | REG_NOSUB), 0);
-    cr_expect_eq(regexec(&pattern, outcome.err, 0, NULL, 0), 0, "%s%s: no error at line %d:\n%s", test->title,
-                 how, (int)json_integer_value(line), outcome.err);
+    cr_expect_eq(regexec(&pattern, outcome.err, 0, NULL, 0), 0, "%s%s: no error at line %d:\n%.9000s",
+                 test->title, how, (int)json_integer_value(line), outcome.err);
     regfree(&pattern);
 }
 
@@ -123,8 +123,8 @@ static bool expect_result(const Case *test, Outcome outcome, int exit, const cha
     bool same_exit = outcome.exit == exit;
     bool same_out = !out || strcmp(tidy(heap, outcome.out), tidy(heap, out)) == 0;
     cr_expect(same_exit && same_out,
-              "%s%s: exit status %d (expected %d); printed:\n%s\nexpected:\n%s\nstderr:\n%s", test->title,
-              how, outcome.exit, exit, outcome.out, out ? out : "(anything)", outcome.err);
+              "%s%s: exit status %d (expected %d); printed:\n%.9000s\nexpected:\n%.9000s\nstderr:\n%.9000s",
+              test->title, how, outcome.exit, exit, outcome.out, out ? out : "(anything)", outcome.err);
     expect_error_line(test, outcome, how);
     return same_exit && same_out;
 }

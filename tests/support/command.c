@@ -161,12 +161,12 @@ Outcome scratch_shell(const Scratch *scratch, const char *folder, const char *li
 
 void expect_exit(Outcome outcome, int status, const char *file, int line)
 {
-    cr_expect_eq(outcome.exit, status, "%s:%d: exit status %d, not %d\nstdout:\n%s\nstderr:\n%s", file, line,
-                 outcome.exit, status, outcome.out, outcome.err);
+    cr_expect_eq(outcome.exit, status, "%s:%d: exit status %d, not %d\nstdout:\n%.9000s\nstderr:\n%.9000s",
+                 file, line, outcome.exit, status, outcome.out, outcome.err);
 }
 
 void expect_holds(const char *text, const char *part, bool wanted, const char *file, int line)
 {
-    cr_expect(text && (strstr(text, part) != NULL) == wanted, "%s:%d: '%s' should %sbe in:\n%s", file, line,
-              part, wanted ? "" : "not ", text ? text : "(no file)");
+    cr_expect(text && (strstr(text, part) != NULL) == wanted, "%s:%d: '%s' should %sbe in:\n%.9000s", file,
+              line, part, wanted ? "" : "not ", text ? text : "(no file)");
 }
