@@ -10,9 +10,9 @@ FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
 FUZZ_SHARED := $(addprefix tests/fuzz/,bundle.c gather.c playback.c targets.c)
 FUZZ_OBJECTS := $(call objects_of,$(FUZZ_SHARED) tests/support/files.c)
 
-# clang takes many minutes to instrument the interpreter's computed gotos. gcc gives it both sanitizers, though
-# no coverage to steer by.
-ifneq ($(findstring fuzzer-no-link,$(CFLAGS)),)
+# clang takes many minutes to instrument the interpreter's computed gotos. gcc at -O0 gives it both
+# sanitizers in seconds, though no coverage for a fuzzer to steer by.
+ifneq ($(findstring -fsanitize=address,$(CFLAGS)),)
 $(BUILD)/objects/vm/interpret.o: override CC := gcc
 $(BUILD)/objects/vm/interpret.o: override CFLAGS := -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	--param asan-instrumentation-with-call-threshold=0

@@ -255,7 +255,9 @@ static void run_case(Case *test)
         strcmp(test->arguments.items[0], "run") != 0)
         return;
     expect_result(test, launch(test, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out, " (at -O0)");
-    repeat_in_relay(test, first);
+    /* A restored VM's memory is laid out afresh, so it runs out at another place. */
+    if (!strstr(first.err, "[limit-memory]"))
+        repeat_in_relay(test, first);
     if (!json_is_false(json_object_get(test->json, "from_module")))
         repeat_from_module(test, first);
 }
