@@ -25,6 +25,7 @@ enum {
     ERM_MOST_PARAMETERS = 16,
     ERM_MOST_SERVICE_PARAMETERS = 24, /* of SN */
     ERM_MOST_SELECTORS = 5,
+    ERM_MOST_KEYS = 4,               /* of a property */
     ERM_FIRST_TEMPORARY = 1000000000 /* the z index of the first temporary string */
 };
 

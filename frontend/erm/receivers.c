@@ -135,7 +135,7 @@ int32_t erm_command_traits(const ErmReceiver *receiver, char letter, const int32
         rest += strspn(rest, "0123456789");
         if (*rest != ':')
             return *rest == '!' ? ERM_TRAIT_ACTION : 0;
-        uint32_t keys = rest[1] == '*' ? all_but_last : (uint32_t)(rest[1] - '0');
+        uint32_t keys = rest[1] == '*' ? ERM_MOST_KEYS : (uint32_t)(rest[1] - '0');
         return (int32_t)(keys < all_but_last ? keys : all_but_last);
     }
     return -1;
@@ -148,7 +148,7 @@ static bool well_formed(Slice commands)
         at += 1 + strspn(at + 1, "0123456789");
         if (*at == '!')
             at++;
-        else if (*at == ':' && (at[1] == '*' || ascii_is_digit(at[1])))
+        else if (*at == ':' && (at[1] == '*' || (at[1] >= '0' && at[1] <= '0' + ERM_MOST_KEYS)))
             at += 2;
         at += strspn(at, " ");
     }
@@ -187,7 +187,8 @@ static void extend_receiver(ErmReceivers *table, Compilation *compilation, const
     const YamlNode *commands = yaml_tree_find(node, "commands");
     if (!commands || commands->kind != YAML_NODE_SCALAR || !well_formed(commands->text)) {
         complain(compilation, commands ? commands : node->key,
-                 "'commands' is a line of up to 1000 bytes, of words such as A, B:1, C2:* and D!");
+                 "'commands' is a line of up to 1000 bytes, of words such as A, B:1, C2:* and D!, with at "
+                 "most 4 keys");
         return;
     }
     const ErmReceiver *known = erm_find_receiver(table, ERM_RECEIVER(name.bytes[0], name.bytes[1]));

@@ -35,7 +35,7 @@ static int32_t at_least(int32_t value, int32_t floor)
 static uint32_t passed_bits(ErmKind kind, int32_t first, int32_t last)
 {
     if (kind == ERM_QUICK)
-        return 1U << (ERM_X_COUNT + first - 1);
+        return 1U << (ERM_X_COUNT + (uint32_t)(first - 1) % ERM_QUICK_COUNT);
     return kind == ERM_X ? bits_between(first - 1, last - 1) & ERM_X_BITS : 0;
 }
 

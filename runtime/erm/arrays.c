@@ -1,6 +1,8 @@
 /* SN:M arrays. Each is a table; compiled code finds those with small ids through a directory. */
 #include "runtime/erm/builtins.h"
 
+#include "ir/arithmetic.h"
+
 enum {
     DIRECTORY_SIZE = 1 << 17,
     AUTOMATIC_ID = -1,
@@ -73,7 +75,8 @@ static int32_t take_automatic_id(Model *model)
     int32_t id = 0;
     do {
         id = state->next_array_id;
-        state->next_array_id = id == INT32_MIN ? FIRST_AUTOMATIC_ID : id - 1;
+        int32_t next = wrapping_subtract(id, 1);
+        state->next_array_id = next < 0 ? next : FIRST_AUTOMATIC_ID;
     } while (erm_find_array(model, id));
     return id;
 }

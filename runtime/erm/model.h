@@ -265,8 +265,8 @@ ErmOutcome erm_call_export(Model *model, const ErmGameCall *call);
 
 typedef struct ErmProperty {
     uint32_t code, selector_count, key_count;
-    Value parts[ERM_MOST_SELECTORS + ERM_MOST_SERVICE_PARAMETERS]; /* selectors, then keys; borrowed */
-    uint32_t position;                                             /* among the parameters after the keys */
+    Value parts[ERM_MOST_SELECTORS + ERM_MOST_KEYS]; /* selectors, then keys; borrowed */
+    uint32_t position;                               /* among the parameters after the keys */
 } ErmProperty;
 
 /* Its key in state->properties, good until the next call. */

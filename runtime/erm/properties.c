@@ -20,13 +20,7 @@ static int32_t state_cell(const Model *model, ErmStateCell cell)
 
 ErmProperty erm_keyed_property(uint32_t code, int32_t key, uint32_t position)
 {
-    ErmProperty property;
-    property.code = code;
-    property.selector_count = 0;
-    property.key_count = 1;
-    property.parts[0] = integer_value(key);
-    property.position = position;
-    return property;
+    return (ErmProperty){code, 0, 1, {integer_value(key)}, position};
 }
 
 /* -1 is the current hero or player. */
@@ -312,11 +306,9 @@ ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
         return find_object(model, call);
     if (call->code == ERM_COMMAND('C', 'A', 'B') && call->count == 2)
         return change_building(model, call);
-    ErmProperty property;
-    property.code = call->code;
-    property.selector_count = call->selector_count;
-    property.key_count = call->traits & ERM_TRAIT_KEYS;
-    if (call->traits & ERM_TRAIT_ACTION || property.key_count >= call->count)
+    ErmProperty property = {call->code, call->selector_count, .key_count = call->traits & ERM_TRAIT_KEYS};
+    if (call->traits & ERM_TRAIT_ACTION || property.key_count >= call->count ||
+        property.key_count > ERM_MOST_KEYS)
         return ERM_DECLINED;
     uint64_t cost = 8;
     for (uint32_t i = 0; i < call->selector_count + property.key_count; i++) {

@@ -61,8 +61,8 @@ static bool fits_command(const ErmProperty *property)
     int32_t alone = erm_command_traits(receiver, letter, &first, count);
     int32_t with_more = erm_command_traits(receiver, letter, &first, count + ERM_MOST_PARAMETERS);
     bool is_object = property->code == ERM_COMMAND('U', 'N', 'U') && property->key_count == 3;
-    return is_object || (alone == (int32_t)property->key_count &&
-                         (with_more == alone || with_more >= ERM_MOST_PARAMETERS));
+    return is_object ||
+           (alone == (int32_t)property->key_count && (with_more == alone || with_more == ERM_MOST_KEYS));
 }
 
 static bool is_capital(char letter)
@@ -80,7 +80,7 @@ bool erm_parse_property(Model *model, Slice name, ErmProperty *property)
                 erm_take(&cursor, ':') && is_capital(erm_peek(&cursor, 0));
     if (good)
         property->code = ERM_COMMAND(name.bytes[0], name.bytes[1], *cursor.at++);
-    good = good && parse_parts(model, &cursor, property, &property->key_count, ERM_MOST_SERVICE_PARAMETERS) &&
+    good = good && parse_parts(model, &cursor, property, &property->key_count, ERM_MOST_KEYS) &&
            parse_position(&cursor, &property->position) && fits_command(property);
     if (!good)
         erm_release_property(model, property);
