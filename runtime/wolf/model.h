@@ -169,10 +169,10 @@ static inline int32_t *wolf_cself_cell(const WolfState *state, int32_t event, in
 /* Where a variable is kept, if it has a cell or a slot. `event` is whose CSelf is meant. */
 int32_t *wolf_cell_of(WolfState *state, WolfAddress address, int32_t event);
 Value *wolf_slot_of(WolfState *state, WolfAddress address, int32_t event);
-Value wolf_get(WolfState *state, int32_t address, int32_t event);
+Value wolf_get(WolfState *state, int32_t number, int32_t event);
 int32_t wolf_get_number(WolfState *state, int32_t address, int32_t event);
 /* Borrows the value, and converts it to what the variable holds. */
-void wolf_set(WolfState *state, int32_t address, int32_t event, Value value);
+void wolf_set(WolfState *state, int32_t number, int32_t event, Value value);
 bool wolf_holds(WolfState *state, const WolfCondition *condition, int32_t event);
 /* A string's leading digits. */
 int32_t wolf_to_number(Value value);
@@ -215,7 +215,7 @@ WOLF_BUILTIN(wolf_copy_row);
 /* ---- text.c and regex.c ---- */
 
 /* Without its presentation codes; owned. */
-Value wolf_plain_text(WolfState *state, Value text);
+Value wolf_plain_text(WolfState *state, Value value);
 /* Whether the whole text fits; false after vm_fail() too. */
 bool wolf_matches(WolfState *state, Value text, Value pattern);
 WOLF_BUILTIN(wolf_text_piece);
