@@ -1,5 +1,4 @@
 # make windows    cross-build modvm.exe and modvm.dll for 64-bit and 32-bit Windows: a zip of each, in build/
-# make windows-test    try both under wine
 
 WINDOWS := $(BUILD)/windows
 WINDOWS_PACKAGES := gcc-mingw-w64-x86-64-win32 gcc-mingw-w64-i686-win32 build-essential cmake dpkg-dev zip
@@ -7,7 +6,7 @@ WINDOWS_LIBRARIES := pcre2 utf8proc libyaml jansson lz4 libffi xxhash
 WINDOWS_BITS ?= 64 32
 WINDOWS_CFLAGS ?= -O2
 
-.PHONY: windows windows-deps windows-zip windows-test
+.PHONY: windows windows-deps windows-zip
 windows-deps:
 	@$(call install_packages,$(WINDOWS_PACKAGES))
 
@@ -72,7 +71,7 @@ $(TARGET)/modvm.dll: $(TARGET)/modvm.def $(TARGET_LIBRARY) $(TARGET_LIBRARIES)
 
 # The stack is as large as Linux's. system_console_windows.c says why stdio's writers are wrapped.
 $(TARGET)/modvm.exe: $(TARGET_COMMAND) $(TARGET_LIBRARY) $(TARGET_LIBRARIES)
-	@$(TRIPLET)-gcc $(TARGET_LDFLAGS) $(filter %.o,$^) $(LIBRARY_LIBS) -lshlwapi -Wl,--stack,8388608 \
+	@$(TRIPLET)-gcc $(TARGET_LDFLAGS) $(filter %.o,$^) $(LIBRARY_LIBS) -Wl,--stack,8388608 \
 		$(foreach name,fwrite fputc putc putchar fputs puts fflush,-Xlinker --wrap=$(name)) -o $@
 
 windows-zip: $(TARGET)/modvm.exe $(TARGET)/modvm.dll

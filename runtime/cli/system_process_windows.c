@@ -120,6 +120,10 @@ uint64_t system_cpu_nanoseconds(void)
 /* A program splits its own command line. Backslashes are plain there, except before a quote. */
 static void append_quoted(Heap *heap, Buffer *line, const char *word)
 {
+    if (word[0] && !strpbrk(word, " \t\n\"")) {
+        buffer_format(heap, line, "%s ", word);
+        return;
+    }
     VECTOR_PUSH(heap, line, '"');
     for (; *word; word++) {
         char after_backslashes = word[strspn(word, "\\")];

@@ -3,12 +3,11 @@
 
 #include "ir/base/path.h"
 #include "runtime/cli/memory.h"
+#include "runtime/cli/mod.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
-#include <shellapi.h>
-#include <shlwapi.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <wchar.h>
@@ -156,13 +155,16 @@ static const char *narrow_path(Heap *heap, const wchar_t *wide)
 
 /* ---- Starting ---- */
 
+/* The C library's own splitting of the command line, which no header declares. */
+int __wgetmainargs(int *count, wchar_t ***words, wchar_t ***environment, int expand_wildcards, int *new_mode);
+
 void system_prepare(int *count, char ***arguments)
 {
     /* No dialog box for an empty drive or a missing library. */
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
     windows_prepare_console();
-    wchar_t **words = CommandLineToArgvW(GetCommandLineW(), count);
-    if (!words)
+    wchar_t **words, **environment;
+    if (__wgetmainargs(count, &words, &environment, false, &(int){0}) < 0)
         memory_exhausted();
     Heap *heap = memory_new_heap(); /* lasts as long as the process */
     *arguments = HEAP_ARRAY(heap, char *, (size_t)*count + 1);
@@ -170,7 +172,6 @@ void system_prepare(int *count, char ***arguments)
         (*arguments)[i] = windows_narrow(heap, words[i]);
         allow_servers_in(words[i]);
     }
-    LocalFree(words);
     WidePath folder;
     if (make_absolute(".", folder))
         allow_servers_in(folder);
@@ -192,9 +193,8 @@ Slices system_expand_path(Heap *heap, const char *word)
     FolderEntries entries = {0};
     if (strpbrk(pattern, "*?"))
         system_list_folder(heap, path_join(heap, folder, SLICE(".")), &entries);
-    const wchar_t *wide_pattern = windows_widen(heap, pattern);
     VECTOR_EACH (FolderEntry, entry, &entries)
-        if (entry->name[0] != '.' && PathMatchSpecW(windows_widen(heap, entry->name), wide_pattern))
+        if (entry->name[0] != '.' && glob_matches(pattern, entry->name))
             VECTOR_PUSH(heap, &paths, slice_of(path_join(heap, folder, slice_of(entry->name))));
     if (paths.count == 0)
         VECTOR_PUSH(heap, &paths, path);

@@ -7,6 +7,7 @@
 #define WIN32_LEAN_AND_MEAN
 #define NOGDI
 #include <windows.h>
+#undef SEVERITY_ERROR /* a name of ours too */
 
 enum {
     LONGEST_WIDE_PATH = 4200

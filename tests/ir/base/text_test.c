@@ -72,6 +72,10 @@ Test(text, takes_paths_apart)
 {
     cr_expect(slice_equal(path_folder(SLICE("a/b\\c.erm")), SLICE("a/b")));
     cr_expect(slice_equal(path_folder(SLICE("/c")), SLICE("/")));
+    cr_expect(slice_equal(path_folder(SLICE("C:/c")), SLICE("C:/")));
+    cr_expect(slice_equal(path_folder(SLICE("C:/")), SLICE("C:/")));
+    cr_expect(slice_equal(path_root(SLICE("//server/share")), SLICE("//")));
+    cr_expect(slice_equal(path_root(SLICE("C:c")), SLICE("")));
     cr_expect(slice_equal(path_stem(SLICE("a.b/c.d.erm")), SLICE("c.d")));
     cr_expect(slice_equal(path_stem(SLICE("a/.erm")), SLICE(".erm")));
     cr_expect_str_eq(path_join(heap, SLICE("a"), SLICE("..\\b.h")), "a/../b.h");
