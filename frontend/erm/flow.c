@@ -65,21 +65,24 @@ static void lower_else(ErmLowering *lowering)
     test_branch(lowering, block);
 }
 
-/* Goes to `target` if the counter's being within the loop's bound is `within`. */
-static void test_bound(ErmLowering *lowering, const ErmBlock *loop, IrOperand counter, bool within,
-                       IrOperand target)
+/* Goes on with the loop, or leaves it, by the counter and the bound. */
+static void test_bound(ErmLowering *lowering, const ErmBlock *loop, IrOperand counter, bool at_start)
 {
-    IrOperand stop = loop->stop;
-    IrOperation jump = IR_JUMP_LESS_EQUAL;
-    if (loop->step.kind != IR_INTEGER) {
-        /* Flipping every bit reverses the order, which is what a negative step needs. */
-        IrOperand flip = erm_binary(lowering, IR_SHIFT_RIGHT, loop->step, ir_integer(31));
-        counter = erm_binary(lowering, IR_XOR, counter, flip);
-        stop = erm_binary(lowering, IR_XOR, stop, flip);
-    } else if (loop->step.value < 0) {
-        jump = IR_JUMP_GREATER_EQUAL;
-    }
-    ERM_EMIT(lowering, within ? jump : ir_opposite_jump(jump), counter, stop, target);
+    bool known = loop->step.kind == IR_INTEGER;
+    IrOperand downward = erm_label(lowering);
+    if (!known)
+        ERM_EMIT(lowering, IR_JUMP_LESS, loop->step, ir_integer(0), downward);
+    if (!known && at_start)
+        ERM_EMIT(lowering, IR_ADD, loop->limit, loop->stop, ir_integer(1));
+    IrOperation within = known && loop->step.value < 0 ? IR_JUMP_GREATER_EQUAL : IR_JUMP_LESS_EQUAL;
+    ERM_EMIT(lowering, at_start ? ir_opposite_jump(within) : within, counter, loop->stop,
+             at_start ? loop->end : loop->body);
+    if (known)
+        return;
+    erm_begin_cold(lowering, downward);
+    ERM_EMIT(lowering, IR_MOVE, loop->limit, ir_integer(INT32_MIN));
+    ERM_EMIT(lowering, IR_JUMP_GREATER_EQUAL, counter, loop->stop, loop->body);
+    erm_end_cold(lowering, loop->end);
 }
 
 static void read_bounds(ErmLowering *lowering, ErmBlock *loop)
@@ -90,15 +93,9 @@ static void read_bounds(ErmLowering *lowering, ErmBlock *loop)
                                            : ir_integer(1);
     if (head->selector_count >= 5)
         loop->stop = erm_binary(lowering, IR_ADD, loop->stop, erm_integer(lowering, &head->selectors[4]));
-    if (loop->step.kind == IR_INTEGER)
-        return;
-    /* Below this the loop surely goes on, whatever the step's sign, so most passes take one test. */
-    IrOperand downward = erm_label(lowering);
-    loop->limit = erm_raw(lowering);
-    ERM_EMIT(lowering, IR_MOVE, loop->limit, ir_integer(INT32_MIN));
-    ERM_EMIT(lowering, IR_JUMP_LESS, loop->step, ir_integer(0), downward);
-    ERM_EMIT(lowering, IR_ADD, loop->limit, loop->stop, ir_integer(1));
-    erm_bind(lowering, downward);
+    /* Below the limit the loop surely goes on, whatever the step's sign, so most passes take one test. */
+    if (loop->step.kind != IR_INTEGER)
+        loop->limit = erm_raw(lowering);
 }
 
 static void lower_repeat(ErmLowering *lowering)
@@ -123,9 +120,7 @@ static void lower_repeat(ErmLowering *lowering)
         erm_assign(lowering, head->selectors, first);
         if (head->selector_count >= 3) {
             read_bounds(lowering, loop);
-            if (!erm_absent(loop->limit))
-                ERM_EMIT(lowering, IR_JUMP_LESS, first, loop->limit, loop->body);
-            test_bound(lowering, loop, first, false, loop->end);
+            test_bound(lowering, loop, first, true);
         }
     }
     lowering->skip = outer;
@@ -153,7 +148,7 @@ static void step_loop(ErmLowering *lowering, const ErmBlock *loop, Position posi
     erm_write(lowering, &spot, counter);
     if (!erm_absent(loop->limit))
         ERM_EMIT(lowering, IR_JUMP_LESS, counter, loop->limit, loop->body);
-    test_bound(lowering, loop, counter, true, loop->body);
+    test_bound(lowering, loop, counter, false);
     lowering->skip = outer;
     lowering->program->quiet = was_quiet;
 }
