@@ -131,7 +131,9 @@ static void enter_unit(CobGame *game, CobUnit *unit)
 
 __attribute__((always_inline)) static inline void prefetch(const void *start, size_t size)
 {
-    for (size_t at = 0; at < size && at < MOST_PREFETCHED; at += CACHE_LINE)
+    size = size < MOST_PREFETCHED ? size : MOST_PREFETCHED;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < size; at += CACHE_LINE)
         __builtin_prefetch((const char *)start + at, 1);
 }
 
@@ -153,8 +155,8 @@ __attribute__((always_inline)) static inline void prefetch_ahead(const CobGame *
     }
     if (middle->wake <= game->tick)
         VECTOR_EACH (const CobThread, thread, &middle->threads)
-            prefetch(thread->wake <= game->tick ? (const void *)thread->task : game,
-                     sizeof(Task) + CACHE_LINE / 2);
+            if (thread->wake <= game->tick)
+                prefetch(thread->task, sizeof(Task) + CACHE_LINE / 2);
     if (near->wake <= game->tick && near->waking) {
         prefetch(near->waking->raw_frame, CACHE_LINE + 1);
         prefetch(near->waking->call_top, 1);
