@@ -43,12 +43,21 @@ Slice bundle_write(Heap *heap, const Bundle *bundle)
     return bytes.count ? slice_after(buffer_slice(&bytes), 1) : SLICE("");
 }
 
+/* Whether `path` is `name`, in any letter case and with any "./" in it. */
+static bool leads_to(const char *path, const char *name)
+{
+    for (bool starts_part = true;; starts_part = *path++ == '/', name++) {
+        while (starts_part && strncmp(path, "./", 2) == 0 && strncmp(name, "./", 2) != 0)
+            path += 2;
+        if (ascii_lower(*path) != ascii_lower(*name) || !*path)
+            return !*path && !*name;
+    }
+}
+
 const BundleFile *bundle_find(const Bundle *bundle, const char *path)
 {
-    while (strncmp(path, "./", 2) == 0)
-        path += 2;
     VECTOR_EACH (const BundleFile, file, &bundle->files)
-        if (slice_equal_caseless(slice_of(file->path), slice_of(path)))
+        if (leads_to(path, file->path))
             return file;
     return NULL;
 }

@@ -1,5 +1,5 @@
 /* Generated scripts give the same results at -O0 and optimised. PROGRAMS in the environment asks for a longer
- * run. WOLF's are in tests/frontend/wolf/.
+ * run.
  *
  * In a grammar, `x stands for one choice of rule x, and `# for a digit that no enclosing rule has, to name a
  * loop's counter. Each rule's first choice leads to an end. After `! the rule c, which calls, keeps to its
@@ -157,4 +157,36 @@ Test(generated_scripts, qsp)
         {0}};
     compare_levels(rules, "@@ main.qsps\n# start\n`b`b`b`b*pl '<<t>> <<$r>> 424242'\n---\n"
                           "`!# leaf\nlocal a = args[0]\nresult = 0\n`bresult = `e\n---\n");
+}
+
+/* The arithmetic alone is checked against the manual in tests/frontend/wolf/. */
+Test(generated_scripts, wolf)
+{
+    static const Rule rules[] = {
+        {'v', {"CSelf0", "CSelf1", "CSelf10", "CSelf11", "V0", "V1"}},
+        {'w', {"`v", "`v", "0", "1", "3", "8", "-5", "1000", "999999"}},
+        {'u', {"CSelf5", "CSelf6", "S0"}},
+        {'a', {"=", "=", "+=", "-=", "*=", "/=", "%=", "引上げ=", "引下げ="}},
+        {'o', {"+", "-", "*", "/", "%"}},
+        {'r', {"と同じ", "以上", "以下", "超", "未満", "以外"}},
+        {'i', {"0", "1", "2", "CSelf21"}},
+        {'c',
+         {"■変数操作: CSelf21 = 0 ～ 3\n", "■イベントの挿入[名]： `v = [\"leaf\"] <コモンEv 1> / `w / `w\n",
+          "■イベントの挿入[名]： [\"leaf\"] <コモンEv 1> / `w / `w\n"}},
+        {'s',
+         {"■変数操作: `v `a `w `o `w\n", "■変数操作: V[CSelf20] `a V[CSelf20] `o `w\n", "`c", "`c",
+          "■条件分岐(数値): 【1】 `v が `w `r\n-◇分岐： 【1】 [ ]の場合↓\n`b-◇上記以外\n`b◇分岐終了◇\n",
+          "■回数付きループ [ 3 ]回\n`b◇ループここまで◇◇\n", "■文字列操作：`u += \"\\cself[10],\"\n",
+          "■文字列操作：`u = `u\n", "■文字列操作：`u =<1文字切出(→文ｶｯﾄ)> `u\n",
+          "■DB書込(可変)：可変DB[ \"t\":`i:\"f\" ] (0:-:0) += `w\n",
+          "■DB読込(可変)： `v = 可変DB[ \"t\":`i:\"f\" ] (0:-:0)\n", "■文章:\\cself[0] \\cself[5] \\v[1]\n"}},
+        {'b', {"`s", "`s`s", "`s`s`s"}},
+        {'h',
+         {"TRIGGER_TARGET=2000000\nVALINPUT_NUM=2\nRETURN_VAL_TARGET=10\n[COMMAND_TEXT_START]\n"
+          "■変数操作: CSelf20 = 1600011 + 0\n"}},
+        {0}};
+    compare_levels(rules,
+                   "@@ main.wolf\n[COMMON_EVENT_TEXT_OUTPUT]\nCOMMON_ID=0\nCOMMON_NAME=main\nTRIGGER=33\n"
+                   "`h■変数操作: V0 = 1 + 0\n`b`b`b`b■変数操作: V0 = 424242 + 0\n[COMMAND_TEXT_END]\n"
+                   "`!COMMON_ID=1\nCOMMON_NAME=leaf\nTRIGGER=32\n`h`b[COMMAND_TEXT_END]\n");
 }

@@ -85,16 +85,16 @@ Test(limits, include_cycles_and_macro_bombs)
 
 Test(limits, endless_loops)
 {
-    expect_stops(
-        (const Runaway[]){{"a.bos", "Create() { while (1) {} }", "--fuel"},
-                          {"a.bos", "Create() { start-script Create(); start-script Create(); }", "limit"},
-                          {"a.erm", "ZVSE2\n!?PI;\n!!re i/0/1/0;\n!!en;\n", "--fuel"},
-                          {"a.erm", "ZVSE2\n!?PI;\n[:again]\n!!SN:G[again];\n", "--fuel"},
-                          {"a.qsps", "# start\n:again\njump 'again'\n---\n", "--fuel"},
-                          {"a.qsps", "# start\nloop while 1: dynamic 'a = <<a + 1>>'\n---\n", "--fuel"},
-                          {"a.qsps", "# start\ngoto 'start'\n---\n", "limit"},
-                          {"a.wolf", "■ループ開始\n◇ループここまで◇◇\n", "--fuel"},
-                          {0}});
+    expect_stops((const Runaway[]){
+        {"a.bos", "Create() { while (1) {} }", "--fuel"},
+        {"a.bos", "Nap() { sleep 1000; }\nCreate() { while (1) start-script Nap(); }", "[limit-"},
+        {"a.erm", "ZVSE2\n!?PI;\n!!re i/0/1/0;\n!!en;\n", "--fuel"},
+        {"a.erm", "ZVSE2\n!?PI;\n[:again]\n!!SN:G[again];\n", "--fuel"},
+        {"a.qsps", "# start\n:again\njump 'again'\n---\n", "--fuel"},
+        {"a.qsps", "# start\nloop while 1: dynamic 'a = <<a + 1>>'\n---\n", "--fuel"},
+        {"a.qsps", "# start\ngoto 'start'\n---\n", "limit"},
+        {"a.wolf", "■ループ開始\n◇ループここまで◇◇\n", "--fuel"},
+        {0}});
 }
 
 Test(limits, endless_recursion)

@@ -1,6 +1,6 @@
 /* The script cases again, as editors and web pages change them. Each way takes a share of the cases;
  * EVERY_CASE in the environment gives it them all. */
-#include "ir/base/path.h"
+#include "ir/base/map.h"
 #include "ir/base/text.h"
 #include "tests/fuzz/playback.h"
 
@@ -21,6 +21,7 @@ typedef struct Way {
     const char *refusal;
     const char *warning; /* one that it may add */
     const char *space;   /* one that it adds, and that a string of several lines keeps */
+    const char *unless;  /* scripts with these words can see the change, and are left out */
     uint32_t share;
 } Way;
 
@@ -43,10 +44,11 @@ static bool is_clean_text(Heap *heap, Slice bytes)
            text_convert(heap, &(Buffer){0}, bytes, NULL, "UTF-16LE") == bytes.length;
 }
 
-static bool is_clean(Heap *heap, const Bundle *bundle)
+static bool is_suitable(Heap *heap, const Bundle *bundle, const Way *way)
 {
     VECTOR_EACH (const BundleFile, file, &bundle->files)
-        if (!is_clean_text(heap, file->bytes))
+        if (!is_clean_text(heap, file->bytes) ||
+            (way->unless && slice_find(file->bytes, slice_of(way->unless))))
             return false;
     VECTOR_EACH (const ModvmSetting, option, &bundle->options)
         if (strcmp(option->name, "encoding") == 0)
@@ -94,7 +96,9 @@ static void try_way(Way way)
     uint32_t tried = 0;
     for (uint32_t i = 0; i < cases.count; i++) {
         Heap *scratch = heap_create_child(heap);
-        if ((i % STRIDE == way.share || getenv("EVERY_CASE")) && is_clean(scratch, &cases.items[i]))
+        /* By name, so that a new case does not move the others. */
+        uint64_t share = hash_bytes(cases.items[i].title, strlen(cases.items[i].title)) % STRIDE;
+        if ((share == way.share || getenv("EVERY_CASE")) && is_suitable(scratch, &cases.items[i], &way))
             try_case(scratch, &cases.items[i], &way, &tried);
         heap_destroy(scratch);
     }
@@ -184,6 +188,7 @@ Test(saved_files, indented_with_no_break_spaces)
 {
     try_way((Way){.change = with_no_break_spaces,
                   .space = NO_BREAK_SPACE,
+                  .unless = "len(",
                   .refusal = "no-break or wide space",
                   .share = 6});
 }
@@ -195,8 +200,11 @@ static Slice with_wide_spaces(Heap *heap, Slice text)
 
 Test(saved_files, indented_with_wide_spaces)
 {
-    try_way((Way){
-        .change = with_wide_spaces, .space = WIDE_SPACE, .refusal = "no-break or wide space", .share = 7});
+    try_way((Way){.change = with_wide_spaces,
+                  .space = WIDE_SPACE,
+                  .unless = "len(",
+                  .refusal = "no-break or wide space",
+                  .share = 7});
 }
 
 static const char *with_capital_ending(Heap *heap, const char *path)
@@ -209,7 +217,7 @@ static const char *with_capital_ending(Heap *heap, const char *path)
 
 Test(saved_files, endings_in_capitals)
 {
-    try_way((Way){.rename = with_capital_ending, .share = 8});
+    try_way((Way){.rename = with_capital_ending, .unless = "(FILE)", .share = 8});
 }
 
 static const char *in_foreign_folder(Heap *heap, const char *path)
