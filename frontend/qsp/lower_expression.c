@@ -227,7 +227,7 @@ static QspValue lower_choice(QspLowering *lowering, QspExpression *choice)
     QspValue result = {choice->type, qsp_new_register(lowering, choice->type)};
     IrOperand otherwise = qsp_new_label(lowering);
     IrOperand done = qsp_new_label(lowering);
-    QspValue values[3];
+    QspValue values[3] = {0};
     if (eager) {
         qsp_lower_operands(lowering, choice, 0, values);
         test_value(lowering, values[0], false, otherwise);
@@ -328,7 +328,7 @@ static QspValue lower_description(QspLowering *lowering, QspExpression *call)
 
 static QspValue lower_arithmetic(QspLowering *lowering, QspExpression *operation)
 {
-    QspValue values[2];
+    QspValue values[2] = {0};
     qsp_lower_operands(lowering, operation, 0, values);
     if (operation->word != QSP_WORD_NEGATE)
         return qsp_arithmetic(lowering, operation->word, values[0], values[1], operation->type);

@@ -14,8 +14,7 @@ typedef struct TextReader {
 static UnitBuffer widen(Heap *heap, const Source *source)
 {
     Units plain = qsp_from_utf8(heap, source->text);
-    UnitBuffer text = {0};
-    VECTOR_RESERVE(heap, &text, plain.length + source->line_starts.count + 1);
+    UnitBuffer text = {.items = HEAP_ARRAY(heap, uint16_t, plain.length + source->line_starts.count + 1)};
     for (size_t i = 0; i < plain.length; i++) {
         if (plain.units[i] == '\n' && (i == 0 || plain.units[i - 1] != '\r'))
             text.items[text.count++] = '\r';

@@ -230,16 +230,23 @@ Value qsp_write_saved_game(Model *model)
     return text;
 }
 
+static int digit_value(uint16_t digit)
+{
+    if (ascii_is_digit(digit))
+        return digit - '0';
+    return digit >= 'a' && digit <= 'f' ? digit - 'a' + 10 : -1;
+}
+
 /* The bytes up to the first pair that is not of digits. */
 static Slice from_hexadecimal(Heap *heap, Units text)
 {
     Buffer bytes = {0};
     for (size_t i = 0; i + 1 < text.length; i += 2) {
-        const char *high = text.units[i] < 128 ? memchr(hexadecimal, text.units[i], 16) : NULL;
-        const char *low = text.units[i + 1] < 128 ? memchr(hexadecimal, text.units[i + 1], 16) : NULL;
-        if (!high || !low)
+        int high = digit_value(text.units[i]);
+        int low = digit_value(text.units[i + 1]);
+        if (high < 0 || low < 0)
             break;
-        VECTOR_PUSH(heap, &bytes, (char)((high - hexadecimal) << 4 | (low - hexadecimal)));
+        VECTOR_PUSH(heap, &bytes, (char)(high << 4 | low));
     }
     return buffer_finish(heap, &bytes);
 }
