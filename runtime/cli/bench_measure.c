@@ -73,6 +73,11 @@ static uint64_t read_figure(const ProgramRun *run, const char *label)
     return place ? strtoull(place + strlen(label), NULL, 10) : 0;
 }
 
+static bool is_blank(char letter)
+{
+    return letter == ' ' || letter == '\t' || letter == '\r';
+}
+
 /* A byte-order mark, a final 0x1A, and blanks at the end of a line or around the whole do not count. */
 static Slice tidy_answer(Heap *heap, Slice text)
 {
@@ -86,7 +91,7 @@ static Slice tidy_answer(Heap *heap, Slice text)
     text.length -= slice_ends_with(text, SLICE("\x1A"));
     text = slice_trim(text);
     for (size_t i = 0; i < text.length; i++) {
-        while (text.bytes[i] == '\n' && tidied.count && memchr(" \t\r", VECTOR_LAST(&tidied), 3))
+        while (text.bytes[i] == '\n' && tidied.count && is_blank(VECTOR_LAST(&tidied)))
             tidied.count--;
         VECTOR_PUSH(heap, &tidied, text.bytes[i]);
     }

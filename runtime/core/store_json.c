@@ -1,5 +1,6 @@
 /* The store alone, by name, as JSON. jansson's objects are made and freed outside the calls that allocate,
  * so that running out of memory cannot jump past them. */
+#include "ir/base/text.h"
 #include "runtime/core/runtime.h"
 
 #include <jansson.h>
@@ -79,8 +80,10 @@ static ModvmStatus parse_store(Host *host, void *context)
     ModvmStatus status = host_read(host, transfer->script, &file);
     if (status != MODVM_OK)
         return status;
-    if (slice_starts_with(file.bytes, SLICE("\xEF\xBB\xBF")))
-        file.bytes = slice_after(file.bytes, 3);
+    const char *encoding = text_take_mark(&file.bytes);
+    Buffer decoded = {0};
+    if (encoding && text_convert(host->heap, &decoded, file.bytes, encoding, NULL) == file.bytes.length)
+        file.bytes = buffer_finish(host->heap, &decoded);
     if (slice_ends_with(file.bytes, SLICE("\x1A")))
         file.bytes.length--;
     json_error_t error;

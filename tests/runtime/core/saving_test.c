@@ -306,6 +306,18 @@ Test(embed_saving, a_store_survives_a_patch)
     game_free(game);
 }
 
+Test(embed_saving, a_store_that_an_editor_saved_as_utf16_is_read)
+{
+    Game *game = game_of_sample(&samples[SAMPLE_COB], NULL);
+    Buffer wide = {0};
+    buffer_append(game->heap, &wide, SLICE("\xFF\xFE"));
+    for (const char *letter = STORE_OF("\"cob:total\": 8"); *letter; letter++)
+        buffer_append(game->heap, &wide, (Slice){(const char[]){*letter, 0}, 2});
+    EXPECT_OK(game, modvm_store_import(game->vm, &(ModvmScript){"wide.json", wide.items, wide.count}));
+    EXPECT_TEXT(game_get(game, "cob:total"), "8");
+    game_free(game);
+}
+
 Test(embed_saving, a_bad_store_changes_nothing)
 {
     static const char *const bad[][2] = {
