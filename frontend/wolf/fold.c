@@ -39,16 +39,33 @@ static void put_byte(Heap *heap, WolfFolded *folded, char byte, size_t origin)
     VECTOR_PUSH(heap, &folded->origins, (uint32_t)origin);
 }
 
+/* What a blog's typography makes of the editor's ASCII, where NFKC does not undo it; or 0. */
+static char plain_form(int32_t character)
+{
+    switch (character) {
+    case 0x301C:
+        return '~';
+    case 0x2010:
+    case 0x2011:
+    case 0x2013:
+    case 0x2212:
+        return '-';
+    case 0x201C:
+    case 0x201D:
+    case 0x2033:
+        return '"';
+    case 0x2502:
+        return '|';
+    default:
+        return 0;
+    }
+}
+
 static void put_character(Heap *heap, WolfFolded *folded, int32_t character, size_t origin)
 {
-    if (character == 0xFEFF || character == 0x200B)
+    /* These show nothing; the last two choose between a sign and its emoji. */
+    if (character == 0xFEFF || character == 0x200B || character == 0xFE0E || character == 0xFE0F)
         return;
-    if (character == 0x301C)
-        character = '~';
-    else if (character == 0x2212)
-        character = '-';
-    else if (character == 0x2502)
-        character = '|';
     uint8_t bytes[4];
     utf8proc_ssize_t size = utf8proc_encode_char(character, bytes);
     for (utf8proc_ssize_t i = 0; i < size; i++)
@@ -92,6 +109,8 @@ void wolf_fold(Heap *heap, WolfFolded *folded, Slice text)
             at += mark_size;
         } else if (is_plain(character)) {
             put_character(heap, folded, character, origin);
+        } else if (plain_form(character)) {
+            put_byte(heap, folded, plain_form(character), origin);
         } else {
             put_normalised(heap, folded, character, 0, origin);
         }

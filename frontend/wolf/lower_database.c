@@ -165,9 +165,9 @@ static void lower_write(WolfLowering *lowering)
         transfer(lowering, &cell, wolf_template(lowering, wolf_string(command, 0), WOLF_TO_STORE), true);
     } else if (wolf_is_literal(command, VALUE) && !(flags & WOLF_CELL_INDIRECT)) {
         int32_t number = wolf_number(command, VALUE);
-        transfer(lowering, &cell,
-                 cell.is_text ? ir_text(lowering->module, slice_format(lowering->project->heap, "%d", number))
-                              : ir_integer(number),
+        Slice digits = command->from_text ? wolf_string(command, 0)
+                                          : slice_format(lowering->project->heap, "%d", number);
+        transfer(lowering, &cell, cell.is_text ? ir_text(lowering->module, digits) : ir_integer(number),
                  false);
     } else {
         WolfVariable source = wolf_variable(lowering, VALUE, flags & WOLF_CELL_INDIRECT);

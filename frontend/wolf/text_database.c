@@ -58,27 +58,45 @@ static void put_cell(WolfLine *line, bool hinted)
     put_hint(line, WOLF_FIELD_LEVEL, hint, "^:#", 1);
 }
 
+/* A number or a name, and beside it in parentheses the other. A name may hold parentheses of its own. */
+static WolfCapture without_hint(WolfLine *line, WolfCapture part)
+{
+    if (!wolf_part_is(line, part, "&(#)") && !wolf_part_is(line, part, "&(?)") &&
+        !wolf_part_is(line, part, "&(@)"))
+        wolf_part_is(line, part, "&");
+    return line->got[0];
+}
+
+static void put_hinted(WolfLine *line, WolfLevel level, WolfCapture part)
+{
+    put_part(line, level, without_hint(line, part));
+    put_hint(line, level, part, "^(#)", 1);
+}
+
+/* 2.24 quotes no names, but sets off the colons that are not theirs. */
+#define IS_CELL(line, rest) \
+    ((wolf_line_has(line, " : ") && wolf_line_is(line, "&_:_&_:_&]" rest)) || \
+     wolf_line_is(line, "&:&:&]" rest))
+
 static bool read_question(WolfLine *line)
 {
-    if (wolf_line_is(line, "&(@)の{データ数|項目数|内容数}]")) {
-        put_part(line, WOLF_TYPE_LEVEL, line->got[0]);
-        wolf_put(line, line->got[2].value ? WOLF_FIELD_LEVEL : WOLF_ROW_LEVEL, WOLF_ASK_COUNT);
+    if (wolf_line_is(line, "@の{データ数|項目数|内容数}]")) {
+        wolf_put(line, line->got[1].value ? WOLF_FIELD_LEVEL : WOLF_ROW_LEVEL, WOLF_ASK_COUNT);
+        put_hinted(line, WOLF_TYPE_LEVEL, line->got[0]);
         return true;
     }
-    WolfLevel level = WOLF_TYPE_LEVEL;
-    WolfCapture part;
-    if (wolf_line_is(line, "&(@)の{タイプ名|タイプ番号}]")) {
-        part = line->got[0];
-    } else if (wolf_line_is(line, "&(@)_{データ|項目}&(@)の{データ|項目}{名|番号}]")) {
-        put_part(line, WOLF_TYPE_LEVEL, line->got[0]);
-        level = WOLF_ROW_LEVEL + line->got[2].value;
-        part = line->got[3];
-    } else {
+    bool of_type = wolf_line_is(line, "@の{タイプ名|タイプ番号}]");
+    if (!of_type && !wolf_line_is(line, "@{)}_{データ|項目}@の{データ|項目}{名|番号}]"))
         return false;
-    }
+    bool asks_number = line->got[line->matcher.count - 1].value;
+    WolfLevel level = of_type ? WOLF_TYPE_LEVEL : WOLF_ROW_LEVEL + line->got[2].value;
+    WolfCapture part = line->got[of_type ? 0 : 3];
+    if (!of_type)
+        put_hinted(line, WOLF_TYPE_LEVEL,
+                   (WolfCapture){.start = line->got[0].start, .end = line->got[1].end});
+    part = without_hint(line, part);
     wolf_put(line, WOLF_ROW_LEVEL, WOLF_ASK_NAME);
     wolf_put(line, WOLF_FIELD_LEVEL, WOLF_ASK_NAME);
-    bool asks_number = line->got[line->matcher.count - 1].value;
     if (asks_number)
         put_name(line, level, part);
     else
@@ -93,12 +111,12 @@ bool wolf_read_database_read(WolfLine *line)
     add_flags(line, WOLF_CELL_READ | line->got[3].value << 8);
     add_operator(line, line->got[2]);
     add_flags(line, wolf_put_pointer(line, VALUE, line->got[1], WOLF_CELL_INDIRECT));
-    bool hinted = wolf_line_is(line, "&:&:&](^)");
+    bool hinted = IS_CELL(line, "(^)");
     uint32_t start = line->at;
     if (!hinted && wolf_line_starts(line, "タイプ^") && read_question(line))
         return true;
     line->at = start;
-    if (!hinted && !wolf_line_is(line, "&:&:&]"))
+    if (!hinted && !IS_CELL(line, ""))
         return false;
     put_cell(line, hinted);
     return true;
@@ -106,13 +124,13 @@ bool wolf_read_database_read(WolfLine *line)
 
 static bool read_clearing(WolfLine *line)
 {
-    bool one_row = wolf_line_is(line, "タイプ&(@):データ&を初期化]");
-    if (!one_row && !wolf_line_is(line, "タイプ&(@)を初期化]"))
+    bool one_row = wolf_line_is(line, "タイプ@:データ&を初期化]");
+    if (!one_row && !wolf_line_is(line, "タイプ@を初期化]"))
         return false;
     add_flags(line, 0);
-    put_part(line, WOLF_TYPE_LEVEL, line->got[0]);
     if (one_row)
-        put_part(line, WOLF_ROW_LEVEL, line->got[2]);
+        put_part(line, WOLF_ROW_LEVEL, line->got[1]);
+    put_hinted(line, WOLF_TYPE_LEVEL, line->got[0]);
     wolf_put(line, one_row ? WOLF_FIELD_LEVEL : WOLF_ROW_LEVEL, WOLF_CLEAR);
     return true;
 }
@@ -123,15 +141,18 @@ bool wolf_read_database_write(WolfLine *line)
         return false;
     if (read_clearing(line))
         return true;
-    bool hinted = wolf_line_is(line, "&:&:&](@)" OPERATORS "_^");
-    if (!hinted && !wolf_line_is(line, "&:&:&]" OPERATORS "^"))
+    bool hinted = IS_CELL(line, "(@)" OPERATORS "_^");
+    if (!hinted && !IS_CELL(line, OPERATORS "^"))
         return false;
     WolfCapture value = line->got[line->matcher.count - 1];
     add_operator(line, line->got[line->matcher.count - 2]);
     put_cell(line, hinted);
     /* What would not be printed so as a number, such as 007, is a string. */
     Slice text = wolf_name(line, value);
-    if (!(text.length > 1 && text.bytes[0] == '0') && wolf_part_is(line, value, "$")) {
+    if (!(text.length > 1 && text.bytes[0] == '0') && wolf_part_is(line, value, "$") &&
+        !(line->got[0].literal && line->got[0].fault)) {
+        /* For a field of strings, where +5 and wide digits stay as they are. */
+        wolf_put_string(line, 0, line->got[0].literal ? text : SLICE(""));
         add_flags(line, wolf_put_pointer(line, VALUE, line->got[0], WOLF_CELL_INDIRECT));
         return true;
     }

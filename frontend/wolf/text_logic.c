@@ -248,16 +248,24 @@ static void read_number_arguments(WolfLine *line, const WolfEvent *callee, Argum
 {
     bool counted = callee && callee->text_count > 0;
     int32_t most = counted ? callee->number_count : WOLF_INPUTS;
+    uint32_t end = line->at;
+    bool in_caption = false;
     while (arguments->number_count < most) {
-        uint32_t start = line->at;
-        if (!TAKE_ARGUMENT(line, "$") && !TAKE_ARGUMENT(line, "#:@"))
-            return;
-        if (!counted && is_text_variable(line->got[0])) {
-            line->at = start;
-            return;
+        bool operand = TAKE_ARGUMENT(line, "$");
+        if (!operand && !TAKE_ARGUMENT(line, "#:@")) {
+            /* While a number is still due, what is not one is more of the last caption. */
+            if (in_caption && callee && arguments->number_count < callee->number_count &&
+                TAKE_ARGUMENT(line, "@"))
+                continue;
+            break;
         }
+        if (is_text_variable(line->got[0]) && !counted)
+            break;
         arguments->numbers[arguments->number_count++] = line->got[0];
+        in_caption = !operand;
+        end = line->at;
     }
+    line->at = end;
 }
 
 static void read_text_arguments(WolfLine *line, const WolfEvent *callee, Arguments *arguments)
