@@ -74,9 +74,10 @@ typedef enum WolfCode {
     WOLF_END_BRANCH = 499,
     WOLF_PRO = 1000,
     /* Known from their text alone, so these codes are not the editor's. */
-    WOLF_INSERT_ROWS = 100001, /* (type, row, count, flags) and names, as WOLF_DATABASE */
+    WOLF_INSERT_ROWS = 100001, /* (type, row, field, flags, count) and names, as WOLF_DATABASE */
     WOLF_REMOVE_ROWS,
-    WOLF_COPY_ROW
+    WOLF_COPY_ROW, /* the count is where it comes from */
+    WOLF_SORT_ROWS
 } WolfCode;
 
 typedef enum WolfAssignment {
@@ -175,6 +176,10 @@ enum {
     WOLF_CELL_TEXT = 2,
     WOLF_CELL_READ = 4096,
     WOLF_CELL_NAMED = 65536, /* the type; the next two bits are for the row and the field */
+    /* Known from their text alone. */
+    WOLF_CELL_DESCENDING = 1 << 28,
+    WOLF_CELL_IN_COLUMN = 1 << 29,        /* the edit is of one X column of an XY array */
+    WOLF_XY_ARRAYS = WOLF_DATABASE_COUNT, /* in a database's place */
     WOLF_ASK_COUNT = -1,
     WOLF_CLEAR = -2,
     WOLF_ASK_NAME = -3

@@ -64,6 +64,7 @@ void wolf_lower_command(WolfLowering *lowering)
     case WOLF_INSERT_ROWS:
     case WOLF_REMOVE_ROWS:
     case WOLF_COPY_ROW:
+    case WOLF_SORT_ROWS:
         wolf_lower_database(lowering);
         break;
     case WOLF_CALL:

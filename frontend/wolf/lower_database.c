@@ -156,11 +156,10 @@ static void lower_read(WolfLowering *lowering)
     transfer(lowering, &target, value, cell.is_text);
 }
 
-static void lower_write(WolfLowering *lowering)
+static void lower_write(WolfLowering *lowering, WolfVariable cell)
 {
     const WolfCommand *command = lowering->command;
     int32_t flags = wolf_number(command, FLAGS);
-    WolfVariable cell = lower_cell(lowering);
     if (flags & WOLF_CELL_TEXT) {
         transfer(lowering, &cell, wolf_template(lowering, wolf_string(command, 0), WOLF_TO_STORE), true);
     } else if (wolf_is_literal(command, VALUE) && !(flags & WOLF_CELL_INDIRECT)) {
@@ -176,6 +175,11 @@ static void lower_write(WolfLowering *lowering)
     }
 }
 
+static IrOperand is_descending(const WolfCommand *command)
+{
+    return ir_integer((wolf_number(command, FLAGS) & WOLF_CELL_DESCENDING) != 0);
+}
+
 static void lower_rows(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
@@ -187,23 +191,83 @@ static void lower_rows(WolfLowering *lowering)
     IrOperand row = lower_index(lowering, type, WOLF_ROW_LEVEL);
     if (command->code == WOLF_DATABASE)
         DO("clear-rows", type, row);
+    else if (command->code == WOLF_SORT_ROWS)
+        DO("sort-rows", type, row, wolf_operand(lowering, VALUE),
+           lower_index(lowering, type, WOLF_FIELD_LEVEL), is_descending(command));
     else
         DO(command->code == WOLF_INSERT_ROWS   ? "insert-rows"
            : command->code == WOLF_REMOVE_ROWS ? "remove-rows"
                                                : "copy-row",
-           type, row, wolf_operand(lowering, 2));
+           type, row, wolf_operand(lowering, VALUE));
+}
+
+/* ---- XY配列 ---- */
+
+static void lower_array_read(WolfLowering *lowering, IrOperand array)
+{
+    const WolfCommand *command = lowering->command;
+    WolfVariable target = wolf_variable(lowering, VALUE, wolf_number(command, FLAGS) & WOLF_CELL_INDIRECT);
+    bool of_y = is_special(command, WOLF_FIELD_LEVEL, WOLF_ASK_COUNT);
+    IrOperand value = of_y || is_special(command, WOLF_ROW_LEVEL, WOLF_ASK_COUNT)
+                          ? NUMBER_FROM("array-size", array, ir_integer(of_y))
+                          : NUMBER_FROM("array-cell", array, wolf_operand(lowering, WOLF_ROW_LEVEL),
+                                        wolf_operand(lowering, WOLF_FIELD_LEVEL));
+    transfer(lowering, &target, value, false);
+}
+
+static void lower_array_write(WolfLowering *lowering, IrOperand array, IrOperand x, IrOperand y)
+{
+    bool uses_old = wolf_bits(wolf_number(lowering->command, FLAGS), 4, 4) != WOLF_ASSIGN;
+    WolfVariable cell = {.storage = WOLF_IN_STORE,
+                         .is_number = true,
+                         .operand = uses_old ? NUMBER_FROM("array-cell", array, x, y)
+                                             : ir_new_raw(lowering->builder),
+                         .cself = WOLF_NONE};
+    lower_write(lowering, cell);
+    DO("set-array-cell", array, x, y, cell.operand);
+}
+
+static void lower_array(WolfLowering *lowering)
+{
+    const WolfCommand *command = lowering->command;
+    if (is_named(command, WOLF_ROW_LEVEL) || is_named(command, WOLF_FIELD_LEVEL)) {
+        wolf_fault(lowering, "wolf-operand", "an XY array's X and Y are numbers or variables, not names");
+        return;
+    }
+    IrOperand array = is_named(command, WOLF_TYPE_LEVEL)
+                          ? ir_text(lowering->module, wolf_string(command, 1 + WOLF_TYPE_LEVEL))
+                          : wolf_operand(lowering, WOLF_TYPE_LEVEL);
+    if (wolf_number(command, FLAGS) & WOLF_CELL_READ) {
+        lower_array_read(lowering, array);
+        return;
+    }
+    IrOperand x = wolf_operand(lowering, WOLF_ROW_LEVEL);
+    IrOperand y = wolf_operand(lowering, WOLF_FIELD_LEVEL);
+    if (command->code != WOLF_DATABASE)
+        DO(wolf_number(command, FLAGS) & WOLF_CELL_IN_COLUMN ? "edit-array-column" : "edit-array", array, x,
+           y, ir_integer(command->code - WOLF_INSERT_ROWS), wolf_operand(lowering, VALUE),
+           is_descending(command));
+    else if (is_special(command, WOLF_ROW_LEVEL, WOLF_CLEAR))
+        DO("delete-array", array);
+    else if (is_special(command, WOLF_FIELD_LEVEL, WOLF_CLEAR))
+        DO("clear-array-column", array, x);
+    else
+        lower_array_write(lowering, array, x, y);
 }
 
 void wolf_lower_database(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
-    if (database_of(command) >= WOLF_DATABASE_COUNT)
-        wolf_fault(lowering, "wolf-unsupported", "XY arrays are not supported");
+    if (database_of(command) > WOLF_XY_ARRAYS)
+        wolf_fault(lowering, "wolf-unsupported",
+                   "this DB操作 has a database, number %d, that is not supported", database_of(command));
+    else if (database_of(command) == WOLF_XY_ARRAYS)
+        lower_array(lowering);
     else if (wolf_number(command, FLAGS) & WOLF_CELL_READ)
         lower_read(lowering);
     else if (command->code != WOLF_DATABASE || is_special(command, WOLF_ROW_LEVEL, WOLF_CLEAR) ||
              is_special(command, WOLF_FIELD_LEVEL, WOLF_CLEAR))
         lower_rows(lowering);
     else
-        lower_write(lowering);
+        lower_write(lowering, lower_cell(lowering));
 }

@@ -12,6 +12,9 @@ typedef struct Escape {
     int32_t database; /* or WOLF_NONE */
 } Escape;
 
+/* Its first index is a name. */
+static const char named_array[] = "\\xyN[";
+
 static const Escape escapes[] = {{"\\cself[", WOLF_AT_CSELF, WOLF_NONE},
                                  {"\\self[", WOLF_AT_SELF, WOLF_NONE},
                                  {"\\v[", WOLF_AT_VARIABLE, WOLF_NONE},
@@ -20,7 +23,9 @@ static const Escape escapes[] = {{"\\cself[", WOLF_AT_CSELF, WOLF_NONE},
                                  {"\\sysS[", WOLF_AT_SYSTEM_STRING, WOLF_NONE},
                                  {"\\cdb[", 0, WOLF_CHANGEABLE},
                                  {"\\udb[", 0, WOLF_USER},
-                                 {"\\sdb[", 0, WOLF_SYSTEM}};
+                                 {"\\sdb[", 0, WOLF_SYSTEM},
+                                 {"\\xy[", 0, WOLF_XY_ARRAYS},
+                                 {named_array, 0, WOLF_XY_ARRAYS}};
 
 /* Takes the start of a value escape, up to its bracket. */
 static bool take_start(Slice *text, Escape *escape)
@@ -41,10 +46,12 @@ static bool take_start(Slice *text, Escape *escape)
     return false;
 }
 
-static size_t count_digits(Slice text)
+/* How much of an index is there before the next escape or its end. */
+static size_t count_plain(Slice text, bool is_name)
 {
     size_t count = 0;
-    while (count < text.length && (ascii_is_digit(text.bytes[count]) || text.bytes[count] == '-'))
+    while (count < text.length && (is_name ? !strchr("\\:]\n", text.bytes[count])
+                                           : ascii_is_digit(text.bytes[count]) || text.bytes[count] == '-'))
         count++;
     return count;
 }
@@ -57,8 +64,9 @@ static bool skip_escape(Slice *text, int depth)
         return false;
     for (int indexes = escape.database == WOLF_NONE ? 1 : 3; indexes > 0; indexes--) {
         size_t before = text->length;
-        for (*text = slice_after(*text, count_digits(*text)); text->length && text->bytes[0] == '\\';
-             *text = slice_after(*text, count_digits(*text)))
+        bool is_name = escape.start == named_array && indexes == 3;
+        for (*text = slice_after(*text, count_plain(*text, is_name)); text->length && text->bytes[0] == '\\';
+             *text = slice_after(*text, count_plain(*text, is_name)))
             if (!skip_escape(text, depth + 1))
                 return false;
         if (text->length == before || !text->length || (text->bytes[0] != ']' && text->bytes[0] != ':'))
@@ -82,22 +90,24 @@ static void add_part(WolfLowering *lowering, WolfParts *parts, IrOperand part)
 
 static IrOperand lower_escape(WolfLowering *lowering, Slice *text);
 
-/* An index is digits and escapes, side by side. */
-static IrOperand lower_index(WolfLowering *lowering, Slice *text)
+/* An index is digits, or a name's letters, and escapes, side by side. */
+static IrOperand lower_index(WolfLowering *lowering, Slice *text, bool is_name)
 {
     WolfParts parts = {0};
     while (text->bytes[0] != ']' && text->bytes[0] != ':') {
-        Slice digits = {text->bytes, count_digits(*text)};
+        Slice digits = {text->bytes, count_plain(*text, is_name)};
         int64_t number;
         *text = slice_after(*text, digits.length);
         if (!digits.length)
             add_part(lowering, &parts, lower_escape(lowering, text));
-        else if (!parts.count && text->bytes[0] != '\\' &&
+        else if (!is_name && !parts.count && text->bytes[0] != '\\' &&
                  slice_to_integer(digits, INT32_MIN, INT32_MAX, &number))
             return ir_integer((int32_t)number);
         else
             add_part(lowering, &parts, ir_text(lowering->module, digits));
     }
+    if (is_name)
+        return VALUE_FROM("text", wolf_join(lowering, parts));
     return wolf_as_number(lowering, parts.count == 1 ? parts.items[0] : wolf_join(lowering, parts));
 }
 
@@ -109,9 +119,13 @@ static IrOperand lower_escape(WolfLowering *lowering, Slice *text)
     size_t count = 0;
     take_start(text, &escape);
     for (bool closed = false; !closed && count < COUNT_OF(indexes); *text = slice_after(*text, 1)) {
-        indexes[count++] = lower_index(lowering, text);
+        indexes[count] = lower_index(lowering, text, escape.start == named_array && count == 0);
+        count++;
         closed = text->bytes[0] == ']';
     }
+    if (escape.database == WOLF_XY_ARRAYS)
+        return wolf_builtin(lowering, ir_new_reference(lowering->builder),
+                            count < 3 ? "array-text" : "array-cell", indexes, count);
     if (escape.database != WOLF_NONE && count < 3)
         return VALUE_FROM("name", ir_integer(escape.database), ir_integer((int32_t)count - 1), indexes[0],
                           indexes[count - 1]);

@@ -132,6 +132,8 @@ static const Head heads[] = {
      "可変DB[ 0:1 ] から [ 2 ]個のデータを抜き取り"},
     {"■DBにデータをコピー:", WOLF_COPY_ROW, wolf_read_row_edit,
      "可変DB[ 0:1 ] へ データ [ 2 ]の全内容をコピー"},
+    {"■DBのデータをソート:", WOLF_SORT_ROWS, wolf_read_row_edit,
+     "可変DB[ 0:1 ] から [ 5 ]データを項目[ 2 ]昇順[小→大]でソート"},
     {"■CSVファイルから", WOLF_CSV, wolf_read_form, NULL},
     {"■DBからCSVファイルに保存:", WOLF_CSV, wolf_read_form, NULL},
     {"■XY配列からCSVファイルに保存:", WOLF_CSV, wolf_read_form, NULL},
@@ -294,9 +296,7 @@ static void report_unknown_head(WolfLine *line, Slice text)
     Suggestion suggestion = {.typed = head};
     for (size_t i = 0; i < COUNT_OF(heads); i++)
         suggestion_offer(&suggestion, (Slice){heads[i].text, strcspn(heads[i].text, ": [")});
-    if (slice_starts_with(text, SLICE("■DBのデータをソート")))
-        fail(line, "wolf-unsupported", line->at, "sorting a database is not supported");
-    else if (!slice_starts_with(text, SLICE("■")) && !slice_starts_with(text, SLICE("●")))
+    if (!slice_starts_with(text, SLICE("■")) && !slice_starts_with(text, SLICE("●")))
         fail(line, "wolf-unknown-command", line->at,
              "this line is not a command: each starts with ■, ●, ◇ or ▼, as the Japanese editor prints them");
     else
@@ -306,12 +306,10 @@ static void report_unknown_head(WolfLine *line, Slice text)
                  .bytes);
 }
 
-static void report_misfit(WolfLine *line, const Head *head, uint32_t start)
+static void report_misfit(WolfLine *line, const Head *head)
 {
     uint32_t at = line->matcher.furthest > line->at ? line->matcher.furthest : line->at;
-    if (head->code == WOLF_DATABASE && wolf_line_has(line, "XY配列"))
-        fail(line, "wolf-unsupported", start, "XY arrays are not supported");
-    else if (!head->shape)
+    if (!head->shape)
         fail(line, "wolf-syntax", at, "this is not how the editor prints this command");
     else
         fail(line, "wolf-syntax", at,
@@ -349,7 +347,7 @@ static WolfCommand read_line(WolfLine *line)
     line->command.code = head->code;
     line->at += (uint32_t)strlen(head->text);
     if (head->read && !head->read(line))
-        report_misfit(line, head, start);
+        report_misfit(line, head);
     if (line->command.number_count)
         line->command.numbers = heap_copy(heap, line->numbers, line->command.number_count * sizeof(int32_t));
     if (line->command.string_count)
@@ -368,6 +366,8 @@ static bool is_clearer_as_text(const WolfCommand *command)
                    ? wolf_bits(flags, 16, 8) > WOLF_PLACE_LAYER_TAG + 2
                    : wolf_number(command, wolf_bits(flags, 12, 4) == WOLF_OF_GAME ? 2 : 3) >
                          WOLF_CHARACTER_MOVING;
+    if (command->code == WOLF_DATABASE)
+        return wolf_bits(wolf_number(command, 3), 8, 4) >= WOLF_XY_ARRAYS;
     return command->code > WOLF_CSV && command->code < WOLF_DOWNLOAD;
 }
 

@@ -3,7 +3,7 @@
 
 /* In the order of WolfAssignment, then the two spellings of 2.x. */
 #define OPERATORS "{=|+=|-=|*=|/=|%=|引上げ|引下げ|下限|上限}"
-#define DATABASES "{可変|システム|ユーザ}"
+#define DATABASES "{可変|システム|ユーザ|XY配列}"
 
 enum {
     FLAGS = 3,
@@ -106,14 +106,14 @@ static bool read_question(WolfLine *line)
 
 bool wolf_read_database_read(WolfLine *line)
 {
-    if (!wolf_line_starts(line, "(" DATABASES "):$" OPERATORS DATABASES "DB[^"))
+    if (!wolf_line_starts(line, "(" DATABASES "):$" OPERATORS DATABASES "{DB|}[^"))
         return false;
     add_flags(line, WOLF_CELL_READ | line->got[3].value << 8);
     add_operator(line, line->got[2]);
     add_flags(line, wolf_put_pointer(line, VALUE, line->got[1], WOLF_CELL_INDIRECT));
     bool hinted = IS_CELL(line, "(^)");
     uint32_t start = line->at;
-    if (!hinted && wolf_line_starts(line, "タイプ^") && read_question(line))
+    if (!hinted && wolf_line_starts(line, "{タイプ|配列}^") && read_question(line))
         return true;
     line->at = start;
     if (!hinted && !IS_CELL(line, ""))
@@ -124,10 +124,10 @@ bool wolf_read_database_read(WolfLine *line)
 
 static bool read_clearing(WolfLine *line)
 {
-    bool one_row = wolf_line_is(line, "タイプ@:データ&を初期化]");
-    if (!one_row && !wolf_line_is(line, "タイプ@を初期化]"))
+    bool one_row =
+        wolf_line_is(line, "タイプ@:データ&を初期化]") || wolf_line_is(line, "配列@:X列&のX1列を0リセット]");
+    if (!one_row && !wolf_line_is(line, "タイプ@を初期化]") && !wolf_line_is(line, "配列@を削除]"))
         return false;
-    add_flags(line, 0);
     if (one_row)
         put_part(line, WOLF_ROW_LEVEL, line->got[1]);
     put_hinted(line, WOLF_TYPE_LEVEL, line->got[0]);
@@ -137,8 +137,10 @@ static bool read_clearing(WolfLine *line)
 
 bool wolf_read_database_write(WolfLine *line)
 {
-    if (!wolf_line_starts(line, "{(可変)|}:{可変DB|DB|}[^"))
+    bool of_array = wolf_line_starts(line, "(XY配列):XY配列{DB|}[^");
+    if (!of_array && !wolf_line_starts(line, "{(可変)|}:{可変DB|DB|}[^"))
         return false;
+    add_flags(line, of_array ? WOLF_XY_ARRAYS << 8 : 0);
     if (read_clearing(line))
         return true;
     bool hinted = IS_CELL(line, "(@)" OPERATORS "_^");
@@ -161,13 +163,34 @@ bool wolf_read_database_write(WolfLine *line)
     return true;
 }
 
+/* Whichever way it is put, the order stands after the count. */
+static bool read_order(WolfLine *line)
+{
+    if (!(line->numbers[FLAGS] & WOLF_CELL_IN_COLUMN)) {
+        if (!wolf_line_starts(line, "@データを項目[&]^"))
+            return false;
+        put_part(line, WOLF_FIELD_LEVEL, line->got[1]);
+    }
+    if (!wolf_line_is(line, "^{昇順|降順}^"))
+        return false;
+    add_flags(line, line->got[1].value ? WOLF_CELL_DESCENDING : 0);
+    return true;
+}
+
+#define COUNTED "@{の直前に|から|へデータ|へ項目}[$]^"
+
 bool wolf_read_row_edit(WolfLine *line)
 {
-    if (!wolf_line_is(line, "{可変DB|可変}[&:&]@{の直前に|から|へデータ}[$]@"))
+    bool of_array = wolf_line_starts(line, "XY配列{DB|}[^");
+    if (!of_array && !wolf_line_starts(line, "可変{DB|}[^"))
         return false;
-    add_flags(line, 0);
-    put_part(line, WOLF_TYPE_LEVEL, line->got[1]);
-    put_part(line, WOLF_ROW_LEVEL, line->got[2]);
-    wolf_put_operand(line, 2, line->got[5]);
-    return true;
+    bool in_column = of_array && wolf_line_is(line, "&:$:$]" COUNTED);
+    if (!in_column && !wolf_line_is(line, "&:&]" COUNTED))
+        return false;
+    add_flags(line, (of_array ? WOLF_XY_ARRAYS << 8 : 0) | (in_column ? WOLF_CELL_IN_COLUMN : 0));
+    for (uint32_t level = WOLF_TYPE_LEVEL; level <= (in_column ? WOLF_FIELD_LEVEL : WOLF_ROW_LEVEL); level++)
+        put_part(line, level, line->got[level]);
+    wolf_put_operand(line, VALUE, line->got[line->matcher.count - 2]);
+    line->at = line->got[line->matcher.count - 1].start;
+    return line->command.code != WOLF_SORT_ROWS || read_order(line);
 }

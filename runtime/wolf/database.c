@@ -429,3 +429,26 @@ WOLF_BUILTIN(wolf_copy_row)
     move_rows(state, to.type, to.row, from.row, 1);
     return NO_VALUE;
 }
+
+/* (type, row, count, field, descending) */
+WOLF_BUILTIN(wolf_sort_rows)
+{
+    WolfState *state = model->state;
+    WolfCell cell;
+    if (!names_rows(state, arguments, 0, &cell))
+        return NO_VALUE;
+    cell.field = value_integer(arguments[3]);
+    if (!has_field(state, cell)) {
+        warn_of_cell(state, cell, "nothing is changed");
+        return NO_VALUE;
+    }
+    WolfSort sort =
+        wolf_begin_sort(model->vm, cell.row, value_integer(arguments[2]), state->row_counts[cell.type]);
+    for (int32_t i = 0; i < sort.count; i++, cell.row++)
+        sort.keys[i].value = wolf_peek_cell(state, cell);
+    wolf_sort(&sort, value_integer(arguments[4]));
+    for (cell.field = wolf_field_count(state, WOLF_CHANGEABLE, cell.type); cell.field-- > 0;)
+        wolf_reorder(&sort, column_of(state, cell));
+    wolf_end_sort(&sort);
+    return NO_VALUE;
+}

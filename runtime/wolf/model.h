@@ -136,6 +136,7 @@ typedef struct WolfState {
 
     int32_t row_counts[WOLF_MOST_TYPES];                       /* of the changeable database */
     int32_t directories[WOLF_DATABASE_COUNT][WOLF_MOST_TYPES]; /* handles, once looked up */
+    int32_t arrays;                                            /* likewise */
 } WolfState;
 
 #define WOLF_BUILTIN(name) \
@@ -211,6 +212,48 @@ WOLF_BUILTIN(wolf_clear_rows);
 WOLF_BUILTIN(wolf_insert_rows);
 WOLF_BUILTIN(wolf_remove_rows);
 WOLF_BUILTIN(wolf_copy_row);
+WOLF_BUILTIN(wolf_sort_rows);
+
+/* ---- sort.c ---- */
+
+/* A stable sort of `count` places from `first` on: fill in the keys, sort, reorder each table, and end. */
+typedef struct WolfSortKey {
+    Value value; /* borrowed */
+    int32_t place, sign;
+} WolfSortKey;
+
+typedef struct WolfSort {
+    Vm *vm;
+    int32_t first, count;
+    WolfSortKey *keys;
+} WolfSort;
+
+/* Keeps to the places below `end`. */
+WolfSort wolf_begin_sort(Vm *vm, int32_t first, int32_t count, int32_t end);
+void wolf_sort(WolfSort *sort, bool descending);
+void wolf_reorder(WolfSort *sort, Table *table);
+void wolf_end_sort(WolfSort *sort);
+
+/* ---- arrays.c ---- */
+
+enum {
+    WOLF_ARRAY_SIDE = 10000
+};
+
+/* Visits each cell that is not 0, and those that mark an array's size. */
+typedef void (*WolfArrayVisitor)(void *context, Value key, int32_t x, int32_t y);
+void wolf_visit_arrays(WolfState *state, WolfArrayVisitor visit, void *context);
+void wolf_delete_arrays(WolfState *state);
+/* The names, or the numbers, of those that hold something, a line each; owned. */
+Value wolf_list_arrays(WolfState *state, bool named);
+WOLF_BUILTIN(wolf_array_cell);
+WOLF_BUILTIN(wolf_set_array_cell);
+WOLF_BUILTIN(wolf_array_size);
+WOLF_BUILTIN(wolf_array_text);
+WOLF_BUILTIN(wolf_delete_array);
+WOLF_BUILTIN(wolf_clear_array_column);
+WOLF_BUILTIN(wolf_edit_array);
+WOLF_BUILTIN(wolf_edit_array_column);
 
 /* ---- text.c and regex.c ---- */
 

@@ -10,6 +10,7 @@ typedef enum Meaning {
     OF_SUBJECT, /* the address of a CSelf of the event that the run starts */
     MAP_ID,
     TILE,          /* layer, x, y */
+    ARRAY_CELL,    /* x, y; the place's key is the array's */
     PICTURE_SHOWN, /* number */
     PICTURE_TEXT   /* number */
 } Meaning;
@@ -116,6 +117,18 @@ static bool resolve_cell(Resolver *resolver)
         WOLF_NONE, resolver->place);
 }
 
+static bool resolve_array_cell(Resolver *resolver, bool named)
+{
+    const WolfCapture *got = resolver->matcher.captures;
+    if ((uint32_t)got[1].value >= WOLF_ARRAY_SIDE || (uint32_t)got[2].value >= WOLF_ARRAY_SIDE)
+        return false;
+    other_place(resolver->place, ARRAY_CELL, false, got[1].value, got[2].value, 0);
+    resolver->place->key =
+        named ? string_from_utf8(resolver->state->vm->heap, wolf_original(&resolver->matcher, got[0]))
+              : integer_value(got[0].value);
+    return true;
+}
+
 static bool resolve_self(Resolver *resolver)
 {
     WolfState *state = resolver->state;
@@ -169,6 +182,10 @@ static bool resolve(Resolver *resolver)
         return resolve_operand(resolver->state, got[0].value, resolver->place);
     if (is(resolver, "{cdb|sdb|udb}[&:&:&]"))
         return resolve_cell(resolver);
+    if (is(resolver, "xy[#:#:#]"))
+        return resolve_array_cell(resolver, false);
+    if (is(resolver, "xyN[^:#:#]"))
+        return resolve_array_cell(resolver, true);
     if (is(resolver, "^.Ev#.Self#"))
         return resolve_self(resolver);
     if (!is(resolver, "^.CSelf#"))
@@ -203,6 +220,9 @@ Value wolf_get_place(Model *model, const Place *place)
         return integer_value(state->map ? state->map->id : WOLF_NONE);
     case TILE:
         return integer_value(wolf_chip_at(state, details[1], details[2], details[3]));
+    case ARRAY_CELL:
+        return wolf_array_cell(
+            model, (Value[]){place->key, integer_value(details[1]), integer_value(details[2])}, 3);
     case PICTURE_SHOWN:
         return integer_value(picture != NULL);
     case PICTURE_TEXT:
@@ -221,6 +241,9 @@ bool wolf_set_place(Model *model, const Place *place, Value value)
         state->set_early[details[1] - WOLF_AT_CSELF] = !state->clock.started;
     if (details[0] == TILE) {
         wolf_put_chip(state, details[1], details[2], details[3], value_integer(value));
+    } else if (details[0] == ARRAY_CELL) {
+        wolf_set_array_cell(
+            model, (Value[]){place->key, integer_value(details[1]), integer_value(details[2]), value}, 4);
     } else if (details[0] <= OF_SUBJECT) {
         wolf_set(state, details[1], details[0] == OF_SUBJECT ? state->clock.subject : details[2], value);
     } else if (map != WOLF_NONE && state->clock.phase == WOLF_BETWEEN_FRAMES) {
@@ -377,6 +400,18 @@ static void list_column(Lister *lister, WolfCell cell)
         heap_destroy(heap);
 }
 
+static void list_array_cell(void *context, Value key, int32_t x, int32_t y)
+{
+    Lister *lister = context;
+    Buffer name = {0};
+    text_append_units(lister->state->vm->heap, &name, value_units(key));
+    if (value_kind(key) == VALUE_STRING)
+        offer(lister, true, "xyN[%.*s:%d:%d]", (int)name.count, name.count ? name.items : "", x, y);
+    else
+        offer(lister, true, "xy[%d:%d:%d]", value_integer(key), x, y);
+    VECTOR_FREE(lister->state->vm->heap, &name);
+}
+
 static void list_routines(Lister *lister)
 {
     WolfState *state = lister->state;
@@ -397,6 +432,7 @@ static void list_variables(Lister *lister)
     for (uint32_t i = 0; i < state->game->events.count; i++)
         list_cself(lister, (int32_t)i);
     list_selves(lister);
+    wolf_visit_arrays(state, list_array_cell, lister);
     for (int32_t type = 0; type < WOLF_MOST_TYPES; type++)
         for (int32_t field = 0;
              state->row_counts[type] && field < wolf_field_count(state, WOLF_CHANGEABLE, type); field++)

@@ -135,5 +135,6 @@ void wolf_load(Model *model, SnapshotReader *reader)
 {
     WolfState *state = model->state;
     memset(state->directories, 0, sizeof state->directories);
+    state->arrays = 0;
     pass_model(&(Passage){.state = state, .reader = reader});
 }

@@ -314,6 +314,7 @@ void wolf_clear(Model *model)
             memset(vm->cells + variable->first, 0, variable->count * sizeof *vm->cells);
         vm_charge(vm, 1 + variable->count / 4);
     }
+    wolf_delete_arrays(state);
     wolf_reset_databases(state);
     wolf_count_starting_rows(state);
 }
