@@ -128,13 +128,23 @@ void erm_raise(ErmLowering *lowering, const ErmTrap *trap)
 
 void erm_fault(ErmLowering *lowering, ErmFault fault, Position position, const char *format, ...)
 {
+    Heap *heap = lowering->program->heap;
+    Buffer key = {0};
+    buffer_append(heap, &key, MAP_KEY(position));
     va_list arguments;
     va_start(arguments, format);
-    ErmTrap trap = {
-        fault, position,
-        erm_report_list(lowering->program, erm_severity_of(fault), fault, position, format, arguments)};
+    buffer_format_list(heap, &key, format, arguments);
     va_end(arguments);
+    ErmTrap trap = {fault, position, slice_after(buffer_slice(&key), sizeof position)};
+    /* One operand may be lowered several times: a selector for each command, a '?' on its way in and out. */
+    bool first = false;
+    if (!lowering->program->quiet)
+        map_add(heap, &lowering->reported, buffer_slice(&key), &first);
+    if (first)
+        erm_report(lowering->program, erm_severity_of(fault), fault, position, "%.*s",
+                   SLICE_FORMAT(trap.message));
     erm_raise(lowering, &trap);
+    VECTOR_FREE(heap, &key);
     ERM_EMIT(lowering, IR_JUMP, erm_skip_label(lowering));
 }
 

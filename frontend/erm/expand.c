@@ -204,7 +204,7 @@ static const char *expand_name(ErmReader *reader, const char *start, NameSetting
             reader, ERM_FAULT_SYNTAX, position,
             "'(%.*s)' is not a name: use (CONSTANT), (FunctionName), (function_name) or (localName)",
             SLICE_FORMAT(name));
-        put_number(reader, 999999);
+        put_number(reader, ERM_FAULTY_NAME);
     }
     return close + 1;
 }

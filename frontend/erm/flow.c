@@ -2,7 +2,6 @@
 #include "frontend/erm/lower.h"
 
 enum {
-    DEEPEST_BLOCK = 16,
     MOST_JUMP_TARGETS = 30000
 };
 
@@ -12,11 +11,6 @@ void erm_begin_statement(ErmLowering *lowering, const ErmStatement *statement)
     lowering->program->quiet = !lowering->surveying || statement->quiet || lowering->handler->surveyed;
     lowering->program->tainted = statement->tainted;
     lowering->skip = lowering->leave_to = (IrOperand){0};
-}
-
-static bool is_loop(const ErmBlock *block)
-{
-    return block->head->receiver == ERM_RECEIVER('r', 'e');
 }
 
 /* A fault in the shape of the blocks ends the whole event. */
@@ -33,10 +27,12 @@ static void block_fault(ErmLowering *lowering, const char *message)
 
 static ErmBlock *open_block(ErmLowering *lowering)
 {
-    if (lowering->blocks.count == DEEPEST_BLOCK)
+    if (lowering->blocks.count == ERM_DEEPEST_BLOCK)
         block_fault(lowering, "'if' and 're' nest deeper than the game's limit of 16");
     ErmBlock block = {.head = lowering->statement, .next = erm_label(lowering), .end = erm_label(lowering)};
     block.assigned = lowering->assigned;
+    if (lowering->crossing.active)
+        erm_cross_open(lowering, &block);
     VECTOR_PUSH(lowering->program->heap, &lowering->blocks, block);
     return &VECTOR_LAST(&lowering->blocks);
 }
@@ -52,11 +48,13 @@ static void test_branch(ErmLowering *lowering, const ErmBlock *block)
 static void lower_else(ErmLowering *lowering)
 {
     ErmBlock *block = lowering->blocks.count ? &VECTOR_LAST(&lowering->blocks) : NULL;
-    if (!block || is_loop(block)) {
+    if (!block || erm_is_loop(block)) {
         erm_begin_command(lowering, lowering->statement->position);
         block_fault(lowering, "this 'el' has no 'if'");
         return;
     }
+    if (lowering->crossing.active)
+        erm_cross_else(lowering);
     ERM_EMIT(lowering, IR_JUMP, block->end);
     erm_bind(lowering, block->next);
     block->next = erm_label(lowering);
@@ -128,7 +126,7 @@ static void lower_repeat(ErmLowering *lowering)
     erm_bind(lowering, loop->body);
 }
 
-static void step_loop(ErmLowering *lowering, const ErmBlock *loop, Position position)
+void erm_step_loop(ErmLowering *lowering, const ErmBlock *loop, Position position)
 {
     erm_bind(lowering, loop->next);
     erm_begin_command(lowering, position);
@@ -157,12 +155,16 @@ static void step_loop(ErmLowering *lowering, const ErmBlock *loop, Position posi
 static void close_block(ErmLowering *lowering, bool ended)
 {
     ErmBlock block = VECTOR_POP(&lowering->blocks);
-    if (!is_loop(&block)) {
+    if (lowering->crossing.active) {
+        erm_cross_close(lowering, &block, ended);
+        return;
+    }
+    if (!erm_is_loop(&block)) {
         erm_bind(lowering, block.next);
     } else {
         if (!ended)
             ERM_EMIT(lowering, IR_JUMP, block.end);
-        step_loop(lowering, &block, ended ? lowering->statement->position : block.head->position);
+        erm_step_loop(lowering, &block, ended ? lowering->statement->position : block.head->position);
     }
     erm_bind(lowering, block.end);
     lowering->assigned = block.assigned;
@@ -183,13 +185,18 @@ static void lower_loop_exit(ErmLowering *lowering)
     const ErmStatement *statement = lowering->statement;
     IrOperand level = erm_integer(lowering, erm_selector(statement, 0));
     int32_t depth = 0;
-    uint32_t deepest = lowering->blocks.count < DEEPEST_BLOCK ? lowering->blocks.count : DEEPEST_BLOCK;
+    uint32_t deepest =
+        lowering->blocks.count < ERM_DEEPEST_BLOCK ? lowering->blocks.count : ERM_DEEPEST_BLOCK;
     for (uint32_t i = deepest; i-- > 0;) {
         const ErmBlock *loop = &lowering->blocks.items[i];
-        if (!is_loop(loop))
+        if (!erm_is_loop(loop))
             continue;
         IrOperand target = statement->receiver == ERM_RECEIVER('b', 'r') ? loop->end : loop->next;
         depth++;
+        if (lowering->crossing.active) {
+            erm_cross_loop_exit(lowering, level);
+            return;
+        }
         if (level.kind != IR_INTEGER) {
             ERM_EMIT(lowering, IR_JUMP_BELOW, level, ir_integer(depth + 1), target);
         } else if ((uint32_t)level.value <= (uint32_t)depth) {
@@ -198,8 +205,7 @@ static void lower_loop_exit(ErmLowering *lowering)
         }
     }
     lowering->program->quiet |= depth && level.kind != IR_INTEGER;
-    block_fault(lowering,
-                depth ? "there are not that many loops around this command" : "this is not inside a loop");
+    block_fault(lowering, depth ? ERM_TOO_FEW_LOOPS : "this is not inside a loop");
 }
 
 static void lower_subscript(ErmLowering *lowering, const ErmSubscript *subscript)
@@ -379,6 +385,7 @@ void erm_lower_handler(ErmLowering *lowering, const ErmHandler *handler)
 {
     lowering->labels.count = 0;
     lowering->jump_table = (IrOperand){0};
+    erm_begin_crossings(lowering, handler);
     for (uint32_t i = 0; handler->jumps && i < handler->statements.count; i++)
         VECTOR_PUSH(lowering->program->heap, &lowering->labels, erm_label(lowering));
     for (uint32_t i = 0; i < handler->statements.count; i++) {
@@ -390,10 +397,11 @@ void erm_lower_handler(ErmLowering *lowering, const ErmHandler *handler)
         const ErmBlock *block = &VECTOR_LAST(&lowering->blocks);
         erm_begin_statement(lowering, block->head);
         erm_warn(lowering, ERM_FAULT_MISSING_END, block->head->position,
-                 is_loop(block) ? "this 're' has no 'en', so it runs once, to the end of the handler"
-                                : "this 'if' has no 'en', so it reaches to the end of the handler");
+                 erm_is_loop(block) ? "this 're' has no 'en', so it runs once, to the end of the handler"
+                                    : "this 'if' has no 'en', so it reaches to the end of the handler");
         close_block(lowering, false);
     }
+    erm_end_crossings(lowering);
     if (!erm_absent(lowering->jump_table))
         emit_jump_table(lowering);
 }

@@ -97,6 +97,8 @@ static void emit_entry(ErmLowering *lowering)
 
 static void return_texts(ErmLowering *lowering)
 {
+    if (lowering->usage->returned_texts)
+        lowering->builder.position = ir_function(lowering->module, lowering->usage->function)->position;
     for (uint32_t bit = 0; lowering->usage->returned_texts >> bit; bit++) {
         if (!(lowering->usage->returned_texts >> bit & 1))
             continue;
@@ -106,7 +108,18 @@ static void return_texts(ErmLowering *lowering)
         lowering->skip = erm_label(lowering);
         ERM_EMIT(lowering, IR_JUMP_EQUAL, asked, ir_integer(0), lowering->skip);
         ERM_EMIT(lowering, IR_MOVE, answer, ir_no_value());
-        ERM_EMIT(lowering, IR_MOVE, answer, erm_text_at(lowering, erm_passed_local(lowering, bit)));
+        IrOperand unset = erm_label(lowering);
+        if (lowering->usage->written >> bit & 1) {
+            IrOperand index = erm_passed_local(lowering, bit);
+            ERM_EMIT(lowering, IR_JUMP_EQUAL, index, ir_integer(0), unset);
+            ERM_EMIT(lowering, IR_MOVE, answer, erm_text_at(lowering, index));
+        } else {
+            ERM_EMIT(lowering, IR_JUMP, unset);
+        }
+        erm_cold_fault(lowering, unset, ERM_FAULT_INDEX,
+                       IR_OPERANDS(erm_text(lowering, SLICE("the caller takes a string from x")),
+                                   ir_integer((int32_t)bit + 1),
+                                   erm_text(lowering, SLICE(", which is still 0; set it with VR:Z"))));
         erm_bind(lowering, lowering->skip);
     }
 }

@@ -35,6 +35,7 @@ struct ErmUsage {
     bool exposed;        /* a built-in reads its locals, so they are in the store */
     bool scoped;         /* it makes temporaries or arrays that go when it ends */
     bool extends;        /* it hands an array on to its caller */
+    bool is_quit;        /* it is the Name_Quit of another event */
     bool abandons;       /* it may stop before its last handler */
     uint32_t first_load; /* the fewest handlers read when an instruction reaches it */
     VECTOR(ErmCaller) callers;
@@ -49,8 +50,25 @@ typedef struct ErmBlock {
     IrOperand next; /* of 'if': where a failed condition goes; of 're': the step */
     IrOperand end;
     IrOperand body, step, stop, limit;
+    IrOperand open_outside, loop_outside; /* those of ErmCrossing, before the loop began */
     uint32_t assigned, assigned_in_body;
 } ErmBlock;
+
+enum {
+    ERM_DEEPEST_BLOCK = 16
+};
+
+#define ERM_TOO_FEW_LOOPS "there are not that many loops around this command"
+
+/* The blocks that are open at run time, in a handler whose jumps cross them. */
+typedef struct ErmCrossing {
+    bool active, has_blocks;
+    IrOperand open; /* a 1, then a bit for each block, set for a loop */
+    IrOperand loop; /* the number from 1 of the innermost loop's 're', or 0 */
+    /* At `search`, the loop that is `levels` out is left or stepped. When it ends, the handler goes on at
+     * jump_target. */
+    IrOperand search, next_candidate, levels, breaks;
+} ErmCrossing;
 
 typedef struct ErmLoadCall {
     ErmEvent *event;
@@ -67,6 +85,7 @@ typedef struct ErmLowering {
     uint32_t dispatched, dispatched_back; /* the x variables that such calls pass, and take back */
     VECTOR(ErmLoadCall) load_calls;
     Map undefined; /* functions that have been warned of */
+    Map reported;  /* faults, by place and message */
     Buffer scratch;
     bool uses_w, interpolates, translates, reads_constants;
 
@@ -85,6 +104,7 @@ typedef struct ErmLowering {
     VECTOR(IrOperand) labels; /* of its statements, if it jumps */
     IrOperand jump_table, jump_target;
     VECTOR(ErmBlock) blocks;
+    ErmCrossing crossing;
     uint32_t assigned, assigned_at_exits;
     VECTOR(const ErmSubscript *) subscripts; /* of the next statement, with the registers that hold them */
     VECTOR(IrOperand) subscript_values;
@@ -255,6 +275,21 @@ void erm_lower_interface(ErmLowering *lowering, const ErmCommand *command);
 void erm_lower_game(ErmLowering *lowering, const ErmCommand *command);
 void erm_lower_handler(ErmLowering *lowering, const ErmHandler *handler);
 void erm_begin_statement(ErmLowering *lowering, const ErmStatement *statement);
+void erm_step_loop(ErmLowering *lowering, const ErmBlock *loop, Position position);
+
+static inline bool erm_is_loop(const ErmBlock *block)
+{
+    return block->head->receiver == ERM_RECEIVER('r', 'e');
+}
+
+/* crossings.c. The erm_cross functions are for a handler whose crossing is active. */
+
+void erm_begin_crossings(ErmLowering *lowering, const ErmHandler *handler);
+void erm_end_crossings(ErmLowering *lowering);
+void erm_cross_open(ErmLowering *lowering, ErmBlock *block);
+void erm_cross_else(ErmLowering *lowering);
+void erm_cross_loop_exit(ErmLowering *lowering, IrOperand levels);
+void erm_cross_close(ErmLowering *lowering, const ErmBlock *block, bool ended);
 
 /* calls.c */
 

@@ -39,7 +39,7 @@ static const ErmOperand *keep(ErmReader *reader, const OperandList *list)
     ErmOperand *kept = heap_copy(reader->heap, list->items, list->count * sizeof *kept);
     for (ErmOperand *operand = kept; operand != kept + list->count; operand++) {
         if (operand->kind == ERM_LABEL)
-            VECTOR_PUSH(reader->heap, &reader->label_uses, operand);
+            erm_use_label(reader, operand);
         else if (operand->text && !erm_resolve_macro(reader->program, operand))
             VECTOR_PUSH(reader->heap, &reader->program->macro_uses, operand);
     }

@@ -57,6 +57,15 @@ static void resolve_label(ErmReader *reader, ErmOperand *use)
                    (int)(label->counted - label->actual));
 }
 
+/* A name can be declared again, and a jump back goes to the latest before it. */
+void erm_use_label(ErmReader *reader, ErmOperand *use)
+{
+    if (map_find(&reader->labels, erm_operand_text(use)))
+        resolve_label(reader, use);
+    else
+        VECTOR_PUSH(reader->heap, &reader->label_uses, use);
+}
+
 static void end_handler(ErmReader *reader)
 {
     VECTOR_EACH (ErmOperand *const, use, &reader->label_uses)

@@ -70,6 +70,8 @@ void erm_load_fault(ErmReader *reader, ErmFault fault, Position position, const 
     PRINTF_LIKE(4, 5);
 /* The trap alone, for the caller to give a message. */
 ErmTrap *erm_add_load_trap(ErmReader *reader, ErmFault fault, Position position);
+/* Makes the operand a command's number, now or at the end of the handler. */
+void erm_use_label(ErmReader *reader, ErmOperand *use);
 
 /* expand.c */
 

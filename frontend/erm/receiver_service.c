@@ -154,8 +154,7 @@ static void lower_quit(ErmLowering *lowering)
     if (lowering->event == lowering->loader)
         return;
     lowering->usage->abandons = true;
-    lowering->leave_to = slice_ends_with(lowering->event->name, SLICE("_Quit")) ? lowering->handler_end
-                                                                                : lowering->after_handlers;
+    lowering->leave_to = lowering->usage->is_quit ? lowering->handler_end : lowering->after_handlers;
 }
 
 /* A library call leaves its result in v1, or a float in e1. That is passed as one more '?' parameter. */

@@ -4,7 +4,8 @@
 #include "ir/arithmetic.h"
 
 enum {
-    FLOAT_INFINITY = 0x7F800000
+    FLOAT_INFINITY = 0x7F800000,
+    LAST_TEXT_METHOD = 6
 };
 
 static const ErmOperand *variable_of(const ErmLowering *lowering)
@@ -205,6 +206,15 @@ static void lower_run(ErmLowering *lowering, const ErmCommand *command)
     erm_capture_parameters(lowering, command, true, values);
     ErmOperand index = erm_index_of(variable);
     IrOperand first = erm_capture(lowering, erm_integer(lowering, &index));
+    /* A run that goes past the end changes nothing. */
+    if (command->count > 1) {
+        ErmSpot last = erm_locate_index(lowering, variable->kind,
+                                        index_after(lowering, first, command->count - 1), command->position);
+        if (last.spot == ERM_SPOT_NONE)
+            return;
+        if (last.spot == ERM_SPOT_INDEXED)
+            erm_read(lowering, &last);
+    }
     for (uint32_t i = 0; i == 0 || i < command->count; i++) {
         ErmSpot spot = erm_locate_index(lowering, variable->kind, index_after(lowering, first, (int32_t)i),
                                         command->position);
@@ -251,11 +261,15 @@ static void lower_clamp(ErmLowering *lowering, const ErmCommand *command)
     IrOperand old = erm_read(lowering, &spot);
     IrOperand value = erm_capture(lowering, old);
     hold(lowering, value, highest, IR_JUMP_LESS_EQUAL, spot.type);
+    IrOperand capped = erm_capture(lowering, value);
     hold(lowering, value, lowest, IR_JUMP_GREATER_EQUAL, spot.type);
     if (command->count >= 3) {
         IrOperand done = erm_label(lowering);
         IrOperand silent = erm_label(lowering);
-        ERM_EMIT(lowering, IR_JUMP_EQUAL, value, old, done);
+        /* With the bounds crossed, a value can be moved twice and end where it was. */
+        IrOperand moved = erm_binary(lowering, IR_OR, erm_binary(lowering, IR_XOR, capped, old),
+                                     erm_binary(lowering, IR_XOR, value, old));
+        ERM_EMIT(lowering, IR_JUMP_EQUAL, moved, ir_integer(0), done);
         ERM_EMIT(lowering, IR_JUMP_EQUAL, erm_integer(lowering, &command->parameters[2]), ir_integer(0),
                  silent);
         ERM_DO(lowering, "fault", ir_integer(ERM_FAULT_RAISED), shown(lowering, old, spot.type),
@@ -315,13 +329,31 @@ static void lower_text_method(ErmLowering *lowering, const ErmCommand *command, 
     }
 }
 
+/* Parameters that fit one method do not fit another, so a misfit is a fault only when it runs. */
+static void lower_chosen_method(ErmLowering *lowering, const ErmCommand *command)
+{
+    IrOperand chosen = erm_capture(lowering, erm_integer(lowering, command->parameters));
+    for (uint32_t i = 1; i < command->count; i++)
+        erm_value(lowering, &command->parameters[i]); /* for the faults that are certain */
+    bool was_quiet = lowering->program->quiet;
+    uint32_t assigned = lowering->assigned;
+    lowering->program->quiet = true;
+    for (int32_t method = 1; method <= LAST_TEXT_METHOD; method++) {
+        IrOperand other = erm_label(lowering);
+        ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL, chosen, ir_integer(method), other);
+        lower_text_method(lowering, command, method);
+        erm_bind(lowering, other);
+        lowering->assigned = assigned;
+    }
+    lowering->program->quiet = was_quiet;
+}
+
 static void lower_text_methods(ErmLowering *lowering, const ErmCommand *command)
 {
     const ErmOperand *method = erm_parameter(command, 0);
     if (!erm_is_constant(method))
-        erm_fault(lowering, ERM_FAULT_PARAMETERS, method->position,
-                  "a variable as the first parameter of VR:M is not supported; write 1 to 6");
-    else if (method->number >= 1 && method->number <= 6)
+        lower_chosen_method(lowering, command);
+    else if (method->number >= 1 && method->number <= LAST_TEXT_METHOD)
         lower_text_method(lowering, command, method->number);
     else
         erm_warn(lowering, ERM_FAULT_IGNORED, command->position, "VR:M%d does nothing; there are M1 to M6",

@@ -13,6 +13,11 @@ enum {
     ERM_STATEMENT_SUBSCRIPT /* the receiver that ERM 2 puts before a command that holds (array[index]) */
 };
 
+/* What stands for a faulty name. An unknown constant becomes 0. */
+enum {
+    ERM_FAULTY_NAME = 999999
+};
+
 #define ERM_CUSTOM_SORT SLICE("Erm_CustomStableSortInt32Array")
 
 typedef struct ErmTrap {

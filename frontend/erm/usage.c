@@ -31,6 +31,7 @@ static void link_quit(ErmLowering *lowering, ErmEvent *event)
         return;
     ErmUsage *usage = event->usage;
     usage->quit = quit;
+    quit->usage->is_quit = true;
     add_call(program->heap, event, quit);
     usage->read_first |= (quit->usage->read_first | quit->usage->written) & ERM_X_BITS;
     usage->written |= quit->usage->written & ERM_X_BITS;
@@ -52,10 +53,10 @@ static void link_dispatcher(ErmLowering *lowering, ErmEvent *event)
 static void note_returned_texts(ErmLowering *lowering, ErmEvent *event)
 {
     ErmUsage *usage = event->usage;
-    usage->returned_texts &= usage->written;
-    if (!usage->returned_texts)
+    if (usage->returned_texts)
+        usage->signature.extras |= 1U << ERM_EXTRA_TEXTS;
+    if (!(usage->returned_texts & usage->written))
         return;
-    usage->signature.extras |= 1U << ERM_EXTRA_TEXTS;
     lowering->usage = usage;
     lowering->assigned = 0;
     erm_text_at(lowering, ir_integer(0));

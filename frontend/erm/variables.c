@@ -1,6 +1,8 @@
 /* Where each variable lives, and how it is read and written. The survey learns here what an event uses. */
 #include "frontend/erm/lower.h"
 
+#include <stdlib.h>
+
 typedef struct VariableClass {
     const char *name, *indexes;
     int32_t highest, lowest; /* there is no item 0 */
@@ -135,8 +137,12 @@ ErmSpot erm_locate_index(ErmLowering *lowering, ErmKind kind, IrOperand index, P
         return spot;
     const VariableClass *family = &classes[kind];
     if (index.value == 0 || index.value < family->lowest || index.value > family->highest) {
+        /* Any other index was written so, whatever names in the command were faulty. */
+        bool tainted = lowering->program->tainted;
+        lowering->program->tainted &= index.value == 0 || llabs(index.value) >= ERM_FAULTY_NAME;
         erm_fault(lowering, ERM_FAULT_INDEX, position, "there is no %s%d; there are %s", family->name,
                   index.value, family->indexes);
+        lowering->program->tainted = tainted;
         return faulty_spot(spot.type);
     }
     spot.spot = ERM_SPOT_FIXED;
