@@ -115,7 +115,7 @@ static QspExpression *parse_tuple(Scanner *scanner, QspExpression *first)
     list->count = first != NULL;
     bool good = hold(scanner, 1);
     for (bool more = true; good && more; more = good && match(scanner, ',')) {
-        if (peek(scanner) == ']') {
+        if (!first && peek(scanner) == ']') {
             if (list->count)
                 diagnose(&scanner->parser->unit->compilation->diagnostics, SEVERITY_WARNING,
                          "qsp-final-comma", qsp_position(scanner->parser, scanner->rest.units),

@@ -48,10 +48,18 @@ const folder = mkdtempSync(join(tmpdir(), 'modvm-oracle-'));
 const failed = new Set();
 let errors = 0;
 for (let start = first; start < first + count; start += BATCH) {
-    const reference = await Reference.create();
+    let reference = await Reference.create();
     const records = [];
-    for (let seed = start; seed < Math.min(start + BATCH, first + count); seed++)
-        records.push(...await record(reference, folder, seed));
+    for (let seed = start; seed < Math.min(start + BATCH, first + count); seed++) {
+        try {
+            records.push(...await record(reference, folder, seed));
+        } catch (crash) {
+            if (!(crash instanceof WebAssembly.RuntimeError))
+                throw crash;
+            console.log(`seed ${seed} is left out: the reference crashed (${crash.message})`);
+            reference = await Reference.create();
+        }
+    }
     errors += records.filter(({expected}) => expected.error).length;
     for (const settings of [[], ['optimise', '0']]) {
         playOurs(records.map(({step}) => step), settings).forEach((actual, at) => {
