@@ -27,12 +27,12 @@ static Heads find_blocks(ErmLowering *lowering, const ErmHandler *handler)
     return around;
 }
 
-static bool crosses(ErmLowering *lowering, const uint32_t *around, uint32_t from, const ErmOperand *target)
+static bool crosses(ErmLowering *lowering, const Heads *around, uint32_t from, const ErmOperand *target)
 {
     if (!erm_is_constant(target))
         return lowering->crossing.has_blocks;
     uint32_t to = (uint32_t)target->number;
-    if (to >= lowering->handler->statements.count || around[to] == around[from])
+    if (to >= around->count || around->items[to] == around->items[from])
         return false;
     erm_warn(lowering, ERM_FAULT_ENGINE_QUIRK, target->position,
              "this jump enters or leaves an 'if' or 're', which ERA does not notice: a later 'en' may end "
@@ -53,8 +53,7 @@ void erm_begin_crossings(ErmLowering *lowering, const ErmHandler *handler)
         for (uint32_t j = 0; statement->receiver == ERM_RECEIVER('S', 'N') && j < statement->command_count;
              j++)
             if (statement->commands[j].letter == 'G')
-                crossing->active |=
-                    crosses(lowering, around.items, i, erm_parameter(&statement->commands[j], 0));
+                crossing->active |= crosses(lowering, &around, i, erm_parameter(&statement->commands[j], 0));
     }
     VECTOR_FREE(lowering->program->heap, &around);
     if (!crossing->active)
