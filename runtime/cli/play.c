@@ -292,7 +292,7 @@ static ExitStatus play_session(Play *play)
     system_set_key_mode(false);
     session_end_line(session);
     session_note_unhandled(session);
-    return play->failed || tools_error_count(session->vm) ? EXIT_FAULT : EXIT_FINE;
+    return play->failed || session_had_errors(session) ? EXIT_FAULT : EXIT_FINE;
 }
 
 static ExitStatus run_play(Invocation *invocation)

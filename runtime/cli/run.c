@@ -65,7 +65,7 @@ static ExitStatus run_session(Session *session)
     if (unused)
         display_print(stderr, "modvm: note: no question came for --%s %s", unused->verb, unused->argument);
     session_note_unhandled(session);
-    return tools_error_count(session->vm) ? worse(status, EXIT_FAULT) : status;
+    return session_had_errors(session) ? worse(status, EXIT_FAULT) : status;
 }
 
 /* One --frames is the length of the run, wherever it stands. Several keep their places among the requests. */

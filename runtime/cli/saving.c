@@ -80,9 +80,16 @@ ModvmStatus session_load(Session *session, const char *path)
     if (read_file(session, heap, path, &file))
         status = modvm_snapshot_load(&session->host.library, session->loaded->program, &file, &vm);
     heap_destroy(heap);
-    if (status == MODVM_OK)
+    if (status == MODVM_OK) {
+        session->inherited_errors = tools_error_count(vm);
         status = session_adopt(session, vm);
+    }
     return status == MODVM_OK ? session_ran(session, modvm_resume(vm)) : status;
+}
+
+bool session_had_errors(const Session *session)
+{
+    return tools_error_count(session->vm) != session->inherited_errors;
 }
 
 ModvmStatus session_import_store(Session *session, const char *path)

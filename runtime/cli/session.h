@@ -39,6 +39,7 @@ struct Session {
     uint32_t first_choice, first_input; /* no step before these is a due answer of that kind */
     bool in_mid_line, to_terminal;
     bool paused;
+    uint64_t inherited_errors; /* of the run that a loaded snapshot was taken in */
     bool leaving; /* the player is, so the pause that follows is no fault */
 };
 
@@ -84,6 +85,8 @@ const Step *session_unused_answer(Session *session);
 ModvmStatus session_save(Session *session, const char *path);
 /* Replaces the VM with a saved one and resumes that. The old one stays if the file is refused. */
 ModvmStatus session_load(Session *session, const char *path);
+/* Whether this run has reported an error, even one that it went on from. */
+bool session_had_errors(const Session *session);
 ModvmStatus session_export_store(Session *session, const char *path);
 ModvmStatus session_import_store(Session *session, const char *path);
 /* Readies a new VM: --bind, the trace, and Ctrl-C. */
