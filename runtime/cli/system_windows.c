@@ -142,6 +142,14 @@ static bool widen_path(const char *path, WidePath wide)
     return true;
 }
 
+/* Only a drive's root keeps it. */
+static void drop_final_slash(wchar_t *path)
+{
+    size_t length = wcslen(path);
+    if (is_slash(path[length - 1]) && path[length - 2] != L':')
+        path[length - 1] = L'\0';
+}
+
 static const char *narrow_path(Heap *heap, const wchar_t *wide)
 {
     char *path = windows_narrow(heap, wide);
@@ -248,22 +256,64 @@ EntryKind system_entry_kind(const char *path)
     return describe(path, &status) ? kind_of(status.dwFileAttributes, 0) : ENTRY_MISSING;
 }
 
-static bool find_real_path(const char *path, WidePath real)
+static bool is_link(const wchar_t *path)
 {
-    HANDLE file = open_path(path, FILE_READ_ATTRIBUTES, 0);
+    DWORD attributes = GetFileAttributesW(path);
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return false;
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(path, &entry);
+    if (search == INVALID_HANDLE_VALUE)
+        return true;
+    FindClose(search);
+    return kind_of(attributes, entry.dwReserved0) == ENTRY_LINK;
+}
+
+static bool resolve(wchar_t *path, WidePath real);
+
+/* For where the system cannot say, as on some RAM disks: what is no link lies in its own folder. */
+static bool resolve_by_folder(wchar_t *path, WidePath real)
+{
+    wchar_t *name = wcsrchr(path, L'\\') + 1;
+    if (!*name)
+        return wcscpy(real, path) != NULL;
+    if (is_link(path))
+        return fail_with(EIO);
+    wchar_t *end = name[-2] == L':' ? name : name - 1;
+    wchar_t cut = *end;
+    *end = L'\0';
+    bool good = resolve(path, real);
+    *end = cut;
+    if (!good || wcslen(real) + wcslen(name) >= LONGEST_WIDE_PATH - MAX_PATH)
+        return good && fail_with(ENAMETOOLONG);
+    wcscat(real, name - !is_slash(real[wcslen(real) - 1]));
+    return true;
+}
+
+static bool resolve(wchar_t *path, WidePath real)
+{
+    HANDLE file = open_wide(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, 0);
     if (!file)
         return false;
     DWORD room = LONGEST_WIDE_PATH - MAX_PATH;
     DWORD length = GetFinalPathNameByHandleW(file, real, room, FILE_NAME_NORMALIZED);
-    bool good = length ? length < room || fail_with(ENAMETOOLONG) : windows_fail();
     CloseHandle(file);
+    return length ? length < room || fail_with(ENAMETOOLONG) : resolve_by_folder(path, real);
+}
+
+static bool find_real_path(const char *path, WidePath real)
+{
+    WidePath wide;
+    if (!widen_path(path, wide))
+        return false;
+    drop_final_slash(wide);
+    if (!resolve(wide, real))
+        return false;
+    drop_final_slash(real);
     /* A mapped drive turns out to be a server. */
-    if (good && wcsncmp(real, L"\\\\?\\UNC\\", 8) == 0)
+    if (wcsncmp(real, L"\\\\?\\UNC\\", 8) == 0)
         know_server(real + 8, true);
-    /* Only a drive's root ends with a slash. */
-    if (good && is_slash(real[length - 1]) && real[length - 2] != L':')
-        real[length - 1] = L'\0';
-    return good;
+    return true;
 }
 
 const char *system_real_path(Heap *heap, const char *path)
@@ -293,22 +343,6 @@ bool system_list_folder(Heap *heap, const char *path, FolderEntries *entries)
     return good;
 }
 
-static bool is_link(const char *path)
-{
-    WidePath wide;
-    if (!widen_path(path, wide))
-        return false;
-    DWORD attributes = GetFileAttributesW(wide);
-    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
-        return false;
-    WIN32_FIND_DATAW entry;
-    HANDLE search = FindFirstFileW(wide, &entry);
-    if (search == INVALID_HANDLE_VALUE)
-        return true;
-    FindClose(search);
-    return kind_of(attributes, entry.dwReserved0) == ENTRY_LINK;
-}
-
 static ReadResult read_open_file(Heap *heap, HANDLE file, uint64_t limit, Buffer *contents)
 {
     BY_HANDLE_FILE_INFORMATION status;
@@ -333,7 +367,8 @@ static ReadResult read_open_file(Heap *heap, HANDLE file, uint64_t limit, Buffer
 ReadResult system_read_file(Heap *heap, const char *path, uint64_t limit, Buffer *contents)
 {
     contents->count = 0;
-    if (is_link(path))
+    WidePath wide;
+    if (widen_path(path, wide) && is_link(wide))
         return READ_LINK;
     HANDLE file = open_path(path, GENERIC_READ, 0);
     if (!file)

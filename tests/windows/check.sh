@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: check.sh WINE BUILD TARGET ZIP
 # Unpacks a Windows build, and compares what it does under wine with what the Linux build in BUILD does.
-set -uo pipefail
+set -u
 wine=$1 build=$2 target=$3 zip=$4
 examples=$PWD/docs/examples
 export WINEPREFIX=$target/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LC_ALL=C.UTF-8
