@@ -30,14 +30,15 @@ $(BUILD)/starting-inputs: $(call objects_of,tests/fuzz/starting_inputs.c) $(FUZZ
 fuzz: $(FUZZ:%=fuzz/%)
 
 fuzzer:
-	@$(MAKE) --no-print-directory $(BUILD)/fuzz/fuzzer BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)'
+	@$(MAKE) --no-print-directory $(BUILD)/fuzz/fuzzer $(BUILD)/fuzz/starting-inputs \
+		BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)'
 
-fuzz-inputs: $(BUILD)/starting-inputs
+fuzz-inputs: fuzzer
 	@mkdir -p $(addprefix $(BUILD)/fuzz/inputs/,$(FUZZ_TARGETS))
-	@$< $(BUILD)/fuzz/inputs
+	@$(BUILD)/fuzz/starting-inputs $(BUILD)/fuzz/inputs
 
 # Leaks are looked for at the end: looking after each input is slow.
-fuzz/%: fuzzer fuzz-inputs
+fuzz/%: fuzz-inputs
 	@mkdir -p $(BUILD)/fuzz/found
 	$(BUILD)/fuzz/fuzzer --target=$* -max_total_time=$(FUZZ_SECONDS) -max_len=65536 -detect_leaks=0 -print_final_stats=1 \
 		-artifact_prefix=$(BUILD)/fuzz/found/$*- $(BUILD)/fuzz/inputs/$* $(wildcard tests/fuzz/findings/$*)
