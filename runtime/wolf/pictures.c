@@ -82,22 +82,31 @@ static void restyle(WolfPicture *picture, const Value *arguments)
         change(&picture->at.colour[i], arguments[RED + i]);
 }
 
-static WolfPicture *find_or_add(WolfState *state, int32_t number)
+/* Gives the picture `first`, with one for each number up to `last` after it, or NULL past the limit. The
+ * later pictures move once, and not once for each that is added. */
+static WolfPicture *find_or_add(WolfState *state, int32_t first, int32_t last)
 {
-    uint32_t index = position_of(state, number);
-    if (wolf_picture(state, number))
-        return &state->pictures.items[index];
-    VECTOR_RESERVE(state->vm->heap, &state->pictures, state->pictures.count + 1);
-    WolfPicture *picture = &state->pictures.items[index];
-    memmove(picture + 1, picture, (state->pictures.count++ - index) * sizeof *picture);
-    vm_charge(state->vm, state->pictures.count - index);
-    *picture = (WolfPicture){.at = {.number = number,
-                                    .pattern = 1,
-                                    .opacity = 255,
-                                    .zoom_x = 100,
-                                    .zoom_y = 100,
-                                    .colour = {100, 100, 100}}};
-    return picture;
+    uint32_t start = position_of(state, first);
+    uint32_t end = position_of(state, last + 1LL);
+    uint32_t later = state->pictures.count - end;
+    int64_t span = (int64_t)last - first + 1;
+    if (start + span + later > MOST_PICTURES)
+        return NULL;
+    VECTOR_RESERVE(state->vm->heap, &state->pictures, start + span + later);
+    WolfPicture *pictures = state->pictures.items;
+    if (start + span == end)
+        return pictures + start;
+    memmove(pictures + start + span, pictures + end, later * sizeof *pictures);
+    vm_charge(state->vm, later);
+    state->pictures.count = (uint32_t)(start + span + later);
+    WolfPicture fresh = {
+        .at = {.pattern = 1, .opacity = 255, .zoom_x = 100, .zoom_y = 100, .colour = {100, 100, 100}}};
+    while (span-- > 0) {
+        fresh.at.number = (int32_t)(first + span);
+        bool is_shown = end > start && pictures[end - 1].at.number == fresh.at.number;
+        pictures[start + span] = is_shown ? pictures[--end] : fresh;
+    }
+    return pictures + start;
 }
 
 WOLF_BUILTIN(wolf_show_picture)
@@ -106,12 +115,15 @@ WOLF_BUILTIN(wolf_show_picture)
     Value answer;
     if (wolf_host_takes(model, "show-picture", arguments, count, &answer))
         return answer;
-    for (int64_t number = value_integer(arguments[FIRST]); number <= value_integer(arguments[LAST]);
-         number++) {
-        if (state->pictures.count >= MOST_PICTURES)
-            return vm_fail(model->vm, "wolf-too-many-pictures",
-                           "more pictures are shown than the limit of %d", MOST_PICTURES);
-        WolfPicture *picture = find_or_add(state, (int32_t)number);
+    int32_t first = value_integer(arguments[FIRST]);
+    int32_t last = value_integer(arguments[LAST]);
+    if (first > last)
+        return NO_VALUE;
+    WolfPicture *picture = find_or_add(state, first, last);
+    if (!picture)
+        return vm_fail(model->vm, "wolf-too-many-pictures", "more pictures are shown than the limit of %d",
+                       MOST_PICTURES);
+    for (int64_t number = first; number <= last; number++, picture++) {
         restyle(picture, arguments);
         picture->at.source = value_integer(arguments[SOURCE]);
         picture->at.width = value_integer(arguments[WIDTH]);
