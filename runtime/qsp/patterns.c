@@ -1,4 +1,5 @@
 /* Regular expressions, through PCRE2 under the VM's heap and fuel. */
+#include "ir/base/heap_hooks.h"
 #include "runtime/qsp/model.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 16
@@ -33,17 +34,6 @@ typedef struct Search {
     Value subject;
 } Search;
 
-static void *allocate(size_t size, void *heap)
-{
-    return heap_try_allocate(heap, size);
-}
-
-static void release(void *block, void *heap)
-{
-    if (block)
-        heap_free_tried(heap, block);
-}
-
 static int count_step(pcre2_callout_block *block, void *context)
 {
     QspPatterns *patterns = context;
@@ -68,7 +58,8 @@ static QspPatterns *patterns_of(Model *model)
     if (state->patterns)
         return state->patterns;
     QspPatterns *patterns = HEAP_NEW(model->heap, QspPatterns);
-    patterns->memory = require(model, pcre2_general_context_create(allocate, release, model->heap));
+    patterns->memory =
+        require(model, pcre2_general_context_create(heap_allocate_hook, heap_free_hook, model->heap));
     patterns->compiling = require(model, pcre2_compile_context_create(patterns->memory));
     patterns->matching = require(model, pcre2_match_context_create(patterns->memory));
     pcre2_set_newline(patterns->compiling, PCRE2_NEWLINE_LF);

@@ -1,4 +1,5 @@
 /* Regular expressions, under the VM's allocator and a limit on backtracking. */
+#include "ir/base/heap_hooks.h"
 #include "runtime/wolf/model.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 16
@@ -20,17 +21,6 @@ typedef struct Search {
     int64_t steps_left;
     bool checked; /* that the text is UTF-16, which is too slow to do for every match */
 } Search;
-
-static void *allocate(size_t size, void *heap)
-{
-    return heap_try_allocate(heap, size);
-}
-
-static void release(void *block, void *heap)
-{
-    if (block)
-        heap_free_tried(heap, block);
-}
 
 /* PCRE2's own limit starts afresh at each place in the text; this one is for the whole search. */
 static int count_step(pcre2_callout_block *block, void *context)
@@ -63,7 +53,8 @@ static bool begin_search(Search *search, Vm *vm, Value text, Value pattern, uint
         .vm = vm, .heap = heap_create_child(vm->heap), .text = value_units(text), .steps_left = MATCH_LIMIT};
     Units source = value_units(pattern);
     vm_charge(vm, COMPILE_CHARGE + 8 * source.length + search->text.length / 4);
-    pcre2_general_context *memory = pcre2_general_context_create(allocate, release, search->heap);
+    pcre2_general_context *memory =
+        pcre2_general_context_create(heap_allocate_hook, heap_free_hook, search->heap);
     pcre2_compile_context *compiling = memory ? pcre2_compile_context_create(memory) : NULL;
     search->context = compiling ? pcre2_match_context_create(memory) : NULL;
     if (!search->context)

@@ -100,8 +100,9 @@ IrOperand scratch_register(const Emitter *emitter, IrClass bank, uint32_t which)
 static void emit_raw_move(Emitter *emitter, Shaped to, Shaped from)
 {
     Handler handler = variant2(HANDLER_MOVE_FF, to, from);
-    Emitted *last = emitter->emitted.count > emitter->last_label ? &VECTOR_LAST(&emitter->emitted) : NULL;
-    if (last && last->handler <= HANDLER_MOVE_CI) {
+    if (emitter->emitted.count > emitter->last_label &&
+        VECTOR_LAST(&emitter->emitted).handler <= HANDLER_MOVE_CI) {
+        Emitted *last = &VECTOR_LAST(&emitter->emitted);
         last->handler = (Handler)(HANDLER_MOVE_TWO_FFFF +
                                   (last->handler - HANDLER_MOVE_FF) * PLACE_SHAPES * SOURCE_SHAPES +
                                   (handler - HANDLER_MOVE_FF));
