@@ -21,6 +21,8 @@ static void write_work(SnapshotWriter *writer, const Runtime *runtime)
     Writer *bytes = &writer->bytes;
     write_unsigned(bytes, runtime->frame);
     write_unsigned(bytes, runtime->error_count);
+    for (uint32_t i = 0; i < runtime->model_count; i++)
+        write_unsigned(bytes, runtime->models[i].command_limit);
     write_unsigned(bytes, runtime->scheduling ? runtime->scheduling->prepared->group + 1 : 0);
     write_unsigned(bytes, runtime->sweep.kind);
     write_unsigned(bytes, runtime->sweep.next_model);
@@ -108,6 +110,8 @@ static void read_work(SnapshotReader *reader, Runtime *runtime)
     Reader *bytes = &reader->bytes;
     runtime->frame = read_unsigned(bytes);
     runtime->error_count = read_unsigned(bytes);
+    for (uint32_t i = 0; i < runtime->model_count; i++)
+        runtime->models[i].command_limit = read_unsigned(bytes);
     uint32_t scheduling = read_below(bytes, runtime->model_count + 1);
     runtime->scheduling = scheduling ? &runtime->models[scheduling - 1] : NULL;
     runtime->sweep.kind = read_below(bytes, SWEEP_KIND_COUNT);

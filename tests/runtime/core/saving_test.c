@@ -215,6 +215,18 @@ Test(embed_saving, a_snapshot_holds_sleeping_tasks_and_the_random_generator)
     game_free(unbroken);
 }
 
+Test(embed_saving, a_restored_event_keeps_its_engine_s_limit_on_commands)
+{
+    Game *game =
+        game_of(ARGUMENTS("fuel", "20M"), NULL, ARGUMENTS("a.wolf", "■ループ開始\n◇ループここまで◇◇\n"));
+    EXPECT_OK(game, modvm_start(game->vm));
+    modvm_set_fuel(game->vm, 1000);
+    EXPECT_STATUS(game, modvm_advance(game->vm, 1), MODVM_OUT_OF_FUEL);
+    game_relay(game);
+    EXPECT_REFUSAL(game, modvm_resume(game->vm), MODVM_FAILED, "[wolf-runaway]");
+    game_free(game);
+}
+
 Test(embed_saving, a_snapshot_of_other_scripts_is_refused)
 {
     Game *source = wanderer(ARGUMENTS("define", "STRIDE=1000"));
