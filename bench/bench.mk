@@ -4,7 +4,8 @@
 # make bench-embedding  time calls between C and scripts, and making a VM, beside Lua 5.4's C API
 
 BENCH ?= bench
-BENCH_PACKAGES := lua5.4 liblua5.4-dev luajit nodejs npm
+# Debian's npm conflicts with a Node from elsewhere, which brings its own.
+BENCH_PACKAGES = lua5.4 liblua5.4-dev luajit $(if $(shell command -v npm),,nodejs npm)
 LUA_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags lua5.4))
 
 .PHONY: bench-deps bench bench-embedding
