@@ -53,6 +53,8 @@ typedef struct Grouping {
     bool together;
     /* The files that the front end claimed: named ones in the user's order, a folder's sorted by path. */
     VECTOR(InputFile) files;
+    /* Optional, and in step with `files`: what `list_includes` gave for each, or NULL. */
+    const Slices **includes;
     VECTOR(ProgramFiles) programs;  /* out */
     VECTOR(PassedFile) passed_over; /* out */
 } Grouping;
@@ -96,6 +98,9 @@ typedef struct Frontend {
     /* Optional. Whether a file with one of its endings, which starts with `head` (up to 512 bytes), is a
      * script; without it they all are. A file that --dialect names is not asked about. */
     bool (*claims)(const char *path, Slice head);
+    /* Optional. What `group` needs of a file with the first of the endings, so that a host can work it out
+     * beforehand, on several threads. The names are copies. */
+    Slices (*list_includes)(Heap *heap, Slice bytes);
     void (*group)(Grouping *grouping);
     /* Fills the module. It reports all the faults that it can, and after SEVERITY_ERROR the module is unused.
      */

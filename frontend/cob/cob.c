@@ -93,6 +93,7 @@ const Frontend cob_frontend = {
     .engines = (const char *const[]){"ta", "spring", NULL},
     .emits = "cob",
     .options = options,
+    .list_includes = cob_list_includes,
     .group = cob_group,
     .compile = compile,
 };

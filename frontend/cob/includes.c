@@ -47,9 +47,18 @@ Slice cob_binary_name(Heap *heap, const char *path)
     return slice_format(heap, "%.*s.cob", (int)stem.length, stem.bytes);
 }
 
+Slices cob_list_includes(Heap *heap, Slice bytes)
+{
+    Slices names = {0};
+    for (Slice name; bos_next_include(&bytes, &name);)
+        VECTOR_PUSH(heap, &names, slice_copy(heap, name));
+    return names;
+}
+
 /* A file that was given, or that one of those includes. */
 typedef struct Node {
     const char *path, *main_file;
+    const Slices *names; /* what it includes, if the host has listed that */
     Indexes includes;
     bool missing, included, reached;
 } Node;
@@ -107,10 +116,14 @@ static void scan_node(Graph *graph, uint32_t index)
     Grouping *grouping = graph->grouping;
     Heap *scratch = heap_create_child(grouping->heap);
     File file;
-    const char *path = graph->nodes.items[index].path;
-    if (grouping->reader.read(grouping->reader.context, scratch, path, &file) == FILE_READ)
-        for (Slice rest = file.bytes, name; bos_next_include(&rest, &name);)
-            add_include(graph, scratch, index, name);
+    const Node *node = &graph->nodes.items[index];
+    Slices names = {0};
+    if (node->names)
+        names = *node->names;
+    else if (grouping->reader.read(grouping->reader.context, scratch, node->path, &file) == FILE_READ)
+        names = cob_list_includes(scratch, file.bytes);
+    VECTOR_EACH (Slice, name, &names)
+        add_include(graph, scratch, index, *name);
     heap_destroy(scratch);
 }
 
@@ -141,9 +154,13 @@ static bool is_binary(const InputFile *file)
 static void find_fragments(Graph *graph)
 {
     Grouping *grouping = graph->grouping;
-    VECTOR_EACH (InputFile, file, &grouping->files)
-        if (!is_binary(file))
-            add_node(graph, grouping->heap, file->path, file->path);
+    VECTOR_EACH (InputFile, file, &grouping->files) {
+        if (is_binary(file))
+            continue;
+        uint32_t known = graph->nodes.count;
+        if (add_node(graph, grouping->heap, file->path, file->path) == known && grouping->includes)
+            graph->nodes.items[known].names = grouping->includes[file - grouping->files.items];
+    }
     uint32_t given = graph->nodes.count;
     for (uint32_t index = 0; given > 1 && index < graph->nodes.count; index++)
         if (!graph->nodes.items[index].missing)

@@ -14,6 +14,7 @@ Slice cob_plain_path(Heap *heap, const char *path);
 /* "armcom.cob", for "scripts/armcom.bos". */
 Slice cob_binary_name(Heap *heap, const char *path);
 
+Slices cob_list_includes(Heap *heap, Slice bytes);
 void cob_group(Grouping *grouping);
 
 #endif

@@ -119,6 +119,14 @@ static void work_on_jobs(void *context)
     files_end(&files);
 }
 
+uint32_t batch_thread_count(const Invocation *invocation, uint32_t most)
+{
+    uint32_t threads = arguments_count(&invocation->options, "jobs", 0);
+    if (threads == 0)
+        threads = most > 1 ? system_core_count() : 1;
+    return threads < most ? threads : most;
+}
+
 ExitStatus batch_run(Batch *batch, const Discovery *discovery)
 {
     const Invocation *invocation = batch->invocation;
@@ -141,10 +149,7 @@ ExitStatus batch_run(Batch *batch, const Discovery *discovery)
     batch->totals.errors = report_count(&discovery->faults, MODVM_ERROR);
     batch->totals.warnings = report_count(&discovery->faults, MODVM_WARNING);
 
-    uint32_t threads = arguments_count(&invocation->options, "jobs", 0);
-    if (threads == 0)
-        threads = batch->jobs.count > 1 ? system_core_count() : 1;
-    system_run_threads(threads < batch->jobs.count ? threads : batch->jobs.count, work_on_jobs, &pool);
+    system_run_threads(batch_thread_count(invocation, batch->jobs.count), work_on_jobs, &pool);
 
     clear_progress(&pool);
     if (pool.findings.format->end)

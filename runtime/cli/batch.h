@@ -45,6 +45,8 @@ typedef struct Batch {
 /* -j, --format and --cache. */
 extern const Option batch_options[];
 
+/* What -j or the machine gives, up to `most`. */
+uint32_t batch_thread_count(const Invocation *invocation, uint32_t most);
 ExitStatus batch_run(Batch *batch, const Discovery *discovery);
 
 #endif

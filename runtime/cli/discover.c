@@ -3,6 +3,7 @@
 #include "ir/base/path.h"
 #include "runtime/cli/host.h"
 #include "runtime/cli/mod.h"
+#include "runtime/cli/survey.h"
 #include "runtime/cli/system.h"
 #include "runtime/cli/walk.h"
 
@@ -272,8 +273,10 @@ static void group_bucket(Search *search, Bucket *bucket)
             VECTOR_PUSH(heap, &grouping->files, (InputFile){.path = input->path, .named = input->named});
     }
     host_begin(&call.host, &search->files, &setup->settings, &search->result->faults);
+    Survey survey = survey_begin(search->invocation, bucket->dialect->frontend, grouping);
     if (!heap_protect(heap, call_grouping, &call))
         memory_exhausted();
+    survey_end(&survey);
     VECTOR_EACH (const ProgramFiles, program, &grouping->programs)
         VECTOR_PUSH(heap, &search->result->units,
                     (Unit){bucket->dialect, *program, setups_find(&bucket->setups, program)});

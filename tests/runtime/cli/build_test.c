@@ -69,6 +69,16 @@ Test(cli_build, any_job_count_gives_the_same_messages_and_bytes)
                      RUN("check", "mod", "--format", "json", "-j7").out);
 }
 
+Test(cli_build, fragments_are_told_from_units_on_several_threads)
+{
+    for (int i = 0; i < 80; i++) {
+        put(FORMAT("mod/unit%d.bos", i), FORMAT("#include \"PART%d.bos\"\nGet() { return VALUE; }\n", i));
+        put(FORMAT("mod/part%d.bos", i), FORMAT("#define VALUE %d\n", i));
+    }
+    EXPECT_HOLDS(RUN("build", "mod", "-o", "out", "-j4").err, "built 80 programs into out (80 files written");
+    cr_expect_str_eq(result_of("out/unit79.mvb"), "79\n");
+}
+
 Test(cli_build, a_header_rebuilds_exactly_its_includers)
 {
     put_mod();
