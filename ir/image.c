@@ -28,25 +28,27 @@ static void write_source(Writer *writer, const Source *source)
         write_unsigned(writer, source->length);
 }
 
-static void write_operand(Writer *writer, IrOperand operand)
+/* At most two numbers. */
+static inline char *put_operand(char *at, IrOperand operand)
 {
     uint64_t index = KINDS_WITH_INDEX & KIND(operand.kind) ? operand.index : 0;
-    write_unsigned(writer, index << 4 | operand.kind);
-    if (KINDS_WITH_VALUE & KIND(operand.kind))
-        write_signed(writer, operand.value);
+    at = put_unsigned(at, index << 4 | operand.kind);
+    return KINDS_WITH_VALUE & KIND(operand.kind) ? put_signed(at, operand.value) : at;
 }
 
 static void write_instruction(Writer *writer, const IrInstruction *instruction, Position previous)
 {
-    write_byte(writer, instruction->operation);
-    write_unsigned(writer, instruction->weight);
-    write_byte(writer, instruction->jump_weight);
-    write_signed(writer, (int64_t)instruction->position - previous);
-    write_unsigned(writer, instruction->site);
-    write_unsigned(writer, instruction->result_count);
-    write_unsigned(writer, instruction->operand_count);
+    char *at = writer_reserve(writer, 7 + 2 * (size_t)instruction->operand_count);
+    *at++ = (char)instruction->operation;
+    at = put_unsigned(at, instruction->weight);
+    *at++ = (char)instruction->jump_weight;
+    at = put_signed(at, (int64_t)instruction->position - previous);
+    at = put_unsigned(at, instruction->site);
+    at = put_unsigned(at, instruction->result_count);
+    at = put_unsigned(at, instruction->operand_count);
     IR_EACH_OPERAND (operand, instruction)
-        write_operand(writer, *operand);
+        at = put_operand(at, *operand);
+    writer_commit(writer, at);
 }
 
 static void write_function(Writer *writer, const IrFunction *function)
@@ -70,7 +72,7 @@ static void write_function(Writer *writer, const IrFunction *function)
     write_unsigned(writer, function->locals.count);
     VECTOR_EACH (const IrLocal, local, &function->locals) {
         write_slice(writer, local->name);
-        write_operand(writer, local->home);
+        writer_commit(writer, put_operand(writer_reserve(writer, 2), local->home));
     }
     write_unsigned(writer, function->code.count);
     Position previous = function->position;

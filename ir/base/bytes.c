@@ -36,14 +36,12 @@ void write_word64(Writer *writer, uint64_t word)
 
 void write_unsigned(Writer *writer, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
-        write_byte(writer, (uint8_t)(number | 0x80));
-    write_byte(writer, (uint8_t)number);
+    writer_commit(writer, put_unsigned(writer_reserve(writer, 1), number));
 }
 
 void write_signed(Writer *writer, int64_t number)
 {
-    write_unsigned(writer, ((uint64_t)number << 1) ^ (number < 0 ? UINT64_MAX : 0));
+    writer_commit(writer, put_signed(writer_reserve(writer, 1), number));
 }
 
 void write_slice(Writer *writer, Slice slice)
@@ -56,7 +54,7 @@ void write_units(Writer *writer, Units units)
 {
     write_unsigned(writer, units.length);
     for (size_t i = 0; i < units.length; i++)
-        write_unsigned(writer, units.units[i]);
+        writer_commit(writer, put_unsigned(writer_reserve(writer, 1), units.units[i]));
 }
 
 Slice read_bytes(Reader *reader, size_t length)

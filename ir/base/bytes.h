@@ -22,6 +22,32 @@ void write_signed(Writer *writer, int64_t number);
 void write_slice(Writer *writer, Slice slice);
 void write_units(Writer *writer, Units units);
 
+/* For a run of numbers: reserve room for them all, put each after the last, and commit the end. */
+static inline char *writer_reserve(Writer *writer, size_t numbers)
+{
+    const size_t longest = 10;
+    VECTOR_RESERVE(writer->heap, &writer->buffer, writer->buffer.count + numbers * longest);
+    return writer->buffer.items + writer->buffer.count;
+}
+
+static inline char *put_unsigned(char *at, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (char)(number | 0x80);
+    *at = (char)number;
+    return at + 1;
+}
+
+static inline char *put_signed(char *at, int64_t number)
+{
+    return put_unsigned(at, ((uint64_t)number << 1) ^ (number < 0 ? UINT64_MAX : 0));
+}
+
+static inline void writer_commit(Writer *writer, const char *end)
+{
+    writer->buffer.count = (uint32_t)(end - writer->buffer.items);
+}
+
 typedef struct Reader {
     Slice data;
     size_t offset;
