@@ -8,7 +8,7 @@ enum {
 void erm_begin_statement(ErmLowering *lowering, const ErmStatement *statement)
 {
     lowering->statement = statement;
-    lowering->program->quiet = !lowering->surveying || statement->quiet || lowering->handler->surveyed;
+    lowering->program->quiet = !lowering->surveying || statement->quiet;
     lowering->program->tainted = statement->tainted;
     lowering->skip = lowering->leave_to = (IrOperand){0};
 }
@@ -347,6 +347,8 @@ static void lower_conditional(ErmLowering *lowering)
         erm_test(lowering, &statement->condition, erm_skip_label(lowering));
     if (statement->receiver == ERM_RECEIVER('b', 'r') || statement->receiver == ERM_RECEIVER('c', 'o'))
         lower_loop_exit(lowering);
+    else if (statement->receiver == ERM_RECEIVER('g', 'o'))
+        erm_lower_goto(lowering);
     else
         lower_receiver(lowering);
     if (!erm_absent(lowering->leave_to))
@@ -367,6 +369,8 @@ static void lower_statement(ErmLowering *lowering, const ErmStatement *statement
         lower_else(lowering);
     } else if (statement->receiver == ERM_RECEIVER('e', 'n')) {
         lower_end(lowering);
+    } else if (statement->receiver == ERM_RECEIVER('l', 'a')) {
+        erm_lower_goto_label(lowering);
     } else {
         erm_begin_command(lowering, statement->position);
         if (statement->receiver == ERM_RECEIVER('i', 'f'))
@@ -386,6 +390,8 @@ void erm_lower_handler(ErmLowering *lowering, const ErmHandler *handler)
     lowering->labels.count = 0;
     lowering->jump_table = (IrOperand){0};
     erm_begin_crossings(lowering, handler);
+    if (handler->jumps)
+        erm_begin_gotos(lowering, handler);
     for (uint32_t i = 0; handler->jumps && i < handler->statements.count; i++)
         VECTOR_PUSH(lowering->program->heap, &lowering->labels, erm_label(lowering));
     for (uint32_t i = 0; i < handler->statements.count; i++) {

@@ -197,9 +197,6 @@ static void test_trigger(ErmLowering *lowering, const ErmStatement *trigger)
     if (trigger->handlers_before >= lowering->usage->first_load && lowering->event->id != ERM_EVENT_SORT)
         ERM_EMIT(lowering, IR_JUMP_GREATER, erm_store_item(lowering, ERM_STORE_STATE, ERM_STATE_UNREAD),
                  ir_integer((int32_t)later), is_first ? lowering->after_event : lowering->handler_end);
-    if (lowering->handler->chooser)
-        ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL, erm_value(lowering, lowering->handler->chooser),
-                 ir_integer(lowering->event->id - lowering->handler->chooser_offset), lowering->handler_end);
     erm_begin_command(lowering, trigger->position);
     if (erm_has_condition(trigger))
         erm_test(lowering, &trigger->condition, lowering->handler_end);
@@ -212,13 +209,12 @@ static void lower_whole_handler(ErmLowering *lowering, ErmHandler *handler)
     lowering->handler = handler;
     lowering->handler_end = erm_label(lowering);
     lowering->assigned = 0;
-    lowering->assigned_at_exits = erm_has_condition(&handler->trigger) || handler->chooser ? 0 : UINT32_MAX;
+    lowering->assigned_at_exits = erm_has_condition(&handler->trigger) ? 0 : UINT32_MAX;
     erm_begin_statement(lowering, &handler->trigger);
     if (lowering->event != lowering->loader)
         test_trigger(lowering, &handler->trigger);
     erm_lower_handler(lowering, handler);
     erm_bind(lowering, lowering->handler_end);
-    handler->surveyed = true;
     if (lowering->surveying)
         lowering->usage->always_set |= lowering->assigned & lowering->assigned_at_exits;
 }

@@ -55,7 +55,8 @@ typedef struct ErmBlock {
 } ErmBlock;
 
 enum {
-    ERM_DEEPEST_BLOCK = 16
+    ERM_DEEPEST_BLOCK = 16,
+    ERM_GOTO_LABELS = 50
 };
 
 #define ERM_TOO_FEW_LOOPS "there are not that many loops around this command"
@@ -103,6 +104,7 @@ typedef struct ErmLowering {
     IrOperand handler_end;
     VECTOR(IrOperand) labels; /* of its statements, if it jumps */
     IrOperand jump_table, jump_target;
+    const ErmStatement *goto_targets[ERM_GOTO_LABELS]; /* where a 'go' leads from here, or NULL */
     VECTOR(ErmBlock) blocks;
     ErmCrossing crossing;
     uint32_t assigned, assigned_at_exits;
@@ -290,6 +292,12 @@ void erm_cross_open(ErmLowering *lowering, ErmBlock *block);
 void erm_cross_else(ErmLowering *lowering);
 void erm_cross_loop_exit(ErmLowering *lowering, IrOperand levels);
 void erm_cross_close(ErmLowering *lowering, const ErmBlock *block, bool ended);
+
+/* gotos.c */
+
+void erm_begin_gotos(ErmLowering *lowering, const ErmHandler *handler);
+void erm_lower_goto_label(ErmLowering *lowering);
+void erm_lower_goto(ErmLowering *lowering);
 
 /* calls.c */
 

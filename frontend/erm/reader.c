@@ -151,35 +151,24 @@ static void join_event(ErmReader *reader, int32_t id, ErmHandler *handler)
     VECTOR_PUSH(reader->heap, &event->handlers, handler);
 }
 
-/* The game reads a trigger's variable once, while loading. So an instruction keeps the value, and a copy of
- * the handler in each event that it could name tests it. */
-static void choose_at_load(ErmReader *reader, const ErmTrigger *trigger)
+/* The game parses a trigger's parameters without evaluating them, so a variable stands for its own index.
+ * Returns NULL, or what is wrong. */
+static const char *check_variables(ErmReader *reader, const ErmStatement *head)
 {
-    const ErmStatement *head = &reader->handler->trigger;
-    Slice name = slice_format(reader->heap, "trigger %u", head->handlers_before);
-    ErmOperand kept = {ERM_NAMED_INTEGER, .position = head->position, .length = (uint32_t)name.length,
-                       .text = name.bytes};
-    ErmStatement keep = new_statement(reader, ERM_RECEIVER('V', 'R'), head->position);
-    keep.selector_count = keep.command_count = 1;
-    keep.selectors = reader->handler->chooser = heap_copy(reader->heap, &kept, sizeof kept);
-    keep.commands =
-        heap_copy(reader->heap, &(ErmCommand){'S', 1, head->position, head->selectors}, sizeof(ErmCommand));
-    VECTOR_PUSH(reader->heap, &reader->instructions->statements, keep);
-
-    ErmTrigger candidate = *trigger;
-    for (candidate.parameters[0] = -1; candidate.parameters[0] < ERM_HERO_COUNT; candidate.parameters[0]++) {
-        int32_t id = 0;
-        if (erm_trigger_event(reader->heap, &candidate, &id))
-            continue;
-        reader->handler->chooser_offset = id - candidate.parameters[0];
-        join_event(reader, id, reader->handler);
+    for (uint32_t i = 0; i < head->selector_count; i++) {
+        const ErmOperand *parameter = &head->selectors[i];
+        ErmKind innermost = erm_has_index(parameter->kind) ? parameter->index_kind : parameter->kind;
+        if (innermost == ERM_MACRO)
+            return "no MC before this trigger defines its macro";
+        if (innermost != ERM_NUMBER && innermost != ERM_QUICK && !erm_has_index(innermost))
+            return "a trigger takes numbers: the game evaluates no name or string here";
+        if (!erm_is_constant(parameter))
+            erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_ENGINE_QUIRK, parameter->position,
+                       "the game does not evaluate a trigger's parameters, so this is the number %d; "
+                       "test a variable in the trigger's condition",
+                       parameter->number);
     }
-}
-
-static bool is_hero_or_timer(uint32_t trigger)
-{
-    return trigger == ERM_RECEIVER('H', 'E') || trigger == ERM_RECEIVER('H', 'M') ||
-           trigger == ERM_RECEIVER('H', 'L') || trigger == ERM_RECEIVER('T', 'M');
+    return NULL;
 }
 
 /* Returns NULL, or what is wrong. */
@@ -187,17 +176,10 @@ static const char *place_handler(ErmReader *reader, const char *marks)
 {
     const ErmStatement *head = &reader->handler->trigger;
     ErmTrigger trigger = trigger_of(reader, marks, head);
-    bool constant = true;
-    for (uint32_t i = 0; i < trigger.count; i++)
-        constant &= erm_is_constant(&head->selectors[i]);
-    if (!constant && trigger.count == 1 && !trigger.post && is_hero_or_timer(head->receiver)) {
-        choose_at_load(reader, &trigger);
-        return NULL;
-    }
-    if (!constant)
-        return "a variable is not supported in the parameters of this trigger; write a number or a constant";
+    const char *fault = check_variables(reader, head);
+    if (fault)
+        return fault;
     int32_t id = 0;
-    const char *fault = NULL;
     if (head->receiver == ERM_RECEIVER('T', 'M') && trigger.count == ERM_TIMER_FIELDS && !trigger.post)
         id = own_timer_event(reader, head);
     else
@@ -267,7 +249,14 @@ static bool is_flow(uint32_t receiver)
 {
     return receiver == ERM_RECEIVER('i', 'f') || receiver == ERM_RECEIVER('e', 'l') ||
            receiver == ERM_RECEIVER('e', 'n') || receiver == ERM_RECEIVER('r', 'e') ||
-           receiver == ERM_RECEIVER('b', 'r') || receiver == ERM_RECEIVER('c', 'o');
+           receiver == ERM_RECEIVER('b', 'r') || receiver == ERM_RECEIVER('c', 'o') ||
+           receiver == ERM_RECEIVER('l', 'a') || receiver == ERM_RECEIVER('g', 'o');
+}
+
+static bool shapes_block(uint32_t receiver)
+{
+    return receiver == ERM_RECEIVER('i', 'f') || receiver == ERM_RECEIVER('e', 'l') ||
+           receiver == ERM_RECEIVER('e', 'n') || receiver == ERM_RECEIVER('r', 'e');
 }
 
 static void note_services(ErmReader *reader, ErmHandler *handler, const ErmStatement *statement)
@@ -282,16 +271,16 @@ static void note_services(ErmReader *reader, ErmHandler *handler, const ErmState
 
 static void parse_receiver(ErmReader *reader, ErmHandler *handler, ErmStatement *statement)
 {
-    bool flow = is_flow(statement->receiver);
     if (!erm_parse_head(reader, statement)) {
         /* A block keeps its shape, so that its end is not reported too. */
         uint16_t receiver = statement->receiver;
-        bool shapes = flow && receiver != ERM_RECEIVER('b', 'r') && receiver != ERM_RECEIVER('c', 'o');
-        *statement = new_statement(reader, shapes ? receiver : ERM_STATEMENT_NOTHING, statement->position);
+        *statement = new_statement(reader, shapes_block(receiver) ? receiver : ERM_STATEMENT_NOTHING,
+                                   statement->position);
         statement->broken = true;
         return;
     }
-    if (flow) {
+    if (is_flow(statement->receiver)) {
+        handler->jumps |= statement->receiver == ERM_RECEIVER('g', 'o');
         warn_of_rest(reader, "command");
         return;
     }
@@ -374,6 +363,18 @@ static const char *read_receiver(ErmReader *reader, const char *marks)
     return end + 1;
 }
 
+/* Returns where the command ends. */
+static const char *skip_receiver(const ErmReader *reader, const char *at)
+{
+    for (bool in_string = false; at != reader->end; at++) {
+        at += strcspn(at, in_string ? "^" : "^;");
+        if (at == reader->end || *at == ';')
+            break;
+        in_string ^= *at == '^';
+    }
+    return at;
+}
+
 /* `at` is a '!'. Returns where to go on. */
 static const char *read_command(ErmReader *reader, const char *at)
 {
@@ -398,6 +399,8 @@ static const char *read_command(ErmReader *reader, const char *at)
         return read_trigger(reader, at);
     if (mark == '#' && at[2] == 'D' && at[3] == 'C')
         return erm_read_constant(reader, at + 4);
+    if (reader->skims && (at[2] != 'M' || at[3] != 'C'))
+        return skip_receiver(reader, at + 4);
     return read_receiver(reader, at);
 }
 
@@ -457,6 +460,7 @@ void erm_read_script(ErmProgram *program, const Source *source, bool library)
                         .source = source,
                         .end = source->text.bytes + source->text.length,
                         .library = library,
+                        .skims = library && program->compilation->check_only,
                         .instructions = HEAP_NEW(program->heap, ErmHandler),
                         .counted_to = source->text.bytes,
                         .line = 1};

@@ -36,6 +36,7 @@ typedef struct ErmReader {
     const Source *source;
     const char *end;
     bool library, second_edition;
+    bool skims; /* a check needs only what a library defines: its constants, macros and triggers */
     ErmHandler *handler, *instructions;
     uint32_t unterminated;
 

@@ -65,11 +65,7 @@ typedef struct ErmStatement {
 
 typedef struct ErmHandler {
     ErmStatement trigger; /* for its place and condition */
-    bool jumps;           /* it holds SN:G */
-    const ErmOperand
-        *chooser; /* where the trigger names a variable: that value, plus the offset, is its event */
-    int32_t chooser_offset;
-    bool surveyed;
+    bool jumps;           /* it holds SN:G or 'go' */
     VECTOR(ErmStatement) statements;
 } ErmHandler;
 
