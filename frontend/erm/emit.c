@@ -126,9 +126,16 @@ void erm_raise(ErmLowering *lowering, const ErmTrap *trap)
     lowering->builder.position = outer;
 }
 
+/* A parameter that was left out has no place of its own. */
+static Position or_statement(const ErmLowering *lowering, Position position)
+{
+    return position == NO_POSITION ? lowering->statement->position : position;
+}
+
 void erm_fault(ErmLowering *lowering, ErmFault fault, Position position, const char *format, ...)
 {
     Heap *heap = lowering->program->heap;
+    position = or_statement(lowering, position);
     Buffer key = {0};
     buffer_append(heap, &key, MAP_KEY(position));
     va_list arguments;
@@ -152,7 +159,8 @@ void erm_warn(ErmLowering *lowering, ErmFault fault, Position position, const ch
 {
     va_list arguments;
     va_start(arguments, format);
-    erm_report_list(lowering->program, SEVERITY_WARNING, fault, position, format, arguments);
+    erm_report_list(lowering->program, SEVERITY_WARNING, fault, or_statement(lowering, position), format,
+                    arguments);
     va_end(arguments);
 }
 

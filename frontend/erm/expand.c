@@ -218,13 +218,32 @@ static const char *expand_percent(ErmReader *reader, const char *at)
     return at + 1 + (at[1] == '%');
 }
 
+static const char *find_end(const ErmReader *reader, const char *at, bool in_string)
+{
+    for (; at != reader->end; at++) {
+        at += strcspn(at, in_string ? "^" : "^;");
+        if (at == reader->end || *at == ';')
+            break;
+        in_string ^= *at == '^';
+    }
+    return at;
+}
+
+const char *erm_command_end(const ErmReader *reader, const char *at)
+{
+    return find_end(reader, at, false);
+}
+
 /* `at` is just after the opening caret. Returns what follows the closing one. */
 static const char *expand_string(ErmReader *reader, const char *at)
 {
     for (;;) {
-        at += strcspn(at, "^%\r");
-        if (at == reader->end)
-            return at;
+        at += strcspn(at, "^%\r\n");
+        /* Where a caret is missing, the names in the rest of the file are no part of this command. */
+        if (*at == '\n' && at > reader->ends_after)
+            reader->ends_after = find_end(reader, at, true);
+        if (at == reader->end || (*at == '\n' && reader->ends_after == reader->end))
+            return reader->end;
         if (*at == '^')
             return at + 1;
         if (*at == '\r' && at[1] == '\n')
@@ -275,7 +294,7 @@ static void finish_text(ErmReader *reader, const char *start, const char *end)
 const char *erm_expand(ErmReader *reader, const char *start, bool is_trigger)
 {
     reader->expanded.count = reader->anchors.count = reader->anchor = 0;
-    reader->copied_to = start;
+    reader->copied_to = reader->ends_after = start;
     bool warned = false;
     const char *at = start;
     while (at != reader->end && *at != ';') {

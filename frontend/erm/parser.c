@@ -194,6 +194,13 @@ static bool starts_command(const ErmStatement *statement, char letter)
 static const char *describe_stray(ErmReader *reader)
 {
     char letter = *reader->cursor.at;
+    char before = reader->cursor.at == reader->text.bytes ? '\0' : reader->cursor.at[-1];
+    if (letter == '!' && erm_peek(&reader->cursor, 1) == '=')
+        return "ERM writes 'not equal' as '<>'";
+    if (letter == '=' && before == '=')
+        return "ERM writes 'equal' as one '='";
+    if (letter == '.' && ascii_is_digit(before) && ascii_is_digit(erm_peek(&reader->cursor, 1)))
+        return "ERM has no fractions in its text; divide an e variable, as in VRe1:S3 :2";
     if (letter == '!')
         return "the command before this one has no ';' at its end";
     if (letter > ' ' && letter <= '~')

@@ -162,7 +162,7 @@ static const char *check_variables(ErmReader *reader, const ErmStatement *head)
             return "no MC before this trigger defines its macro";
         if (innermost != ERM_NUMBER && innermost != ERM_QUICK && !erm_has_index(innermost))
             return "a trigger takes numbers: the game evaluates no name or string here";
-        if (!erm_is_constant(parameter))
+        if (!erm_is_constant(parameter) && !reader->tainted)
             erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_ENGINE_QUIRK, parameter->position,
                        "the game does not evaluate a trigger's parameters, so this is the number %d; "
                        "test a variable in the trigger's condition",
@@ -363,18 +363,6 @@ static const char *read_receiver(ErmReader *reader, const char *marks)
     return end + 1;
 }
 
-/* Returns where the command ends. */
-static const char *skip_receiver(const ErmReader *reader, const char *at)
-{
-    for (bool in_string = false; at != reader->end; at++) {
-        at += strcspn(at, in_string ? "^" : "^;");
-        if (at == reader->end || *at == ';')
-            break;
-        in_string ^= *at == '^';
-    }
-    return at;
-}
-
 /* `at` is a '!'. Returns where to go on. */
 static const char *read_command(ErmReader *reader, const char *at)
 {
@@ -400,7 +388,7 @@ static const char *read_command(ErmReader *reader, const char *at)
     if (mark == '#' && at[2] == 'D' && at[3] == 'C')
         return erm_read_constant(reader, at + 4);
     if (reader->skims && (at[2] != 'M' || at[3] != 'C'))
-        return skip_receiver(reader, at + 4);
+        return erm_command_end(reader, at + 4);
     return read_receiver(reader, at);
 }
 

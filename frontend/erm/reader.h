@@ -53,6 +53,7 @@ typedef struct ErmReader {
     VECTOR(ErmAnchor) anchors;
     uint32_t anchor;
     const char *copied_to;
+    const char *ends_after; /* its start, or its end once a string of several lines has had that found */
     VECTOR(ErmSubscript) subscripts;
     bool tainted; /* a name in it was faulty, so what follows from that goes unreported */
     bool garbled; /* by more than an unknown constant, so it may not even parse */
@@ -79,6 +80,8 @@ void erm_use_label(ErmReader *reader, ErmOperand *use);
 /* Expands the command that starts at `start`, just after its two marks, into reader->text. Returns where it
  * ends: at its ';', at the end of the file, or for a trigger at the next command. */
 const char *erm_expand(ErmReader *reader, const char *start, bool is_trigger);
+/* Where the receiver that holds `at` ends, with nothing expanded. */
+const char *erm_command_end(const ErmReader *reader, const char *at);
 /* Where a byte of reader->text came from. */
 Position erm_position(ErmReader *reader, const char *at);
 /* The length of the no-break or wide space at `at`, or 0. */
