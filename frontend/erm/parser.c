@@ -194,7 +194,7 @@ static bool starts_command(const ErmStatement *statement, char letter)
 static const char *describe_stray(ErmReader *reader)
 {
     char letter = *reader->cursor.at;
-    char before = reader->cursor.at == reader->text.bytes ? '\0' : reader->cursor.at[-1];
+    char before = (char)(reader->cursor.at == reader->text.bytes ? '\0' : reader->cursor.at[-1]);
     if (letter == '!' && erm_peek(&reader->cursor, 1) == '=')
         return "ERM writes 'not equal' as '<>'";
     if (letter == '=' && before == '=')
