@@ -3,31 +3,49 @@ import {spawnSync} from 'node:child_process';
 import {readFileSync} from 'node:fs';
 import {createRequire} from 'node:module';
 import {join} from 'node:path';
+import {Script, createContext} from 'node:vm';
 
 const require = createRequire(join(process.env.ORACLE_PACKAGES, 'index.js'));
 const {initQspEngine} = require('@qsp/wasm-engine');
 const wasm = readFileSync(require.resolve('@qsp/wasm-engine/qsp-engine.wasm'));
 const toArrayBuffer = bytes => bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + bytes.length);
 
+// Only a script of its own can be stopped in the middle of WebAssembly.
+const [RUN_WORK, WORK] = [new Script('work()'), createContext({})];
+export const isHang = error => error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+
 export class Reference {
-    static async create() {
-        return new Reference(await initQspEngine(toArrayBuffer(wasm)));
+    // With a `timeout` in milliseconds, a longer step throws, and the engine is then of no more use.
+    static async create(timeout) {
+        return new Reference(await initQspEngine(toArrayBuffer(wasm)), timeout);
     }
 
-    constructor(api) {
-        this.api = api;
+    constructor(api, timeout) {
+        Object.assign(this, {api, timeout, saves: new Map()});
         // The engine stops at each question, and must be answered after its handler has returned.
         const later = (event, reply) => api.on(event, (...values) => this.reply = () => reply(...values));
-        for (const event of ['msg', 'wait', 'save_game', 'load_save', 'close_file', 'play_file'])
+        for (const event of ['msg', 'wait', 'close_file', 'play_file'])
             later(event, (...values) => values.at(-1)());
         later('open_game', (path, isNew, done) => {
             api.openGame(toArrayBuffer(this.readModule(path)), isNew);
+            this.opened = isNew ? path : this.opened;
+            done();
+        });
+        later('save_game', (name, done) => {
+            const save = api.saveGame();
+            if (save)
+                this.saves.set(name, save);
+            done();
+        });
+        // Loading asks questions of its own, which cannot be done within another, so it waits for the step's end.
+        later('load_save', (name, done) => {
+            this.loading ??= this.saves.get(name);
             done();
         });
         later('input', (_, answer) => answer(this.step.answer ?? ''));
         later('menu', (items, select) => select((this.step.menu ?? 0) % items.length));
-        later('is_play', (_, answer) => answer(false));
         later('version', (_, answer) => answer(api.version()));
+        api.on('is_play', (_, answer) => answer(false)); // at once, since saving asks it
         api.on('error', error => this.error ??= error);
         api.on('main_changed', text => this.main = text);
         api.on('stats_changed', text => this.status = text);
@@ -35,19 +53,27 @@ export class Reference {
         api.on('objects_changed', items => this.objects = items.map(item => item.title));
     }
 
+    run(work) {
+        WORK.work = work;
+        this.timeout ? RUN_WORK.runInContext(WORK, {timeout: this.timeout}) : work();
+    }
+
     async settle(begin) {
-        begin();
+        this.run(begin);
         for (await null; this.reply; await null) {
             const {reply} = this;
             this.reply = null;
-            reply();
+            this.run(reply);
         }
     }
 
     async perform({verb, argument, game}) {
         const {api} = this;
-        if (verb === 'open')
+        if (verb === 'open') {
+            this.saves.clear();
+            this.opened = '';
             api.openGame(toArrayBuffer(game), true);
+        }
         if (verb === 'choose')
             await this.settle(() => api.selectAction(argument - 1));
         const moves = {
@@ -59,6 +85,11 @@ export class Reference {
             tick: () => api.execCounter(),
         };
         await this.settle(moves[verb]);
+        for (let save; (save = this.loading);) {
+            this.loading = undefined;
+            this.error = null;
+            await this.settle(() => api.loadSave(save));
+        }
     }
 
     async take(step) {

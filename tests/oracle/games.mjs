@@ -1,15 +1,17 @@
 // Walks binary games at random on both engines: node games.mjs STEPS SEED GAME...
 // The screens must agree after every step. Chance and the clock are replaced by locations of the game,
-// and ADDQST and KILLQST, which the reference lacks, by their newer names.
+// and ADDQST and KILLQST, which the reference lacks, by their newer names. The seed also chooses which of
+// the four binary layouts both engines read.
 import {mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {basename, dirname, join} from 'node:path';
 
-import {readGame, writeGame} from './binary.mjs';
-import {Reference, describe, difference, playOurs} from './engines.mjs';
+import {LAYOUTS, readGame, writeGame} from './binary.mjs';
+import {Reference, describe, difference, isHang, playOurs} from './engines.mjs';
 import {Random} from './random.mjs';
 
 const DELIMITER = `[\\s&'"()[\\]=!<>+\\-/*:,{}]`;
+const LONGEST_STEP_MILLISECONDS = 5000;
 const ANSWERS = ['', '1', '7', 'да', 'Иван', '0', 'осмотреть стол'];
 const STAND_INS = [
     {name: '~rand', code: [
@@ -39,7 +41,8 @@ function linksOf({main, status}) {
     return [...links].map(match => match[1] ?? match[2]);
 }
 
-function nextStep(random, screen, open) {
+// Each game that OPENQST has `opened` gets saves of its own, since the reference cannot go back to another.
+function nextStep(random, screen, open, opened) {
     const links = linksOf(screen), {actions, objects} = screen;
     const step = random.weighted([
         [actions.length ? 240 : 0, () => ({verb: 'choose', argument: 1 + random.below(actions.length)})],
@@ -47,34 +50,47 @@ function nextStep(random, screen, open) {
         [objects.length ? 60 : 0, () => ({verb: 'object', argument: 1 + random.below(objects.length)})],
         [12, () => ({verb: 'enter', argument: random.pick(ANSWERS)})],
         [30, () => ({verb: 'tick'})],
+        [12, () => ({verb: 'exec', argument: `${random.pick(['savegame', 'opengame'])} '${opened}${random.below(2)}'`})],
         [actions.length + links.length ? 1 : 6, () => open],
     ]);
     return {...step, answer: random.pick(ANSWERS), menu: random.below(60)};
 }
 
 async function walk(path, count, seed, folder) {
+    const layout = LAYOUTS[seed % LAYOUTS.length];
     // Both engines read the changed copies, of the game and of the modules that it loads.
     const copy = written => {
         const name = written.replaceAll('\\', '/'), target = join(folder, name);
-        const bytes = writeGame(repeatable(readGame(readFileSync(join(dirname(path), name)))));
+        const bytes = writeGame(repeatable(readGame(readFileSync(join(dirname(path), name)))), layout);
         mkdirSync(dirname(target), {recursive: true});
         writeFileSync(target, bytes);
         return bytes;
     };
     const open = {verb: 'open', argument: join(folder, basename(path)), game: copy(basename(path))};
-    const reference = await Reference.create(), random = new Random(seed);
-    reference.readModule = copy;
-    const steps = [open], screens = [await reference.take(open)];
+    const start = async () => Object.assign(await Reference.create(LONGEST_STEP_MILLISECONDS), {readModule: copy});
+    const random = new Random(seed), steps = [], screens = [];
+    let reference = await start(), hangs = 0;
     while (steps.length <= count) {
-        steps.push(nextStep(random, screens.at(-1), open));
-        screens.push(await reference.take(steps.at(-1)));
+        steps.push(screens.at(-1)?.actions ? nextStep(random, screens.at(-1), open, reference.opened) : open);
+        try {
+            screens.push(await reference.take(steps.at(-1)));
+        } catch (error) {
+            if (!isHang(error) || steps.length === 1)
+                throw error;
+            // The game is in an endless loop, which must use up our fuel. Both then start again.
+            screens.push({error: 'no end'});
+            reference = await start();
+            hangs++;
+        }
     }
-    const ours = playOurs(steps), at = screens.findIndex((screen, step) => difference(screen, ours[step]));
+    const ours = playOurs(steps);
+    const at = screens.findIndex((screen, step) => screen.actions ? difference(screen, ours[step]) : !ours[step].error);
     const seen = new Set(screens.map(({main}) => main)).size, errors = screens.filter(({error}) => error).length;
     if (at < 0)
-        console.log(`${basename(path)}: ${count} steps agree, over ${seen} main texts and ${errors} errors`);
+        console.log(`${basename(path)} (${layout.title}): ${count} steps agree, over ${seen} main texts, ` +
+                    `${errors - hangs} errors and ${hangs} endless loops`);
     else
-        console.log(`${basename(path)}: at step ${at} (${steps[at].verb} ${steps[at].argument}), ` +
+        console.log(`${basename(path)} (${layout.title}): at step ${at} (${steps[at].verb} ${steps[at].argument}), ` +
                     describe(difference(screens[at], ours[at]), screens[at], ours[at]));
     return at < 0;
 }

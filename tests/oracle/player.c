@@ -1,8 +1,9 @@
 /* Plays QSP games for the differential tests, through the public interface.
  *
  * Each line of input is a JSON step {"verb", "argument", "answer", "menu"}. The verb "open" compiles and
- * starts the game at a path, "tick" advances the clock, and the others are requests. Each step gives a line
- * of JSON with the screen and the place of any error. The arguments are settings: NAME VALUE... */
+ * starts the game at a path, "tick" advances the clock, and the others are requests. Saved games last
+ * until the next "open". Each step gives a line of JSON with the screen and the place of any error.
+ * The arguments are settings: NAME VALUE... */
 #include <jansson.h>
 #include <modvm.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@ typedef struct Player {
     ModvmVm *vm;
     const json_t *step;
     json_t *error;
+    json_t *saves; /* by name */
 } Player;
 
 static const char *step_text(const Player *player, const char *key)
@@ -53,6 +55,22 @@ static void report(void *user, const ModvmDiagnostic *diagnostic)
                                   (int)diagnostic->line, "message", diagnostic->message);
 }
 
+static ModvmStatus answer_for_saves(const Player *player, ModvmVm *vm, const ModvmCommand *command)
+{
+    const ModvmValue *arguments = command->arguments;
+    if (strcmp(command->name, "savedata") == 0) {
+        json_object_set_new(player->saves, arguments[0].text,
+                            json_stringn(arguments[1].text, arguments[1].length));
+    } else if (strcmp(command->name, "opengame") == 0) {
+        const char *save = json_string_value(json_object_get(player->saves, arguments[0].text));
+        ModvmValue value = modvm_text(save ? save : "");
+        return modvm_answer(vm, &value, 1);
+    } else if (strcmp(command->name, "savegame") != 0) {
+        return MODVM_NOT_FOUND;
+    }
+    return MODVM_OK;
+}
+
 static ModvmStatus answer(void *user, ModvmVm *vm, const ModvmCommand *command)
 {
     const Player *player = user;
@@ -61,7 +79,7 @@ static ModvmStatus answer(void *user, ModvmVm *vm, const ModvmCommand *command)
         value = modvm_integer(
             1 + (int32_t)(json_integer_value(json_object_get(player->step, "menu")) % (command->count - 1)));
     else if (strcmp(command->name, "input") != 0)
-        return MODVM_NOT_FOUND;
+        return answer_for_saves(player, vm, command);
     return modvm_answer(vm, &value, 1);
 }
 
@@ -78,6 +96,7 @@ static void close_game(Player *player)
 static ModvmStatus open_game(Player *player, const char *path)
 {
     close_game(player);
+    json_object_clear(player->saves);
     ModvmModule *module;
     ModvmStatus status = modvm_compile(&player->host, &(ModvmScript){.path = path}, 1, &module);
     if (status != MODVM_OK)
@@ -147,6 +166,7 @@ int main(int count, char **arguments)
     Player player = {
         .host = {.settings = settings, .read_file = read_file, .report = report, .command = answer}};
     player.host.user = &player;
+    player.saves = json_object();
     for (int i = 1; i + 1 < count && player.host.setting_count < MOST_SETTINGS; i += 2)
         settings[player.host.setting_count++] = (ModvmSetting){arguments[i], arguments[i + 1]};
     for (json_t *step; (step = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(step)) {
@@ -159,5 +179,6 @@ int main(int count, char **arguments)
         write_screen(&player);
     }
     close_game(&player);
+    json_decref(player.saves);
     return 0;
 }
