@@ -166,8 +166,8 @@ bool qsp_is_blank_text(const Model *model, Value text);
 /* That argument, borrowed; a blank or missing one is the empty string. */
 Value qsp_optional_path(const Model *model, const Value *arguments, uint32_t count, uint32_t index);
 
-/* pattern_syntax.c */
-void qsp_rewrite_pattern(Heap *heap, UnitBuffer *output, Units pattern, bool legacy);
+/* pattern_syntax.c: gives NULL, or what is wrong with the pattern. PCRE2 finds the other faults. */
+const char *qsp_translate_pattern(Heap *heap, UnitBuffer *output, Units pattern, bool legacy);
 
 /* variables.c */
 typedef struct QspVariable {

@@ -9,7 +9,7 @@ enum {
     KEPT_PATTERNS = 256,
     /* PCRE2's own match limit starts again at each place in the text, so steps are counted by callouts. */
     MOST_STEPS = 100000000,
-    STEP_WORK = 6
+    STEP_WORK = 10
 };
 
 typedef struct Pattern {
@@ -63,7 +63,6 @@ static QspPatterns *patterns_of(Model *model)
     patterns->compiling = require(model, pcre2_compile_context_create(patterns->memory));
     patterns->matching = require(model, pcre2_match_context_create(patterns->memory));
     pcre2_set_newline(patterns->compiling, PCRE2_NEWLINE_LF);
-    pcre2_set_compile_extra_options(patterns->compiling, PCRE2_EXTRA_BAD_ESCAPE_IS_LITERAL);
     pcre2_set_callout(patterns->matching, count_step, patterns);
     pcre2_set_match_limit(patterns->matching, MOST_STEPS);
     return state->patterns = patterns;
@@ -76,6 +75,14 @@ static void forget_patterns(Model *model, QspPatterns *patterns)
         pcre2_code_free(patterns->patterns[i].code);
     }
     table_clear(model->heap, &patterns->texts);
+}
+
+static void refuse_pattern(Model *model, Value pattern, const char *cause)
+{
+    Heap *scratch = heap_create_child(model->heap);
+    vm_fail(model->vm, "qsp-pattern", "the regular expression '%s' is wrong: %s",
+            qsp_excerpt(scratch, value_units(pattern)), cause);
+    heap_destroy(scratch);
 }
 
 static void fail_with(Model *model, int error, Value pattern)
@@ -91,12 +98,30 @@ static void fail_with(Model *model, int error, Value pattern)
     else if (error < 0)
         vm_fail(model->vm, "qsp-pattern", "a regular expression cannot be matched: %s", cause.bytes);
     else
-        vm_fail(model->vm, "qsp-pattern", "the regular expression '%s' is wrong: %s",
-                qsp_excerpt(scratch, value_units(pattern)), cause.bytes);
+        refuse_pattern(model, pattern, cause.bytes);
     heap_destroy(scratch);
 }
 
-/* Gives NULL after failing. */
+/* This and the next give NULL after failing. */
+static pcre2_code *compile_anew(Model *model, Value text)
+{
+    const QspState *state = qsp_state(model);
+    const uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C | PCRE2_DUPNAMES;
+    UnitBuffer pattern = {0};
+    const char *problem = qsp_translate_pattern(model->heap, &pattern, value_units(text), state->legacy);
+    int error = 0;
+    size_t offset;
+    pcre2_code *code = problem ? NULL
+                               : pcre2_compile(pattern.items, pattern.count, options, &error, &offset,
+                                               state->patterns->compiling);
+    VECTOR_FREE(model->heap, &pattern);
+    if (problem)
+        refuse_pattern(model, text, problem);
+    else if (!code)
+        fail_with(model, error, text);
+    return code;
+}
+
 static const Pattern *compile_pattern(Model *model, Value text)
 {
     QspPatterns *patterns = patterns_of(model);
@@ -109,18 +134,9 @@ static const Pattern *compile_pattern(Model *model, Value text)
     if (patterns->texts.count == KEPT_PATTERNS)
         forget_patterns(model, patterns);
     vm_charge(model->vm, 500 + 50 * (uint64_t)units.length);
-    int error;
-    size_t offset;
-    uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_AUTO_CALLOUT | PCRE2_NEVER_BACKSLASH_C | PCRE2_DUPNAMES;
-    UnitBuffer rewritten = {0};
-    qsp_rewrite_pattern(model->heap, &rewritten, units, qsp_state(model)->legacy);
-    pcre2_code *code =
-        pcre2_compile(rewritten.items, rewritten.count, options, &error, &offset, patterns->compiling);
-    VECTOR_FREE(model->heap, &rewritten);
-    if (!code) {
-        fail_with(model, error, text);
+    pcre2_code *code = compile_anew(model, text);
+    if (!code)
         return NULL;
-    }
     Pattern pattern = {code, require(model, pcre2_match_data_create_from_pattern(code, patterns->memory))};
     Pattern *place = &patterns->patterns[table_add_key(model->heap, &patterns->texts, text)];
     *place = pattern;
@@ -135,6 +151,23 @@ static bool is_half_pair(Units text, size_t at)
     return (text.units[at] & 0xFC00) == 0xDC00 && (at == 0 || (text.units[at - 1] & 0xFC00) != 0xD800);
 }
 
+/* Whole blocks are tested with no early exit, which compilers turn into vector instructions. */
+static size_t blocks_without_surrogates(Units text)
+{
+    enum {
+        BLOCK = 32
+    };
+    size_t done = 0;
+    for (; done + BLOCK <= text.length; done += BLOCK) {
+        uint16_t found = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            found |= (text.units[done + i] & 0xF800) == 0xD800;
+        if (found)
+            break;
+    }
+    return done;
+}
+
 /* MID can split a surrogate pair, which PCRE2 must not see. */
 static Search begin_search(Model *model, const Pattern *pattern, Value text)
 {
@@ -142,7 +175,7 @@ static Search begin_search(Model *model, const Pattern *pattern, Value text)
     qsp_charge_scan(model, units.length);
     Search search = {model, pattern, value_retain(text)};
     uint16_t *mended = NULL;
-    for (size_t i = 0; i < units.length; i++) {
+    for (size_t i = blocks_without_surrogates(units); i < units.length; i++) {
         if (LIKELY((units.units[i] & 0xF800) != 0xD800) || !is_half_pair(units, i))
             continue;
         if (!mended) {
