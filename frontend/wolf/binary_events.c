@@ -47,6 +47,7 @@ static void read_command(WolfBinary *binary, WolfCommand *command, bool has_tail
         command->numbers = HEAP_ARRAY(heap, int32_t, command->number_count);
     for (uint32_t i = 0; i < command->number_count; i++)
         command->numbers[i] = wolf_binary_number(binary);
+    wolf_settle_code(command);
     read_byte(&binary->bytes);
     command->string_count = read_byte(&binary->bytes);
     if (command->string_count)

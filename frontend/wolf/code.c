@@ -126,6 +126,7 @@ void wolf_read_code(WolfProject *project, WolfScript *script, Slice *text)
         WolfCommand command = {.position = source_position(script->source, line.bytes)};
         script->has_code = true;
         if (take_command(&code, &command)) {
+            wolf_settle_code(&command);
             VECTOR_PUSH(project->heap, &script->commands, command);
             continue;
         }

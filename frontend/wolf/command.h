@@ -60,6 +60,9 @@ typedef enum WolfCode {
     WOLF_SET_TILES = 242, /* (layer, x, y, width, height, chip) */
     WOLF_DATABASE = 250,  /* (type, row, field, flags[, x]) (text, type's name, row's, field's) */
     WOLF_CSV = 251,
+    WOLF_EDIT_ROWS = 252,  /* which edit it is, only its text tells */
+    WOLF_ARRAY = 255,      /* read as WOLF_DATABASE */
+    WOLF_EDIT_ARRAY = 257, /* as WOLF_EDIT_ROWS */
     WOLF_DOWNLOAD = 260,
     WOLF_PARTY = 270,
     WOLF_SHAKE = 280,
@@ -335,6 +338,23 @@ typedef enum WolfPictureSource {
     WOLF_WINDOW_VARIABLE
 } WolfPictureSource;
 
+/* Some of WOLF_EFFECT's first numbers: the target, which is 0 for a picture and 3 for the mask, + 16 * kind.
+ */
+enum {
+    WOLF_FILTER_HUE = 16 * 21,
+    WOLF_FILTER_MONOTONE = 16 * 22,
+    WOLF_FILTER_BLUR = 16 * 23,
+    WOLF_FILTER_INVERT = 16 * 24,
+    WOLF_FILTER_LEVELS = 16 * 26,
+    WOLF_MASK_RESET = 3,
+    WOLF_MASK_PICTURES = 3 + 16,
+    WOLF_UNMASK_PICTURES = 3 + 16 * 2,
+    WOLF_MASK_SHOW_ALL = 3 + 16 * 3,
+    WOLF_MASK_HIDE_ALL = 3 + 16 * 4,
+    WOLF_MASK_SHOW = 3 + 16 * 5,
+    WOLF_MASK_HIDE = 3 + 16 * 6
+};
+
 /* WOLF_TRANSFER's own numbers for who moves. */
 enum {
     WOLF_TRANSFER_HERO = -1,
@@ -375,6 +395,32 @@ static inline int32_t wolf_bits(int32_t number, int shift, int width)
 {
     return (int32_t)((uint32_t)number >> shift & ((1U << width) - 1));
 }
+
+/* For a record that has just been read: an XY array is one more database. */
+static inline void wolf_settle_code(WolfCommand *command)
+{
+    if (command->code != WOLF_ARRAY || command->number_count <= 3)
+        return;
+    command->code = WOLF_DATABASE;
+    command->numbers[3] = (command->numbers[3] & ~(15 << 8)) | WOLF_XY_ARRAYS << 8;
+}
+
+/* The faults that are reported when a command is lowered, and raised when it is reached. */
+#define WOLF_FAULTS(X) \
+    X(NO_VARIABLE, "wolf-no-variable") \
+    X(OPERAND, "wolf-operand") \
+    X(RANGE, "wolf-range") \
+    X(UNKNOWN_NAME, "wolf-unknown-name") \
+    X(UNSUPPORTED, "wolf-unsupported")
+
+typedef enum WolfFault {
+#define ENTRY(name, code) WOLF_FAULT_##name,
+    WOLF_FAULTS(ENTRY)
+#undef ENTRY
+    WOLF_FAULT_COUNT
+} WolfFault;
+
+extern const char *const wolf_fault_codes[WOLF_FAULT_COUNT];
 
 /* The body of a common event, or of a page of a map event. */
 struct WolfScript {

@@ -8,14 +8,20 @@ IrOperand wolf_builtin(WolfLowering *lowering, IrOperand result, const char *nam
     return result;
 }
 
-void wolf_fault(WolfLowering *lowering, const char *code, const char *format, ...)
+const char *const wolf_fault_codes[WOLF_FAULT_COUNT] = {
+#define ENTRY(name, code) code,
+    WOLF_FAULTS(ENTRY)
+#undef ENTRY
+};
+
+void wolf_fault(WolfLowering *lowering, WolfFault fault, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    Slice message = diagnose_list(&lowering->project->compilation->diagnostics, SEVERITY_TRAP, code,
-                                  lowering->command->position, format, arguments);
+    Slice message = diagnose_list(&lowering->project->compilation->diagnostics, SEVERITY_TRAP,
+                                  wolf_fault_codes[fault], lowering->command->position, format, arguments);
     va_end(arguments);
-    EMIT(IR_TRAP, ir_text(lowering->module, message));
+    DO("fault", ir_integer(fault), ir_text(lowering->module, message));
 }
 
 void wolf_warn(WolfLowering *lowering, const char *code, const char *format, ...)

@@ -37,7 +37,7 @@ IrOperand wolf_builtin(WolfLowering *lowering, IrOperand result, const char *nam
     wolf_builtin(lowering, ir_new_reference(lowering->builder), name, IR_OPERANDS(__VA_ARGS__))
 
 /* Reports a fault that the engine meets only on reaching this command, and leaves a trap here. */
-void wolf_fault(WolfLowering *lowering, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+void wolf_fault(WolfLowering *lowering, WolfFault fault, const char *format, ...) PRINTF_LIKE(3, 4);
 void wolf_warn(WolfLowering *lowering, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Starts the rare case at `label`, out of line. The second comes back to just after the first. */

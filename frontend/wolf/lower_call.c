@@ -15,7 +15,7 @@ static Inputs lower_inputs(WolfLowering *lowering)
     uint32_t texts = (uint32_t)wolf_bits(flags, 4, 4);
     Inputs inputs = {.result_index = flags & WOLF_CALL_RESULT ? 2 + numbers + texts : 0};
     if (numbers > WOLF_INPUTS || texts > WOLF_INPUTS) {
-        wolf_fault(lowering, "wolf-unsupported", "an event takes at most %d numbers and %d strings",
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED, "an event takes at most %d numbers and %d strings",
                    WOLF_INPUTS, WOLF_INPUTS);
         return inputs;
     }

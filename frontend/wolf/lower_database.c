@@ -29,10 +29,10 @@ static void report_name(WolfLowering *lowering, int32_t type, WolfLevel level, S
     int32_t database = database_of(lowering->command);
     const char *near = wolf_suggest_name(project, database, type, level, name);
     if (level == WOLF_TYPE_LEVEL)
-        wolf_fault(lowering, "wolf-unknown-name", "the %s database has no type '%.*s'%s",
+        wolf_fault(lowering, WOLF_FAULT_UNKNOWN_NAME, "the %s database has no type '%.*s'%s",
                    wolf_database_noun(database), SLICE_FORMAT(name), near);
     else
-        wolf_fault(lowering, "wolf-unknown-name", "the type '%.*s' has no %s '%.*s'%s",
+        wolf_fault(lowering, WOLF_FAULT_UNKNOWN_NAME, "the type '%.*s' has no %s '%.*s'%s",
                    SLICE_FORMAT(wolf_type(&project->game, database, type)->name), level_nouns[level],
                    SLICE_FORMAT(name), near);
 }
@@ -231,7 +231,7 @@ static void lower_array(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
     if (is_named(command, WOLF_ROW_LEVEL) || is_named(command, WOLF_FIELD_LEVEL)) {
-        wolf_fault(lowering, "wolf-operand", "an XY array's X and Y are numbers or variables, not names");
+        wolf_fault(lowering, WOLF_FAULT_OPERAND, "an XY array's X and Y are numbers or variables, not names");
         return;
     }
     IrOperand array = is_named(command, WOLF_TYPE_LEVEL)
@@ -259,7 +259,7 @@ void wolf_lower_database(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
     if (database_of(command) > WOLF_XY_ARRAYS)
-        wolf_fault(lowering, "wolf-unsupported",
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "this DB操作 has a database, number %d, that is not supported", database_of(command));
     else if (database_of(command) == WOLF_XY_ARRAYS)
         lower_array(lowering);

@@ -51,6 +51,38 @@ static IrOperand text_of(WolfLowering *lowering, const char *text)
     return ir_text(lowering->module, slice_of(text));
 }
 
+/* A bit for each number that means something. The editor leaves an earlier effect's settings in the rest. */
+static uint32_t numbers_in_use(const WolfCommand *command)
+{
+    enum {
+        KIND = 1,
+        RANGE = 4 | 8,
+        FIRST_VALUE = 16,
+        VALUES = 16 | 32 | 64
+    };
+    switch (command->code == WOLF_EFFECT ? wolf_number(command, 0) : WOLF_NONE) {
+    case WOLF_FILTER_HUE:
+        return KIND | RANGE | VALUES;
+    case WOLF_FILTER_MONOTONE:
+        return KIND | RANGE | 3 * FIRST_VALUE;
+    case WOLF_FILTER_BLUR:
+        return KIND | RANGE | FIRST_VALUE;
+    case WOLF_FILTER_INVERT:
+    case WOLF_MASK_PICTURES:
+    case WOLF_UNMASK_PICTURES:
+        return KIND | RANGE;
+    case WOLF_MASK_RESET:
+    case WOLF_MASK_SHOW_ALL:
+    case WOLF_MASK_HIDE_ALL:
+        return KIND;
+    case WOLF_MASK_SHOW:
+    case WOLF_MASK_HIDE:
+        return KIND | VALUES;
+    default:
+        return UINT32_MAX;
+    }
+}
+
 /* The host gets the command's strings as one text, a line each, and then its numbers. */
 static void lower_for_host(WolfLowering *lowering, const GameCommand *form)
 {
@@ -64,14 +96,15 @@ static void lower_for_host(WolfLowering *lowering, const GameCommand *form)
         text_of(lowering, form->name), wolf_template(lowering, buffer_slice(&text), WOLF_TO_STORE)};
     uint32_t count = command->number_count < MOST_HOST_NUMBERS ? command->number_count : MOST_HOST_NUMBERS;
     /* Versions differ in how many zeros they write at the end. */
-    while (count && !command->numbers[count - 1])
+    uint32_t used = numbers_in_use(command);
+    while (count && (!command->numbers[count - 1] || !(used >> (count - 1) & 1)))
         count--;
     for (uint32_t i = 0; i < count; i++) {
-        WolfRegion region = wolf_address(command->numbers[i]).region;
+        int32_t number = used >> i & 1 ? command->numbers[i] : 0;
+        WolfRegion region = wolf_address(number).region;
         bool names_a_variable = i >= form->packed && region != WOLF_NOWHERE && region != WOLF_CELL &&
                                 (region != WOLF_CSELF || lowering->body->event);
-        arguments[2 + i] =
-            names_a_variable ? wolf_value_operand(lowering, i) : ir_integer(command->numbers[i]);
+        arguments[2 + i] = names_a_variable ? wolf_value_operand(lowering, i) : ir_integer(number);
     }
     wolf_builtin(lowering, (IrOperand){0}, "host", arguments, 2 + count);
 }
@@ -90,8 +123,13 @@ static void lower_by_table(WolfLowering *lowering)
             wolf_builtin(lowering, (IrOperand){0}, form->name, arguments, (size_t)form->count);
         return;
     }
-    wolf_fault(lowering, "wolf-unsupported", "the command with the code %d is not supported",
-               lowering->command->code);
+    int32_t code = lowering->command->code;
+    if (code == WOLF_EDIT_ROWS || code == WOLF_EDIT_ARRAY)
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
+                   "whether this DB操作 inserts, removes, copies or sorts is known only from its command "
+                   "text; give the editor's text export in place of the data file or the bare code");
+    else
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED, "the command with the code %d is not supported", code);
 }
 
 static void lower_key(WolfLowering *lowering)

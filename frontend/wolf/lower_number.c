@@ -179,7 +179,7 @@ void wolf_assign(WolfLowering *lowering, const WolfVariable *target, int32_t ass
                  int32_t limit)
 {
     if (assignment > WOLF_ASSIGN_ABSOLUTE)
-        wolf_fault(lowering, "wolf-unsupported",
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "this command has an operator, number %d, that is not supported", assignment);
     else
         assign_sum(lowering, target, assignment, (Sum){value, ir_integer(0), WOLF_PLUS, false},
@@ -255,7 +255,7 @@ static void assign_to_range(WolfLowering *lowering)
     WolfRegion region = wolf_address(first).region;
     if (further < 0 || further >= WOLF_BANK_SIZE || region == WOLF_NOWHERE ||
         wolf_address(first + further).region != region) {
-        wolf_fault(lowering, "wolf-range", "a range must rise through variables of one kind");
+        wolf_fault(lowering, WOLF_FAULT_RANGE, "a range must rise through variables of one kind");
         return;
     }
     int32_t last = first + further;
@@ -279,7 +279,7 @@ void wolf_lower_set_number(WolfLowering *lowering)
     int32_t assignment = wolf_bits(flags, 8, 4);
     if (assignment >= WOLF_ASSIGNMENT_COUNT ||
         (wolf_bits(flags, 12, 4) >= WOLF_OPERATOR_COUNT && assignment != WOLF_ASSIGN_ANGLE)) {
-        wolf_fault(lowering, "wolf-unsupported",
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "this 変数操作 has an operator that is not supported (flags %d)", flags);
     } else if (wolf_number(command, 0) == WOLF_AT_CHANGEABLE && command->number_count >= 7) {
         IrOperand cell[3];
@@ -301,7 +301,7 @@ void wolf_lower_number_test(WolfLowering *lowering, uint32_t test, IrOperand oth
     int32_t flags = wolf_number(lowering->command, 3 + 3 * test);
     int32_t kind = wolf_bits(flags, 0, 4);
     if (kind >= WOLF_TEST_COUNT) {
-        wolf_fault(lowering, "wolf-unsupported",
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "this branch has a comparison, number %d, that is not supported", kind);
         return;
     }

@@ -309,7 +309,7 @@ void wolf_lower_set_text(WolfLowering *lowering)
     int32_t flags = wolf_number(lowering->command, 1);
     int32_t operation = wolf_bits(flags, 8, 4) + 16 * wolf_bits(flags, 18, 4);
     if (operation >= WOLF_TEXT_OPERATION_COUNT || wolf_bits(flags, 0, 4) > WOLF_FROM_KEYBOARD) {
-        wolf_fault(lowering, "wolf-unsupported",
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "this 文字列操作 has an operation that is not supported (flags %d)", flags);
         return;
     }
@@ -339,7 +339,7 @@ void wolf_lower_text_test(WolfLowering *lowering, uint32_t test, IrOperand other
     int32_t packed = wolf_number(command, 1 + test);
     int32_t kind = wolf_bits(packed, 28, 4);
     if (kind > WOLF_TEXT_MATCHES) {
-        wolf_fault(lowering, "wolf-unsupported",
+        wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "this branch has a comparison, number %d, that is not supported", kind);
         return;
     }

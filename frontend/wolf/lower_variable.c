@@ -117,7 +117,7 @@ WolfVariable wolf_variable_at(WolfLowering *lowering, int32_t number)
         variable.operand = ir_integer(number);
     }
     if (address.region == WOLF_NOWHERE)
-        wolf_fault(lowering, "wolf-no-variable", "%d is not the address of a variable", number);
+        wolf_fault(lowering, WOLF_FAULT_NO_VARIABLE, "%d is not the address of a variable", number);
     else if (address.region == WOLF_CSELF && owner == WOLF_NONE)
         wolf_warn(lowering, "wolf-cself-in-map", "a map event has no CSelf; use its Self variables");
     return variable;
@@ -170,7 +170,8 @@ WolfVariable wolf_variable(WolfLowering *lowering, uint32_t index, bool indirect
     }
     if (!indirect || literal) {
         if (!indirect && literal && number >= WOLF_AT_EVENT_SELF)
-            wolf_fault(lowering, "wolf-no-variable", "%d is a number, and a variable is wanted here", number);
+            wolf_fault(lowering, WOLF_FAULT_NO_VARIABLE, "%d is a number, and a variable is wanted here",
+                       number);
         return wolf_variable_at(lowering, number);
     }
     const int32_t *guess =

@@ -309,7 +309,12 @@ static void report_unknown_head(WolfLine *line, Slice text)
 static void report_misfit(WolfLine *line, const Head *head)
 {
     uint32_t at = line->matcher.furthest > line->at ? line->matcher.furthest : line->at;
-    if (!head->shape)
+    Slice text = buffer_slice(&line->matcher.line.text);
+    const char *mark = slice_find(text, SLICE("★エラー!"));
+    if (mark)
+        fail(line, "wolf-operand", (uint32_t)(mark - text.bytes),
+             "the editor itself has marked this operand as an error");
+    else if (!head->shape)
         fail(line, "wolf-syntax", at, "this is not how the editor prints this command");
     else
         fail(line, "wolf-syntax", at,

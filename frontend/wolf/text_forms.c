@@ -52,13 +52,27 @@ static const Form forms[] = {
     PICTURE_EFFECT(9, "[自動パターン切替(ループ)]開始パターン[$]→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     PICTURE_EFFECT(10, "[自動パターン切替(往復)]開始パターン[$]←→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     {WOLF_EFFECT, "[ズーム]中心X$/中心Y$/$%" FRAMES, 7, {2, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
-    {WOLF_EFFECT, "$[変換/色相彩度明度]色$/彩$/明$", 7, {16 * 21, 0, GOT(0), GOT(0), GOT(1), GOT(2), GOT(3)}},
+    {WOLF_EFFECT, "[マスク機能全リセット(停止)]", 1, {WOLF_MASK_RESET}},
+    {WOLF_EFFECT, "[マスクを全面[表示]に塗る]", 1, {WOLF_MASK_SHOW_ALL}},
+    {WOLF_EFFECT, "[マスクを全面[非表示]に塗る]", 1, {WOLF_MASK_HIDE_ALL}},
     {WOLF_EFFECT, "$[Zオーダー]を[$]へ変更", 5, {16 * 28, 0, GOT(0), GOT(0), GOT(1)}},
     {WOLF_PARTY, "$人目の前に[$]を挿入", 3, {257, GOT(0), GOT(1)}},
     {WOLF_SOUND, "メモリ全解放", 1, {515}},
     {WOLF_SOUND, "BGM停止/処理時間:$フレーム", 2, {0xFFFF00, GOT(0)}},
     {WOLF_SOUND, "BGS停止/処理時間:$フレーム", 2, {0xFFFF10, GOT(0)}},
     {WOLF_SOUND, "BGM変数[$]再生/処理時間:$フレーム", 3, {1 << 24, GOT(1), GOT(0)}},
+};
+
+/* After the pictures that it is for. */
+static const Form filters[] = {
+    {WOLF_EFFECT, "色相彩度明度]色$/彩$/明$", 7, {WOLF_FILTER_HUE, 0, 0, 0, GOT(0), GOT(1), GOT(2)}},
+    {WOLF_EFFECT, "モノトーン]青差$/赤差$", 6, {WOLF_FILTER_MONOTONE, 0, 0, 0, GOT(0), GOT(1)}},
+    {WOLF_EFFECT, "ぼかし]量$", 5, {WOLF_FILTER_BLUR, 0, 0, 0, GOT(0)}},
+    {WOLF_EFFECT, "階調反転]", 1, {WOLF_FILTER_INVERT}},
+    {WOLF_EFFECT,
+     "レベル補正]元($~$)=>新($~$)",
+     7,
+     {WOLF_FILTER_LEVELS, GOT(3), 0, 0, GOT(0), GOT(1), GOT(2)}},
 };
 
 /* After who it is, which goes in the place of the first picture. */
@@ -123,9 +137,51 @@ static bool read_sound(WolfLine *line)
     return true;
 }
 
+static bool read_pictures(WolfLine *line, WolfCapture pictures)
+{
+    if (!wolf_part_is(line, pictures, "$~$") && !wolf_part_is(line, pictures, "$"))
+        return false;
+    wolf_put_operand(line, 2, line->got[0]);
+    wolf_put_operand(line, 3, line->got[line->matcher.count - 1]);
+    return true;
+}
+
+static bool read_filter(WolfLine *line)
+{
+    uint32_t start = line->at;
+    if (!wolf_line_starts(line, "@[変換/^"))
+        return false;
+    if (read_pictures(line, line->got[0]) && read_by_table(line, filters, COUNT_OF(filters)))
+        return true;
+    line->at = start;
+    line->command.number_count = 0;
+    return false;
+}
+
+static bool read_mask(WolfLine *line)
+{
+    const WolfCapture *got = line->got;
+    if (wolf_line_is(line, "[このピクチャID{をマスク対象にする|のマスク解除する}]=>ID^")) {
+        int32_t kind = got[0].value ? WOLF_UNMASK_PICTURES : WOLF_MASK_PICTURES;
+        if (!read_pictures(line, got[1]))
+            return false;
+        wolf_put(line, 0, kind);
+        return true;
+    }
+    if (!wolf_line_is(line, "[マスクに{表示範囲(黒)|非表示範囲(白)}を追加]=>[@]X$Y$({左上|中心})"))
+        return false;
+    wolf_put(line, 0, got[0].value ? WOLF_MASK_HIDE : WOLF_MASK_SHOW);
+    wolf_put_string(line, 0, wolf_original(&line->matcher, got[1]));
+    for (uint32_t i = 0; i < 3; i++)
+        wolf_put_operand(line, 4 + i, got[2 + i]);
+    return true;
+}
+
 static bool read_packed(WolfLine *line)
 {
     const WolfCapture *got = line->got;
+    if (line->command.code == WOLF_EFFECT)
+        return read_filter(line) || read_mask(line);
     if (line->command.code == WOLF_SOUND)
         return read_sound(line);
     if (line->command.code == WOLF_PARTY &&

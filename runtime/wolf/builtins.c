@@ -195,6 +195,14 @@ static WOLF_BUILTIN(missing_label)
     return NO_VALUE;
 }
 
+/* (which, message) */
+static WOLF_BUILTIN(fault)
+{
+    uint32_t which = (uint32_t)value_integer(arguments[0]);
+    return vm_fail(model->vm, wolf_fault_codes[which % WOLF_FAULT_COUNT], "%s",
+                   model_show(model, arguments[1]));
+}
+
 /* ---- Time, and the end of the game ---- */
 
 static WOLF_BUILTIN(wait_frames)
@@ -319,6 +327,7 @@ const Builtin wolf_builtins[] = {
     {"reserve", wolf_reserve, 1, 1},
     {"missing-event", missing_event, 1, 1},
     {"missing-label", missing_label, 1, 1},
+    {"fault", fault, 2, 2},
     {"wait", wait_frames, 1, 1},
     {"title", title, 0, 0},
     {"quit", quit, 0, 0},
