@@ -53,16 +53,38 @@ static Operator find_operator(const BosToken *at)
     }
 }
 
-/* number = ["-"] (decimal | hex) */
-static bool parse_number(BosParser *parser, BosNumber *number)
+/* Scriptor reads [7.5.000000] as [7.5], so a careless edit of a decompiled script goes unnoticed. */
+static Slice drop_second_point(BosParser *parser, const BosToken *token)
 {
-    bool negative = bos_match(parser, '-');
+    Slice text = bos_token_text(token);
+    const char *first = slice_find(text, SLICE("."));
+    const char *second =
+        first ? slice_find(slice_between(first + 1, text.bytes + text.length), SLICE(".")) : NULL;
+    if (!second)
+        return text;
+    text = slice_between(text.bytes, second);
+    cob_report(parser->file, SEVERITY_WARNING, "cob-second-point", token->spot,
+               "this number has a second point, and is read as %.*s", SLICE_FORMAT(text));
+    return text;
+}
+
+/* number = {"-"} (decimal | hex), since the '-' may stand before a macro that has its own */
+static bool parse_number(BosParser *parser, BosNumber *number, bool scaled)
+{
+    bool negative = false;
+    while (bos_match(parser, '-'))
+        negative = !negative;
     const BosToken *token = parser->at;
     if (token->kind != TOKEN_NUMBER)
-        return bos_expected(parser, "a number");
-    if (!bos_read_number(bos_token_text(token), number))
-        return cob_report(parser->file, SEVERITY_ERROR, "cob-number", token->spot,
-                          "%s is not a number that fits in 32 bits", bos_describe(parser->heap, token));
+        return bos_expected(parser, "a plain number");
+    Slice text = bos_token_text(token);
+    if (!bos_read_number(text, number) &&
+        !(scaled && bos_read_number(drop_second_point(parser, token), number)))
+        return cob_report(parser->file, SEVERITY_ERROR, "cob-number", token->spot, "%s %s",
+                          bos_describe(parser->heap, token),
+                          number->whole > UINT32_MAX
+                              ? "is not a number that fits in 32 bits"
+                              : "is not a number; BOS has forms such as 12, 1.5 and 0xFF");
     number->negative = negative;
     parser->at++;
     return true;
@@ -72,7 +94,7 @@ static bool parse_constant(BosParser *parser)
 {
     CobSpot spot = parser->at->spot;
     BosNumber number = {0};
-    if (!parse_number(parser, &number))
+    if (!parse_number(parser, &number, false))
         return false;
     int64_t value = bos_scale_number(number, (BosScale){1, 1, true});
     bos_emit(parser, COB_PUSH_CONSTANT, (int32_t)(uint32_t)value, 0, spot);
@@ -84,7 +106,7 @@ static bool parse_measure(BosParser *parser)
 {
     const BosToken *open = parser->at++;
     BosLiteral literal = {.measure = open->kind == '[' ? BOS_DISTANCE : BOS_ANGLE, .spot = open->spot};
-    if (!parse_number(parser, &literal.number) || !bos_expect(parser, open->kind == '[' ? ']' : '>'))
+    if (!parse_number(parser, &literal.number, true) || !bos_expect(parser, open->kind == '[' ? ']' : '>'))
         return false;
     VECTOR_PUSH(parser->heap, &parser->literals, literal);
     bos_emit(parser, COB_PUSH_CONSTANT, 0, (int32_t)parser->literals.count, open->spot);

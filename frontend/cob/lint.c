@@ -25,11 +25,12 @@ typedef struct Linter {
     VECTOR(Flow) flows;
     Flow flow;
     Written reported;
-    uint32_t *last_break; /* by instruction: an unconditional jump forward to it */
-    uint32_t *last_write; /* by local, then by static */
-    uint32_t last_block;  /* or a way out of any loop: a return, a signal */
-    uint32_t last_effect; /* a call or a set, which may change what a condition reads */
-    uint32_t started;     /* threads, since the last chance for any to end */
+    uint32_t *last_break;  /* by instruction: an unconditional jump forward to it */
+    uint32_t *last_write;  /* by local, then by static */
+    uint32_t last_block;   /* or a way out of any loop: a return, a signal */
+    uint32_t last_effect;  /* a call or a set, which may change what a condition reads */
+    uint32_t last_placing; /* of a piece or a carried unit, which a `get` sees at once */
+    uint32_t started;      /* threads, since the last chance for any to end */
 } Linter;
 
 static bool blocks(const Linter *linter, const CobInstruction *instruction)
@@ -106,7 +107,7 @@ static bool may_change(const Linter *linter, const CobInstruction *instruction, 
         return linter->last_write[COB_MOST_LOCALS + instruction->first] > top || linter->last_effect > top;
     case COB_GET:
     case COB_GET_VALUE:
-        return linter->last_effect > top;
+        return linter->last_effect > top || linter->last_placing > top;
     default:
         return instruction->opcode == COB_RAND || !cob_opcodes[instruction->opcode].pushes;
     }
@@ -162,6 +163,8 @@ static void lint_instruction(Linter *linter, const CobScript *script, uint32_t a
         linter->last_write[instruction->first + (opcode == COB_POP_STATIC ? COB_MOST_LOCALS : 0)] = at + 1;
     if (opcode == COB_CALL || opcode == COB_SET)
         linter->last_effect = at + 1;
+    if (opcode == COB_MOVE_NOW || opcode == COB_TURN_NOW || opcode == COB_ATTACH || opcode == COB_DROP)
+        linter->last_placing = at + 1;
     if (blocks(linter, instruction) || (cob_leaves(linter->file, opcode) && opcode != COB_JUMP))
         linter->last_block = at + 1;
     if (linter->last_block == at + 1 || cob_is_jump(opcode))
@@ -179,7 +182,8 @@ static void lint_script(Linter *linter, const CobScript *script)
 {
     linter->flow = (Flow){.reached = true};
     linter->reported = (Written){0};
-    linter->flows.count = linter->started = linter->last_block = linter->last_effect = 0;
+    linter->flows.count = linter->started = linter->last_block = linter->last_effect = linter->last_placing =
+        0;
     for (uint32_t i = 0; i < script->parameters && i < COB_MOST_LOCALS; i++)
         mark(&linter->flow.written, (int32_t)i);
     for (uint32_t at = script->start; at < script->end; at++) {

@@ -181,17 +181,28 @@ static void lower_instruction(CobLowering *lowering, const CobScript *script, ui
     }
 }
 
-/* Returns whether the code after it can still be reached. */
+/* Returns whether the code after it can still be reached. TA never checks its stack, and released .cob
+ * files do run past its end, so only a source is held to that. */
 static bool check_depth(CobLowering *lowering, const CobInstruction *instruction)
 {
     CobFile *file = lowering->file;
-    uint32_t limit = file->engine == COB_TA ? COB_TA_STACK : COB_DEEPEST_STACK;
+    if (lowering->stack.count <= COB_TA_STACK)
+        return true;
+    if (file->engine == COB_TA && file->binary && !lowering->warned_of_depth) {
+        lowering->warned_of_depth = true;
+        cob_report(file, SEVERITY_WARNING, "cob-stack", instruction->spot,
+                   "this passes the %d words of a thread's stack; TA goes on, but writes over the threads in "
+                   "the next slots",
+                   COB_TA_STACK);
+    }
+    bool strict = file->engine == COB_TA && !file->binary;
+    uint32_t limit = strict ? COB_TA_STACK : COB_DEEPEST_STACK;
     if (lowering->stack.count <= limit)
         return true;
     const char *message = slice_format(lowering->heap,
                                        "the locals and values in use here pass the limit of %u words on a "
                                        "thread's stack%s",
-                                       limit, file->engine == COB_TA ? " in TA; Spring has more" : "")
+                                       limit, strict ? " in TA; Spring has more" : "")
                               .bytes;
     if (!lowering->repeated)
         cob_report(file, SEVERITY_TRAP, "cob-stack", instruction->spot, "%s", message);
@@ -259,6 +270,7 @@ static void lower_function(CobLowering *lowering, uint32_t index, IrOperand func
     ir_begin(&lowering->builder, lowering->module, function);
     lowering->builder.position = cob_site(lowering->file, script->spot);
     lowering->slots.count = lowering->settled = 0;
+    lowering->warned_of_depth = lowering->repeated;
     for (uint32_t i = 0; i < lowering->builder.function->registers[IR_CLASS_RAW].parameters; i++)
         VECTOR_PUSH(lowering->heap, &lowering->slots, ir_register(IR_CLASS_RAW, i));
     reset_stack(lowering, plan->locals);

@@ -55,7 +55,8 @@ typedef struct CobLowering {
     /* The function in hand. Its locals are the bottom of the stack. */
     IrBuilder builder;
     const CobPlan *plan;
-    bool repeated;           /* this code has been lowered, and reported on, before */
+    bool repeated; /* this code has been lowered, and reported on, before */
+    bool warned_of_depth;
     VECTOR(IrOperand) slots; /* the register that holds each depth across a jump */
     VECTOR(CobEntry) stack;
     uint32_t settled; /* entries below this are in their slots */

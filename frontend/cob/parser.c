@@ -37,28 +37,40 @@ bool bos_expect_word(BosParser *parser, BosWord word)
            bos_expected(parser, slice_format(parser->heap, "'%s'", bos_words[word]).bytes);
 }
 
-static bool hyphen_follows(const BosToken *name)
+bool bos_hyphen_follows(const BosToken *part)
 {
-    return name[1].kind == '-' && !name[1].after_blank && name[2].kind == TOKEN_NAME && !name[2].after_blank;
+    return part[1].kind == '-' && !part[1].after_blank &&
+           (part[2].kind == TOKEN_NAME || part[2].kind == TOKEN_NUMBER) && !part[2].after_blank;
 }
 
 const BosToken *bos_take_name(BosParser *parser, bool declared)
 {
-    const BosToken *first = parser->at++, *last = first;
-    if (!(declared || parser->hyphens) || !hyphen_follows(first))
+    const BosToken *first = parser->at++;
+    if (!(declared || parser->hyphens) || !bos_hyphen_follows(first))
         return first;
+    BosToken joined = *first;
     Buffer text = {0};
     buffer_append(parser->heap, &text, first->symbol->text);
-    for (; hyphen_follows(last) && text.count < LONGEST_HYPHENATED; last += 2)
-        buffer_format(parser->heap, &text, "-%s", last[2].symbol->text.bytes);
-    BosToken joined = *first;
-    joined.symbol = bos_intern(parser->heap, &parser->symbols, buffer_slice(&text));
+    for (const BosToken *last = first; bos_hyphen_follows(last) && text.count < LONGEST_HYPHENATED;) {
+        last += 2;
+        VECTOR_PUSH(parser->heap, &text, '-');
+        buffer_append(parser->heap, &text, bos_token_text(last));
+        BosSymbol *symbol = bos_intern(parser->heap, &parser->symbols, buffer_slice(&text));
+        if (declared || symbol->folded->piece || symbol->folded->cell || symbol->folded->local) {
+            joined.symbol = symbol;
+            parser->at = last + 1;
+        }
+    }
     VECTOR_FREE(parser->heap, &text);
-    if (!declared && !joined.symbol->folded->piece)
-        return first;
     parser->hyphens = true;
-    parser->at = last + 1;
-    return heap_copy(parser->heap, &joined, sizeof joined);
+    return joined.symbol == first->symbol ? first : heap_copy(parser->heap, &joined, sizeof joined);
+}
+
+const BosToken *bos_expect_new_name(BosParser *parser, const char *what)
+{
+    if (parser->at->kind != TOKEN_NAME)
+        return bos_expect_name(parser, what);
+    return bos_take_name(parser, true);
 }
 
 const BosToken *bos_expect_name(BosParser *parser, const char *what)
@@ -138,9 +150,7 @@ static bool parse_globals(BosParser *parser, bool piece)
     if (!piece && !(bos_expect(parser, '-') && bos_expect_word(parser, WORD_VAR)))
         return false;
     do {
-        const BosToken *name = piece && parser->at->kind == TOKEN_NAME
-                                   ? bos_take_name(parser, true)
-                                   : bos_expect_name(parser, piece ? "a piece's name" : "a variable's name");
+        const BosToken *name = bos_expect_new_name(parser, piece ? "a piece's name" : "a variable's name");
         if (!name)
             return false;
         declare_global(parser, name, piece);
@@ -153,7 +163,7 @@ static bool parse_parameters(BosParser *parser)
     if (bos_match(parser, ')'))
         return true;
     do {
-        const BosToken *name = bos_expect_name(parser, "a parameter's name");
+        const BosToken *name = bos_expect_new_name(parser, "a parameter's name");
         if (!name)
             return false;
         bos_declare_local(parser, name, true);

@@ -23,7 +23,7 @@ typedef struct BosParser {
     uint32_t last_target; /* of any jump so far */
     VECTOR(BosLiteral) literals;
     Map sounds;
-    bool hyphens; /* some piece has one in its name */
+    bool hyphens; /* some declared name has one */
 } BosParser;
 
 static inline BosWord bos_word(const BosToken *token)
@@ -56,8 +56,12 @@ bool bos_expect(BosParser *parser, char mark);
 bool bos_expect_word(BosParser *parser, BosWord word);
 /* NULL after an error. */
 const BosToken *bos_expect_name(BosParser *parser, const char *what);
-/* Takes the name in hand. A piece is named after a part of the model, and Scriptor lets that have hyphens:
- * they are part of a name that is being `declared`, or that has been. */
+/* The same for a name that is being declared. */
+const BosToken *bos_expect_new_name(BosParser *parser, const char *what);
+/* Whether a '-' and one more part of a name follow, with no blank between. */
+bool bos_hyphen_follows(const BosToken *part);
+/* Takes the name in hand. Scriptor lets a piece or a variable have hyphens: they are part of a name that is
+ * being `declared`, or of the longest that has been. */
 const BosToken *bos_take_name(BosParser *parser, bool declared);
 /* Skips the rest of a faulty statement. */
 void bos_recover(BosParser *parser);

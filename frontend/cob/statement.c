@@ -115,14 +115,17 @@ static void parse_while(BosParser *parser, CobSpot spot)
     parse_loop_body(parser, good, top, parser->file->code.count, spot);
 }
 
-/* for = "for" "(" assignment ";" expression ";" assignment ")" statement */
+/* for = "for" "(" assignment ";" expression ";" assignment [";"] ")" statement */
 static void parse_for(BosParser *parser, CobSpot spot)
 {
     bool good = bos_expect(parser, '(') && parse_assignment(parser) && bos_expect(parser, ';');
     uint32_t top = parser->file->code.count;
     good = good && bos_parse_expression(parser) && bos_expect(parser, ';');
     uint32_t step = parser->file->code.count;
-    good = good && parse_assignment(parser) && bos_expect(parser, ')');
+    good = good && parse_assignment(parser);
+    if (good && parser->at->kind == ';' && parser->at[1].kind == ')')
+        parser->at++;
+    good = good && bos_expect(parser, ')');
     parse_loop_body(parser, good, top, step, spot);
 }
 
@@ -140,7 +143,7 @@ static void parse_block(BosParser *parser, CobSpot open)
 static bool parse_locals(BosParser *parser)
 {
     do {
-        const BosToken *name = bos_expect_name(parser, "a variable's name");
+        const BosToken *name = bos_expect_new_name(parser, "a variable's name");
         if (!name)
             return false;
         bos_declare_local(parser, name, false);

@@ -176,3 +176,20 @@ Test(cob_binary, a_count_that_lies_is_refused)
         EXPECT_HOLDS(check.err, "[cob-damaged]");
     }
 }
+
+Test(cob_binary, ta_goes_on_past_the_end_of_its_stack)
+{
+    uint32_t code[3 * 40], count = 0;
+    for (uint32_t term = 1; term <= 40; term++) {
+        code[count++] = PUSH;
+        code[count++] = term;
+    }
+    while (count < COUNT_OF(code) - 1)
+        code[count++] = ADD;
+    code[count++] = RETURN;
+    Outcome run = run_code("ta", count, code, count);
+    EXPECT_EXIT(run, 0);
+    cr_expect_str_eq(run.out, "820\n");
+    EXPECT_HOLDS(run.err, "warning: this passes the 32 words");
+    cr_expect_str_eq(run_code("spring", count, code, count).err, "");
+}
