@@ -53,6 +53,13 @@ static Operator find_operator(const BosToken *at)
     }
 }
 
+/* What an instruction's `second` is to be. */
+static int32_t dispute(BosParser *parser, bool disputed)
+{
+    parser->disputed |= disputed;
+    return disputed ? BOS_DISPUTED : 0;
+}
+
 /* Scriptor reads [7.5.000000] as [7.5], so a careless edit of a decompiled script goes unnoticed. */
 static Slice drop_second_point(BosParser *parser, const BosToken *token)
 {
@@ -97,7 +104,9 @@ static bool parse_constant(BosParser *parser)
     if (!parse_number(parser, &number, false))
         return false;
     int64_t value = bos_scale_number(number, (BosScale){1, 1, true});
-    bos_emit(parser, COB_PUSH_CONSTANT, (int32_t)(uint32_t)value, 0, spot);
+    bool rounded = number.fraction.length && value == (int32_t)value &&
+                   value != bos_scale_number(number, (BosScale){1, 1, false});
+    bos_emit(parser, COB_PUSH_CONSTANT, (int32_t)(uint32_t)value, dispute(parser, rounded), spot);
     return true;
 }
 
@@ -119,7 +128,7 @@ static bool parse_get(BosParser *parser, CobSpot spot)
     if (!bos_parse_term(parser))
         return false;
     if (!bos_match(parser, '(')) {
-        bos_emit(parser, COB_GET_VALUE, 0, 0, spot);
+        bos_emit(parser, COB_GET_VALUE, 0, dispute(parser, find_operator(parser->at).level != 0), spot);
         return true;
     }
     int count = 0;
@@ -194,15 +203,18 @@ bool bos_parse_expression(BosParser *parser)
     struct {
         const BosToken *token;
         Operator found;
+        int32_t second;
     } waiting[10];
     for (int count = 0; bos_parse_term(parser); count++) {
         Operator next = find_operator(parser->at);
         for (; count && waiting[count - 1].found.level >= next.level; count--)
-            bos_emit(parser, waiting[count - 1].found.opcode, 0, 0, waiting[count - 1].token->spot);
+            bos_emit(parser, waiting[count - 1].found.opcode, 0, waiting[count - 1].second,
+                     waiting[count - 1].token->spot);
         if (next.level == 0)
             return true;
         waiting[count].token = parser->at;
         waiting[count].found = next;
+        waiting[count].second = dispute(parser, next.opcode == COB_AND && count > 0);
         parser->at += next.tokens;
     }
     return false;

@@ -2,7 +2,7 @@
 #ifndef MODVM_FRONTEND_COB_LITERAL_H
 #define MODVM_FRONTEND_COB_LITERAL_H
 
-#include "frontend/cob/script.h"
+#include "frontend/cob/previous.h"
 
 enum {
     BOS_LARGEST_SCALE = 1 << 24
@@ -40,6 +40,6 @@ bool bos_read_scale(const char *text, BosScale *scale);
 
 /* Chooses the unit's scales, and gives their value to the PUSH_CONSTANTs whose `second` is 1 + an index of
  * `literals`. */
-void bos_scale_literals(CobFile *file, const BosLiteral *literals, const char *source_path);
+void bos_scale_literals(CobFile *file, const BosLiteral *literals, const CobPrevious *previous);
 
 #endif

@@ -316,6 +316,16 @@ static void declare_foreign(BosParser *parser, CobSpot spot)
     }
 }
 
+static void follow_previous(BosParser *parser, const char *source_path)
+{
+    CobPrevious previous;
+    cob_read_previous(&previous, parser->file, source_path);
+    if (parser->literals.count)
+        bos_scale_literals(parser->file, parser->literals.items, &previous);
+    if (parser->disputed)
+        bos_match_previous(parser->file, &previous);
+}
+
 bool cob_parse(CobFile *file, File source)
 {
     Compilation *compilation = file->compilation;
@@ -333,7 +343,7 @@ bool cob_parse(CobFile *file, File source)
     declare_foreign(&parser, (CobSpot){text->base, 0});
     VECTOR_EACH (CobInstruction, instruction, &file->code)
         resolve_name(&parser, instruction);
-    if (parser.literals.count && compilation->diagnostics.counts[SEVERITY_ERROR] == 0)
-        bos_scale_literals(file, parser.literals.items, source.path);
+    if ((parser.literals.count || parser.disputed) && compilation->diagnostics.counts[SEVERITY_ERROR] == 0)
+        follow_previous(&parser, source.path);
     return compilation->diagnostics.counts[SEVERITY_ERROR] == 0;
 }

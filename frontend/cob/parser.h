@@ -23,7 +23,8 @@ typedef struct BosParser {
     uint32_t last_target; /* of any jump so far */
     VECTOR(BosLiteral) literals;
     Map sounds;
-    bool hyphens; /* some declared name has one */
+    bool disputed; /* some instruction is BOS_DISPUTED */
+    bool hyphens;  /* some declared name has one */
 } BosParser;
 
 static inline BosWord bos_word(const BosToken *token)

@@ -3,9 +3,7 @@
  * The scale was a setting of the compiler and is recorded nowhere, and mods mix scales file by file. So the
  * unit's existing .cob is the evidence: the right scale turns the source's literals into constants that the
  * .cob holds. Nearly always it is one of two, but released units also have 81920, and 66536 by a slip. */
-#include "frontend/cob/includes.h"
 #include "frontend/cob/literal.h"
-#include "ir/base/path.h"
 
 enum {
     IN_PLACE_SCORE = 3,
@@ -18,6 +16,9 @@ static const BosScale usual_scales[BOS_MEASURE_COUNT][2] = {
     [BOS_DISTANCE] = {{163840, 1, false}, {65536, 1, true}},
     [BOS_ANGLE] = {{65536, 360, false}, {182, 1, true}},
 };
+
+/* 65536/360 cut short, as some mods were built: <180> is 32767, and a half turn back goes the other way. */
+static const BosScale short_angle_scale = {1820444, 10000, false};
 
 static const char *const scale_options[BOS_MEASURE_COUNT] = {"linear-scale", "angular-scale"};
 
@@ -59,9 +60,11 @@ static Use *find_use(const Scaling *scaling, Use use)
     return found;
 }
 
-static bool old_has(const Scaling *scaling, int64_t value, uint32_t place)
+/* A literal that is too large wraps there too. */
+static bool old_has(const Scaling *scaling, int64_t scaled, uint32_t place)
 {
-    return value != 0 && find_use(scaling, (Use){(int32_t)value, place})->value == value;
+    int32_t value = (int32_t)(uint32_t)scaled;
+    return value != 0 && find_use(scaling, (Use){value, place})->value == value;
 }
 
 /* The piece goes by name, since others may have been added since. */
@@ -89,7 +92,7 @@ static Uses gather_uses(const CobFile *file, const BosLiteral *literals, BosMeas
         if (instruction->opcode != COB_PUSH_CONSTANT)
             continue;
         const BosLiteral *literal =
-            literals && instruction->second ? &literals[instruction->second - 1] : NULL;
+            literals && instruction->second > 0 ? &literals[instruction->second - 1] : NULL;
         if (literal && literal->measure == measure &&
             bos_scale_number(literal->number, (BosScale){FINE, 1, false}))
             VECTOR_PUSH(file->compilation->heap, &uses, (Use){instruction->second - 1, place});
@@ -116,33 +119,6 @@ static void index_old(Scaling *scaling, const CobFile *old)
         bool to_zero = command[-1].opcode == COB_PUSH_CONSTANT && command[-1].first == 0;
         scaling->old_moves |= (command->opcode == COB_MOVE || command->opcode == COB_MOVE_NOW) && !to_zero;
     }
-}
-
-/* The old file's faults are not this compilation's, so it is read into one that is thrown away. */
-static bool read_old(Scaling *scaling, const char *path)
-{
-    Compilation scratch = *scaling->file->compilation;
-    File binary;
-    if (compilation_try_read(&scratch, path, &binary) != FILE_READ)
-        return false;
-    scratch.module = ir_module_create(scratch.heap, "cob");
-    scratch.diagnostics = (Diagnostics){.heap = scratch.heap};
-    CobFile old = {.compilation = &scratch, .engine = COB_BOTH};
-    scaling->old_path = binary.path;
-    /* A damaged file may have had any scale. */
-    scaling->old_moves = !cob_read(&old, binary);
-    index_old(scaling, &old);
-    return true;
-}
-
-static void find_old(Scaling *scaling, const char *source_path)
-{
-    Compilation *compilation = scaling->file->compilation;
-    Heap *heap = compilation->heap;
-    Slice name = cob_binary_name(heap, source_path);
-    const char *output = compilation->emit ? settings_find(compilation->settings, "output") : NULL;
-    if (!read_old(scaling, path_join(heap, path_folder(slice_of(source_path)), name)) && output)
-        read_old(scaling, path_join(heap, slice_of(output), name));
 }
 
 static Votes count_votes(const Scaling *scaling, const Uses *uses, BosScale scale)
@@ -226,6 +202,10 @@ static BosScale infer_scale(const Scaling *scaling, BosMeasure measure, int usua
     Votes votes = try_scale(scaling, &uses, usual_scales[measure][usual]);
     Votes other = try_scale(scaling, &uses, other_scale);
     Votes best = other.score > votes.score ? other : votes;
+    if (measure == BOS_ANGLE && best.in_place < count_placed(&uses)) {
+        Votes shortened = count_votes(scaling, &uses, short_angle_scale);
+        best = shortened.in_place > best.in_place && shortened.score > best.score ? shortened : best;
+    }
     if (measure != BOS_DISTANCE || uses.count == 0)
         return best.scale;
     best = guess_scale(scaling, &uses, best);
@@ -248,15 +228,16 @@ static BosScale choose_scale(const Scaling *scaling, BosMeasure measure)
     return scale;
 }
 
-void bos_scale_literals(CobFile *file, const BosLiteral *literals, const char *source_path)
+void bos_scale_literals(CobFile *file, const BosLiteral *literals, const CobPrevious *previous)
 {
-    Settings settings = file->compilation->settings;
-    Scaling scaling = {.file = file, .literals = literals};
-    if (!settings_find(settings, "linear-scale") || !settings_find(settings, "angular-scale"))
-        find_old(&scaling, source_path);
+    /* A damaged file may have had any scale. */
+    Scaling scaling = {
+        .file = file, .literals = literals, .old_path = previous->path, .old_moves = previous->damaged};
+    if (previous->path)
+        index_old(&scaling, &previous->file);
     BosScale scales[] = {choose_scale(&scaling, BOS_DISTANCE), choose_scale(&scaling, BOS_ANGLE)};
     VECTOR_EACH (CobInstruction, instruction, &file->code) {
-        if (instruction->opcode != COB_PUSH_CONSTANT || !instruction->second)
+        if (instruction->opcode != COB_PUSH_CONSTANT || instruction->second <= 0)
             continue;
         const BosLiteral *literal = &literals[instruction->second - 1];
         int64_t value = bos_scale_number(literal->number, scales[literal->measure]);

@@ -101,3 +101,55 @@ Test(cob_scale, the_old_file_is_found_and_replaced_in_any_letter_case)
         MODVM(&scratch, "run", "UNIT.COB", "--fire", "Open", "--frames", "30", "--print", "cob:arm.y").out,
         "262144\n");
 }
+
+/* Builds `old` as the unit's .cob, and leaves `source` beside it. */
+static void replace_source(const char *old, const char *source)
+{
+    scratch_write(&scratch, "unit.bos", old);
+    build_old(".", "65536");
+    scratch_write(&scratch, "unit.bos", source);
+}
+
+Test(cob_scale, a_literal_that_wraps_shows_the_scale_too)
+{
+    const char *source =
+        "piece arm;\nHide() { move arm to y-axis [40000] now; }\nDistance() { return [1] / 2; }\n";
+    replace_source("piece arm;\nHide() { move arm to y-axis [40000] now; }\n", source);
+    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "unit.bos", "-o", "."), 0);
+    cr_expect_str_eq(MODVM(&scratch, "run", "unit.cob", "--call", "Distance").out, "32768\n");
+}
+
+Test(cob_scale, angles_that_fall_one_short_are_kept)
+{
+    replace_source(
+        "piece arm;\nOpen() { turn arm to y-axis -32767 speed 16383; }\n",
+        "piece arm;\nOpen() { turn arm to y-axis <-180> speed <90>; }\nAngle() { return <45>; }\n");
+    cr_expect_str_eq(MODVM(&scratch, "run", "unit.bos", "--call", "Angle").out, "8191\n");
+}
+
+Test(cob_scale, bare_decimals_round_as_they_did)
+{
+    const char *source = "A(x) { return x * 1.5; }\nB() { return -2.7; }\n";
+    replace_source("A(x) { return x * 1; }\n", source);
+    cr_expect_str_eq(MODVM(&scratch, "run", "unit.bos", "--call", "A(10)", "--call", "B").out, "10\n-2\n");
+    replace_source("A(x) { return x * 2; }\nC(x) { return x + 1; }\n", source);
+    cr_expect_str_eq(MODVM(&scratch, "run", "unit.bos", "--call", "A(10)", "--call", "B").out, "20\n-3\n");
+}
+
+Test(cob_scale, another_grouping_in_the_old_file_is_a_warning)
+{
+    const char *old = "A(a, b, c) { return (a || b) && c; }\nB(a) { return !get (1 || a); }\n";
+    const char *bare = "A(a, b, c) { return a || b && c; }\nB(a) { return !get 1 || a; }\n";
+    replace_source(old, bare);
+    Outcome run = MODVM(&scratch, "run", "unit.bos", "--call", "A(1,0,0)");
+    cr_expect_str_eq(run.out, "1\n");
+    EXPECT_HOLDS(run.err, "unit.bos:1:28: warning: 'unit.cob' groups this differently");
+    EXPECT_HOLDS(run.err, "unit.bos:2:16: warning: 'unit.cob' groups this differently");
+    replace_source(old, "A(a, b, c) { return a || (b && c); }\nB(a) { return !(get 1) || a; }\n");
+    cr_expect_str_eq(MODVM(&scratch, "run", "unit.bos").err, "");
+    replace_source("A(a, b, c) { return a || (b || (c && a)); }\n",
+                   "A(a, b, c) { return a || b || c && a; }\n");
+    cr_expect_str_eq(MODVM(&scratch, "run", "unit.bos").err, "");
+    replace_source(bare, bare);
+    cr_expect_str_eq(MODVM(&scratch, "run", "unit.bos").err, "");
+}
