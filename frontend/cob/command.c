@@ -66,6 +66,12 @@ static const Command *match_command(BosParser *parser)
     return NULL;
 }
 
+void bos_offer_commands(Suggestion *suggestion)
+{
+    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++)
+        suggestion_offer(suggestion, slice_of(cob_opcodes[command->opcode].spelling));
+}
+
 /* A piece or a script. The instruction stands at the name, for a message about that. */
 static bool parse_name(BosParser *parser, CobInstruction *instruction, const char *what)
 {

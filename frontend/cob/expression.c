@@ -83,7 +83,7 @@ static bool parse_number(BosParser *parser, BosNumber *number, bool scaled)
         negative = !negative;
     const BosToken *token = parser->at;
     if (token->kind != TOKEN_NUMBER)
-        return bos_expected(parser, "a plain number");
+        return bos_expected_with(parser, "a number", bos_advice(parser, ']'));
     Slice text = bos_token_text(token);
     if (!bos_read_number(text, number) &&
         !(scaled && bos_read_number(drop_second_point(parser, token), number)))
@@ -174,7 +174,7 @@ static bool parse_compound_term(BosParser *parser)
         return parse_unary(parser, COB_NOT, spot);
     if (bos_match(parser, '-'))
         return parse_unary(parser, COB_SUBTRACT, spot);
-    return bos_expected(parser, "a value");
+    return bos_expected_with(parser, "a value", bos_advice(parser, 0));
 }
 
 bool bos_parse_term(BosParser *parser)
@@ -187,6 +187,9 @@ bool bos_parse_term(BosParser *parser)
         return parse_measure(parser);
     if (token->kind == TOKEN_NAME && word != WORD_GET && word != WORD_NOT &&
         !(word == WORD_RAND && token[1].kind == '(')) {
+        if (bos_is_call(token))
+            return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", token->spot,
+                              "a call has no value; pass the answer through a static-var");
         bos_emit_variable(parser, bos_take_name(parser, false), false);
         return true;
     }

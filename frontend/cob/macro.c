@@ -19,7 +19,8 @@ static const BosToken *define_parameters(BosPreprocessor *preprocessor, BosMacro
     for (const BosToken *name = open + 1;; name += 2) {
         if (name->kind != TOKEN_NAME || name->symbol->parameter ||
             (name[1].kind != ',' && name[1].kind != ')')) {
-            FAULT(preprocessor, name->spot, "a macro's parameters are different names, with commas between");
+            FAULT(preprocessor, name->spot, "a macro's parameters are different names, with commas between%s",
+                  name->kind == '.' ? "; '...' is not supported" : "");
             return NULL;
         }
         name->symbol->parameter = ++macro->parameter_count;

@@ -7,15 +7,20 @@ enum {
     LONGEST_HYPHENATED = 64
 };
 
-bool bos_expected(BosParser *parser, const char *what)
+bool bos_expected_with(BosParser *parser, const char *what, const char *advice)
 {
     const BosToken *token = parser->at;
     if (token->kind == TOKEN_STRAY)
         return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", token->spot,
                           "%s is not part of BOS; outside comments it has only ASCII letters and marks",
                           bos_describe(parser->heap, token));
-    return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", token->spot, "expected %s, not %s", what,
-                      bos_describe(parser->heap, token));
+    return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", token->spot, "expected %s, not %s%s", what,
+                      bos_describe(parser->heap, token), advice);
+}
+
+bool bos_expected(BosParser *parser, const char *what)
+{
+    return bos_expected_with(parser, what, "");
 }
 
 bool bos_expect(BosParser *parser, char mark)
@@ -28,7 +33,7 @@ bool bos_expect(BosParser *parser, char mark)
         return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", last->spot, "expected '%c' after %s",
                           mark, bos_describe(parser->heap, last));
     }
-    return bos_expected(parser, (const char[]){'\'', mark, '\'', '\0'});
+    return bos_expected_with(parser, (const char[]){'\'', mark, '\'', '\0'}, bos_advice(parser, mark));
 }
 
 bool bos_expect_word(BosParser *parser, BosWord word)
@@ -259,6 +264,21 @@ static void offer_names(Suggestion *suggestion, const Slices *names)
         suggestion_offer(suggestion, *name);
 }
 
+/* For a name that is not a value here, but is known as something else. NULL for any other. */
+static const char *explain_value_name(const BosParser *parser, const BosSymbol *symbol)
+{
+    int32_t index;
+    if (symbol->folded->script)
+        return "; it is a script, and a call has no value: pass the answer through a static-var";
+    if (!cob_value_index(symbol->text, &index) ||
+        !slice_equal(symbol->text, slice_of(cob_value(index)->name)))
+        return NULL;
+    return slice_format(parser->heap,
+                        "; include the header that defines it, often exptype.h, or add '#define %s %d'",
+                        symbol->text.bytes, index)
+        .bytes;
+}
+
 static void report_unknown(BosParser *parser, const CobInstruction *instruction, BosSymbol *symbol)
 {
     CobFile *file = parser->file;
@@ -281,8 +301,10 @@ static void report_unknown(BosParser *parser, const CobInstruction *instruction,
     }
     if (instruction->opcode != COB_POP_STATIC && cob_opcodes[instruction->opcode].operands != COB_COUNTED)
         offer_names(&suggestion, &file->pieces);
+    const char *advice = instruction->opcode == COB_PUSH_STATIC ? explain_value_name(parser, symbol) : NULL;
     cob_report(file, SEVERITY_ERROR, code, instruction->spot, "'%.*s' is not %s%s",
-               SLICE_FORMAT(symbol->text), what, suggestion_text(parser->heap, &suggestion));
+               SLICE_FORMAT(symbol->text), what,
+               advice ? advice : suggestion_text(parser->heap, &suggestion));
 }
 
 static void resolve_name(BosParser *parser, CobInstruction *instruction)

@@ -51,8 +51,17 @@ static inline void bos_emit(BosParser *parser, CobOpcode opcode, int32_t first, 
     VECTOR_PUSH(parser->heap, &parser->file->code, (CobInstruction){opcode, first, second, spot});
 }
 
+/* What to add to a message that the mark `wanted`, or with 0 a value, is not in hand; often "". */
+const char *bos_advice(const BosParser *parser, char wanted);
+/* Reports a statement that starts at `first` with `name`, and is neither a command nor an assignment. */
+bool bos_refuse_statement(BosParser *parser, const BosToken *first, Slice name);
+/* Whether a call-script or a start-script begins here. */
+bool bos_is_call(const BosToken *at);
+void bos_offer_commands(Suggestion *suggestion);
+
 /* Reports that `what` was due at the token in hand. */
 bool bos_expected(BosParser *parser, const char *what);
+bool bos_expected_with(BosParser *parser, const char *what, const char *advice);
 bool bos_expect(BosParser *parser, char mark);
 bool bos_expect_word(BosParser *parser, BosWord word);
 /* NULL after an error. */

@@ -32,14 +32,8 @@ static bool parse_assignment(BosParser *parser)
         bos_emit_variable(parser, name, false);
         bos_emit(parser, COB_PUSH_CONSTANT, 1, 0, first->spot);
         bos_emit(parser, first->kind == '+' ? COB_ADD : COB_SUBTRACT, 0, 0, first->spot);
-    } else if (parser->at->kind == '(') {
-        return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", name->spot,
-                          "'%.*s' is not a macro; to run a script, write call-script or start-script before "
-                          "it, and to define one, close the script above with '}'",
-                          SLICE_FORMAT(name->symbol->text));
     } else if (!bos_match(parser, '=')) {
-        return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", name->spot,
-                          "'%.*s' is not a command, and no '=' follows it", SLICE_FORMAT(name->symbol->text));
+        return bos_refuse_statement(parser, first, name->symbol->text);
     } else if (!bos_parse_expression(parser)) {
         return false;
     }
@@ -115,6 +109,15 @@ static void parse_while(BosParser *parser, CobSpot spot)
     parse_loop_body(parser, good, top, parser->file->code.count, spot);
 }
 
+/* Goes to the line's last ')', past each ';' that would end any other faulty statement. */
+static void skip_head(BosParser *parser)
+{
+    for (const BosToken *at = parser->at;
+         !at->starts_line && at->kind != '{' && at->kind != '}' && at->kind != TOKEN_END; at++)
+        if (at->kind == ')')
+            parser->at = at;
+}
+
 /* for = "for" "(" assignment ";" expression ";" assignment [";"] ")" statement */
 static void parse_for(BosParser *parser, CobSpot spot)
 {
@@ -126,6 +129,8 @@ static void parse_for(BosParser *parser, CobSpot spot)
     if (good && parser->at->kind == ';' && parser->at[1].kind == ')')
         parser->at++;
     good = good && bos_expect(parser, ')');
+    if (!good)
+        skip_head(parser);
     parse_loop_body(parser, good, top, step, spot);
 }
 

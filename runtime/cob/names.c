@@ -100,8 +100,12 @@ bool cob_resolve(Model *model, Slice name, Place *place)
                unknown(model, "value", name, &(Map){0});
     }
     const MapEntry *cell = cob_find_caseless(model->heap, &type->statics, name);
-    if (!cell && cob_find_caseless(model->heap, &type->pieces, name))
-        return resolve_piece(model, type, name, SLICE(""), place);
+    if (!cell && cob_find_caseless(model->heap, &type->pieces, name)) {
+        vm_fail(model->vm, "unknown-name",
+                "'%.*s' is a piece; add .x, .y, .z, .x-angle, .y-angle, .z-angle or .visible",
+                SLICE_FORMAT(name));
+        return false;
+    }
     if (!cell)
         return unknown(model, "static", name, &type->statics);
     place->details[DETAIL_NUMBER] = (int32_t)cell->number;
