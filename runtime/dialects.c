@@ -6,11 +6,7 @@
 #include "runtime/wolf/wolf.h"
 
 const Dialect *const dialects[] = {
-    &cob_dialect,
-    &erm_dialect,
-    &qsp_dialect,
-    &wolf_dialect,
-    NULL,
+    &cob_dialect, &erm_dialect, &qsp_dialect, &wolf_dialect, NULL,
 };
 
 const Dialect *dialect_named(Slice name)

@@ -40,7 +40,7 @@ struct Session {
     bool in_mid_line, to_terminal;
     bool paused;
     uint64_t inherited_errors; /* of the run that a loaded snapshot was taken in */
-    bool leaving; /* the player is, so the pause that follows is no fault */
+    bool leaving;              /* the player is, so the pause that follows is no fault */
 };
 
 /* --set, --call, --fire, --choose, --input, --events, --bind, --load and the like. */

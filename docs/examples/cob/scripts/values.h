@@ -1,3 +1,3 @@
-#define HEALTH  4
+#define HEALTH 4
 #define SHATTER 1
-#define FALL    4
+#define FALL 4
