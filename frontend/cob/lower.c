@@ -80,12 +80,14 @@ static IrOperand reach_target(CobLowering *lowering, uint32_t at)
     return target->label;
 }
 
-/* `values` has the script's value, and room for its results; those from `known` on are its own locals. */
-static void emit_return(CobLowering *lowering, IrOperand *values, uint32_t known)
+/* The parameters come before the value, so that they need not move. Those from `known` on are its own locals.
+ */
+static void emit_return(CobLowering *lowering, IrOperand value, const IrOperand *parameters, uint32_t known)
 {
     uint32_t count = lowering->builder.function->registers[IR_CLASS_RAW].results;
-    for (uint32_t i = known; i < count; i++)
-        values[i] = slot_at(lowering, i - 1);
+    IrOperand values[COB_MOST_RESULTS + 1];
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = i == count - 1 ? value : i < known ? parameters[i] : slot_at(lowering, i);
     ir_emit(&lowering->builder, IR_RETURN, values, count);
 }
 
@@ -101,7 +103,7 @@ static void run_on(CobLowering *lowering)
     for (uint32_t i = 0; i <= next->results; i++)
         values[i] = ir_new_raw(&lowering->builder);
     ir_call(&lowering->builder, next->entry, values, 1 + next->results, lowering->slots.items, next->locals);
-    emit_return(lowering, values, 1 + next->results);
+    emit_return(lowering, values[next->results], values, next->results);
 }
 
 static void lower_jump(CobLowering *lowering, const CobInstruction *jump)
@@ -167,7 +169,7 @@ static void lower_instruction(CobLowering *lowering, const CobScript *script, ui
         lower_jump(lowering, instruction);
         break;
     case COB_RETURN:
-        emit_return(lowering, (IrOperand[1 + COB_MOST_RESULTS]){cob_pop(lowering)}, 1);
+        emit_return(lowering, cob_pop(lowering), NULL, 0);
         break;
     case COB_UNKNOWN:
         cob_call_builtin(lowering, "end-thread", NULL, NULL, 0);
@@ -257,9 +259,9 @@ static void lower_foreign(CobLowering *lowering, uint32_t argument_count)
     IrOperand arguments[1 + COB_MOST_LOCALS] = {ir_text(lowering->module, *lowering->plan->foreign)};
     for (uint32_t i = 0; i < argument_count; i++)
         arguments[1 + i] = slot_at(lowering, i);
-    IrOperand values[1 + COB_MOST_RESULTS] = {ir_new_raw(&lowering->builder)};
-    cob_call_builtin(lowering, FOREIGN_BUILTIN, values, arguments, 1 + argument_count);
-    emit_return(lowering, values, 1);
+    IrOperand value = ir_new_raw(&lowering->builder);
+    cob_call_builtin(lowering, FOREIGN_BUILTIN, &value, arguments, 1 + argument_count);
+    emit_return(lowering, value, NULL, 0);
 }
 
 static void lower_function(CobLowering *lowering, uint32_t index, IrOperand function)

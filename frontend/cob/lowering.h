@@ -24,7 +24,7 @@ typedef struct CobEntry {
 /* What is known of a script before any is lowered. */
 typedef struct CobPlan {
     uint32_t locals;
-    uint32_t results;   /* the parameters that it returns after its value */
+    uint32_t results;   /* the parameters that it returns before its value */
     uint32_t arguments; /* the most that a call passes */
     uint32_t next;      /* 1 + the script that it runs on into, or 0 */
     bool called, flares;

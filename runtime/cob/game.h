@@ -194,13 +194,20 @@ static inline int32_t cob_argument(const Value *arguments, uint32_t count, uint3
     return index < count ? value_integer(arguments[index]) : 0;
 }
 
+/* Of a finished task. */
+static inline Value cob_returned_value(const Task *task)
+{
+    uint32_t results = task->routine->results[IR_CLASS_RAW];
+    return integer_value(LIKELY(results) ? task->raw_stack[results - 1] : 0);
+}
+
 /* Gives a finished task's value, and at most COB_MOST_RESULTS of its final parameters. Returns how many. */
 static inline uint32_t cob_take_results(const Task *task, Value *value, Value *parameters)
 {
     uint32_t results = task->routine->results[IR_CLASS_RAW], count = 0;
-    *value = integer_value(results ? task->raw_stack[0] : 0);
+    *value = cob_returned_value(task);
     for (; count < COB_MOST_RESULTS && count + 1 < results; count++)
-        parameters[count] = integer_value(task->raw_stack[count + 1]);
+        parameters[count] = integer_value(task->raw_stack[count]);
     return count;
 }
 

@@ -71,7 +71,7 @@ void cob_end_thread(CobGame *game, CobUnit *unit, CobThread *thread, bool return
     uint32_t slot = slot_of(unit, thread);
     if (UNLIKELY(game->model->has_host))
         notify(game, task, returned ? "thread-return" : "thread-kill",
-               returned ? task_result(task, 0) : NO_VALUE);
+               returned ? cob_returned_value(task) : NO_VALUE);
     if (task == unit->waking)
         unit->waking = NULL;
     if (task == game->running)
