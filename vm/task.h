@@ -25,7 +25,10 @@ struct Task {
 
     const Routine *routine; /* the one that it started in */
     const Instruction *next;
-    bool past_next;   /* it stopped after that instruction, and not before it */
+    bool past_next; /* it stopped after that instruction, and not before it */
+    /* Past what is worth keeping as the spare task. Beside `held`, the two would be tested by one load, which
+     * stalls on the store to `held` just before. */
+    bool grown;
     int32_t prepaid;  /* fuel charged on stopping, which its code will charge again */
     int32_t refunded; /* by forward jumps, beyond what `commands` could give back */
     int32_t *raw_stack, *raw_frame, *raw_end;
@@ -36,7 +39,6 @@ struct Task {
     uint32_t number; /* in the snapshot that is being written */
     bool held;       /* by whoever is running it, who frees it if it is killed meanwhile */
     bool observed;   /* the observer's own; a new task has it false */
-    bool grown;      /* past what is worth keeping as the spare task */
     Task *next_task, *previous_task;
 };
 
@@ -81,27 +83,37 @@ static inline bool task_holds_references(const Task *task)
 {
     /* Two at a time, as the stack's size is a multiple of HEAP_GRAIN. */
     const Value *pair = task->reference_stack;
-    while (!(pair[0] | pair[1]))
-        if ((pair += 2) == task->reference_end)
+    while (LIKELY(!(pair[0] | pair[1])))
+        if (LIKELY((pair += 2) == task->reference_end))
             return false;
     return true;
+}
+
+/* The newest task, if it has finished, is nearly fit to be the spare as it stands. A caller that has tested
+ * this may use task_keep_as_spare() for task_destroy(), and then needs no stack frame. */
+static inline bool task_can_be_spare(const Task *task)
+{
+    return task->status == TASK_FINISHED && !task->held && !task->grown && !task->undo.count &&
+           !task->previous_task && !task->vm->spare_task && !task_holds_references(task);
+}
+
+static inline void task_keep_as_spare(Task *task)
+{
+    task->call_top = task->calls + 1;
+    task->vm->spare_task = task;
+    task->vm->tasks = task->next_task;
+    if (task->next_task)
+        task->next_task->previous_task = NULL;
 }
 
 /* Undoes the task's log and frees it. This is safe at any time, even from the task's own built-in: a held
  * task stops there and is freed by its holder, and the caller never hears of it again. */
 static inline void task_destroy(Task *task)
 {
-    /* The newest task, if it has finished, is nearly fit to be the spare as it stands. */
-    if (UNLIKELY(!task || task->status != TASK_FINISHED || task->held || task->grown || task->undo.count ||
-                 task->previous_task || task->vm->spare_task || task_holds_references(task))) {
+    if (LIKELY(task && task_can_be_spare(task)))
+        task_keep_as_spare(task);
+    else
         task_destroy_slowly(task);
-        return;
-    }
-    task->call_top = task->calls + 1;
-    task->vm->spare_task = task;
-    task->vm->tasks = task->next_task;
-    if (task->next_task)
-        task->next_task->previous_task = NULL;
 }
 
 /* Runs the task until it ends, waits or fails, until the VM's fuel is spent or it is interrupted, or until

@@ -22,7 +22,7 @@ struct HeapBudget {
     size_t used, limit;
     bool hit_limit;
     bool refused; /* the allocator turned down the last request for more */
-    jmp_buf *escape;
+    HeapEscape *escape;
 };
 
 typedef struct RootHeap {
@@ -112,9 +112,9 @@ void heap_destroy(Heap *heap)
 bool heap_protect(Heap *heap, void (*work)(void *context), void *context)
 {
     HeapBudget *const budget = heap->budget;
-    jmp_buf *const outer = budget->escape;
-    jmp_buf escape;
-    if (setjmp(escape)) {
+    HeapEscape *const outer = budget->escape;
+    HeapEscape escape;
+    if (ESCAPE_SET(escape)) {
         budget->escape = outer;
         return false;
     }
@@ -124,16 +124,17 @@ bool heap_protect(Heap *heap, void (*work)(void *context), void *context)
     return true;
 }
 
-jmp_buf **heap_escape(Heap *heap)
+HeapEscape **heap_escape(Heap *heap)
 {
     return &heap->budget->escape;
 }
 
-static _Noreturn void escape(Heap *heap)
+/* Not inline, since ESCAPE_TAKE may not share a function with ESCAPE_SET. */
+static _Noreturn __attribute__((noinline)) void escape(Heap *heap)
 {
     if (!heap->budget->escape)
         abort(); /* every entry to the library is protected, so this is a fault in the library */
-    longjmp(*heap->budget->escape, 1);
+    ESCAPE_TAKE(*heap->budget->escape);
 }
 
 void heap_exhaust(Heap *heap)

@@ -62,8 +62,20 @@ void heap_destroy(Heap *heap);
 
 /* Runs `work`, and returns false if it ran out of memory in `heap` or in a relative of it. */
 bool heap_protect(Heap *heap, void (*work)(void *context), void *context);
-/* Where heap_protect() keeps its jump, for a caller that has no time for it and calls setjmp() itself. */
-jmp_buf **heap_escape(Heap *heap);
+
+/* The C library's setjmp() would be a tenth of a host's call into a script. gcc's own saves three words. */
+#if defined(__x86_64__) && defined(__linux__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+typedef void *HeapEscape[5];
+#define ESCAPE_SET(escape) __builtin_setjmp(escape)
+#define ESCAPE_TAKE(escape) __builtin_longjmp(escape, 1)
+#else
+typedef jmp_buf HeapEscape;
+#define ESCAPE_SET(escape) setjmp(escape)
+#define ESCAPE_TAKE(escape) longjmp(escape, 1)
+#endif
+
+/* Where heap_protect() keeps its jump, for a caller that has no time for it and uses ESCAPE_SET itself. */
+HeapEscape **heap_escape(Heap *heap);
 /* Leaves for the innermost heap_protect(), as an allocation over the limit does. */
 _Noreturn void heap_exhaust(Heap *heap);
 /* Bytes that the whole family holds from the allocator, and its limit. */

@@ -82,29 +82,22 @@ static __attribute__((noinline)) ModvmStatus call_in_general(Runtime *runtime, M
     return runtime_enter(runtime, call_routine, &(Call){routine, arguments, count});
 }
 
-/* The usual call, of an idle VM with a few whole numbers. It is runtime_enter() and call_routine() in one, as
- * their layers would take as long as all the rest. */
-static __attribute__((noinline)) ModvmStatus
-call_with_numbers(Runtime *volatile runtime, const Target *target, const Value *numbers, uint32_t count)
+/* Apart from its caller, where the escape would keep every variable in memory. */
+static __attribute__((noinline)) ModvmStatus call_when_idle(Runtime *runtime, const Target *target,
+                                                            uint32_t count, HeapEscape *escape)
 {
-    jmp_buf escape;
-    ModvmStatus status = MODVM_NO_MEMORY;
-    if (setjmp(escape) == 0) {
-        Runtime *const entered = runtime;
-        Model *model = target->model;
-        *entered->escape = &escape;
-        entered->entries = 1;
-        status = run_call(entered, model,
-                          model->prepared->dialect->begin_call(model, &target->callee, numbers, count), 0);
-    } else {
-        runtime_break(runtime);
-    }
-    Runtime *const left = runtime;
-    *left->escape = NULL;
-    left->entries = 0;
-    return left->broken ? MODVM_NO_MEMORY : status;
+    Model *model = target->model;
+    *runtime->escape = escape;
+    runtime->entries = 1;
+    Task *task = model->prepared->dialect->begin_call(model, &target->callee, runtime->numbers, count);
+    ModvmStatus status = run_call(runtime, model, task, 0);
+    *runtime->escape = NULL;
+    runtime->entries = 0;
+    return runtime->broken ? MODVM_NO_MEMORY : status;
 }
 
+/* The usual call, of an idle VM with a few whole numbers. It is runtime_enter() and call_routine() in one, as
+ * their layers would take as long as all the rest. */
 ModvmStatus modvm_call(ModvmVm *vm, ModvmHandle routine, const ModvmValue *arguments, uint32_t count)
 {
     if (UNLIKELY(vm->entries || vm->broken || runtime_is_paused(vm) || routine >= vm->targets.count ||
@@ -115,7 +108,13 @@ ModvmStatus modvm_call(ModvmVm *vm, ModvmHandle routine, const ModvmValue *argum
             return call_in_general(vm, routine, arguments, count);
         vm->numbers[i] = integer_value(arguments[i].integer);
     }
-    return call_with_numbers(vm, &vm->targets.items[routine], vm->numbers, count);
+    HeapEscape escape;
+    if (ESCAPE_SET(escape) == 0)
+        return call_when_idle(vm, &vm->targets.items[routine], count, &escape);
+    runtime_break(vm);
+    *vm->escape = NULL;
+    vm->entries = 0;
+    return MODVM_NO_MEMORY;
 }
 
 typedef struct Result {

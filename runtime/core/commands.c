@@ -47,11 +47,15 @@ offer(Model *model, const char *name, const Value *arguments, uint32_t count, bo
 {
     ModvmValue values[FEW_ARGUMENTS];
     ModvmCommand command = {model->prepared->dialect->frontend->name, name, values, count, is_notice};
+    if (UNLIKELY(count > FEW_ARGUMENTS))
+        return offer_any_values(model, &command, arguments);
+    Value kinds = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (UNLIKELY(i == FEW_ARGUMENTS || value_kind(arguments[i]) > VALUE_INTEGER))
-            return offer_any_values(model, &command, arguments);
+        kinds |= arguments[i];
         number_to_host(arguments[i], &values[i]);
     }
+    if (UNLIKELY(value_kind(kinds) > VALUE_INTEGER))
+        return offer_any_values(model, &command, arguments);
     return call_callback(model, &command);
 }
 

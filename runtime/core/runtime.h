@@ -102,10 +102,10 @@ struct ModvmVm {
     VECTOR(Activation) activations;
     Model *scheduling; /* whose request is in hand */
     Sweep sweep;
-    uint32_t entries;   /* calls of the interface under way */
-    uint32_t answering; /* `entries` when the command callback in hand was called, else 0 */
-    jmp_buf **escape;   /* the heap's */
-    bool broken;        /* memory ran out, perhaps with a model half changed */
+    uint32_t entries;    /* calls of the interface under way */
+    uint32_t answering;  /* `entries` when the command callback in hand was called, else 0 */
+    HeapEscape **escape; /* the heap's */
+    bool broken;         /* memory ran out, perhaps with a model half changed */
 
     VECTOR(Variable) variables; /* by handle */
     VECTOR(Target) targets;     /* likewise */
@@ -204,11 +204,10 @@ bool model_drop_reply(Model *model, const char *name);
  * processor. */
 static inline void number_to_host(Value value, ModvmValue *result)
 {
-    result->kind = value == NO_VALUE ? MODVM_NOTHING : MODVM_INTEGER;
+    _Static_assert(MODVM_NOTHING == (int)VALUE_NOTHING && MODVM_INTEGER == (int)VALUE_INTEGER, "kinds agree");
+    result->kind = (int32_t)value_kind(value);
     result->integer = (int32_t)(value >> 32);
-    result->real = 0;
-    result->length = 0;
-    result->text = NULL;
+    memset((char *)result + offsetof(ModvmValue, real), 0, sizeof *result - offsetof(ModvmValue, real));
 }
 
 const char *model_encoding(const Model *model);

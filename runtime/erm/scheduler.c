@@ -50,17 +50,21 @@ static Task *start_event(Model *model, const ErmRoutine *event, const Value *arg
     return start_task(model, event->routine, passed, passed_count, depth);
 }
 
-static inline __attribute__((always_inline)) void end_task(Model *model, Task *task)
+/* Most tasks leave only their own scope, with nothing in it. */
+static inline bool leaves_empty_scope(const ErmState *state, const Task *task)
 {
-    ErmState *state = erm_state(model);
     uint32_t depth = (uint32_t)task->tags[SCOPE_TAG];
     const ErmScope *own = state->scopes.count - (uint64_t)depth == 1 ? &state->scopes.items[depth] : NULL;
-    /* Most tasks leave only their own scope, with nothing in it. */
-    if (own && !own->flags && own->temporaries == state->temporaries.count &&
-        own->owned == state->owned.count)
-        state->scopes.count = depth;
+    return own && !own->flags && own->temporaries == state->temporaries.count &&
+           own->owned == state->owned.count;
+}
+
+static void end_task(Model *model, Task *task)
+{
+    if (leaves_empty_scope(erm_state(model), task))
+        erm_state(model)->scopes.count--;
     else
-        erm_rewind(model, depth);
+        erm_rewind(model, (uint32_t)task->tags[SCOPE_TAG]);
     task_destroy(task);
 }
 
@@ -312,7 +316,7 @@ Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments,
 
 /* ERM returns through its arguments. The call's own value is the first x that the function sets after those
  * it was given, or else the last that it sets. Where it sets several, result n is xn. */
-static __attribute__((noinline)) Value take_results(Model *model, const Task *task, uint32_t outputs)
+static Value take_results(Model *model, const Task *task, uint32_t outputs)
 {
     uint32_t given = (uint32_t)task->tags[CALL_TAG] & 0xFF;
     MoreResults *more = model->more_results;
@@ -329,12 +333,29 @@ static __attribute__((noinline)) Value take_results(Model *model, const Task *ta
     return value;
 }
 
-Value erm_end_call(Model *model, Task *task)
+static uint32_t outputs_of(const Task *task)
 {
-    uint32_t outputs = task->status == TASK_FINISHED ? (uint32_t)task->tags[CALL_TAG] >> 8 & ERM_X_BITS : 0;
+    return (uint32_t)task->tags[CALL_TAG] >> 8 & ERM_X_BITS;
+}
+
+static __attribute__((noinline)) Value end_any_call(Model *model, Task *task)
+{
+    uint32_t outputs = task->status == TASK_FINISHED ? outputs_of(task) : 0;
     Value value = outputs ? integer_value(value_integer(task_result(task, 0))) : NO_VALUE;
     if (outputs & (outputs - 1))
         value = take_results(model, task, outputs);
     end_task(model, task);
+    return value;
+}
+
+Value erm_end_call(Model *model, Task *task)
+{
+    ErmState *state = erm_state(model);
+    uint32_t outputs = outputs_of(task);
+    if (UNLIKELY(!task_can_be_spare(task) || outputs & (outputs - 1) || !leaves_empty_scope(state, task)))
+        return end_any_call(model, task);
+    Value value = outputs ? integer_value(value_integer(task_result(task, 0))) : NO_VALUE;
+    state->scopes.count--;
+    task_keep_as_spare(task);
     return value;
 }

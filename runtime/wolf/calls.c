@@ -105,19 +105,34 @@ bool wolf_find_routine(Model *model, Slice name, Callee *callee)
     return true;
 }
 
-Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+static inline __attribute__((always_inline)) Task *begin_event(Model *model, const Callee *callee)
 {
-    int32_t *cells = model->vm->cells + callee->details[CALLEE_FIRST_CELL];
-    uint32_t passed = 0;
-    if (count <= (uint32_t)callee->details[CALLEE_MOST_NUMBERS])
-        for (; passed < count && value_kind(arguments[passed]) == VALUE_INTEGER; passed++)
-            cells[passed] = value_integer(arguments[passed]);
-    if (UNLIKELY(passed < count))
-        wolf_pass_inputs(model->state, callee->details[CALLEE_EVENT], arguments, count);
     Task *task = task_create(model->vm, callee->routine, NULL, 0);
     task->tags[0] = callee->details[CALLEE_EVENT];
     task->tags[1] = *wolf_caller(model->state);
     return task;
+}
+
+static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee *callee,
+                                                      const Value *arguments, uint32_t count)
+{
+    wolf_pass_inputs(model->state, callee->details[CALLEE_EVENT], arguments, count);
+    return begin_event(model, callee);
+}
+
+Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+{
+    if (UNLIKELY(count > (uint32_t)callee->details[CALLEE_MOST_NUMBERS]))
+        return begin_any_call(model, callee, arguments, count);
+    int32_t *cells = model->vm->cells + callee->details[CALLEE_FIRST_CELL];
+    for (uint32_t i = 0; i < count; i++) {
+        if (UNLIKELY(value_kind(arguments[i]) != VALUE_INTEGER))
+            return begin_any_call(model, callee, arguments, count);
+        cells[i] = value_integer(arguments[i]);
+    }
+    if (UNLIKELY(!task_is_at_hand(model->vm, callee->routine)))
+        return begin_any_call(model, callee, arguments, count);
+    return begin_event(model, callee);
 }
 
 Value wolf_end_call(Model *model, Task *task)
