@@ -28,6 +28,7 @@ static uint32_t find_extension(ProfileReader *reader, const YamlNode *node)
             return extension;
         suggestion_offer(&suggestion, id);
     }
+    suggestion_offer(&suggestion, SLICE("fidelity"));
     REFUSE(reader, node, "there is no script extension '%.*s'%s", SLICE_FORMAT(node->text),
            suggestion_text(reader->diagnostics->heap, &suggestion));
     return COB_EXTENSION_COUNT;
