@@ -71,11 +71,16 @@ static void undo_scope(QspLowering *lowering, const QspScope *scope)
     qsp_bind(lowering, done);
 }
 
-/* Undoes the scopes inside that of `block`. */
+/* Undoes the scopes inside that of `block`, which the outermost mark does for all. The routine is not
+ * tangled. */
 static void leave_scopes(QspLowering *lowering, const QspBlock *block)
 {
+    const QspScope *outermost = NULL;
     for (const QspScope *scope = lowering->scope; scope->block != block; scope = scope->outer)
-        undo_scope(lowering, scope);
+        if (scope->undoes)
+            outermost = scope;
+    if (outermost)
+        undo_scope(lowering, outermost);
 }
 
 static IrOperand search_of(QspLowering *lowering, QspScope *scope)
@@ -248,8 +253,19 @@ static IrOperand label_function(QspLowering *owner)
     return function;
 }
 
+static void search_for(QspLowering *lowering, int32_t label)
+{
+    QSP_EMIT(lowering, IR_MOVE, lowering->wanted_label, ir_integer(label));
+    QSP_EMIT(lowering, IR_JUMP, search_of(lowering, lowering->scope));
+}
+
+/* A search that finds nothing leaves every block. */
 static void lower_exit(QspLowering *lowering)
 {
+    if (lowering->routine->tangled) {
+        search_for(lowering, -1);
+        return;
+    }
     leave_scopes(lowering, lowering->routine->body);
     QSP_EMIT(lowering, IR_JUMP, lowering->exit);
 }
@@ -297,8 +313,7 @@ static void lower_jump(QspLowering *lowering, const QspStatement *jump)
     } else if (!label) {
         trap_missing_label(lowering, qsp_constant(lowering, jump->value->text));
     } else if (routine->tangled) {
-        QSP_EMIT(lowering, IR_MOVE, lowering->wanted_label, ir_integer((int32_t)label->name));
-        QSP_EMIT(lowering, IR_JUMP, search_of(lowering, lowering->scope));
+        search_for(lowering, (int32_t)label->name);
     } else {
         leave_scopes(lowering, label->block);
         QSP_EMIT(lowering, IR_JUMP, label_of(lowering, label));

@@ -31,6 +31,39 @@ void qsp_lower_show(QspLowering *lowering, QspExpression *expression)
     qsp_bind(lowering, done);
 }
 
+static IrOperand source_constant(QspLowering *lowering, QspActionSource *source)
+{
+    if (source->constant.kind != IR_ABSENT)
+        return source->constant;
+    Heap *heap = lowering->unit->heap;
+    UnitBuffer whole = {0};
+    qsp_append(heap, &whole, source->before);
+    qsp_append(heap, &whole, source->text);
+    qsp_append(heap, &whole, source->after);
+    source->constant = qsp_constant(lowering, qsp_buffer_units(&whole));
+    VECTOR_FREE(heap, &whole);
+    return source->constant;
+}
+
+/* A nested action's source is cut from the outermost one's, so that a module holds each line once. */
+static IrOperand lower_source(QspLowering *lowering, QspActionSource *source)
+{
+    if (!source->within || !source->text.length)
+        return source_constant(lowering, source);
+    QspActionSource *outer = &source->within->source;
+    size_t offset = outer->before.length + (size_t)(source->text.units - outer->text.units);
+    IrOperand text =
+        qsp_builtin(lowering, "mid", QSP_TEXT,
+                    IR_OPERANDS(source_constant(lowering, outer), ir_integer((int32_t)offset + 1),
+                                ir_integer((int32_t)source->text.length)));
+    if (!source->after.length)
+        return text;
+    IrOperand whole = qsp_new_register(lowering, QSP_TEXT);
+    QSP_EMIT(lowering, IR_JOIN, whole, qsp_constant(lowering, source->before), text,
+             qsp_constant(lowering, source->after));
+    return whole;
+}
+
 /* Code made at run time may be gone when its action is chosen, so that action is compiled from its source. */
 static void lower_action(QspLowering *lowering, QspExpression *command)
 {
@@ -39,9 +72,8 @@ static void lower_action(QspLowering *lowering, QspExpression *command)
     qsp_lower_operands(lowering, command, 0, values);
     IrOperand function =
         unit->kind == QSP_UNIT_FRAGMENT ? ir_integer(0) : qsp_function_of(unit, command->callee, false);
-    qsp_builtin_effect(lowering, "act",
-                       IR_OPERANDS(values[0].operand, values[1].operand,
-                                   qsp_constant(lowering, command->callee->source), function));
+    IrOperand source = lower_source(lowering, &command->callee->source);
+    qsp_builtin_effect(lowering, "act", IR_OPERANDS(values[0].operand, values[1].operand, source, function));
 }
 
 /* Calls a built-in that gives nothing where there is no more to do; the label stands after the rest. */

@@ -1,6 +1,11 @@
 /* Routines, and the statements that govern others: IF, LOOP and ACT, on one line or as blocks. */
 #include "frontend/qsp/parser.h"
 
+enum {
+    /* The lines of an action that a JUMP can enter are compiled again for each routine around it. */
+    DEEPEST_ENTERED_ACTION = 8
+};
+
 /* What a statement governs: the rest of its line, or some lines below. */
 typedef struct Body {
     const QspPiece *first, *end;
@@ -177,21 +182,16 @@ static Units as_shown(const QspParser *parser, const uint16_t *start, const uint
     return (Units){parser->shown + (start - parser->prepared), (size_t)(end - start)};
 }
 
-/* An action's lines as CURACTS gives them after the colon. */
-static Units source_of_lines(QspParser *parser, uint32_t first, uint32_t end)
+static void set_source_to_lines(const QspParser *parser, QspActionSource *source, uint32_t first,
+                                uint32_t end)
 {
     const QspLine *lines = parser->lines.items;
-    Units text =
-        first < end ? as_shown(parser, lines[first].text.units, qsp_end(lines[end - 1].text)) : (Units){0};
-    if (end - first == 1 && text.length)
-        return text;
-    UnitBuffer source = {0};
-    if (end - first > 1) {
-        qsp_append(parser->heap, &source, QSP_LINE_BREAK);
-        qsp_append(parser->heap, &source, text);
-    }
-    qsp_append(parser->heap, &source, QSP_UNITS("\r\nEND"));
-    return qsp_buffer_units(&source);
+    if (first < end)
+        source->text = as_shown(parser, lines[first].text.units, qsp_end(lines[end - 1].text));
+    if (end - first > 1)
+        source->before = QSP_LINE_BREAK;
+    if (end - first > 1 || !source->text.length)
+        source->after = QSP_UNITS("\r\nEND");
 }
 
 static Slice action_name(QspParser *parser, const QspExpression *caption)
@@ -229,20 +229,24 @@ static void parse_action(QspParser *parser, const QspPiece *piece, Body body)
         qsp_add_routine(parser->unit, QSP_ACTION, name, (QspCode){.position = parser->statement});
     command->callee = parser->routine = action;
     /* A JUMP outside finds the labels of a block, but not one in the middle of a line. */
-    action->labels = body.has_lines ? owner->labels : HEAP_NEW(parser->heap, QspLabels);
+    bool can_be_entered = ++parser->action_depth <= DEEPEST_ENTERED_ACTION && body.has_lines;
+    action->labels = can_be_entered ? owner->labels : HEAP_NEW(parser->heap, QspLabels);
     action->body = open_block(parser);
+    statement->body = can_be_entered ? action->body : NULL;
+    if (owner->kind == QSP_ACTION)
+        action->source.within = owner->source.within ? owner->source.within : owner;
     if (body.has_lines) {
-        statement->body = action->body;
-        action->source = source_of_lines(parser, body.first_line, body.end_line);
+        set_source_to_lines(parser, &action->source, body.first_line, body.end_line);
     } else if (body.first < body.end) {
         Units text =
             qsp_between(qsp_end(piece->rest) + 1, qsp_end(body.end[-1].rest) + body.end[-1].has_colon);
-        action->source = as_shown(parser, text.units, qsp_end(text));
+        action->source.text = as_shown(parser, text.units, qsp_end(text));
         mark_label(parser, text);
     }
     fill_block(parser, body);
     close_block(parser);
     parser->routine = owner;
+    parser->action_depth--;
 }
 
 static void parse_pieces(QspParser *parser, const QspPiece *first, const QspPiece *end)
@@ -396,7 +400,7 @@ static void parse_routine(QspUnit *unit, QspRoutine *routine)
         parse_base(&parser, routine->location);
     qsp_split_lines(&parser);
     if (routine->kind == QSP_ACTION)
-        routine->source = source_of_lines(&parser, 0, parser.lines.count);
+        set_source_to_lines(&parser, &routine->source, 0, parser.lines.count);
     parse_lines(&parser, 0, parser.lines.count);
     close_block(&parser);
     VECTOR_FREE(unit->heap, &parser.lines);

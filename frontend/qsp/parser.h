@@ -36,7 +36,7 @@ typedef struct QspParser {
 
     QspRoutine *routine;
     QspBlock *block;
-    uint32_t depth, generation, order;
+    uint32_t depth, action_depth, generation, order;
 
     const QspLine *line;
     const uint16_t *column_at; /* a place in the line whose column is known */

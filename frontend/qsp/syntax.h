@@ -135,6 +135,13 @@ typedef enum QspRoutineKind {
     QSP_FRAGMENT /* the text of a DYNAMIC or a link */
 } QspRoutineKind;
 
+/* What follows an action's colon in CURACTS. */
+typedef struct QspActionSource {
+    Units before, text, after;
+    QspRoutine *within; /* the outermost action whose `text` holds this one's, if there is one */
+    IrOperand constant;
+} QspActionSource;
+
 struct QspRoutine {
     QspRoutineKind kind;
     Slice name;
@@ -146,7 +153,7 @@ struct QspRoutine {
     QspBlock *body;
     QspLabels *labels;
     QspExpression *description;
-    Units source; /* of an action: what follows its colon in CURACTS */
+    QspActionSource source;
     Slice foreign;
     VECTOR(QspStatement *) jumps;
     bool tangled; /* a JUMP is computed, or enters a block */
