@@ -49,8 +49,10 @@ static RequestStatus start(const Request *request)
                                           : qsp_current_game(model)->locations.items[0].name;
     if (request->argument.length && !qsp_location_function(model, name))
         return REQUEST_UNKNOWN;
-    return qsp_head_for(model, name, NULL, 0, true) ? note_job(model, QSP_JOB_ARRIVE, 0, NO_VALUE)
-                                                    : REQUEST_FAILED;
+    /* Another dialect may have called a location already, and what that printed stays. */
+    bool restarts = qsp_state(model)->arrivals != 0;
+    return qsp_head_for(model, name, NULL, 0, restarts) ? note_job(model, QSP_JOB_ARRIVE, 0, NO_VALUE)
+                                                        : REQUEST_FAILED;
 }
 
 static RequestStatus choose(const Request *request)
