@@ -21,7 +21,7 @@ uint16_t qsp_upper_slowly(uint16_t unit)
     return unit == SHARP_S ? unit : (uint16_t)utf8proc_toupper(unit);
 }
 
-uint16_t qsp_lower(uint16_t unit)
+uint16_t qsp_lower_slowly(uint16_t unit)
 {
     return (uint16_t)utf8proc_tolower(unit);
 }

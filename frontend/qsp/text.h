@@ -41,7 +41,20 @@ static inline bool qsp_is_delimiter(uint16_t unit)
 }
 
 uint16_t qsp_upper_slowly(uint16_t unit);
-uint16_t qsp_lower(uint16_t unit);
+uint16_t qsp_lower_slowly(uint16_t unit);
+
+/* ASCII and Russian letters change case with no table. */
+static inline bool qsp_has_simple_case(uint16_t unit)
+{
+    return unit < 128 || (unit >= 0x410 && unit < 0x450);
+}
+
+static inline uint16_t qsp_lower(uint16_t unit)
+{
+    if (!qsp_has_simple_case(unit))
+        return qsp_lower_slowly(unit);
+    return (uint16_t)((unit >= 'A' && unit <= 'Z') || (unit >= 0x410 && unit < 0x430) ? unit + 32 : unit);
+}
 
 static inline uint16_t qsp_upper(uint16_t unit)
 {

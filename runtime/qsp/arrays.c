@@ -96,7 +96,7 @@ static void sort(const Sorter *sorter, Sorted *items, uint32_t count)
     uint32_t half = count / 2;
     sort(sorter, items, half);
     sort(sorter, items + half, count - half);
-    vm_charge(sorter->model->vm, 2 * (uint64_t)count);
+    vm_charge(sorter->model->vm, 3 * (uint64_t)count);
     const Sorted *left = memcpy(sorter->spare, items, half * sizeof *items);
     const Sorted *left_end = left + half;
     const Sorted *right = items + half;
@@ -154,21 +154,25 @@ static Value item_or_empty(const Table *table, int32_t item, QspType type)
 static uint32_t find_item(Model *model, const Table *table, uint32_t first, uint32_t end, Value sought,
                           QspType type)
 {
-    const String *text = value_string(sought);
-    uint32_t last = text->length - 1;
+    bool seeks_empty = qsp_identical(model, sought, qsp_value_as(NO_VALUE, type));
+    /* What is equal to `sought` with no more than a look. */
+    Value twin = seeks_empty ? NO_VALUE : sought;
+    const Value *items = table->items;
+    uint32_t held = end < table->count ? end : table->count;
     uint32_t item = first;
-    for (; item < end; item++) {
-        Value value = item_or_empty(table, (int32_t)item, type);
-        if (value == sought)
-            break;
-        /* Names in one list tend to differ at their ends. */
-        const String *other = value_string(value);
-        if (type != QSP_NUMBER && other->length == text->length &&
-            (!text->length || other->units[last] == text->units[last]) && qsp_identical(model, sought, value))
-            break;
+    if (type == QSP_NUMBER) {
+        while (item < held && items[item] != sought && items[item] != twin)
+            item++;
+    } else if (type == QSP_TEXT) {
+        while (item < held && items[item] != twin &&
+               !(value_kind(items[item]) == VALUE_STRING && qsp_same_text(model, sought, items[item])))
+            item++;
+    } else {
+        while (item < held && items[item] != twin && !qsp_identical(model, sought, items[item]))
+            item++;
     }
     vm_charge(model->vm, item - first);
-    return item;
+    return item < held || seeks_empty ? item : end;
 }
 
 QSP_BUILTIN(arrpos)
@@ -198,7 +202,7 @@ static Value extreme_of_array(Model *model, Value name, int direction)
     const Table *table = qsp_typed_table(model, variable);
     bool skips_empty = qsp_state(model)->legacy && variable.type == QSP_TEXT;
     Value best = NO_VALUE;
-    vm_charge(model->vm, 2 * (uint64_t)table->count);
+    vm_charge(model->vm, 3 * (uint64_t)table->count);
     for (uint32_t i = 0; i < table->count; i++) {
         Value item = item_or_empty(table, (int32_t)i, variable.type);
         if (qsp_is_of_type(item, variable.type) && !(skips_empty && !value_string(item)->length) &&
@@ -212,6 +216,7 @@ static Value extreme(Model *model, const Value *arguments, uint32_t count, int d
 {
     if (count == 1)
         return extreme_of_array(model, arguments[0], direction);
+    vm_charge(model->vm, 4 * (uint64_t)count);
     Value best = value_retain(arguments[0]);
     for (uint32_t i = 1; i < count; i++) {
         Value next = value_retain(arguments[i]);

@@ -5,6 +5,7 @@
 enum {
     MOST_FRAGMENTS = 4096,
     MOST_UNITS = 1 << 21,
+    WORK_OF_CALLING = 12,
     WORK_OF_COMPILING = 3000,
     WORK_OF_A_UNIT = 60
 };
@@ -83,5 +84,6 @@ int32_t qsp_compile_text(Model *model, Value text, const char *name)
 
 QSP_BUILTIN(compile)
 {
+    vm_charge(model->vm, WORK_OF_CALLING);
     return integer_value(qsp_compile_text(model, arguments[0], NULL));
 }

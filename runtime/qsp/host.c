@@ -244,6 +244,7 @@ static void gather_menu(Model *model, Menu *menu, const Table *items, int32_t st
     table_set(model->heap, &menu->captions, 0, empty_string_value());
     for (uint32_t i = start < 0 ? 0 : (uint32_t)start;
          i < items->count && (int32_t)menu->locations.count < most; i++) {
+        vm_charge(model->vm, 32);
         Value caption = NO_VALUE;
         Value location = NO_VALUE;
         split_menu_item(model, items->items[i], &caption, &location);

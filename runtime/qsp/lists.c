@@ -63,7 +63,7 @@ static int32_t find_action(Model *model, Value name)
     Value key = qsp_scratch_folded(model, value_units(name));
     vm_charge(model->vm, state->actions.count);
     for (uint32_t i = 0; i < state->actions.count; i++)
-        if (qsp_identical(model, state->actions.items[i].key, key))
+        if (qsp_same_text(model, state->actions.items[i].key, key))
             return (int32_t)i;
     return -1;
 }
@@ -180,7 +180,7 @@ static QspObject *next_object(Model *model, Value key, uint32_t *index)
     const QspState *state = qsp_state(model);
     for (; *index < state->objects.count; ++*index) {
         vm_charge(model->vm, 1);
-        if (qsp_identical(model, state->objects.items[*index].key, key))
+        if (qsp_same_text(model, state->objects.items[*index].key, key))
             return &state->objects.items[*index];
     }
     return NULL;
@@ -273,7 +273,7 @@ QSP_BUILTIN(resetobj)
     Value key = count ? qsp_scratch_folded(model, value_units(arguments[0])) : NO_VALUE;
     vm_charge(model->vm, qsp_state(model)->objects.count);
     VECTOR_EACH (QspObject, object, &qsp_state(model)->objects) {
-        if (!count || qsp_identical(model, object->key, key)) {
+        if (!count || qsp_same_text(model, object->key, key)) {
             value_replace(model->heap, &object->new_title, NO_VALUE);
             value_replace(model->heap, &object->new_image, NO_VALUE);
         }

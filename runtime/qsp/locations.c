@@ -50,7 +50,7 @@ static Found find_location(Model *model, Units name)
     const QspWorld *world;
     for (uint32_t i = 0; key.length && (world = world_at(state, i)); i++) {
         const MapEntry *entry = map_find(&world->names, key);
-        vm_charge(model->vm, 4 + key.length / 32);
+        vm_charge(model->vm, 16 + key.length / 32);
         if (entry)
             return (Found){world, &world->locations.items[entry->number]};
     }

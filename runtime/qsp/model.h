@@ -68,6 +68,11 @@ typedef struct QspFragments {
     size_t units;
 } QspFragments;
 
+typedef struct QspVariable {
+    int32_t values, texts; /* handles; the same in 5.9, and 0 if there is no such variable */
+    QspType type;
+} QspVariable;
+
 typedef struct QspPatterns QspPatterns;
 typedef struct QspTemplates QspTemplates;
 
@@ -104,7 +109,8 @@ typedef struct QspState {
     Value job_tuple;
 
     QspTemplates *templates;
-    Map handles; /* by a variable's name as it was spelt */
+    Map handles;           /* by a variable's name as it was spelt */
+    QspVariable arguments; /* ARGS, once it has been looked up */
     Value scratch;
     QspPatterns *patterns;
 } QspState;
@@ -155,6 +161,16 @@ bool qsp_is_of_type(Value value, QspType type);
 int qsp_compare(Model *model, Value a, Value b);
 /* Equal with no conversion. */
 bool qsp_identical(Model *model, Value a, Value b);
+/* Of two texts. A text keeps its hash, so a search of the same list again compares few letters. */
+static inline bool qsp_same_text(Model *model, Value a, Value b)
+{
+    const String *left = value_string(a);
+    const String *right = value_string(b);
+    if (left->length != right->length || (left->hash != right->hash && left->hash && right->hash))
+        return false;
+    vm_charge(model->vm, 4 + left->length / 8);
+    return string_hash(a) == string_hash(b) && string_equal(a, b);
+}
 /* The items of a tuple; other values have none. */
 const Tuple *qsp_items(Value value);
 
@@ -170,11 +186,6 @@ Value qsp_optional_path(const Model *model, const Value *arguments, uint32_t cou
 const char *qsp_translate_pattern(Heap *heap, UnitBuffer *output, Units pattern, bool legacy);
 
 /* variables.c */
-typedef struct QspVariable {
-    int32_t values, texts; /* handles; the same in 5.9, and 0 if there is no such variable */
-    QspType type;
-} QspVariable;
-
 /* Fails if `name` cannot be a variable's. */
 bool qsp_find_variable(Model *model, Units name, bool create, QspVariable *variable);
 /* The table that holds what the variable's prefix asks for. */

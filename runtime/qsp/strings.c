@@ -5,18 +5,26 @@
 
 #include <math.h>
 
-static void fold_into(uint16_t *units, Units text)
+static inline void change_case(Model *model, uint16_t *units, Units text, uint16_t (*change)(uint16_t))
 {
-    for (size_t i = 0; i < text.length; i++)
-        units[i] = qsp_upper(text.units[i]);
+    enum {
+        WORK_OF_A_RARE_LETTER = 3
+    };
+    size_t rare = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        uint16_t unit = text.units[i];
+        if (UNLIKELY(!qsp_has_simple_case(unit)))
+            rare++;
+        units[i] = change(unit);
+    }
+    vm_charge(model->vm, 2 + text.length / 2 + WORK_OF_A_RARE_LETTER * rare);
 }
 
 Value qsp_folded(Model *model, Units text)
 {
     uint16_t *units;
     Value folded = string_allocate(model->heap, text.length, &units);
-    fold_into(units, text);
-    qsp_charge_scan(model, text.length);
+    change_case(model, units, text, qsp_upper);
     return folded;
 }
 
@@ -36,8 +44,7 @@ Value qsp_scratch_folded(Model *model, Units text)
     }
     string->length = (uint32_t)text.length;
     string->hash = 0;
-    fold_into(string->units, text);
-    qsp_charge_scan(model, text.length);
+    change_case(model, string->units, text, qsp_upper);
     return *scratch;
 }
 
@@ -73,9 +80,7 @@ QSP_BUILTIN(lcase)
     Units text = value_units(arguments[0]);
     uint16_t *units;
     Value lowered = string_allocate(model->heap, text.length, &units);
-    for (size_t i = 0; i < text.length; i++)
-        units[i] = qsp_lower(text.units[i]);
-    vm_charge(model->vm, text.length);
+    change_case(model, units, text, qsp_lower);
     return lowered;
 }
 

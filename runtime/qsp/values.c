@@ -8,7 +8,8 @@ enum {
     /* Tuples share their parts, so a small one in memory can take long to walk. */
     LARGEST_TUPLE = 1 << 24,
     GREATEST_OVERDRAFT = 1 << 29,
-    LONGEST_NUMBER = 11
+    LONGEST_NUMBER = 11,
+    WORK_OF_A_NEW_VALUE = 8
 };
 
 static const Tuple empty_tuple = {.depth = 1};
@@ -39,7 +40,7 @@ Value qsp_make_tuple(Model *model, const Value *items, size_t count)
 {
     if (!count)
         return empty_tuple_value();
-    vm_charge(model->vm, count);
+    vm_charge(model->vm, WORK_OF_A_NEW_VALUE / 2 + count);
     Value tuple = tuple_from_values(model->heap, items, count);
     if (tuple != NO_VALUE && value_tuple(tuple)->size <= LARGEST_TUPLE)
         return tuple;
@@ -259,8 +260,19 @@ bool qsp_identical(Model *model, Value a, Value b)
 
 static Value join_two(Model *model, Value a, Value b)
 {
+    vm_charge(model->vm, WORK_OF_A_NEW_VALUE);
     qsp_charge_text(model, (size_t)value_string(a)->length + value_string(b)->length);
     return string_join(model->heap, (const Value[]){a, b}, 2);
+}
+
+/* The divisor is not 0. */
+static Value combine_numbers(int32_t left, int32_t right, char sign)
+{
+    if (sign == '+')
+        return integer_value(wrapping_add(left, right));
+    if (sign == '-')
+        return integer_value(wrapping_subtract(left, right));
+    return integer_value(sign == '*' ? wrapping_multiply(left, right) : wrapping_divide(left, right));
 }
 
 static Value add_scalars(Model *model, Value *a, Value *b)
@@ -281,12 +293,8 @@ static Value combine_scalars(Model *model, Value *a, Value *b, char sign)
     bool left_fits = qsp_to_number(model, *a, &left);
     if (!left_fits || !qsp_to_number(model, *b, &right))
         return mismatch(model, left_fits ? *b : *a);
-    if (sign == '-')
-        return integer_value(wrapping_subtract(left, right));
-    if (sign == '*')
-        return integer_value(wrapping_multiply(left, right));
-    return right ? integer_value(wrapping_divide(left, right))
-                 : vm_fail(model->vm, "qsp-division-by-zero", "division by zero");
+    return right || sign != '/' ? combine_numbers(left, right, sign)
+                                : vm_fail(model->vm, "qsp-division-by-zero", "division by zero");
 }
 
 static Value tuple_of_table(Model *model, Table *items)
@@ -294,6 +302,24 @@ static Value tuple_of_table(Model *model, Table *items)
     Value tuple = qsp_failed(model) ? NO_VALUE : qsp_make_tuple(model, items->items, items->count);
     table_clear(model->heap, items);
     return tuple;
+}
+
+/* The usual case, a number with a tuple of numbers; or nothing, where a conversion or a fault may come. */
+static Value combine_plainly(Model *model, const Tuple *tuple, Value number, bool on_left, char sign)
+{
+    if (!is_number(number) || is_overdrawn(model))
+        return NO_VALUE;
+    for (uint32_t i = 0; i < tuple->count; i++)
+        if (!is_number(tuple->items[i]) ||
+            (sign == '/' && !value_integer(on_left ? number : tuple->items[i])))
+            return NO_VALUE;
+    vm_charge(model->vm, tuple->count);
+    Value result = qsp_make_tuple(model, tuple->items, tuple->count);
+    Tuple *copy = value_object(result);
+    for (uint32_t i = 0; copy && i < copy->count; i++)
+        copy->items[i] = combine_numbers(value_integer(on_left ? copy->items[i] : number),
+                                         value_integer(on_left ? number : copy->items[i]), sign);
+    return result;
 }
 
 /* Arithmetic goes to each item of a tuple, the left one's first. The operands are owned, since the engine
@@ -304,6 +330,10 @@ static Value combine(Model *model, Value *a, Value *b, char sign)
     const Tuple *tuple = value_tuple(on_left ? *a : *b);
     if (!tuple)
         return combine_scalars(model, a, b, sign);
+    Value plain = combine_plainly(model, tuple, on_left ? *b : *a, on_left, sign);
+    if (plain != NO_VALUE)
+        return plain;
+    vm_charge(model->vm, WORK_OF_A_NEW_VALUE * (1 + (uint64_t)tuple->count));
     Table results = {0};
     Table converted = {0};
     bool keeps_items = !on_left && sign == '+';
@@ -360,14 +390,16 @@ QSP_BUILTIN(concatenate)
 {
     if (!value_tuple(arguments[0]) && !value_tuple(arguments[1]))
         return join_two(model, arguments[0], arguments[1]);
-    VECTOR(Value) items = {0};
-    for (uint32_t side = 0; side < 2; side++) {
-        const Tuple *tuple = value_tuple(arguments[side]);
-        for (uint32_t i = 0; i < (tuple ? tuple->count : 1); i++)
-            VECTOR_PUSH(model->heap, &items, tuple ? tuple->items[i] : arguments[side]);
-    }
-    Value spliced = qsp_make_tuple(model, items.items, items.count);
-    VECTOR_FREE(model->heap, &items);
+    const Tuple *left = value_tuple(arguments[0]);
+    const Tuple *right = value_tuple(arguments[1]);
+    size_t left_count = left ? left->count : 1;
+    size_t right_count = right ? right->count : 1;
+    size_t size = (left_count + right_count + 1) * sizeof(Value);
+    Value *items = heap_allocate(model->heap, size);
+    memcpy(items, left ? left->items : &arguments[0], left_count * sizeof *items);
+    memcpy(items + left_count, right ? right->items : &arguments[1], right_count * sizeof *items);
+    Value spliced = qsp_make_tuple(model, items, left_count + right_count);
+    heap_free(model->heap, items, size);
     return spliced;
 }
 

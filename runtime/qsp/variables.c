@@ -27,7 +27,7 @@ static bool look_up(Model *model, Units name, bool create, QspVariable *variable
 bool qsp_find_variable(Model *model, Units name, bool create, QspVariable *variable)
 {
     QspState *state = qsp_state(model);
-    qsp_charge_scan(model, name.length);
+    vm_charge(model->vm, 4 + name.length / 2);
     Units bare = qsp_trim_for(name, state->legacy);
     variable->type = qsp_take_prefix(&bare, state->legacy);
     const MapEntry *known = map_find(&state->handles, qsp_key(bare));
@@ -116,6 +116,14 @@ static QspVariable known_variable(Model *model, Units name)
     return variable;
 }
 
+static QspVariable arguments_variable(Model *model)
+{
+    QspState *state = qsp_state(model);
+    if (!state->arguments.values)
+        state->arguments = known_variable(model, QSP_UNITS("ARGS"));
+    return state->arguments;
+}
+
 static void clear_table(Model *model, int32_t handle)
 {
     Table *table = vm_table(model->vm, handle);
@@ -148,7 +156,7 @@ void qsp_clear_globals(Model *model)
 
 void qsp_set_arguments(Model *model, Value tuple)
 {
-    QspVariable variable = known_variable(model, QSP_UNITS("ARGS"));
+    QspVariable variable = arguments_variable(model);
     const Tuple *items = qsp_items(tuple);
     clear_variable(model, variable);
     for (uint32_t i = 0; i < items->count; i++)
@@ -163,7 +171,7 @@ QSP_BUILTIN(set_arguments)
 
 QSP_BUILTIN(add_argument)
 {
-    QspVariable variable = known_variable(model, QSP_UNITS("ARGS"));
+    QspVariable variable = arguments_variable(model);
     store_in(model, variable, vm_table(model->vm, variable.values)->count, value_retain(arguments[0]));
     return NO_VALUE;
 }
@@ -236,7 +244,7 @@ QSP_BUILTIN(killvar)
         for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++)
             if (qsp_variable_name(model, handle).bytes)
                 clear_table(model, handle);
-        vm_charge(vm, 4 * (uint64_t)vm->tables.count);
+        vm_charge(vm, 12 * (uint64_t)vm->tables.count);
     } else if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable)) {
         return NO_VALUE;
     } else if (count == 1) {
