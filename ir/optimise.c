@@ -40,8 +40,15 @@ static void finish_function(Pass *pass)
 {
     pass_make_switches(pass);
     /* The first round moves loop tests down; the second copies them into the arms that jump to them. */
-    for (int round = 0; round < 2 && pass_copy_tails(pass); round++) {
+    int round = 0;
+    for (; round < 2 && pass_copy_tails(pass); round++) {
         pass_thread_jumps(pass);
+        pass_compact(pass);
+    }
+    /* A test that has moved often reads what the step before it has just written. */
+    if (round && pass_propagate(pass)) {
+        pass_thread_jumps(pass);
+        pass_remove_dead_code(pass);
         pass_compact(pass);
     }
     pass_allocate_registers(pass);

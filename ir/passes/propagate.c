@@ -1,4 +1,4 @@
-/* Constant folding and copy propagation.
+/* Constant folding, copy propagation, and reuse of a number that has just been worked out or read.
  *
  * What is known of a register holds from its write to the next label, or until something that it was
  * made from changes. A register that is written once, with a constant, is known everywhere. */
@@ -6,7 +6,8 @@
 #include "ir/passes/passes.h"
 
 enum {
-    MEMORY_BUCKETS = 64
+    MEMORY_BUCKETS = 64,
+    RECENT_VALUES = 64
 };
 
 /* Times are instruction indexes + 1. */
@@ -23,8 +24,11 @@ typedef struct Propagation {
     uint32_t label_at;  /* the time of the last label */
     uint32_t memory_at; /* of the last thing that may have changed any memory */
     uint32_t
-        bucket_written_at[MEMORY_BUCKETS]; /* of the last write to a cell, slot or addressable register */
-    uint32_t branch_at;                    /* of the last conditional jump */
+        bucket_written_at[MEMORY_BUCKETS];     /* of the last write to a cell, slot or addressable register */
+    uint32_t branch_at;                        /* of the last conditional jump */
+    uint32_t tables_at;                        /* of the last thing that may have changed any table */
+    uint32_t table_written_at[MEMORY_BUCKETS]; /* of the last write to a named table */
+    uint32_t made_at[RECENT_VALUES];           /* of the last instruction that gave a value of this hash */
     bool changed;
 } Propagation;
 
@@ -218,6 +222,67 @@ static void fold(Propagation *state, IrInstruction *instruction)
     }
 }
 
+/* A raw value that an instruction leaves in `holder`, as the operation that would give it again. */
+typedef struct Made {
+    IrOperation operation;
+    IrOperand holder, left, right;
+} Made;
+
+static bool makes_value(const IrInstruction *instruction, Made *made)
+{
+    IrOperation operation = instruction->operation;
+    const IrOperand *operands = instruction->operands;
+    if (operation == IR_TABLE_SET && operands[1].kind == IR_INTEGER && operands[1].value >= 0)
+        *made = (Made){IR_TABLE_GET, operands[2], operands[0], operands[1]};
+    else if (operation == IR_TABLE_GET || (operation >= IR_ADD && operation <= IR_REMAINDER))
+        *made = (Made){operation, operands[0], operands[1], operands[2]};
+    else
+        return false;
+    return ir_is_raw(made->holder) && (made->operation != IR_TABLE_GET || made->left.kind == IR_TABLE);
+}
+
+/* The value that the instruction at `time` made, if its holder has it still and it would come out the same.
+ */
+static bool still_holds(const Propagation *state, uint32_t time, Made *made)
+{
+    if (time == 0 || time < state->label_at)
+        return false;
+    const IrInstruction *maker = &state->function->code.items[time - 1];
+    if (!makes_value(maker, made) || !unchanged_since(state, made->holder, time + 1) ||
+        !unchanged_since(state, made->left, time) || !unchanged_since(state, made->right, time))
+        return false;
+    return made->operation != IR_TABLE_GET ||
+           (state->tables_at < time && state->table_written_at[bucket_of(made->left)] <= time);
+}
+
+static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t time)
+{
+    Made made;
+    Made earlier;
+    if (!makes_value(instruction, &made))
+        return;
+    uint32_t hash = made.operation + bucket_of(made.left) * 5 + bucket_of(made.right) * 19;
+    uint32_t *made_at = &state->made_at[hash % RECENT_VALUES];
+    if (instruction->result_count && still_holds(state, *made_at, &earlier) &&
+        earlier.operation == made.operation && ir_same(earlier.left, made.left) &&
+        ir_same(earlier.right, made.right))
+        become_move(state, instruction, earlier.holder);
+    else
+        *made_at = time;
+}
+
+static void note_table_writes(Propagation *state, const IrInstruction *instruction, uint32_t time)
+{
+    IrOperation operation = instruction->operation;
+    if (ir_effect(instruction) == IR_EFFECT_PURE || operation < IR_TABLE_SET || operation == IR_TABLE_LOAD)
+        return;
+    bool has_table = operation <= IR_KEY_ADD;
+    if (has_table && instruction->operands[instruction->result_count].kind == IR_TABLE)
+        state->table_written_at[bucket_of(instruction->operands[instruction->result_count])] = time;
+    else
+        state->tables_at = time;
+}
+
 static void note_writes(Propagation *state, const IrInstruction *instruction, uint32_t time)
 {
     if (ir_effect(instruction) == IR_EFFECT_CALLS || instruction->operation == IR_STORE)
@@ -261,6 +326,8 @@ bool pass_propagate(Pass *pass)
             state.label_at = i + 1;
         replace_copies(&state, instruction);
         fold(&state, instruction);
+        reuse_value(&state, instruction, i + 1);
+        note_table_writes(&state, instruction, i + 1);
         note_writes(&state, instruction, i + 1);
         if (is_conditional_jump(instruction))
             state.branch_at = i + 1;

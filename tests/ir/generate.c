@@ -285,6 +285,37 @@ static void emit_table_idiom(Generator *generator)
                 forward_label(generator));
 }
 
+/* Reads, sums and writes of a few items, close enough for the passes to reuse what they can. */
+static void emit_item_traffic(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrOperand index = place(generator, IR_CLASS_RAW);
+    IrOperand value = source(generator, IR_CLASS_RAW);
+    IR_EMIT(builder, IR_REMAINDER, index, source(generator, IR_CLASS_RAW), ir_integer(3));
+    for (uint32_t count = 2 + below(generator, 10); count; count--) {
+        IrOperand table = below(generator, 8) ? generator->tables[below(generator, 2)]
+                                              : ir_binary(builder, IR_AND, value, ir_integer(3));
+        IrOperand item = below(generator, 3) ? ir_integer((int32_t)below(generator, 3) - 1) : index;
+        if (!ir_same(item, index) || below(generator, 2))
+            item = ir_binary(builder, IR_REMAINDER, item, ir_integer(3));
+        else
+            IR_EMIT(builder, IR_REMAINDER, index, index, ir_integer(3));
+        uint32_t choice = below(generator, 8);
+        if (choice < 5) {
+            value = below(generator, 4) ? ir_new_raw(builder) : place(generator, IR_CLASS_RAW);
+            IR_EMIT(builder, IR_TABLE_GET, value, table, item);
+        }
+        if (choice >= 3 && choice < 6)
+            value = ir_binary(builder, IR_ADD, value, below(generator, 2) ? ir_integer(1) : index);
+        if (choice >= 3 && choice < 7 && !ir_same(value, item))
+            IR_EMIT(builder, IR_TABLE_SET, table, item, value);
+        if (choice == 7)
+            emit_operation(generator, IR_TABLE_SET + below(generator, IR_KEY_ADD - IR_TABLE_SET + 1));
+        IrOperand sum = place(generator, IR_CLASS_RAW);
+        IR_EMIT(builder, IR_XOR, sum, sum, value);
+    }
+}
+
 static IrOperation operation_between(Generator *generator, IrOperation first, IrOperation last)
 {
     return (IrOperation)(first + below(generator, last - first + 1));
@@ -301,6 +332,8 @@ static void emit_statement(Generator *generator)
         emit_counted_loop(generator);
     else if (choice < 6)
         emit_table_idiom(generator);
+    else if (choice < 9)
+        emit_item_traffic(generator);
     else if (choice < 18)
         emit_operation(generator, IR_MOVE);
     else if (choice < 32)

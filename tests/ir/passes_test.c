@@ -50,6 +50,25 @@ Test(passes, test_a_loop_at_its_bottom_in_one_jump)
                       "return\n");
 }
 
+Test(passes, reuse_an_item_until_its_table_may_have_changed)
+{
+    Rig rig = rig_begin();
+    IrBuilder *builder = &rig.builder;
+    rig_define(&rig, "main", (Signature){.raw_parameters = 1, .raw_results = 1});
+    IrOperand table = ir_variable(rig.module, SLICE("a"), IR_VARIABLE_TABLE, 1);
+    IrOperand other = ir_variable(rig.module, SLICE("b"), IR_VARIABLE_TABLE, 1);
+    IrOperand given = ir_register(IR_CLASS_RAW, 0);
+    IR_EMIT(builder, IR_TABLE_SET, table, ir_integer(0), ir_integer(7));
+    IR_EMIT(builder, IR_TABLE_SET, other, given, given);
+    IR_EMIT(builder, IR_TABLE_SET, table, given, ir_binary(builder, IR_TABLE_GET, table, ir_integer(0)));
+    IR_EMIT(builder, IR_RETURN, ir_binary(builder, IR_TABLE_GET, table, ir_integer(0)));
+    expect_code(&rig, "table_set @a, 0, 7\n"
+                      "table_set @b, r0, r0\n"
+                      "table_set @a, r0, 7\n"
+                      "r1 = table_get @a, 0\n"
+                      "return r1\n");
+}
+
 Test(passes, inline_a_leaf_and_reuse_registers)
 {
     Rig rig = rig_begin();

@@ -85,12 +85,15 @@ EACH_DS(TABLE_LENGTH, TABLE_LENGTH)
         SKIP_NEXT_JUMP();
 /* Tests whether the item's being the text `first` is a. */
 #define JUMP_ITEM_TEXT(name, T, ITEM) name##_##T##ITEM: TEST_TEXT(table_get(TABLE_##T, ITEM(ip->c)), ip->first, ip->a)
+/* These two leave the sum in register e too. The second adds a to register f. */
 #define TABLE_ADD(name, S, T, ITEM) \
     name##_##S##T##ITEM: \
-        SET_ITEM(TABLE_##T, ITEM(ip->c), integer_value(wrapping_add(value_integer(table->items[item]), S(ip->a))))
+        SET_ITEM(TABLE_##T, ITEM(ip->c), integer_value(F(ip->e) = wrapping_add(value_integer(table->items[item]), S(ip->a))))
+#define TABLE_SET_SUM(name, S) name##_##S: SET_ITEM(TABLE_I, ip->c, integer_value(F(ip->e) = wrapping_add(F(ip->f), S(ip->a))))
 EACH_SS(JUMP_ITEM, JUMP_ITEM)
 EACH_SS(JUMP_ITEM_TEXT, JUMP_ITEM_TEXT)
 EACH_SSS(TABLE_ADD, TABLE_ADD)
+EACH_S(TABLE_SET_SUM, TABLE_SET_SUM)
 
 /* The table is the one that directory e has for the id b. */
 #define FOUND_TABLE(ID) \

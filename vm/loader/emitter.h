@@ -105,7 +105,7 @@ Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination,
                          IrOperand right);
 /* `place` is a table and an item. */
 Instruction *emit_item(Emitter *emitter, Handler first, const IrOperand *place);
-void emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place);
+Instruction *emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place);
 void emit_move(Emitter *emitter, IrOperand destination, IrOperand source);
 
 /* Each expands the IR instruction in hand, of the kinds in its file. */

@@ -36,7 +36,7 @@ static void emit_range_access(Emitter *emitter, bool loads, IrOperand value, con
     instruction->c = range[2].value;
 }
 
-void emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place)
+Instruction *emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place)
 {
     Shaped table = shaped_table(emitter, place[0]);
     Shaped x = shaped(emitter, value);
@@ -45,6 +45,7 @@ void emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOpe
     instruction->a = x.value;
     instruction->b = table.value;
     instruction->c = item.value;
+    return instruction;
 }
 
 Instruction *emit_item(Emitter *emitter, Handler first, const IrOperand *place)

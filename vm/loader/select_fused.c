@@ -143,20 +143,50 @@ static bool fuse_item_test(Emitter *emitter, const IrInstruction *read, const Ir
     return true;
 }
 
+static bool writes_sum(const IrInstruction *add, const IrInstruction *write)
+{
+    IrOperand addend = addend_of(add);
+    return addend.kind != IR_ABSENT && add->operands[0].kind == IR_RAW && write->operation == IR_TABLE_SET &&
+           same_place(add->operands[0], write->operands[2]);
+}
+
+/* The handlers skip the sum where the item is negative, so a sum that is needed again wants a fixed item. */
+static bool is_fixed_item(const IrOperand *place)
+{
+    return place[0].kind == IR_TABLE && place[1].kind == IR_INTEGER && place[1].value >= 0;
+}
+
+static bool fuse_sum_to_item(Emitter *emitter, const IrInstruction *add, const IrInstruction *write)
+{
+    if (!writes_sum(add, write) || !is_fixed_item(write->operands) || add->operands[1].kind != IR_RAW)
+        return false;
+    Shaped addend = shaped(emitter, addend_of(add));
+    Instruction *instruction = emit(emitter, (Handler)(HANDLER_TABLE_SET_SUM_F + addend.shape));
+    instruction->a = addend.value;
+    instruction->b = shaped(emitter, write->operands[0]).value;
+    instruction->c = write->operands[1].value;
+    instruction->e = shaped(emitter, add->operands[0]).value;
+    instruction->f = shaped(emitter, add->operands[1]).value;
+    emitter->index++;
+    return true;
+}
+
 /* An item that is read, added to and written back. */
 static bool fuse_item_add(Emitter *emitter, const IrInstruction *read, const IrInstruction *add)
 {
     IrOperand addend = addend_of(add);
     const IrInstruction *write = add + 1;
     if (read->operation != IR_TABLE_GET || addend.kind == IR_ABSENT || !consumes(read, add->operands[1]) ||
-        emitter->targets[emitter->index + 2] || write->operation != IR_TABLE_SET ||
-        !consumes(add, write->operands[2]))
+        same_place(addend, read->operands[0]) || emitter->targets[emitter->index + 2] ||
+        !writes_sum(add, write) || !(is_last_use(write->operands[2]) || is_fixed_item(write->operands)))
         return false;
     for (int i = 0; i < 2; i++)
         if (!same_place(read->operands[i + 1], write->operands[i]) ||
-            same_place(write->operands[i], read->operands[0]))
+            same_place(write->operands[i], read->operands[0]) ||
+            same_place(write->operands[i], add->operands[0]))
             return false;
-    emit_raw_item(emitter, HANDLER_TABLE_ADD_FFF, addend, write->operands);
+    emit_raw_item(emitter, HANDLER_TABLE_ADD_FFF, addend, write->operands)->e =
+        shaped(emitter, add->operands[0]).value;
     emitter->index += 2;
     return true;
 }
@@ -198,5 +228,6 @@ bool select_fused(Emitter *emitter)
                fuse_found_item(emitter, first, second);
     return first->operation >= IR_ADD && first->operation <= IR_AND &&
            (fuse_step(emitter, first, second) || fuse_count_down(emitter, first, second) ||
-            fuse_bit_test(emitter, first, second) || fuse_multiply_add(emitter, first, second));
+            fuse_bit_test(emitter, first, second) || fuse_multiply_add(emitter, first, second) ||
+            fuse_sum_to_item(emitter, first, second));
 }
