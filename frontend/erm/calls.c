@@ -195,6 +195,12 @@ static ErmEvent *find_callee(ErmLowering *lowering, IrOperand id)
     ErmEvent *callee = erm_find_event(lowering->program, id.value);
     if (!callee)
         warn_of_undefined(lowering, id.value, lowering->statement->position);
+    else if (lowering->event == lowering->loader && callee->handlers.count && !callee->foreign.bytes &&
+             callee->handlers.items[0]->trigger.handlers_before >= lowering->statement->handlers_before)
+        erm_warn(
+            lowering, ERM_FAULT_IGNORED, lowering->statement->position,
+            "this calls nothing: an instruction runs while the scripts load, before the function is read; "
+            "move it below the function, or into !?PI");
     return callee;
 }
 

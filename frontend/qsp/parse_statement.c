@@ -185,6 +185,8 @@ static QspExpression *unknown_statement(QspParser *parser, Units text)
         return qsp_fault(parser, NULL, "qsp-syntax",
                          "a location cannot start here: its '#' goes in column 1, after the line that closes "
                          "the one before with '--'");
+    if (text.units[0] == '-' && (text.length == 1 || (text.length == 2 && text.units[1] == '-')))
+        return qsp_fault(parser, NULL, "qsp-syntax", "this closes no location: that takes '--' in column 1");
     size_t star = text.units[0] == '*';
     Units name = {text.units, star + qsp_name_length(qsp_after(text, star))};
     Units rest = qsp_skip_blanks(qsp_after(text, name.length));
