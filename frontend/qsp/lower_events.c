@@ -125,6 +125,14 @@ static IrOperand perform_function(QspUnit *unit)
     QSP_EMIT(&lowering, IR_JUMP, done);
 
     qsp_bind(&lowering, call);
+    if (unit->legacy) {
+        /* A link or a request gives no tuple and takes no answer, so in 5.7 its RESULT is the global one. */
+        IrOperand answers = qsp_new_label(&lowering);
+        QSP_EMIT(&lowering, IR_JUMP_OTHER_KIND, tuple, ir_integer(0), answers);
+        call_with_tuple(&lowering, target, tuple, false);
+        QSP_EMIT(&lowering, IR_JUMP, done);
+        qsp_bind(&lowering, answers);
+    }
     IrOperand result = call_with_tuple(&lowering, target, tuple, true);
     QSP_EMIT(&lowering, IR_RETURN, result);
 

@@ -248,7 +248,9 @@ static void gather_menu(Model *model, Menu *menu, const Table *items, int32_t st
         Value caption = NO_VALUE;
         Value location = NO_VALUE;
         split_menu_item(model, items->items[i], &caption, &location);
-        if (!value_string(caption)->length && !value_string(location)->length) {
+        /* An item that is just ':' ends the menu only in 5.9. */
+        bool is_bare = !value_string(caption)->length && !value_string(location)->length;
+        if (qsp_state(model)->legacy ? caption == NO_VALUE : is_bare) {
             value_release(model->heap, caption);
             value_release(model->heap, location);
             return;
