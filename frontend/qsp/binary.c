@@ -179,10 +179,34 @@ bool qsp_is_binary_path(const char *path)
            slice_ends_with_caseless(slice_of(path), SLICE(".gam"));
 }
 
+/* A library may have any name. The old layout has no mark, but starts with a count and blank fields. */
+static bool has_binary_header(Slice bytes)
+{
+    enum {
+        LONGEST_OLD_HEADER = 512
+    };
+    bool wide = bytes.length > 1 && !bytes.bytes[1];
+    char head[LONGEST_OLD_HEADER];
+    size_t length = 0;
+    for (size_t i = 0; i < bytes.length && length < sizeof head; i += 1U + wide)
+        head[length++] = bytes.bytes[i];
+    Slice rest = {head, length};
+    if (slice_starts_with(rest, SLICE("QSPGAME\r\n")))
+        return true;
+    if (!length || !ascii_is_digit(head[0]))
+        return false;
+    for (int field = 0; field < OLD_HEADER_FIELDS; field++) {
+        const char *end = slice_find(rest, SLICE("\r\n"));
+        if (!end || (field > 2 && end != rest.bytes))
+            return false;
+        rest = slice_between(end + 2, head + length);
+    }
+    return true;
+}
+
 void qsp_read_game(Compilation *compilation, File file, QspGame *game)
 {
-    if (qsp_is_binary_path(file.path) || slice_starts_with(file.bytes, SLICE("QSPGAME\r\n")) ||
-        slice_starts_with(file.bytes, SLICE("Q\0S\0P\0G\0A\0M\0E\0")))
+    if (qsp_is_binary_path(file.path) || has_binary_header(file.bytes))
         qsp_read_binary(compilation, file, game);
     else
         qsp_read_text(compilation, file, game);

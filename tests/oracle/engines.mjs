@@ -12,7 +12,8 @@ const toArrayBuffer = bytes => bytes.buffer.slice(bytes.byteOffset, bytes.byteOf
 
 // Only a script of its own can be stopped in the middle of WebAssembly.
 const [RUN_WORK, WORK] = [new Script('work()'), createContext({})];
-export const isHang = error => error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+const HANG = 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+export const isHang = error => error.code === HANG;
 
 export class Reference {
     // With a `timeout` in milliseconds, a longer step throws, and the engine is then of no more use.
@@ -54,8 +55,13 @@ export class Reference {
     }
 
     run(work) {
+        if (!this.timeout)
+            return work();
+        // A loop that asks a question on each pass is as endless as any other.
+        if (Date.now() > this.began + this.timeout)
+            throw Object.assign(new Error('the step has no end'), {code: HANG});
         WORK.work = work;
-        this.timeout ? RUN_WORK.runInContext(WORK, {timeout: this.timeout}) : work();
+        RUN_WORK.runInContext(WORK, {timeout: this.timeout});
     }
 
     async settle(begin) {
@@ -94,6 +100,7 @@ export class Reference {
 
     async take(step) {
         this.step = step;
+        this.began = Date.now();
         this.error = null;
         await this.perform(step);
         const {error} = this;

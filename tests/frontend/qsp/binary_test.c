@@ -66,6 +66,18 @@ Test(qsp_binary, names_the_location_of_a_fault)
     scratch_end(&scratch);
 }
 
+Test(qsp_binary, knows_a_library_of_any_name_by_its_header)
+{
+    Scratch scratch = scratch_begin();
+    scratch_write(&scratch, "main.qsps", "# start\ninclib 'library.dat'\n*pl $desc('Начало')\n---\n");
+    for (int variant = 0; variant < 4; variant++) {
+        scratch_write_bytes(&scratch, "library.dat",
+                            make_game(scratch.heap, variant & 1, variant & 2 ? "new" : NULL, ""));
+        EXPECT_HOLDS(MODVM(&scratch, "run", "main.qsps").out, "Ёж 2");
+    }
+    scratch_end(&scratch);
+}
+
 Test(qsp_binary, refuses_a_game_that_is_cut_short)
 {
     Scratch scratch = scratch_begin();
