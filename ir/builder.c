@@ -83,11 +83,16 @@ void ir_name_local(IrBuilder *builder, IrLocal local)
     VECTOR_PUSH(builder->module->heap, &function->locals, local);
 }
 
-void ir_command(IrBuilder *builder, Position position)
+void ir_heavy_command(IrBuilder *builder, Position position, uint8_t weight)
 {
     settle_weight(builder);
     builder->position = position;
-    builder->pending_weight[builder->cold] = 1;
+    builder->pending_weight[builder->cold] = weight;
+}
+
+void ir_command(IrBuilder *builder, Position position)
+{
+    ir_heavy_command(builder, position, 1);
 }
 
 static void copy_operands(IrOperand *target, const IrOperand *source, size_t count)

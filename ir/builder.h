@@ -32,6 +32,8 @@ void ir_name_local(IrBuilder *builder, IrLocal local);
 
 /* A source command starts here: it sets the position, costs one unit of fuel, and is a step of a trace. */
 void ir_command(IrBuilder *builder, Position position);
+/* The same for a long command, which costs `weight` units. */
+void ir_heavy_command(IrBuilder *builder, Position position, uint8_t weight);
 
 /* Any operation other than the three calls, with its operands in the table's order. */
 void ir_emit(IrBuilder *builder, IrOperation operation, const IrOperand *operands, size_t count);

@@ -7,7 +7,8 @@
 #include "frontend/qsp/lower.h"
 
 enum {
-    LONGEST_SWITCH = 2 * 4096
+    LONGEST_SWITCH = 2 * 4096,
+    NODES_IN_A_UNIT_OF_FUEL = 4
 };
 
 struct QspScope {
@@ -25,6 +26,25 @@ static void lower_statements(QspLowering *lowering, const QspBlock *block);
 static bool is_present(IrOperand operand)
 {
     return operand.kind != IR_ABSENT;
+}
+
+static size_t count_nodes(const QspExpression *expression)
+{
+    size_t count = expression != NULL;
+    for (uint32_t i = 0; expression && i < expression->count; i++)
+        count += count_nodes(expression->operands[i]);
+    return count;
+}
+
+/* A statement costs fuel by its size, so that an endless loop round a long formula ends as soon as any. */
+static void begin_command(QspLowering *lowering, const QspStatement *statement)
+{
+    size_t nodes = count_nodes(statement->value);
+    for (uint32_t i = 0; i < statement->target_count; i++)
+        nodes += count_nodes(statement->targets[i]);
+    size_t weight = nodes < NODES_IN_A_UNIT_OF_FUEL ? 1 : nodes / NODES_IN_A_UNIT_OF_FUEL;
+    ir_heavy_command(&lowering->builder, statement->position,
+                     weight < UINT8_MAX ? (uint8_t)weight : UINT8_MAX);
 }
 
 static bool has_labels(const QspBlock *block)
@@ -179,7 +199,7 @@ static void lower_branches(QspLowering *lowering, const QspStatement *clause)
     for (; clause; clause = clause->otherwise) {
         IrOperand next = qsp_new_label(lowering);
         if (clause->value) {
-            ir_command(&lowering->builder, clause->position);
+            begin_command(lowering, clause);
             qsp_lower_test(lowering, clause->value, false, next);
         }
         lower_block(lowering, clause->line ? clause->line : clause->body, next);
@@ -200,7 +220,7 @@ static void lower_loop(QspLowering *lowering, const QspStatement *loop)
     open_scope(lowering, &scope, loop->line, (IrOperand){0});
     lower_statements(lowering, loop->line);
     qsp_bind(lowering, top);
-    ir_command(&lowering->builder, loop->position);
+    begin_command(lowering, loop);
     qsp_lower_test(lowering, loop->value, false, done);
     lower_block(lowering, loop->body, done);
     lower_block(lowering, loop->step, done);
@@ -322,7 +342,7 @@ static void lower_jump(QspLowering *lowering, const QspStatement *jump)
 
 static void lower_simple(QspLowering *lowering, const QspStatement *statement)
 {
-    ir_command(&lowering->builder, statement->position);
+    begin_command(lowering, statement);
     if (statement->kind == QSP_JUMP)
         lower_jump(lowering, statement);
     else if (statement->kind == QSP_SHOW)
