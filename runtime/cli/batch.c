@@ -133,7 +133,7 @@ ExitStatus batch_run(Batch *batch, const Discovery *discovery)
     const char *format = arguments_find(&invocation->options, "format");
     Pool pool = {.batch = batch,
                  .cache = batch->cache_folder && batch->jobs.count
-                              ? cache_open(invocation, batch->cache_folder)
+                              ? cache_open(invocation, batch->cache_folder, &discovery->fingerprints)
                               : NULL,
                  .lock = system_lock_new(invocation->heap),
                  .findings = {.format = format_named(format ? format : "text"), .heap = invocation->heap},

@@ -23,6 +23,7 @@ struct Cache {
     Fingerprint compiler; /* and whatever else bears on every job */
     Slice earlier;        /* the file as it was */
     Map entries;          /* a job's key to a Slice of `earlier` */
+    const Map *known;     /* fingerprints that spare reading a file again */
     Writer later;
 };
 
@@ -37,8 +38,7 @@ static bool same_hash(const Fingerprint *a, const Fingerprint *b)
     return a->hash[0] == b->hash[0] && a->hash[1] == b->hash[1];
 }
 
-/* A file that was looked for and is missing matters as much as one that was read. */
-static Fingerprint fingerprint_of_input(const char *path, FileStatus status, const File *file)
+Fingerprint fingerprint_of_input(const char *path, FileStatus status, const File *file)
 {
     if (!file)
         return (Fingerprint){path, {status, 0}};
@@ -177,7 +177,7 @@ static Fingerprint identify_command_line(Heap *heap, const Invocation *invocatio
     return fingerprint_of(NULL, buffer_slice(&writer.buffer));
 }
 
-Cache *cache_open(const Invocation *invocation, const char *folder)
+Cache *cache_open(const Invocation *invocation, const char *folder, const Map *known)
 {
     Heap *heap = memory_new_heap();
     Cache *cache = HEAP_NEW(heap, Cache);
@@ -189,6 +189,7 @@ Cache *cache_open(const Invocation *invocation, const char *folder)
                      .folder = folder,
                      .path = path_join(heap, slice_of(folder), name),
                      .compiler = fingerprint_of(NULL, compiler),
+                     .known = known,
                      .later = {.heap = heap}};
     read_entries(cache);
     envelope_begin(&cache->later, &cache_envelope);
@@ -241,6 +242,9 @@ void cache_worker_end(CacheWorker *worker)
 
 static bool input_is_unchanged(CacheWorker *worker, const Fingerprint *input)
 {
+    const MapEntry *surveyed = map_find(worker->cache->known, slice_of(input->path));
+    if (surveyed)
+        return same_hash(surveyed->pointer, input);
     MapEntry *known = map_add(worker->heap, &worker->fingerprints, slice_of(input->path), NULL);
     if (!known->pointer) {
         File file;

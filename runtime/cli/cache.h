@@ -10,7 +10,7 @@
 
 typedef struct Cache Cache;
 
-Cache *cache_open(const Invocation *invocation, const char *folder);
+Cache *cache_open(const Invocation *invocation, const char *folder, const Map *known);
 /* One job at a time. */
 void cache_remember(Cache *cache, const Job *job);
 /* Replaces the file with what was remembered, if that differs. */
@@ -31,5 +31,7 @@ void cache_worker_end(CacheWorker *worker);
 bool cache_recall(CacheWorker *worker, Job *job, Host *host);
 
 Fingerprint fingerprint_of(const char *path, Slice bytes);
+/* A file that was looked for and is missing, so that `file` is NULL, matters as much as one that was read. */
+Fingerprint fingerprint_of_input(const char *path, FileStatus status, const File *file);
 
 #endif

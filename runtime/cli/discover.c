@@ -273,7 +273,8 @@ static void group_bucket(Search *search, Bucket *bucket)
             VECTOR_PUSH(heap, &grouping->files, (InputFile){.path = input->path, .named = input->named});
     }
     host_begin(&call.host, &search->files, &setup->settings, &search->result->faults);
-    Survey survey = survey_begin(search->invocation, bucket->dialect->frontend, grouping);
+    Survey survey =
+        survey_begin(search->invocation, bucket->dialect->frontend, grouping, &search->result->fingerprints);
     if (!heap_protect(heap, call_grouping, &call))
         memory_exhausted();
     survey_end(&survey);

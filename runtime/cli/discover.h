@@ -17,6 +17,7 @@ typedef VECTOR(Unit) UnitList;
 typedef struct Discovery {
     UnitList units;
     VECTOR(PassedFile) passed_over;
+    Map fingerprints;  /* of files that were read on the way, by path */
     Report faults;     /* of paths and of modvm.yaml files; what they touch is not among the units */
     ExitStatus status; /* that the faults call for */
 } Discovery;

@@ -1,6 +1,6 @@
 #include "runtime/cli/survey.h"
 
-#include "runtime/cli/batch.h"
+#include "runtime/cli/cache.h"
 #include "runtime/cli/system.h"
 
 #include <stdatomic.h>
@@ -15,6 +15,7 @@ typedef struct Work {
     const Frontend *frontend;
     Grouping *grouping;
     Survey *survey;
+    Fingerprint *fingerprints; /* in step with the files */
     atomic_uint threads_started, files_started;
 } Work;
 
@@ -31,13 +32,15 @@ static void survey_files(void *context)
         if (!slice_ends_with_caseless(slice_of(path), slice_of(frontend->endings[0])) ||
             files_read(&files, path, &file) != FILE_READ)
             continue;
+        work->fingerprints[index] = fingerprint_of_input(path, FILE_READ, &file);
         Slices names = frontend->list_includes(heap, file.bytes);
         grouping->includes[index] = heap_copy(heap, &names, sizeof names);
     }
     files_end(&files);
 }
 
-Survey survey_begin(const Invocation *invocation, const Frontend *frontend, Grouping *grouping)
+Survey survey_begin(const Invocation *invocation, const Frontend *frontend, Grouping *grouping,
+                    Map *fingerprints)
 {
     Survey survey = {.heap = memory_new_heap()};
     uint32_t threads = batch_thread_count(invocation, grouping->files.count / FILES_FOR_A_THREAD);
@@ -46,7 +49,11 @@ Survey survey_begin(const Invocation *invocation, const Frontend *frontend, Grou
     grouping->includes = HEAP_ARRAY(survey.heap, const Slices *, grouping->files.count);
     for (uint32_t i = 0; i < threads; i++)
         VECTOR_PUSH(survey.heap, &survey.thread_heaps, memory_new_heap());
-    system_run_threads(threads, survey_files, &(Work){invocation, frontend, grouping, &survey, 0, 0});
+    Fingerprint *found = HEAP_ARRAY(invocation->heap, Fingerprint, grouping->files.count);
+    system_run_threads(threads, survey_files, &(Work){invocation, frontend, grouping, &survey, found, 0, 0});
+    for (uint32_t i = 0; i < grouping->files.count; i++)
+        if (found[i].path)
+            map_add(invocation->heap, fingerprints, slice_of(found[i].path), NULL)->pointer = &found[i];
     return survey;
 }
 

@@ -10,8 +10,10 @@ typedef struct Survey {
     VECTOR(Heap *) thread_heaps;
 } Survey;
 
-/* Sets the grouping's `includes`, which last until survey_end(). */
-Survey survey_begin(const Invocation *invocation, const Frontend *frontend, Grouping *grouping);
+/* Sets the grouping's `includes`, which last until survey_end(), and adds to the discovery's `fingerprints`.
+ */
+Survey survey_begin(const Invocation *invocation, const Frontend *frontend, Grouping *grouping,
+                    Map *fingerprints);
 void survey_end(Survey *survey);
 
 #endif

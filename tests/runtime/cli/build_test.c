@@ -77,6 +77,10 @@ Test(cli_build, fragments_are_told_from_units_on_several_threads)
     }
     EXPECT_HOLDS(RUN("build", "mod", "-o", "out", "-j4").err, "built 80 programs into out (80 files written");
     cr_expect_str_eq(result_of("out/unit79.mvb"), "79\n");
+    put("mod/part3.bos", "#define VALUE 300\n");
+    put("mod/unit4.bos", "#include \"part4.bos\"\nGet() { return -VALUE; }\n");
+    EXPECT_HOLDS(RUN("build", "mod", "-o", "out", "-j4").err, "(2 files written, 78 up to date)");
+    cr_expect_str_eq(result_of("out/unit4.mvb"), "-4\n");
 }
 
 Test(cli_build, a_header_rebuilds_exactly_its_includers)
