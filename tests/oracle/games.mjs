@@ -12,6 +12,8 @@ import {Random} from './random.mjs';
 
 const DELIMITER = `[\\s&'"()[\\]=!<>+\\-/*:,{}]`;
 const LONGEST_STEP_MILLISECONDS = 5000;
+// The reference loses keys such as a[1, 2] when it loads a save, so a game that has them is walked without saving.
+const TUPLE_KEY = /[\p{L}\d_]\[[^\]'"(]*,/u;
 const ANSWERS = ['', '1', '7', 'да', 'Иван', '0', 'осмотреть стол'];
 const STAND_INS = [
     {name: '~rand', code: [
@@ -42,7 +44,7 @@ function linksOf({main, status}) {
 }
 
 // Each game that OPENQST has `opened` gets saves of its own, since the reference cannot go back to another.
-function nextStep(random, screen, open, opened) {
+function nextStep(random, screen, open, opened, saves) {
     const links = linksOf(screen), {actions, objects} = screen;
     const step = random.weighted([
         [actions.length ? 240 : 0, () => ({verb: 'choose', argument: 1 + random.below(actions.length)})],
@@ -50,7 +52,7 @@ function nextStep(random, screen, open, opened) {
         [objects.length ? 60 : 0, () => ({verb: 'object', argument: 1 + random.below(objects.length)})],
         [12, () => ({verb: 'enter', argument: random.pick(ANSWERS)})],
         [30, () => ({verb: 'tick'})],
-        [12, () => ({verb: 'exec', argument: `${random.pick(['savegame', 'opengame'])} '${opened}${random.below(2)}'`})],
+        [saves ? 12 : 0, () => ({verb: 'exec', argument: `${random.pick(['savegame', 'opengame'])} '${opened}${random.below(2)}'`})],
         [actions.length + links.length ? 1 : 6, () => open],
     ]);
     return {...step, answer: random.pick(ANSWERS), menu: random.below(60)};
@@ -67,11 +69,12 @@ async function walk(path, count, seed, folder) {
         return bytes;
     };
     const open = {verb: 'open', argument: join(folder, basename(path)), game: copy(basename(path))};
+    const saves = !readGame(readFileSync(path)).some(({code}) => TUPLE_KEY.test(code));
     const start = async () => Object.assign(await Reference.create(LONGEST_STEP_MILLISECONDS), {readModule: copy});
     const random = new Random(seed), steps = [], screens = [];
     let reference = await start(), hangs = 0;
     while (steps.length <= count) {
-        steps.push(screens.at(-1)?.actions ? nextStep(random, screens.at(-1), open, reference.opened) : open);
+        steps.push(screens.at(-1)?.actions ? nextStep(random, screens.at(-1), open, reference.opened, saves) : open);
         try {
             screens.push(await reference.take(steps.at(-1)));
         } catch (error) {
@@ -88,7 +91,7 @@ async function walk(path, count, seed, folder) {
     const seen = new Set(screens.map(({main}) => main)).size, errors = screens.filter(({error}) => error).length;
     if (at < 0)
         console.log(`${basename(path)} (${layout.title}): ${count} steps agree, over ${seen} main texts, ` +
-                    `${errors - hangs} errors and ${hangs} endless loops`);
+                    `${errors - hangs} errors and ${hangs} endless loops${saves ? '' : ', without saving'}`);
     else
         console.log(`${basename(path)} (${layout.title}): at step ${at} (${steps[at].verb} ${steps[at].argument}), ` +
                     describe(difference(screens[at], ours[at]), screens[at], ours[at]));
