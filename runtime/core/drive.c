@@ -86,6 +86,9 @@ static ModvmStatus judge_stop(Runtime *runtime, const Activation *top, bool may_
         pause = MODVM_PENDING;
     if (pause != MODVM_OK && may_pause)
         return pause;
+    /* It has met its dialect's limit, which in a forged snapshot may let it run nothing, turn after turn. */
+    if (status == TASK_READY && pause == MODVM_OK)
+        vm_charge(runtime->vm, FRAME_WORK);
     if (pause != MODVM_OK)
         runtime_fail_for_pause(runtime);
     else if (status == TASK_WAITING && top->kind != ACTIVATION_SCHEDULED)
