@@ -40,8 +40,8 @@ void cob_read_previous(CobPrevious *previous, const CobFile *file, const char *s
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-    return hash ^ hash >> 29;
+    const uint64_t both[] = {hash, word};
+    return hash_bytes(both, sizeof both);
 }
 
 static bool is_disputed(const CobFile *file, const CobInstruction *instruction)
@@ -152,8 +152,9 @@ void bos_match_previous(CobFile *file, const CobPrevious *previous)
         map_add(heap, &hashes, MAP_KEY(statement.loose), NULL);
         at = statement.end;
     }
-    bool truncating = truncates(file, &hashes);
-    check_grouping(file, previous->path, &hashes, truncating);
+    bool truncating = previous->path && truncates(file, &hashes);
+    if (previous->path)
+        check_grouping(file, previous->path, &hashes, truncating);
     VECTOR_EACH (CobInstruction, instruction, &file->code) {
         if (!is_disputed(file, instruction))
             continue;

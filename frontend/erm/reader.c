@@ -245,18 +245,17 @@ static void define_macro(ErmReader *reader, const ErmStatement *statement)
         heap_copy(reader->heap, &macro, sizeof macro);
 }
 
-static bool is_flow(uint32_t receiver)
-{
-    return receiver == ERM_RECEIVER('i', 'f') || receiver == ERM_RECEIVER('e', 'l') ||
-           receiver == ERM_RECEIVER('e', 'n') || receiver == ERM_RECEIVER('r', 'e') ||
-           receiver == ERM_RECEIVER('b', 'r') || receiver == ERM_RECEIVER('c', 'o') ||
-           receiver == ERM_RECEIVER('l', 'a') || receiver == ERM_RECEIVER('g', 'o');
-}
-
 static bool shapes_block(uint32_t receiver)
 {
     return receiver == ERM_RECEIVER('i', 'f') || receiver == ERM_RECEIVER('e', 'l') ||
            receiver == ERM_RECEIVER('e', 'n') || receiver == ERM_RECEIVER('r', 'e');
+}
+
+static bool is_flow(uint32_t receiver)
+{
+    return shapes_block(receiver) || receiver == ERM_RECEIVER('b', 'r') ||
+           receiver == ERM_RECEIVER('c', 'o') || receiver == ERM_RECEIVER('l', 'a') ||
+           receiver == ERM_RECEIVER('g', 'o');
 }
 
 static void note_services(ErmReader *reader, ErmHandler *handler, const ErmStatement *statement)

@@ -58,11 +58,9 @@ static inline uint16_t qsp_lower(uint16_t unit)
 
 static inline uint16_t qsp_upper(uint16_t unit)
 {
-    if (unit < 128)
-        return (uint16_t)(unit >= 'a' && unit <= 'z' ? unit - 32 : unit);
-    if (unit >= 0x410 && unit < 0x450)
-        return (uint16_t)(unit >= 0x430 ? unit - 32 : unit);
-    return qsp_upper_slowly(unit);
+    if (!qsp_has_simple_case(unit))
+        return qsp_upper_slowly(unit);
+    return (uint16_t)((unit >= 'a' && unit <= 'z') || unit >= 0x430 ? unit - 32 : unit);
 }
 
 static inline Units qsp_between(const uint16_t *start, const uint16_t *end)

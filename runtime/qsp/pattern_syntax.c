@@ -95,12 +95,25 @@ static bool keep(Translator *translator, Units text)
     return replace(translator, text, text);
 }
 
-static void keep_through(Translator *translator, uint16_t ending)
+/* To the end, where there is no `ending`. */
+static size_t distance_to(const Translator *translator, uint16_t ending)
 {
     size_t length = 0;
     while (length < translator->rest.length && peek(translator, length) != ending)
         length++;
-    emit(translator, take(translator, length + 1));
+    return length;
+}
+
+static size_t end_of_digits(const Translator *translator, size_t from)
+{
+    while (ascii_is_digit(peek(translator, from)))
+        from++;
+    return from;
+}
+
+static void keep_through(Translator *translator, uint16_t ending)
+{
+    emit(translator, take(translator, distance_to(translator, ending) + 1));
 }
 
 static void emit_callout(Translator *translator)
@@ -170,10 +183,7 @@ static Atom translate_property(Translator *translator, bool in_class)
         return ATOM_SET;
     }
     negated ^= skip(translator, QSP_UNITS("^"));
-    size_t length = 0;
-    while (length < translator->rest.length && peek(translator, length) != '}')
-        length++;
-    emit_property(translator, take(translator, length), negated, in_class);
+    emit_property(translator, take(translator, distance_to(translator, '}')), negated, in_class);
     if (!skip(translator, QSP_UNITS("}")))
         refuse(translator, "a \\p{ is never closed");
     return ATOM_SET;
@@ -249,9 +259,7 @@ static Atom translate_reference(Translator *translator)
     }
     emit(translator, QSP_UNITS("\\g{"));
     take(translator, is_bare ? 0 : 2);
-    do
-        emit(translator, take(translator, 1));
-    while (ascii_is_digit(peek(translator, 0)));
+    emit(translator, take(translator, end_of_digits(translator, 1)));
     if (!is_bare && !skip(translator, (Units){&closing, 1}))
         refuse(translator, "a reference to a group is never closed");
     emit(translator, QSP_UNITS("}"));
@@ -381,22 +389,16 @@ static size_t repeat_length(const Translator *translator)
 {
     if (peek(translator, 0) != '{' || !ascii_is_digit(peek(translator, 1)))
         return is_one_of(peek(translator, 0), "*+?");
-    size_t end = 1;
-    while (ascii_is_digit(peek(translator, end)))
-        end++;
-    end += peek(translator, end) == ',';
-    while (ascii_is_digit(peek(translator, end)))
-        end++;
+    size_t end = end_of_digits(translator, 1);
+    if (peek(translator, end) == ',')
+        end = end_of_digits(translator, end + 1);
     return peek(translator, end) == '}' ? end + 1 : 0;
 }
 
 /* Whether the next repeat is more than an exact count. */
 static bool has_range(const Translator *translator)
 {
-    size_t end = 1;
-    while (ascii_is_digit(peek(translator, end)))
-        end++;
-    return peek(translator, 0) != '{' || peek(translator, end) == ',';
+    return peek(translator, 0) != '{' || peek(translator, end_of_digits(translator, 1)) == ',';
 }
 
 static Atom translate_atom(Translator *translator, uint32_t *start)
@@ -429,8 +431,7 @@ static void skip_comments(Translator *translator)
             if (!skip(translator, QSP_UNITS(")")))
                 refuse(translator, "a comment is never closed");
         } else if (translator->extended && peek(translator, 0) == '#') {
-            while (translator->rest.length && peek(translator, 0) != '\n')
-                take(translator, 1);
+            take(translator, distance_to(translator, '\n'));
         } else if (translator->extended && is_one_of(peek(translator, 0), " \t\r\n\f")) {
             take(translator, 1);
         } else {
