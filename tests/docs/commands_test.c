@@ -1,42 +1,12 @@
-/* Runs what the documentation shows.
- *
- * Each ```console block of the README and of docs/ runs in a copy of docs/ and bench/. A line that begins
- * with
- * "$ " is a command, and the lines after it are all that it prints, on either stream; "..." stands for any
- * number of lines. A command must succeed unless it shows an error or a failed test. */
-#include "tests/support/command.h"
+/* Runs what the README and docs/ show, in a copy of docs/ and bench/. */
+#include "tests/support/transcript.h"
 
 #include <glob.h>
 #include <unistd.h>
 
-static Slices split_lines(Heap *heap, const char *text)
+static Scratch copy_project(const char *page)
 {
-    Slices lines = {0};
-    while (*text) {
-        Slice line = {text, strcspn(text, "\n")};
-        text += line.length + (text[line.length] != '\0');
-        while (line.length && strchr(" \r", line.bytes[line.length - 1]))
-            line.length--;
-        VECTOR_PUSH(heap, &lines, slice_copy(heap, line));
-    }
-    while (lines.count && VECTOR_LAST(&lines).length == 0)
-        lines.count--;
-    return lines;
-}
-
-static bool lines_match(const Slice *shown, size_t shown_count, const Slice *printed, size_t printed_count)
-{
-    if (shown_count == 0)
-        return printed_count == 0;
-    bool is_gap = slice_equal(slice_trim(*shown), SLICE("..."));
-    if (is_gap && lines_match(shown + 1, shown_count - 1, printed, printed_count))
-        return true;
-    return printed_count && (is_gap || slice_equal(*shown, *printed)) &&
-           lines_match(shown + !is_gap, shown_count - !is_gap, printed + 1, printed_count - 1);
-}
-
-static Scratch copy_project(void)
-{
+    (void)page;
     Scratch scratch = scratch_begin();
     char root[4096];
     cr_assert_not_null(getcwd(root, sizeof root));
@@ -44,65 +14,6 @@ static Scratch copy_project(void)
                        "build && ln -s \"$0\" build/modvm";
     EXPECT_EXIT(scratch_shell(&scratch, NULL, slice_format(scratch.heap, copy, root, root).bytes), 0);
     return scratch;
-}
-
-typedef struct Block {
-    const char *page;
-    const Slices *lines;
-    uint32_t at;
-    Scratch scratch;
-    const char *folder;
-} Block;
-
-static bool is_at(const Block *block, Slice start)
-{
-    return block->at < block->lines->count && slice_starts_with(block->lines->items[block->at], start);
-}
-
-static void run_shown_command(Block *block)
-{
-    Heap *heap = block->scratch.heap;
-    const Slice *lines = block->lines->items;
-    uint32_t number = block->at + 1;
-    Slice command = slice_after(lines[block->at++], 2);
-    while (slice_ends_with(command, SLICE("\\")) && block->at < block->lines->count)
-        command = slice_format(heap, "%s\n%s", command.bytes, lines[block->at++].bytes);
-    uint32_t first = block->at;
-    bool shows_failure = false;
-    for (; block->at < block->lines->count && !is_at(block, SLICE("$ ")) && !is_at(block, SLICE("```"));
-         block->at++)
-        shows_failure |= strstr(lines[block->at].bytes, "error") || strstr(lines[block->at].bytes, "FAIL");
-    uint32_t end = block->at;
-    while (end > first && lines[end - 1].length == 0)
-        end--;
-
-    /* The shell's own stderr brings back the folder that the command left it in. */
-    Slice script = slice_format(heap, "{ %s\n} 2>&1; status=$?; pwd >&2; exit $status", command.bytes);
-    Outcome outcome = scratch_shell(&block->scratch, block->folder, script.bytes);
-    block->folder = slice_copy(heap, slice_trim(slice_of(outcome.err))).bytes;
-    Slices printed = split_lines(heap, outcome.out);
-    cr_expect(lines_match(lines + first, end - first, printed.items, printed.count) &&
-                  (outcome.exit == 0 || (shows_failure && outcome.exit <= 2)),
-              "%s:%u: '%s' gave exit status %d and printed:\n%s", block->page, number, command.bytes,
-              outcome.exit, outcome.out);
-}
-
-static uint32_t run_page(Heap *heap, const char *page)
-{
-    Slices lines = split_lines(heap, read_whole_file(heap, page).bytes);
-    uint32_t count = 0;
-    for (Block block = {.page = page, .lines = &lines}; block.at < lines.count;) {
-        if (!slice_equal(lines.items[block.at++], SLICE("```console")))
-            continue;
-        cr_expect(is_at(&block, SLICE("$ ")), "%s:%u: a console block must begin with a command", page,
-                  block.at);
-        block.scratch = copy_project();
-        block.folder = NULL;
-        for (; is_at(&block, SLICE("$ ")); count++)
-            run_shown_command(&block);
-        scratch_end(&block.scratch);
-    }
-    return count;
 }
 
 Test(docs, commands_print_what_the_pages_show)
@@ -115,7 +26,7 @@ Test(docs, commands_print_what_the_pages_show)
     glob("docs/*/*/*.md", GLOB_APPEND, NULL, &pages);
     uint32_t count = 0;
     for (size_t i = 0; i < pages.gl_pathc; i++)
-        count += run_page(heap, pages.gl_pathv[i]);
+        count += run_transcripts(heap, pages.gl_pathv[i], copy_project);
     cr_expect_gt(count, 0, "no command was found; run the tests from the project's root");
     globfree(&pages);
     heap_destroy(heap);
@@ -123,7 +34,7 @@ Test(docs, commands_print_what_the_pages_show)
 
 Test(docs, every_example_has_tests_that_pass)
 {
-    Scratch scratch = copy_project();
+    Scratch scratch = copy_project(NULL);
     glob_t examples = {0};
     cr_assert_eq(glob("docs/examples/*/", 0, NULL, &examples), 0);
     for (size_t i = 0; i < examples.gl_pathc; i++) {
