@@ -20,8 +20,8 @@ COMMAND_LIBS := $(LIBRARY_LIBS) -ledit -pthread
 
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
-COMMAND_SOURCES := $(filter-out %_windows.c,$(call sources_in,runtime/cli))
-LIBRARY_SOURCES := $(filter-out runtime/cli/% runtime/windows/%,$(call sources_in,ir vm frontend runtime))
+COMMAND_SOURCES := $(filter-out %_windows.c runtime/system/windows/%,$(call sources_in,runtime/cli runtime/system runtime/workspace))
+LIBRARY_SOURCES := $(filter-out runtime/cli/% runtime/system/% runtime/workspace/%,$(call sources_in,ir vm frontend runtime))
 TEST_SOURCES := $(call sources_in,tests/support tests/ir tests/vm tests/frontend tests/runtime tests/docs tests/formats tests/trust)
 FILES ?= $(sort $(shell find ir vm frontend runtime tests bench docs -name '*.[ch]' -o -name '*.inc' 2>/dev/null))
 

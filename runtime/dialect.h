@@ -6,8 +6,8 @@
 #ifndef MODVM_RUNTIME_DIALECT_H
 #define MODVM_RUNTIME_DIALECT_H
 
-#include "frontend/frontend.h"
-#include "vm/snapshot.h"
+#include "frontend/common/frontend.h"
+#include "vm/snapshot/snapshot.h"
 
 typedef struct Dialect Dialect;
 typedef struct ModvmVm Runtime;

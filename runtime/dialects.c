@@ -1,6 +1,6 @@
 /* The list of dialects. */
 #include "runtime/cob/cob.h"
-#include "runtime/erm/model.h"
+#include "runtime/erm/model/model.h"
 #include "runtime/qsp/qsp.h"
 #include "runtime/tools.h"
 #include "runtime/wolf/wolf.h"

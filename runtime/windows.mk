@@ -14,10 +14,10 @@ windows: $(WINDOWS)/sources/fetched $(WINDOWS)/code_pages.c | windows-deps
 	@for bits in $(WINDOWS_BITS); do $(MAKE) --no-print-directory windows-zip BITS=$$bits || exit 1; done
 
 $(WINDOWS)/sources/fetched: | windows-deps
-	@runtime/windows/fetch.sh $(@D) $(WINDOWS_LIBRARIES)
+	@runtime/system/windows/fetch.sh $(@D) $(WINDOWS_LIBRARIES)
 	@touch $@
 
-$(WINDOWS)/code_pages.c: runtime/windows/write_code_pages.c runtime/windows/code_pages.h | windows-deps
+$(WINDOWS)/code_pages.c: runtime/system/windows/write_code_pages.c runtime/system/windows/code_pages.h | windows-deps
 	@mkdir -p $(@D)
 	@$(CC) $(LANGUAGE) $(WARNINGS) -O2 $< -o $(WINDOWS)/write-code-pages
 	@$(WINDOWS)/write-code-pages >$@.new && mv $@.new $@
@@ -40,16 +40,16 @@ TARGET_LIBRARIES := $(WINDOWS_LIBRARIES:%=$(TARGET)/libraries/%.built)
 # mingw's own printf knows C99's formats. longjmp leaves only our frames, so it need not unwind them.
 TARGET_DEFINES := -D_WIN32_WINNT=0x0601 -D__USE_MINGW_ANSI_STDIO=1 -D__USE_MINGW_SETJMP_NON_SEH \
 	-DPCRE2_STATIC -DUTF8PROC_STATIC -DYAML_DECLARE_STATIC
-TARGET_CFLAGS = $(LANGUAGE) $(WARNINGS) $(TARGET_DEFINES) -Iruntime/windows -isystem $(TARGET)/libraries/include \
+TARGET_CFLAGS = $(LANGUAGE) $(WARNINGS) $(TARGET_DEFINES) -Iruntime/system/windows -isystem $(TARGET)/libraries/include \
 	-ffp-contract=off $(MACHINE_$(BITS)) $(WINDOWS_CFLAGS)
 TARGET_LDFLAGS := -static -s -L$(TARGET)/libraries/lib -Wl,--no-insert-timestamp $(LINKING_$(BITS))
 
 target_objects_of = $(patsubst %.c,$(TARGET)/objects/%.o,$(1))
-TARGET_LIBRARY := $(call target_objects_of,$(LIBRARY_SOURCES) runtime/windows/iconv_windows.c $(WINDOWS)/code_pages.c)
-TARGET_COMMAND := $(call target_objects_of,$(filter-out %_posix.c,$(call sources_in,runtime/cli)))
+TARGET_LIBRARY := $(call target_objects_of,$(LIBRARY_SOURCES) runtime/system/windows/iconv_windows.c $(WINDOWS)/code_pages.c)
+TARGET_COMMAND := $(call target_objects_of,$(filter-out %_posix.c,$(COMMAND_SOURCES)) $(wildcard runtime/system/*_windows.c))
 
 $(TARGET)/libraries/%.built: $(WINDOWS)/sources/fetched
-	@CFLAGS='-O2 -DNDEBUG $(MACHINE_$(BITS))' runtime/windows/libraries.sh $(TRIPLET) \
+	@CFLAGS='-O2 -DNDEBUG $(MACHINE_$(BITS))' runtime/system/windows/libraries.sh $(TRIPLET) \
 		"$(abspath $(WINDOWS)/sources)" "$(abspath $(@D))" $*
 	@touch $@
 

@@ -1,9 +1,9 @@
 /* The interpreter loop: direct threading by computed goto. Its handlers are in handlers/, by subject. */
 #include "vm/interpret.h"
 
-#include "ir/arithmetic.h"
-#include "vm/key.h"
-#include "vm/undo.h"
+#include "ir/code/arithmetic.h"
+#include "vm/store/key.h"
+#include "vm/store/undo.h"
 
 enum {
     /* Work is in units of about one simple command. */

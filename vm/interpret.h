@@ -3,7 +3,7 @@
 #define MODVM_VM_INTERPRET_H
 
 #include "vm/instruction.h"
-#include "vm/snapshot.h"
+#include "vm/snapshot/snapshot.h"
 
 /* Runs the task until it stops or vm->fuel is below 0. */
 TaskStatus interpret(Task *task);

@@ -1,5 +1,5 @@
 /* The linker: gives each module's variables their places in the store, and its routines their numbers. */
-#include "ir/optimise.h"
+#include "ir/passes/optimise.h"
 #include "vm/loader/loader.h"
 
 enum {

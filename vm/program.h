@@ -3,8 +3,8 @@
 #ifndef MODVM_VM_PROGRAM_H
 #define MODVM_VM_PROGRAM_H
 
-#include "ir/module.h"
-#include "vm/value.h"
+#include "ir/code/module.h"
+#include "vm/store/value.h"
 
 /* A dialect's state in one VM. The VM only hands it to built-ins. */
 typedef struct Model Model;

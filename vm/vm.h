@@ -3,7 +3,7 @@
 #define MODVM_VM_VM_H
 
 #include "vm/program.h"
-#include "vm/table.h"
+#include "vm/store/table.h"
 
 #include <stdatomic.h>
 

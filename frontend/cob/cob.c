@@ -1,7 +1,7 @@
 #include "frontend/cob/cob.h"
 
-#include "frontend/cob/includes.h"
-#include "frontend/cob/literal.h"
+#include "frontend/cob/project/includes.h"
+#include "frontend/cob/read/literal.h"
 #include "ir/base/path.h"
 
 static const char *check_scale(const char *value)

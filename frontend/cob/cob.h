@@ -2,7 +2,7 @@
 #ifndef MODVM_FRONTEND_COB_COB_H
 #define MODVM_FRONTEND_COB_COB_H
 
-#include "frontend/frontend.h"
+#include "frontend/common/frontend.h"
 
 extern const Frontend cob_frontend;
 

@@ -8,7 +8,7 @@
 #ifndef MODVM_FRONTEND_COB_SCRIPT_H
 #define MODVM_FRONTEND_COB_SCRIPT_H
 
-#include "frontend/cob/profile.h"
+#include "frontend/cob/project/profile.h"
 
 enum {
     COB_MOST_PIECES = 10000,

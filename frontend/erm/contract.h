@@ -3,7 +3,7 @@
 #ifndef MODVM_FRONTEND_ERM_CONTRACT_H
 #define MODVM_FRONTEND_ERM_CONTRACT_H
 
-#include "frontend/frontend.h"
+#include "frontend/common/frontend.h"
 
 extern const Frontend erm_frontend;
 

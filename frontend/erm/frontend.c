@@ -1,5 +1,5 @@
 /* Compiles one ERM program: reads its files, lowers them, and writes the runtime's section. */
-#include "frontend/erm/lower.h"
+#include "frontend/erm/lower/lower.h"
 
 #include "ir/base/bytes.h"
 #include "ir/base/path.h"

@@ -3,9 +3,9 @@
 #define MODVM_FRONTEND_ERM_SYNTAX_H
 
 #include "frontend/erm/contract.h"
-#include "frontend/erm/events.h"
-#include "frontend/erm/operand.h"
-#include "frontend/erm/receivers.h"
+#include "frontend/erm/read/events.h"
+#include "frontend/erm/read/operand.h"
+#include "frontend/erm/read/receivers.h"
 
 /* Statements that no script spells. */
 enum {

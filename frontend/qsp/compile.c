@@ -1,7 +1,7 @@
 /* The front end's entry points: a whole game, a library, or a fragment of code. */
 #include "frontend/qsp/qsp.h"
 
-#include "frontend/qsp/lower.h"
+#include "frontend/qsp/lower/lower.h"
 #include "ir/base/bytes.h"
 #include "ir/base/path.h"
 

@@ -2,7 +2,7 @@
 #ifndef MODVM_FRONTEND_QSP_GAME_H
 #define MODVM_FRONTEND_QSP_GAME_H
 
-#include "frontend/frontend.h"
+#include "frontend/common/frontend.h"
 #include "frontend/qsp/text.h"
 
 enum {

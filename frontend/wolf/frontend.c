@@ -1,5 +1,5 @@
 #include "frontend/wolf/keys.h"
-#include "frontend/wolf/project.h"
+#include "frontend/wolf/project/project.h"
 
 #include "ir/base/path.h"
 

@@ -3,7 +3,7 @@
 #ifndef MODVM_IR_PASSES_PASSES_H
 #define MODVM_IR_PASSES_PASSES_H
 
-#include "ir/module.h"
+#include "ir/code/module.h"
 
 typedef struct Pass {
     IrModule *module;

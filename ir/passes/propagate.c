@@ -2,7 +2,7 @@
  *
  * What is known of a register holds from its write to the next label, or until something that it was
  * made from changes. A register that is written once, with a constant, is known everywhere. */
-#include "ir/arithmetic.h"
+#include "ir/code/arithmetic.h"
 #include "ir/passes/passes.h"
 
 enum {

@@ -2,9 +2,9 @@
 #include "ir/base/path.h"
 #include "runtime/cli/command.h"
 
-#include "runtime/cli/display.h"
 #include "runtime/cli/host.h"
-#include "runtime/cli/system.h"
+#include "runtime/cli/report/display.h"
+#include "runtime/system/system.h"
 
 #include <errno.h>
 

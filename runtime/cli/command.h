@@ -2,9 +2,9 @@
 #ifndef MODVM_RUNTIME_CLI_COMMAND_H
 #define MODVM_RUNTIME_CLI_COMMAND_H
 
-#include "runtime/cli/files.h"
 #include "runtime/cli/memory.h"
 #include "runtime/tools.h"
+#include "runtime/workspace/files.h"
 
 #include <stdio.h>
 

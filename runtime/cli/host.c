@@ -1,6 +1,6 @@
 #include "runtime/cli/host.h"
 
-#include "runtime/cli/setup.h"
+#include "runtime/workspace/setup.h"
 
 static ModvmStatus read_file(void *user, const char *path, ModvmFile *wanted)
 {

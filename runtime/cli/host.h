@@ -3,7 +3,7 @@
 #define MODVM_RUNTIME_CLI_HOST_H
 
 #include "runtime/cli/command.h"
-#include "runtime/cli/report.h"
+#include "runtime/cli/report/report.h"
 
 typedef struct Host {
     ModvmHost library; /* its `user` is this Host, which must not move */

@@ -1,6 +1,6 @@
 #include "runtime/cli/command.h"
-#include "runtime/cli/display.h"
-#include "runtime/cli/system.h"
+#include "runtime/cli/report/display.h"
+#include "runtime/system/system.h"
 
 #include <errno.h>
 

@@ -2,7 +2,7 @@
 #include "runtime/cob/cob.h"
 
 #include "frontend/cob/cob.h"
-#include "runtime/cob/builtins.h"
+#include "runtime/cob/builtins/builtins.h"
 
 /* What a Callee's details hold. */
 enum {

@@ -1,5 +1,5 @@
 /* Qualified names: "shots", "turret.y-angle", "get.HEALTH"; and for another unit, "12.shots". */
-#include "runtime/cob/motion.h"
+#include "runtime/cob/model/motion.h"
 
 /* What a PLACE_OTHER's details hold. */
 enum {

@@ -1,6 +1,6 @@
 /* From scripts to modules. */
-#include "ir/image.h"
-#include "ir/verify.h"
+#include "ir/code/image.h"
+#include "ir/code/verify.h"
 #include "runtime/core/objects.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Compiling, and reading files, while scripts run. */
-#include "ir/verify.h"
+#include "ir/code/verify.h"
 #include "runtime/core/runtime.h"
 
 enum {

@@ -3,7 +3,7 @@
  * Only one dialect's code runs at a time, so a linked variable is copied to its other ends whenever control
  * leaves a dialect. That holds through any indirect access or built-in, and costs the scripts nothing. */
 #include "runtime/core/runtime.h"
-#include "vm/key.h"
+#include "vm/store/key.h"
 
 static bool copy_to_others(Runtime *runtime, const LinkedVariable *changed)
 {

@@ -1,6 +1,6 @@
 /* The .mvb file: an envelope around a count and that many images. */
-#include "ir/image.h"
-#include "ir/verify.h"
+#include "ir/code/image.h"
+#include "ir/code/verify.h"
 #include "runtime/core/objects.h"
 
 void modvm_module_free(ModvmModule *module)

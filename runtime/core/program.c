@@ -1,6 +1,6 @@
 /* From modules to a program. */
-#include "ir/image.h"
-#include "ir/print.h"
+#include "ir/code/image.h"
+#include "ir/code/print.h"
 #include "runtime/core/objects.h"
 
 static Prepared *prepared_for(ModvmProgram *program, const IrModule *module)

@@ -1,5 +1,5 @@
 /* The snapshot file: the program's IR, the VM, the runtime's work in hand, and each dialect's model. */
-#include "ir/image.h"
+#include "ir/code/image.h"
 #include "runtime/core/runtime.h"
 
 static const Envelope snapshot_envelope = {"modvm\0ss", 1, "snapshot", "use another copy of it"};

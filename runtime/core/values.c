@@ -1,6 +1,6 @@
 /* Values and text as they cross between a dialect, the host and another dialect. */
-#include "ir/arithmetic.h"
 #include "ir/base/text.h"
+#include "ir/code/arithmetic.h"
 #include "runtime/core/runtime.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Variables by qualified name and by handle. */
-#include "ir/arithmetic.h"
+#include "ir/code/arithmetic.h"
 #include "runtime/core/runtime.h"
-#include "vm/key.h"
+#include "vm/store/key.h"
 
 #include <inttypes.h>
 #include <math.h>

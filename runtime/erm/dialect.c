@@ -1,4 +1,4 @@
-#include "runtime/erm/builtins.h"
+#include "runtime/erm/builtins/builtins.h"
 
 static const Builtin builtins[] = {
 #define ENTRY(name, fewest, most) {#name, erm_builtin_##name, fewest, most},

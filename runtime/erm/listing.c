@@ -1,5 +1,5 @@
 /* Lists the variables that hold something, and empties them all. */
-#include "runtime/erm/builtins.h"
+#include "runtime/erm/builtins/builtins.h"
 #include "runtime/erm/names.h"
 
 #include "ir/base/text.h"

@@ -2,7 +2,7 @@
 #ifndef MODVM_RUNTIME_ERM_NAMES_H
 #define MODVM_RUNTIME_ERM_NAMES_H
 
-#include "runtime/erm/model.h"
+#include "runtime/erm/model/model.h"
 
 /* A class of variables that are a prefix and a number from 1. */
 typedef struct ErmNumbered {

@@ -1,6 +1,6 @@
 /* The dialect's descriptor, and its scheduler: one task at a time, which starts in the game's root function.
  */
-#include "runtime/qsp/model.h"
+#include "runtime/qsp/model/model.h"
 
 enum {
     DEFAULT_TIMER_INTERVAL = 500

@@ -1,6 +1,6 @@
 /* Variables by their qualified names: gold, $name, list[3], $map['0;0'], %pair[1,'a']. A tuple passes as the
  * text that it prints as. Names always mean the global variable. */
-#include "runtime/qsp/model.h"
+#include "runtime/qsp/model/model.h"
 
 #include "ir/base/text.h"
 

@@ -1,7 +1,7 @@
 /* Variables by the names that the command line and hosts use. */
-#include "runtime/wolf/model.h"
+#include "runtime/wolf/model/model.h"
 
-#include "frontend/wolf/pattern.h"
+#include "frontend/wolf/read/pattern.h"
 #include "ir/base/text.h"
 
 /* In a place's first detail. The others are as each says. */

@@ -1,8 +1,8 @@
 #include "runtime/wolf/wolf.h"
 
-#include "frontend/wolf/project.h"
+#include "frontend/wolf/project/project.h"
 #include "ir/base/text.h"
-#include "runtime/wolf/model.h"
+#include "runtime/wolf/model/model.h"
 
 /* Leaves `found` empty where the module has no such variable. Returns false if it is not of this shape. */
 static bool find_variable(const Code *code, Slice name, IrVariableKind kind, uint32_t fewest,

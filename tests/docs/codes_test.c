@@ -108,7 +108,8 @@ static Map find_codes(Heap *heap)
     Slices headers = read_files(heap, ARGUMENTS("[ifrv]*/*.h", "[ifrv]*/*/*.h"));
     VECTOR_EACH (const Slice, header, &headers)
         scan_calls(&scan, *header);
-    Slices sources = read_files(heap, ARGUMENTS("[ifrv]*/*.c", "[ifrv]*/*/*.c", "vm/*/*.inc"));
+    Slices sources =
+        read_files(heap, ARGUMENTS("[ifrv]*/*.c", "[ifrv]*/*/*.c", "[ifrv]*/*/*/*.c", "vm/*/*.inc"));
     VECTOR_EACH (const Slice, source, &sources) {
         /* A file's own functions may share a name with another file's. */
         Scan file = {.heap = heap, .codes = scan.codes};

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "ir/image.h"
+#include "ir/code/image.h"
 
 #include <stdio.h>
 

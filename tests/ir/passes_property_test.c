@@ -1,5 +1,5 @@
 /* Whatever the passes and the loader do, a program's notes, results, store and fuel stay the same. */
-#include "ir/print.h"
+#include "ir/code/print.h"
 #include "tests/ir/generate.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
-#include "ir/image.h"
-#include "ir/print.h"
-#include "ir/verify.h"
+#include "ir/code/image.h"
+#include "ir/code/print.h"
+#include "ir/code/verify.h"
 #include "tests/ir/generate.h"
 #include "tests/support/command.h"
 

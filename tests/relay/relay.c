@@ -5,7 +5,7 @@
  *   RELAY_PENDING=1   leave each host command pending, and pass it on only when a new VM offers it again
  *
  * The VM is also handed over after each request. The linker's --wrap puts these functions in the way. */
-#include "runtime/cli/session.h"
+#include "runtime/cli/run/session.h"
 
 #include <stdlib.h>
 

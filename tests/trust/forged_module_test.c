@@ -1,7 +1,7 @@
 /* A module file need not come from a front end: it may call any built-in with any values, and overwrite the
  * variables that the dialect keeps for itself. Random bytes seldom get that far, so these modules are made on
  * purpose. PROGRAMS in the environment asks for a longer run. */
-#include "ir/image.h"
+#include "ir/code/image.h"
 #include "tests/fuzz/targets.h"
 
 #include <criterion/criterion.h>

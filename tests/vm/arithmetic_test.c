@@ -1,4 +1,4 @@
-#include "ir/arithmetic.h"
+#include "ir/code/arithmetic.h"
 #include "tests/vm/rig.h"
 
 Test(arithmetic, edge_cases_have_the_documented_values)

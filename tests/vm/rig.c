@@ -1,9 +1,9 @@
 #include "tests/vm/rig.h"
 
 #include "ir/base/text.h"
-#include "ir/image.h"
-#include "ir/print.h"
-#include "ir/verify.h"
+#include "ir/code/image.h"
+#include "ir/code/print.h"
+#include "ir/code/verify.h"
 
 void rig_describe(Heap *heap, Buffer *output, Value value)
 {

@@ -2,8 +2,8 @@
 #ifndef MODVM_TESTS_VM_RIG_H
 #define MODVM_TESTS_VM_RIG_H
 
-#include "ir/builder.h"
-#include "vm/task.h"
+#include "ir/code/builder.h"
+#include "vm/tasks/task.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 /* Strings, tuples and tables. */
 #include "tests/vm/rig.h"
-#include "vm/key.h"
+#include "vm/store/key.h"
 
 static Heap *heap;
 

@@ -1,6 +1,6 @@
 /* Chooses the instructions for ranges, tables, strings and the undo log. */
 #include "vm/loader/emitter.h"
-#include "vm/undo.h"
+#include "vm/store/undo.h"
 
 Shaped shaped_table(Emitter *emitter, IrOperand table)
 {

@@ -1,6 +1,6 @@
 /* Instructions that do the work of two or three IR instructions. They are the commonest pairs, among those
  * where one feeds the next, in published mods and games of the four dialects. */
-#include "ir/arithmetic.h"
+#include "ir/code/arithmetic.h"
 #include "vm/loader/emitter.h"
 
 enum {

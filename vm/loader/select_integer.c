@@ -1,6 +1,6 @@
 /* Chooses the instructions for arithmetic and for jumps. */
-#include "vm/key.h"
 #include "vm/loader/emitter.h"
+#include "vm/store/key.h"
 
 enum {
     BINARY_VARIANTS = PLACE_SHAPES * PLACE_SHAPES * SOURCE_SHAPES,

@@ -1,4 +1,4 @@
-#include "frontend/erm/events.h"
+#include "frontend/erm/read/events.h"
 
 #include <criterion/criterion.h>
 

@@ -1,0 +1,237 @@
+#include "frontend/cob/read/lexer.h"
+
+const char *const bos_words[WORD_COUNT] = {"",
+#define WORD(name, text) text,
+                                           BOS_WORDS(WORD)
+#undef WORD
+};
+
+static inline bool is_letter(char letter)
+{
+    return (unsigned)((letter | 0x20) - 'a') < 26 || letter == '_';
+}
+
+static inline bool is_line_end(char letter)
+{
+    return letter == '\n' || letter == '\r';
+}
+
+static BosSymbol *add_symbol(Heap *heap, Map *symbols, Slice text, bool *added)
+{
+    MapEntry *entry = map_add(heap, symbols, text, added);
+    if (*added) {
+        BosSymbol *symbol = heap_allocate(heap, sizeof *symbol);
+        *symbol = (BosSymbol){.text = entry->key, .index = map_index(symbols, entry), .folded = symbol};
+        entry->pointer = symbol;
+    }
+    return entry->pointer;
+}
+
+BosSymbol *bos_intern(Heap *heap, Map *symbols, Slice text)
+{
+    bool added;
+    BosSymbol *symbol = add_symbol(heap, symbols, text, &added);
+    if (added) {
+        char *lower = heap_allocate(heap, text.length + 1);
+        for (size_t i = 0; i < text.length; i++)
+            lower[i] = ascii_lower(text.bytes[i]);
+        symbol->folded = add_symbol(heap, symbols, (Slice){lower, text.length}, &added);
+        symbol->word = symbol->folded->word;
+        heap_free(heap, lower, text.length + 1);
+    }
+    return symbol;
+}
+
+void bos_add_words(Heap *heap, Map *symbols)
+{
+    bool added;
+    for (int word = WORD_NONE + 1; word < WORD_COUNT; word++)
+        add_symbol(heap, symbols, slice_of(bos_words[word]), &added)->word = (BosWord)word;
+}
+
+/* The length of a space that text pasted from a web page brings, or 0. */
+static size_t odd_space_length(const char *at)
+{
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (bytes[0] == 0xA0)
+        return 1;
+    if (bytes[0] == 0xC2 && bytes[1] == 0xA0)
+        return 2;
+    if (bytes[0] == 0xE2 && bytes[1] == 0x80)
+        return (bytes[2] >= 0x80 && bytes[2] <= 0x8B) || bytes[2] == 0xAF ? 3 : 0;
+    return !strncmp(at, "\xE3\x80\x80", 3) || !strncmp(at, "\xEF\xBB\xBF", 3) ? 3 : 0;
+}
+
+static const char *skip_spaces(const char *at)
+{
+    for (size_t length; (length = *at == ' ' || *at == '\t' ? 1 : odd_space_length(at));)
+        at += length;
+    return at;
+}
+
+/* Past the line end that the backslash at `at` escapes, or NULL. */
+static const char *skip_continuation(const char *at)
+{
+    at = skip_spaces(at + 1);
+    if (!is_line_end(*at))
+        return NULL;
+    return at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
+}
+
+static const char *skip_line_comment(const char *at, const char *end)
+{
+    for (;;) {
+        at += strcspn(at, "\r\n\\");
+        if (at >= end || is_line_end(*at))
+            return at < end ? at : end;
+        const char *next = *at == '\\' ? skip_continuation(at) : NULL;
+        at = next ? next : at + 1;
+    }
+}
+
+/* NULL where it never ends. */
+static const char *skip_block_comment(const char *at, const char *end)
+{
+    for (at += 2; at < end && (at = memchr(at, '*', (size_t)(end - at))); at++)
+        if (at[1] == '/')
+            return at + 2;
+    return NULL;
+}
+
+static CobSpot spot_at(const BosLexer *lexer, const char *at)
+{
+    return (CobSpot){source_position(lexer->source, at), lexer->origin};
+}
+
+/* Past a comment, a continuation or an odd space, or NULL where there is none. */
+static const char *skip_rare_blank(BosLexer *lexer, const char *at, const char *end)
+{
+    if (at[0] == '\\')
+        return skip_continuation(at);
+    if (at[0] != '/')
+        return odd_space_length(at) ? at + odd_space_length(at) : NULL;
+    if (at[1] != '*')
+        return at[1] == '/' ? skip_line_comment(at, end) : NULL;
+    const char *next = skip_block_comment(at, end);
+    if (!next)
+        cob_report(lexer->file, SEVERITY_ERROR, "cob-syntax", spot_at(lexer, at),
+                   "this comment is never closed with */");
+    return next ? next : end;
+}
+
+static const char *skip_blanks(BosLexer *lexer, const char *end, bool *starts_line)
+{
+    for (const char *at = lexer->at, *next;;) {
+        char letter = *at;
+        if (letter == ' ' || (letter >= '\t' && letter <= '\r')) {
+            *starts_line |= is_line_end(letter);
+            at++;
+        } else if ((letter == '/' || letter == '\\' || (letter & 0x80)) &&
+                   (next = skip_rare_blank(lexer, at, end))) {
+            at = next;
+        } else {
+            return at;
+        }
+    }
+}
+
+static const char *skip_string(const char *at)
+{
+    at += 1 + strcspn(at + 1, "\"\r\n");
+    return at + (*at == '"');
+}
+
+bool bos_check_length(CobFile *file, const BosToken *token)
+{
+    if (LIKELY(token->length <= BOS_LONGEST_TOKEN))
+        return true;
+    cob_report(file, SEVERITY_ERROR, "cob-limit", token->spot,
+               "this name, number or string is longer than the limit of %d bytes", BOS_LONGEST_TOKEN);
+    file->abandoned = true;
+    return false;
+}
+
+void bos_lex(BosLexer *lexer, BosToken *token)
+{
+    const char *end = lexer->source->text.bytes + lexer->source->text.length;
+    bool starts_line = lexer->at == lexer->source->text.bytes;
+    const char *start = skip_blanks(lexer, end, &starts_line), *at = start + 1;
+    *token = (BosToken){.kind = (uint8_t)*start,
+                        .starts_line = starts_line,
+                        .after_blank = start != lexer->at,
+                        .spot = spot_at(lexer, start),
+                        .text = start};
+    if (is_letter(*start)) {
+        while (is_letter(*at) || ascii_is_digit(*at))
+            at++;
+        token->kind = TOKEN_NAME;
+        token->symbol = bos_intern(lexer->file->compilation->heap, lexer->symbols, slice_between(start, at));
+    } else if (ascii_is_digit(*start) || (*start == '.' && ascii_is_digit(*at))) {
+        while (ascii_is_digit(*at) || *at == '.' || is_letter(*at))
+            at++;
+        token->kind = TOKEN_NUMBER;
+    } else if (*start == '"') {
+        at = skip_string(start);
+        token->kind = TOKEN_STRING;
+    } else if (start >= end) {
+        at = end;
+        token->kind = TOKEN_END;
+        token->starts_line = true;
+    } else if (token->kind <= ' ' || token->kind > '~') {
+        while ((*at & 0xC0) == 0x80 && at - start < 4)
+            at++;
+        token->kind = TOKEN_STRAY;
+    }
+    token->length = (uint32_t)(at - start);
+    lexer->at = at;
+}
+
+/* Past the name, or NULL. */
+static const char *take_file_name(const char *at, Slice *name)
+{
+    at = skip_spaces(at);
+    if (*at != '"' && *at != '<')
+        return NULL;
+    *name = (Slice){at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : "<>\r\n")};
+    const char *last = name->bytes + name->length;
+    return name->length && *last == (*at == '"' ? '"' : '>') ? last + 1 : NULL;
+}
+
+bool bos_lex_file_name(BosLexer *lexer, Slice *name)
+{
+    const char *next = take_file_name(lexer->at, name);
+    if (next)
+        lexer->at = next;
+    return next != NULL;
+}
+
+bool bos_next_include(Slice *rest, Slice *name)
+{
+    const char *end = rest->bytes + rest->length;
+    for (const char *at = rest->bytes; at && at < end;) {
+        at += strcspn(at, "#/");
+        if (*at == '#') {
+            at = skip_spaces(at + 1);
+            const char *next = strncmp(at, "include", 7) == 0 ? take_file_name(at + 7, name) : NULL;
+            if (next) {
+                *rest = slice_between(next, end);
+                return true;
+            }
+        } else if (*at == '/' && at[1] == '*') {
+            at = skip_block_comment(at, end);
+        } else {
+            at = *at == '/' && at[1] == '/' ? skip_line_comment(at, end) : at + 1;
+        }
+    }
+    return false;
+}
+
+const char *bos_describe(Heap *heap, const BosToken *token)
+{
+    if (token->kind == TOKEN_END)
+        return "the end of the file";
+    if (token->kind == TOKEN_STRAY && (token->length == 1 || !(token->text[0] & 0x80)))
+        return slice_format(heap, "the byte 0x%02X", (unsigned char)token->text[0]).bytes;
+    Slice text = bos_token_text(token);
+    return slice_format(heap, "'%.*s'", SLICE_FORMAT(text)).bytes;
+}

@@ -1,0 +1,109 @@
+/* Reading files into a compilation, the same way for every front end. */
+#include "frontend/common/frontend.h"
+
+#include "ir/base/text.h"
+
+#include <inttypes.h>
+
+Position compilation_file_position(Compilation *compilation, const char *path)
+{
+    return sources_add_binary(compilation->module->heap, &compilation->module->sources, path, NULL, 0)->base;
+}
+
+FileStatus compilation_try_read(Compilation *compilation, const char *path, File *file)
+{
+    return compilation->reader.read(compilation->reader.context, compilation->heap, path, file);
+}
+
+void compilation_report_file(Compilation *compilation, const char *path, Position position, FileStatus status)
+{
+    Diagnostics *diagnostics = &compilation->diagnostics;
+    if (position == NO_POSITION)
+        position = compilation_file_position(compilation, path);
+    if (status == FILE_MISSING)
+        diagnose(diagnostics, SEVERITY_ERROR, "file-missing", position, "there is no file '%s'", path);
+    else if (status == FILE_REFUSED)
+        diagnose(diagnostics, SEVERITY_ERROR, "file-refused", position,
+                 "'%s' is outside the folders that scripts may read; allow its folder with -I", path);
+    else if (status == FILE_TOO_LARGE)
+        diagnose(diagnostics, SEVERITY_ERROR, "limit-file-size", position,
+                 "'%s' is larger than the limit of %" PRIu64 " bytes (--max-file-size)", path,
+                 compilation->limits.file_size);
+    else
+        diagnose(diagnostics, SEVERITY_ERROR, "file-unreadable", position, "'%s' cannot be read", path);
+}
+
+bool compilation_read(Compilation *compilation, const char *path, Position position, File *file)
+{
+    FileStatus status = compilation_try_read(compilation, path, file);
+    if (status != FILE_READ)
+        compilation_report_file(compilation, path, position, status);
+    return status == FILE_READ;
+}
+
+static Source *add_source(Compilation *compilation, const char *path, Slice text)
+{
+    /* DOS editors end a file with Ctrl-Z. */
+    if (slice_ends_with(text, SLICE("\x1A")))
+        text.length--;
+    return sources_add(compilation->module->heap, &compilation->module->sources, path, NULL, text);
+}
+
+Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked)
+{
+    const char *declared = text_take_mark(&file.bytes);
+    if (declared && strcmp(declared, "UTF-8") != 0) {
+        diagnose(&compilation->diagnostics, SEVERITY_ERROR, "text-utf16",
+                 compilation_file_position(compilation, file.path),
+                 "this file is saved as UTF-16, which the game cannot read; save it as UTF-8 or ANSI");
+        return NULL;
+    }
+    if (marked)
+        *marked = declared != NULL;
+    Source *source = add_source(compilation, file.path, file.bytes);
+    if (!declared && compilation->encoding)
+        source->encoding = slice_copy(compilation->module->heap, slice_of(compilation->encoding)).bytes;
+    return source;
+}
+
+/* `fixed` says that --encoding has no say. */
+static Source *add_decoded(Compilation *compilation, File file, const char *encoding, bool fixed)
+{
+    const char *declared = text_take_mark(&file.bytes);
+    if (declared)
+        encoding = declared;
+    Buffer text = {0};
+    size_t decoded = text_convert(compilation->heap, &text, file.bytes, encoding, NULL);
+    Source *source = add_source(compilation, file.path, buffer_slice(&text));
+    VECTOR_FREE(compilation->heap, &text);
+    Slice rest = slice_after(file.bytes, decoded);
+    if (rest.length == 0 || slice_equal(rest, SLICE("\x1A")))
+        return source;
+    diagnose(&compilation->diagnostics, SEVERITY_ERROR, "text-encoding", source->base + source->length,
+             "the byte 0x%02X here is not valid %s; %s", (unsigned char)rest.bytes[0],
+             encoding ? encoding : "UTF-8",
+             declared || fixed ? "save the file as UTF-8"
+                               : "name the file's encoding with --encoding, such as CP1251 or CP932");
+    return NULL;
+}
+
+Source *compilation_add_text(Compilation *compilation, File file, const char *encoding)
+{
+    return add_decoded(compilation, file, encoding ? encoding : compilation->encoding, encoding != NULL);
+}
+
+YamlNode *compilation_add_yaml(Compilation *compilation, File file)
+{
+    const Source *source = add_decoded(compilation, file, NULL, true);
+    return source ? yaml_tree_parse(compilation->heap, source, &compilation->diagnostics) : NULL;
+}
+
+bool compilation_may_nest(Compilation *compilation, uint32_t depth, Position position, const char *what)
+{
+    if (depth <= compilation->limits.nesting)
+        return true;
+    diagnose(&compilation->diagnostics, SEVERITY_ERROR, "limit-nesting", position,
+             "%s nest deeper than the limit of %" PRIu64 " (--max-nesting)", what,
+             compilation->limits.nesting);
+    return false;
+}

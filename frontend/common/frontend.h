@@ -1,0 +1,132 @@
+/* What a front end is given, and what it provides. */
+#ifndef MODVM_FRONTEND_COMMON_FRONTEND_H
+#define MODVM_FRONTEND_COMMON_FRONTEND_H
+
+#include "frontend/common/settings.h"
+#include "ir/base/diagnostic.h"
+#include "ir/base/yaml_tree.h"
+#include "ir/code/builder.h"
+
+typedef enum FileStatus {
+    FILE_READ,
+    FILE_MISSING,
+    FILE_REFUSED, /* outside the folders that the host allows */
+    FILE_UNREADABLE,
+    FILE_TOO_LARGE
+} FileStatus;
+
+typedef struct File {
+    const char *path; /* as the host found it: the letter case may differ from what was asked for */
+    Slice bytes;      /* followed by a NUL */
+} File;
+
+/* The only way to a file. The command's host ignores letter case where no exact match exists. */
+typedef struct FileReader {
+    FileStatus (*read)(void *context, Heap *heap, const char *path, File *file);
+    void *context;
+} FileReader;
+
+typedef struct InputFile {
+    const char *path;
+    bool named;   /* by the user, and not found by a walk */
+    bool library; /* loaded, but its faults are not reported */
+} InputFile;
+
+/* The files that make one program, in load order. */
+typedef struct ProgramFiles {
+    const char *name; /* a path that stands for the program: its folder or main file */
+    VECTOR(InputFile) files;
+    bool check_only;    /* shadowed, unloaded, or another file's output: never a candidate to run or build */
+    const char *remark; /* for `check --list`, or NULL */
+    Slice details;      /* the front end's own, from group() to compile() */
+} ProgramFiles;
+
+typedef struct PassedFile {
+    const char *path, *reason;
+} PassedFile;
+
+typedef struct Grouping {
+    Heap *heap;
+    Settings settings;
+    FileReader reader;
+    /* Named files are to be run or built together: make one program of them if the dialect can. */
+    bool together;
+    /* The files that the front end claimed: named ones in the user's order, a folder's sorted by path. */
+    VECTOR(InputFile) files;
+    /* Optional, and in step with `files`: what `list_includes` gave for each, or NULL. */
+    const Slices **includes;
+    VECTOR(ProgramFiles) programs;  /* out */
+    VECTOR(PassedFile) passed_over; /* out */
+} Grouping;
+
+/* A file that the game loads, made by `build --emit`. */
+typedef struct EmittedFile {
+    const char *beside; /* the source that it stands for; its folder under the output follows this one's */
+    const char *name;   /* "armcom.cob" */
+    Slice bytes;
+} EmittedFile;
+
+typedef struct Compilation {
+    Heap *heap; /* for syntax trees and the like; gone when the compilation ends */
+    IrModule *module;
+    Diagnostics diagnostics;
+    Settings settings;
+    Limits limits;
+    FileReader reader;
+    const ProgramFiles *program; /* NULL for code made at run time */
+    const char *engine;          /* one of the front end's; recorded in the section "engine" */
+    bool engine_given;           /* by the user, and not the default */
+    const char *encoding;        /* --encoding, or NULL; recorded in the section "encoding" */
+    bool check_only;             /* no module is wanted, so the front end may leave it empty */
+    const char *emit;            /* the front end's `emits`, or NULL */
+    VECTOR(EmittedFile) emitted; /* out */
+    /* Routines of this dialect that are linked or bound elsewhere, as the user spelt them after the
+     * dialect's colon. Each is defined, in place of any body that a script gives it, as one call of the
+     * built-in FOREIGN_BUILTIN with that very spelling as a UTF-8 text, then the routine's arguments as
+     * integers and strings. Its one result is an integer, a string or nothing. */
+    Slices foreign;
+} Compilation;
+
+#define FOREIGN_BUILTIN "foreign"
+
+typedef struct Frontend {
+    const char *name;           /* "erm" */
+    const char *const *endings; /* ".erm", then NULL: files that may be its scripts, in any letter case */
+    const char *const *engines; /* the default first, then NULL; may be NULL */
+    const char *emits;          /* the format that --emit can ask of it, or NULL */
+    const Option *options;      /* its own and its model's, ended by one with no name; may be NULL */
+    /* Optional. Whether a file with one of its endings, which starts with `head` (up to 512 bytes), is a
+     * script; without it they all are. A file that --dialect names is not asked about. */
+    bool (*claims)(const char *path, Slice head);
+    /* Optional. What `group` needs of a file with the first of the endings, so that a host can work it out
+     * beforehand, on several threads. The names are copies. */
+    Slices (*list_includes)(Heap *heap, Slice bytes);
+    void (*group)(Grouping *grouping);
+    /* Fills the module. It reports all the faults that it can, and after SEVERITY_ERROR the module is unused.
+     */
+    void (*compile)(Compilation *compilation);
+} Frontend;
+
+/* Reads a file that must be there, or reports why not: at `position`, or with NO_POSITION at the file. */
+bool compilation_read(Compilation *compilation, const char *path, Position position, File *file);
+/* Reads a file that may be absent, and says nothing. */
+FileStatus compilation_try_read(Compilation *compilation, const char *path, File *file);
+/* Reports a status other than FILE_READ. */
+void compilation_report_file(Compilation *compilation, const char *path, Position position,
+                             FileStatus status);
+
+/* Adds a file of a byte language as a source. Its text is as it was read, less a UTF-8 byte-order mark
+ * (then `marked`, which may be NULL, is set) and a final 0x1A. UTF-16 is reported and gives NULL. */
+Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked);
+/* Adds a file as a source, decoded by its byte-order mark, else as `encoding`, else as --encoding, and less
+ * a final 0x1A. Bytes that do not decode are reported and give NULL. */
+Source *compilation_add_text(Compilation *compilation, File file, const char *encoding);
+/* Adds a YAML file as a source and parses it, or reports why not and gives NULL. */
+YamlNode *compilation_add_yaml(Compilation *compilation, File file);
+/* A position that names a whole file. */
+Position compilation_file_position(Compilation *compilation, const char *path);
+
+/* Whether `depth` is within the nesting limit. If not, it reports that `what` ("blocks") nest too deeply. */
+bool compilation_may_nest(Compilation *compilation, uint32_t depth, Position position, const char *what);
+
+#endif

@@ -1,0 +1,114 @@
+/* Reading one script. As in ERA, a command's names are first replaced as text, and the result is parsed. */
+#ifndef MODVM_FRONTEND_ERM_READ_READER_H
+#define MODVM_FRONTEND_ERM_READ_READER_H
+
+#include "frontend/erm/syntax.h"
+
+typedef struct ErmLocal {
+    Slice name;
+    char letter;
+    int32_t start, count; /* in its pool; z variables count downwards from z-1 */
+} ErmLocal;
+
+typedef struct ErmSpan {
+    int32_t start, count;
+} ErmSpan;
+
+typedef struct ErmPool {
+    ErmSpan rest;
+    VECTOR(ErmSpan) freed;
+} ErmPool;
+
+/* Where a stretch of the expanded command came from. */
+typedef struct ErmAnchor {
+    uint32_t offset;
+    Position position;
+    bool verbatim;
+} ErmAnchor;
+
+typedef struct ErmLabel {
+    uint32_t counted, actual; /* the command that ERA takes it for, and the one that follows it */
+} ErmLabel;
+
+typedef struct ErmReader {
+    ErmProgram *program;
+    Heap *heap;
+    const Source *source;
+    const char *end;
+    bool library, second_edition;
+    bool skims; /* a check needs only what a library defines: its constants, macros and triggers */
+    ErmHandler *handler, *instructions;
+    uint32_t unterminated;
+
+    VECTOR(ErmLocal) locals;
+    ErmPool pools[4];
+    Map labels; /* to ErmLabel * */
+    VECTOR(ErmOperand *) label_uses;
+    uint32_t command_number;
+    const char *counted_to; /* lines have been counted up to here */
+    uint32_t line;
+
+    /* The command in hand. */
+    Buffer expanded;
+    VECTOR(ErmAnchor) anchors;
+    uint32_t anchor;
+    const char *copied_to;
+    const char *ends_after; /* its start, or its end once a string of several lines has had that found */
+    VECTOR(ErmSubscript) subscripts;
+    bool tainted; /* a name in it was faulty, so what follows from that goes unreported */
+    bool garbled; /* by more than an unknown constant, so it may not even parse */
+    Slice text;
+    ErmCursor cursor;
+    VECTOR(ErmCommand) commands;
+} ErmReader;
+
+static inline Position erm_source_position(const ErmReader *reader, const char *at)
+{
+    return source_position(reader->source, at);
+}
+
+/* Reports a fault that the game meets while loading, and leaves a trap among the instructions. */
+void erm_load_fault(ErmReader *reader, ErmFault fault, Position position, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+/* The trap alone, for the caller to give a message. */
+ErmTrap *erm_add_load_trap(ErmReader *reader, ErmFault fault, Position position);
+/* Makes the operand a command's number, now or at the end of the handler. */
+void erm_use_label(ErmReader *reader, ErmOperand *use);
+
+/* expand.c */
+
+/* Expands the command that starts at `start`, just after its two marks, into reader->text. Returns where it
+ * ends: at its ';', at the end of the file, or for a trigger at the next command. */
+const char *erm_expand(ErmReader *reader, const char *start, bool is_trigger);
+/* Where the receiver that holds `at` ends, with nothing expanded. */
+const char *erm_command_end(const ErmReader *reader, const char *at);
+/* Where a byte of reader->text came from. */
+Position erm_position(ErmReader *reader, const char *at);
+/* The length of the no-break or wide space at `at`, or 0. */
+size_t erm_odd_space(const char *at, const char *end);
+/* Reads "(NAME) = VALUE;". Returns where to go on. */
+const char *erm_read_constant(ErmReader *reader, const char *at);
+/* Reports an unknown one, at its first use. */
+bool erm_find_constant(ErmReader *reader, Slice name, Position position, int32_t *value);
+bool erm_is_constant_name(Slice name);
+
+/* locals.c */
+
+typedef struct ErmLocalUse {
+    char letter; /* 0 where the use stands for a plain number */
+    bool through_pointer, absent;
+    int32_t number; /* the index, or that of the y variable which holds it */
+} ErmLocalUse;
+
+void erm_forget_locals(ErmReader *reader);
+/* Declares, frees or looks up what is in "(...)". Gives false after reporting a fault. */
+bool erm_use_local(ErmReader *reader, Slice text, Position position, ErmLocalUse *use);
+void erm_free_subscripts(ErmReader *reader);
+
+/* parser.c */
+
+/* Reads the selectors and the condition at the cursor. Gives false after reporting a fault. */
+bool erm_parse_head(ErmReader *reader, ErmStatement *statement);
+void erm_parse_body(ErmReader *reader, ErmStatement *statement);
+
+#endif

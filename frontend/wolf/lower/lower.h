@@ -1,0 +1,134 @@
+/* From the command list to IR. Each common event and each page becomes a function without parameters or
+ * results: inputs and results are CSelf variables, which are cells of the store. */
+#ifndef MODVM_FRONTEND_WOLF_LOWER_LOWER_H
+#define MODVM_FRONTEND_WOLF_LOWER_LOWER_H
+
+#include "frontend/wolf/project/project.h"
+
+typedef VECTOR(IrOperand) WolfParts;
+
+typedef struct WolfLowering {
+    WolfProject *project;
+    IrModule *module;
+    IrBuilder *builder;
+    IrOperand *functions, *locals; /* by body, and by event */
+    IrOperand arguments, texts, selves, caller, strings, banks[WOLF_BANK_COUNT];
+    bool has_map_events;
+    Map guesses; /* see wolf_guess_pointers() */
+    int32_t last_guess;
+
+    const WolfBody *body;
+    int32_t event; /* its index, or WOLF_NONE in a page */
+    const WolfCommand *command;
+    /* For the warning about shared variables: when each CSelf was last written, and the last wait. */
+    uint32_t clock, waited_at, written_at[WOLF_CSELF_COUNT];
+    bool warned_of_sharing;
+} WolfLowering;
+
+#define EMIT(operation, ...) IR_EMIT(lowering->builder, operation, __VA_ARGS__)
+
+/* Calls a built-in for no result, for a number, or for a value of any kind. */
+IrOperand wolf_builtin(WolfLowering *lowering, IrOperand result, const char *name, const IrOperand *arguments,
+                       size_t count);
+#define DO(name, ...) wolf_builtin(lowering, (IrOperand){0}, name, IR_OPERANDS(__VA_ARGS__))
+#define NUMBER_FROM(name, ...) \
+    wolf_builtin(lowering, ir_new_raw(lowering->builder), name, IR_OPERANDS(__VA_ARGS__))
+#define VALUE_FROM(name, ...) \
+    wolf_builtin(lowering, ir_new_reference(lowering->builder), name, IR_OPERANDS(__VA_ARGS__))
+
+/* Reports a fault that the engine meets only on reaching this command, and leaves a trap here. */
+void wolf_fault(WolfLowering *lowering, WolfFault fault, const char *format, ...) PRINTF_LIKE(3, 4);
+void wolf_warn(WolfLowering *lowering, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Starts the rare case at `label`, out of line. The second comes back to just after the first. */
+IrOperand wolf_begin_cold(WolfLowering *lowering, IrOperand label);
+void wolf_end_cold(WolfLowering *lowering, IrOperand back);
+
+static inline bool wolf_is_constant(IrOperand operand, int32_t value)
+{
+    return operand.kind == IR_INTEGER && operand.value == value;
+}
+
+/* ---- lower_variable.c ---- */
+
+typedef enum WolfStorage {
+    WOLF_IN_STORE,   /* `operand` is its cell or slot */
+    WOLF_IN_CALLER,  /* its index among the Self of the calling map event */
+    WOLF_AT_ADDRESS, /* its address; it is likely to be in `range`, which starts at address `base` */
+    WOLF_IN_DATABASE
+} WolfStorage;
+
+typedef struct WolfVariable {
+    WolfStorage storage;
+    bool is_text;   /* known to be */
+    bool is_number; /* likewise */
+    IrOperand operand, range;
+    int32_t base;
+    int32_t cself; /* which of the event's own it is, or WOLF_NONE */
+    int32_t database;
+    IrOperand cell[3]; /* by WolfLevel */
+} WolfVariable;
+
+/* Notes where each variable that is used as a pointer is likely to point. */
+void wolf_guess_pointers(WolfLowering *lowering);
+IrOperand wolf_cself(WolfLowering *lowering, int32_t event, int32_t item);
+WolfVariable wolf_variable_at(WolfLowering *lowering, int32_t number);
+/* `guess` is an address near the likely one, or 0. */
+WolfVariable wolf_variable_through(WolfLowering *lowering, IrOperand address, int32_t guess);
+WolfVariable wolf_variable_in_cell(WolfLowering *lowering, int32_t database, const IrOperand *cell);
+/* The variable that one of the command's numbers names, or with `indirect`, points at. */
+WolfVariable wolf_variable(WolfLowering *lowering, uint32_t index, bool indirect);
+
+IrOperand wolf_read_number(WolfLowering *lowering, const WolfVariable *variable);
+void wolf_read_into(WolfLowering *lowering, const WolfVariable *variable, IrOperand destination);
+/* A number or a string, whichever it holds. */
+IrOperand wolf_read_value(WolfLowering *lowering, const WolfVariable *variable);
+IrOperand wolf_read_string(WolfLowering *lowering, const WolfVariable *variable);
+/* Converts the value to what the variable holds. */
+void wolf_write(WolfLowering *lowering, const WolfVariable *variable, IrOperand value);
+/* Where to compute a number that is about to be written. */
+IrOperand wolf_destination(WolfLowering *lowering, const WolfVariable *variable);
+
+/* One of the command's numbers: a constant, or what its variable holds. */
+IrOperand wolf_operand(WolfLowering *lowering, uint32_t index);
+IrOperand wolf_value_operand(WolfLowering *lowering, uint32_t index);
+IrOperand wolf_as_number(WolfLowering *lowering, IrOperand value);
+IrOperand wolf_as_string(WolfLowering *lowering, IrOperand value);
+
+/* ---- lower_number.c ---- */
+
+/* target OP= value, held within `limit` either way. */
+void wolf_assign(WolfLowering *lowering, const WolfVariable *target, int32_t assignment, IrOperand value,
+                 int32_t limit);
+void wolf_lower_set_number(WolfLowering *lowering);
+/* Goes to `otherwise` unless the branch's test of this index holds. */
+void wolf_lower_number_test(WolfLowering *lowering, uint32_t test, IrOperand otherwise);
+
+/* ---- lower_text.c ---- */
+
+typedef enum WolfTemplate {
+    WOLF_TO_STORE,  /* \\ becomes one backslash */
+    WOLF_TO_SHOW,   /* \\ is left for the display */
+    WOLF_AS_PATTERN /* only escapes between << and >> count */
+} WolfTemplate;
+
+/* The texts and values that a string with escapes is made of. */
+WolfParts wolf_template_parts(WolfLowering *lowering, Slice text, WolfTemplate use);
+IrOperand wolf_join(WolfLowering *lowering, WolfParts parts);
+IrOperand wolf_template(WolfLowering *lowering, Slice text, WolfTemplate use);
+void wolf_append(WolfLowering *lowering, const WolfVariable *target, WolfParts parts);
+void wolf_lower_set_text(WolfLowering *lowering);
+void wolf_lower_text_test(WolfLowering *lowering, uint32_t test, IrOperand otherwise);
+
+/* ---- The rest, a file each ---- */
+
+void wolf_lower_flow(WolfLowering *lowering);
+void wolf_lower_command(WolfLowering *lowering);
+void wolf_lower_database(WolfLowering *lowering);
+void wolf_lower_call(WolfLowering *lowering);
+void wolf_lower_foreign_body(WolfLowering *lowering);
+void wolf_lower_game_command(WolfLowering *lowering);
+/* Whether the command, or an event that it calls, may wait. */
+bool wolf_may_wait(WolfLowering *lowering, const WolfCommand *command);
+
+#endif

@@ -1,0 +1,227 @@
+/* `modvm bench`: which workloads to time, and with what command lines. */
+#include "runtime/cli/bench/bench.h"
+
+#include "ir/base/path.h"
+#include "runtime/cli/report/display.h"
+#include "runtime/cli/run/session.h"
+#include "runtime/system/system.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_RUNS = 5,
+    DEFAULT_SECONDS = 120,
+    HEAD_SIZE = 512
+};
+
+static const char *check_positive(const char *value)
+{
+    int64_t count;
+    return slice_to_integer(slice_of(value), 1, INT32_MAX, &count) ? NULL : "a whole number, 1 or more";
+}
+
+static const Option bench_options[] = {
+    {"vs", 0, OPTION_RUN, OPTION_TEXT, "COMMAND", "time a peer too, such as lua5.4 or 'python3 {.py}'",
+     peer_check},
+    {"peers", 0, OPTION_RUN, OPTION_TEXT, "FILE", "the same from a YAML table of names and commands", NULL},
+    {"runs", 0, OPTION_RUN, OPTION_TEXT, "N", "timed runs of each command (5)", check_positive},
+    {"warm-up", 0, OPTION_RUN, OPTION_TEXT, "N", "runs before those, which are not timed (1)", check_count},
+    {"timeout", 0, OPTION_RUN, OPTION_TEXT, "SECONDS", "give up on a run after this long (120)",
+     check_positive},
+    {"json", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write the figures as JSON; - is stdout", check_output_file},
+    {"svg", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write a chart; - is stdout", check_output_file},
+    {"once", 0, OPTION_RUN, OPTION_SWITCH, NULL, "run the scripts once in this process, as for a profiler",
+     NULL},
+    {"instructions", 0, OPTION_RUN, OPTION_SWITCH, NULL, "with --once: count instructions, which is slower",
+     NULL},
+    {0}};
+
+static const Option passed_options[] = {
+    {"frames", 0, OPTION_RUN, OPTION_TEXT, "N", "advance the clock by N frames", check_count}, {0}};
+
+static bool is_own_option(const char *name)
+{
+    for (const Option *option = bench_options; option->name; option++)
+        if (text_equal(option->name, name))
+            return true;
+    return false;
+}
+
+static void add_word(Heap *heap, Texts *words, const char *name, const char *value)
+{
+    const Option *option = option_named(name);
+    bool is_switch = option && option->value == OPTION_SWITCH;
+    VECTOR_PUSH(heap, words, slice_format(heap, "--%s%s%s", name, is_switch ? "" : "=", value).bytes);
+}
+
+/* The user's options come last, so they win. */
+static Texts own_command(const Invocation *invocation, const Workload *workload)
+{
+    Heap *heap = invocation->heap;
+    const char *const fixed[] = {system_executable_path(heap), "bench", "--once"};
+    Texts words = {0};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        VECTOR_PUSH(heap, &words, fixed[i]);
+    /* A unit script has no entry point of its own. */
+    if (text_equal(workload->dialect->frontend->name, "cob") &&
+        !arguments_find(&invocation->options, "call") && !arguments_find(&invocation->options, "fire") &&
+        !arguments_find(&invocation->options, "frames")) {
+        add_word(heap, &words, "engine", "spring");
+        add_word(heap, &words, "call", "Main()");
+    }
+    const char *const files[] = {"profile", "world"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const char *path = find_sibling(heap, workload->path, slice_format(heap, ".%s.yaml", files[i]));
+        if (path)
+            add_word(heap, &words, files[i], path);
+    }
+    VECTOR_EACH (const ModvmSetting, option, &invocation->options)
+        if (!is_own_option(option->name))
+            add_word(heap, &words, option->name, option->value);
+    VECTOR_PUSH(heap, &words, "--");
+    VECTOR_PUSH(heap, &words, workload->path);
+    return words;
+}
+
+static Timing *timing_for(Heap *heap, Map *timings, Texts words)
+{
+    Buffer key = {0};
+    VECTOR_EACH (const char *const, word, &words)
+        buffer_append(heap, &key, (Slice){*word, strlen(*word) + 1});
+    MapEntry *entry = map_add(heap, timings, buffer_slice(&key), NULL);
+    VECTOR_PUSH(heap, &words, NULL);
+    if (!entry->pointer)
+        entry->pointer = heap_copy(heap, &(Timing){.words = words}, sizeof(Timing));
+    return entry->pointer;
+}
+
+typedef struct Planner {
+    const Invocation *invocation;
+    Bench *bench;
+    Map timings;
+} Planner;
+
+static bool add_workload(Planner *planner, const char *path, const Dialect *dialect)
+{
+    Bench *bench = planner->bench;
+    Heap *heap = bench->heap;
+    Workload workload = {.path = path, .name = path_name(slice_of(path)).bytes, .dialect = dialect};
+    const char *answer = find_sibling(heap, path, SLICE(".out"));
+    if (answer && !read_named_file(heap, answer, planner->invocation->limits.file_size, &workload.answer))
+        return false;
+    workload.has_answer = answer != NULL;
+    workload.own = timing_for(heap, &planner->timings, own_command(planner->invocation, &workload));
+    workload.peers = HEAP_ARRAY(heap, Timing *, bench->peers.count + 1);
+    for (uint32_t i = 0; i < bench->peers.count; i++) {
+        Texts words = peer_command_for(heap, &bench->peers.items[i], path);
+        workload.peers[i] = words.count ? timing_for(heap, &planner->timings, words) : NULL;
+    }
+    VECTOR_PUSH(heap, &bench->workloads, workload);
+    return true;
+}
+
+static const Dialect *dialect_of(const char *path)
+{
+    char head[HEAD_SIZE];
+    return tools_may_be_script(path)
+               ? tools_classify(path, (Slice){head, system_read_head(path, head, sizeof head)})
+               : NULL;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
+}
+
+/* By dialect, then by name. */
+static bool add_folder(Planner *planner, const char *folder, FolderEntries *entries)
+{
+    Heap *heap = planner->bench->heap;
+    uint32_t before = planner->bench->workloads.count;
+    if (entries->count)
+        qsort(entries->items, entries->count, sizeof *entries->items, compare_entries);
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
+        VECTOR_EACH (const FolderEntry, entry, entries) {
+            const char *path = path_join(heap, slice_of(folder), slice_of(entry->name));
+            if (entry->kind != ENTRY_FOLDER && dialect_of(path) == *dialect &&
+                !add_workload(planner, path, *dialect))
+                return false;
+        }
+    }
+    if (planner->bench->workloads.count == before)
+        display_error("there is no script in '%s'; its subfolders are not searched", folder);
+    return planner->bench->workloads.count > before;
+}
+
+static bool add_path(Planner *planner, const char *path)
+{
+    FolderEntries entries = {0};
+    EntryKind kind = system_entry_kind(path);
+    if (kind == ENTRY_MISSING ||
+        (kind == ENTRY_FOLDER && !system_list_folder(planner->bench->heap, path, &entries))) {
+        display_error("cannot read '%s': %s", path, strerror(errno));
+        return false;
+    }
+    if (kind == ENTRY_FOLDER)
+        return add_folder(planner, path, &entries);
+    const char *forced = arguments_find(&planner->invocation->options, "dialect");
+    const Dialect *dialect = forced ? dialect_named(slice_of(forced)) : dialect_of(path);
+    if (!dialect)
+        display_error("'%s' is not a script of any dialect; name one with --dialect", path);
+    return dialect && add_workload(planner, path, dialect);
+}
+
+static bool write_output(const char *path, Slice text)
+{
+    return text_equal(path, "-") ? fwrite(text.bytes, 1, text.length, stdout) == text.length
+                                 : write_named_file(path, text);
+}
+
+static ExitStatus give_results(const Invocation *invocation, const Bench *bench)
+{
+    const char *json = arguments_find(&invocation->options, "json");
+    const char *svg = arguments_find(&invocation->options, "svg");
+    bool written = (json && text_equal(json, "-")) || (svg && text_equal(svg, "-")) ||
+                   write_output("-", bench_table(bench));
+    written &= !json || write_output(json, bench_json(bench));
+    written &= !svg || write_output(svg, bench_chart(bench));
+    ExitStatus status = written ? EXIT_FINE : EXIT_USAGE;
+    VECTOR_EACH (const Workload, workload, &bench->workloads) {
+        bool good = workload->own->verdict == VERDICT_TIMED;
+        for (uint32_t i = 0; i < bench->peers.count; i++)
+            good &= !workload->peers[i] || workload->peers[i]->verdict <= VERDICT_MISSING;
+        status = worse(status, good ? EXIT_FINE : EXIT_FAULT);
+    }
+    return status;
+}
+
+static ExitStatus run_bench(Invocation *invocation)
+{
+    const Arguments *options = &invocation->options;
+    if (arguments_find(options, "once"))
+        return bench_run_once(invocation);
+    Bench bench = {.heap = invocation->heap,
+                   .runs = arguments_count(options, "runs", DEFAULT_RUNS),
+                   .warm_ups = arguments_count(options, "warm-up", 1),
+                   .seconds_allowed = arguments_count(options, "timeout", DEFAULT_SECONDS)};
+    if (!peers_read(invocation, &bench.peers))
+        return EXIT_USAGE;
+    Planner planner = {.invocation = invocation, .bench = &bench};
+    VECTOR_EACH (const char *const, path, &invocation->paths)
+        if (!add_path(&planner, *path))
+            return EXIT_USAGE;
+    bench_measure(&bench);
+    return give_results(invocation, &bench);
+}
+
+const Command bench_command = {
+    .name = "bench",
+    .operands = "PATH...",
+    .summary = "Time workloads, alone or beside other interpreters",
+    .example = "modvm bench bench --vs lua5.4 --vs 'luajit -joff' --svg speed.svg",
+    .options = (const Option *const[]){bench_options, passed_options, session_options, NULL},
+    .runs_scripts = true,
+    .takes_requests = true,
+    .run = run_bench,
+};

@@ -1,0 +1,140 @@
+#include "runtime/cli/check/baseline.h"
+
+#include "ir/base/text.h"
+#include "runtime/cli/report/display.h"
+#include "runtime/cli/report/json.h"
+#include "runtime/system/system.h"
+#include "runtime/workspace/mod.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    BASELINE_VERSION = 1
+};
+
+/* The key of a fault is the JSON of these fields, and it is written as such. */
+static Slice key_of(Heap *heap, json_t *file, json_t *part, json_t *code, json_t *text)
+{
+    Buffer key = {0};
+    json_append(heap, &key,
+                json_pack("{so so so so}", "file", file, "part", part, "code", code, "text", text));
+    return buffer_slice(&key);
+}
+
+static bool read_fault(Baseline *baseline, json_t *fault)
+{
+    const char *file, *part, *code, *text;
+    json_int_t count;
+    if (json_unpack(fault, "{ss ss ss ss sI}", "file", &file, "part", &part, "code", &code, "text", &text,
+                    "count", &count) != 0 ||
+        count < 0 || count > INT32_MAX)
+        return false;
+    Slice key =
+        key_of(baseline->heap, json_string(file), json_string(part), json_string(code), json_string(text));
+    map_add(baseline->heap, &baseline->counts, key, NULL)->number += count;
+    return true;
+}
+
+static bool read_faults(Baseline *baseline, Slice bytes)
+{
+    Buffer text = {0};
+    const char *encoding = text_take_mark(&bytes);
+    text_convert(baseline->heap, &text, bytes, encoding, NULL);
+    if (text.count && VECTOR_LAST(&text) == '\x1A')
+        text.count--;
+    json_error_t error;
+    json_t *root = json_loadb(text.count ? text.items : "", text.count, 0, &error);
+    if (!root) {
+        display_error("%s:%d: this is not a baseline: %s", baseline->path, error.line, error.text);
+        return false;
+    }
+    json_t *faults = json_object_get(root, "faults");
+    bool good = json_integer_value(json_object_get(root, "modvm-baseline")) == BASELINE_VERSION &&
+                json_is_array(faults);
+    for (size_t i = 0; good && i < json_array_size(faults); i++)
+        good = read_fault(baseline, json_array_get(faults, i));
+    if (!good)
+        display_error("'%s' is not a baseline of version %d; make one with --write-baseline", baseline->path,
+                      BASELINE_VERSION);
+    json_decref(root);
+    return good;
+}
+
+bool baseline_begin(Baseline *baseline, const Invocation *invocation, const char *path, bool recording)
+{
+    Heap *heap = invocation->heap;
+    *baseline = (Baseline){
+        .heap = heap, .path = path, .recording = recording, .files = files_begin(invocation->access, 0)};
+    if (!recording && system_entry_kind(path) == ENTRY_MISSING) {
+        display_error("there is no baseline '%s'; make it with --write-baseline %s", path, path);
+        return false;
+    }
+    baseline->folder = system_real_path(heap, folder_of(heap, path));
+    if (!baseline->folder) {
+        display_error("cannot write '%s': %s", path, strerror(errno));
+        return false;
+    }
+    Slice bytes;
+    return recording || (read_named_file(heap, path, invocation->limits.file_size, &bytes) &&
+                         read_faults(baseline, bytes));
+}
+
+static bool is_known(Baseline *baseline, Heap *scratch, const Message *message)
+{
+    const char *absolute = message->file[0] ? files_absolute(&baseline->files, scratch, message->file) : NULL;
+    const char *file = absolute ? path_from(scratch, baseline->folder, absolute) : message->file;
+    Slice text = slice_trim(slice_of(message->excerpt[0] ? message->excerpt : message->text));
+    Slice key = key_of(scratch, json_text_of(file), json_text_of(message->part), json_text_of(message->code),
+                       json_text(text));
+    if (baseline->recording) {
+        map_add(baseline->heap, &baseline->counts, key, NULL)->number++;
+        return true;
+    }
+    MapEntry *entry = map_find(&baseline->counts, key);
+    return entry && entry->number-- > 0;
+}
+
+void baseline_apply(Baseline *baseline, Report *report)
+{
+    uint32_t kept = 0;
+    bool hiding = false;
+    VECTOR_EACH (const Message, message, &report->messages) {
+        if (message->severity != MODVM_NOTE) {
+            hiding = is_known(baseline, report->heap, message);
+            baseline->hidden += hiding;
+        }
+        if (!hiding)
+            report->messages.items[kept++] = *message;
+    }
+    report->messages.count = kept;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const MapEntry *)a)->key.bytes, ((const MapEntry *)b)->key.bytes);
+}
+
+/* Sorted, and a fault to a line, for the sake of version control. */
+bool baseline_write(Baseline *baseline)
+{
+    Heap *heap = baseline->heap;
+    uint32_t count = baseline->counts.entries.count;
+    MapEntry *faults = baseline->counts.entries.items;
+    if (count)
+        qsort(faults, count, sizeof *faults, compare_entries);
+    Buffer text = {0};
+    buffer_format(heap, &text, "{\"modvm-baseline\": %d, \"faults\": [\n", BASELINE_VERSION);
+    for (uint32_t i = 0; i < count; i++) {
+        buffer_append(heap, &text, (Slice){faults[i].key.bytes, faults[i].key.length - 1});
+        buffer_format(heap, &text, ", \"count\": %u}%s\n", (uint32_t)faults[i].number,
+                      i + 1 < count ? "," : "");
+    }
+    buffer_append(heap, &text, SLICE("]}\n"));
+    return write_named_file(baseline->path, buffer_slice(&text));
+}
+
+void baseline_end(Baseline *baseline)
+{
+    files_end(&baseline->files);
+}

@@ -1,0 +1,114 @@
+#include "runtime/cli/check/baseline.h"
+#include "runtime/cli/report/display.h"
+#include "runtime/workspace/batch.h"
+
+static void list_unit(const Unit *unit)
+{
+    const ProgramFiles *program = &unit->program;
+    display_print(stdout, "%s program %s%s%s%s", unit_dialect_name(unit),
+                  program->name[0] ? program->name : ".", program->check_only ? " (only checked)" : "",
+                  program->remark ? ": " : "", program->remark ? program->remark : "");
+    VECTOR_EACH (const InputFile, file, &program->files)
+        display_print(stdout, "  %s%s", file->path, file->library ? " (library)" : "");
+}
+
+static ExitStatus list_programs(const Discovery *discovery)
+{
+    VECTOR_EACH (const Unit, unit, &discovery->units)
+        list_unit(unit);
+    if (discovery->passed_over.count)
+        puts("passed over");
+    VECTOR_EACH (const PassedFile, passed, &discovery->passed_over)
+        display_print(stdout, "  %s: %s", passed->path, passed->reason);
+    report_print(&discovery->faults);
+    return discovery->status;
+}
+
+static void check_job(void *context, Job *job, Host *host)
+{
+    (void)context;
+    ModvmStatus status = unit_compile(job->units, host, (ToolsCompile){0}, NULL);
+    job->status = exit_status_of(status);
+    job->unrepeatable = status != MODVM_OK && status != MODVM_FAILED;
+}
+
+static void apply_baseline(void *context, Job *job)
+{
+    bool had_errors = report_count(&job->report, MODVM_ERROR) != 0;
+    baseline_apply(context, &job->report);
+    if (job->status == EXIT_FAULT && had_errors && report_count(&job->report, MODVM_ERROR) == 0)
+        job->status = EXIT_FINE;
+}
+
+static void print_summary(Heap *heap, const Totals *totals, const Baseline *baseline)
+{
+    const char *known = "";
+    if (baseline)
+        known = slice_format(heap, "; %u %s %s", baseline->hidden,
+                             baseline->recording ? "recorded in" : "known from", baseline->path)
+                    .bytes;
+    display_print(stderr, "modvm: checked %u script%s in %u program%s: %u error%s, %u warning%s%s",
+                  totals->scripts, plural(totals->scripts), totals->programs, plural(totals->programs),
+                  totals->errors, plural(totals->errors), totals->warnings, plural(totals->warnings), known);
+}
+
+/* `baseline` may be NULL. */
+static ExitStatus check_programs(const Invocation *invocation, Baseline *baseline)
+{
+    Discovery discovery = discover(invocation, false);
+    Batch batch = {.invocation = invocation,
+                   .activity = "checking",
+                   .cache_folder = arguments_find(&invocation->options, "cache"),
+                   .context = baseline,
+                   .work = check_job,
+                   .review = baseline ? apply_baseline : NULL};
+    VECTOR_EACH (const Unit, unit, &discovery.units)
+        VECTOR_PUSH(invocation->heap, &batch.jobs, (Job){.units = unit, .unit_count = 1});
+    ExitStatus status = batch_run(&batch, &discovery);
+    /* A check that could not read everything would record too little. */
+    if (baseline && baseline->recording && status != EXIT_FINE) {
+        display_error("'%s' was not written, since not every script could be checked", baseline->path);
+        return status;
+    }
+    if (baseline && baseline->recording && !baseline_write(baseline))
+        return EXIT_USAGE;
+    if (batch.jobs.count)
+        print_summary(invocation->heap, &batch.totals, baseline);
+    return status;
+}
+
+static ExitStatus check(Invocation *invocation)
+{
+    arguments_add(invocation->heap, &invocation->settings, "strict", "");
+    if (arguments_find(&invocation->options, "list")) {
+        Discovery discovery = discover(invocation, false);
+        return list_programs(&discovery);
+    }
+    const char *recorded = arguments_find(&invocation->options, "write-baseline");
+    const char *path = recorded ? recorded : arguments_find(&invocation->options, "baseline");
+    if (!path)
+        return check_programs(invocation, NULL);
+    Baseline baseline;
+    ExitStatus status = EXIT_USAGE;
+    if (baseline_begin(&baseline, invocation, path, recorded != NULL))
+        status = check_programs(invocation, &baseline);
+    baseline_end(&baseline);
+    return status;
+}
+
+static const Option check_options[] = {{"list", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
+                                        "only show the programs found, and the files passed over", NULL},
+                                       {"baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE",
+                                        "report only the faults that FILE does not hold", NULL},
+                                       {"write-baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE",
+                                        "record today's faults in FILE", check_output_file},
+                                       {0}};
+
+const Command check_command = {
+    .name = "check",
+    .operands = "PATH...",
+    .summary = "Report every fault in files and folders of scripts",
+    .example = "modvm check my-mod",
+    .options = (const Option *const[]){check_options, batch_options, silence_options, NULL},
+    .run = check,
+};

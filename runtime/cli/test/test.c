@@ -1,0 +1,231 @@
+/* `modvm test`: finds a mod's test files, runs each test, and says how it went. */
+#include "runtime/cli/report/display.h"
+#include "runtime/cli/test/trial.h"
+#include "runtime/system/system.h"
+#include "runtime/workspace/walk.h"
+
+#include <inttypes.h>
+
+typedef struct Tester {
+    const Invocation *invocation;
+    Files files;
+    uint32_t passed, failed, faulty_files;
+    bool interrupted;
+    ExitStatus status;
+} Tester;
+
+/* A test's scripts, compiled. */
+typedef struct Subject {
+    Heap *heap; /* NULL until it is loaded */
+    Loaded loaded;
+    Report report;
+} Subject;
+
+static void load_subject(const Tester *tester, const ModTest *test, bool observed, Subject *subject)
+{
+    Invocation invocation = *tester->invocation;
+    Heap *heap = invocation.heap = subject->heap = subject->report.heap = memory_new_heap();
+    invocation.paths = test->scripts;
+    invocation.options = invocation.settings = (Arguments){0};
+    VECTOR_EACH (const ModvmSetting, option, &test->options)
+        arguments_add(heap, text_equal(option->name, "silence") ? &invocation.options : &invocation.settings,
+                      option->name, option->value);
+    arguments_append(heap, &invocation.options, &tester->invocation->options);
+    arguments_append(heap, &invocation.settings, &tester->invocation->settings);
+    if (observed)
+        arguments_add(heap, &invocation.settings, "observe", "");
+    subject->loaded = load_program(&invocation, &subject->report);
+}
+
+static void unload_subject(Subject *subject)
+{
+    if (!subject->heap)
+        return;
+    unload_program(&subject->loaded);
+    heap_destroy(subject->heap);
+}
+
+static void print_errors(const Report *report)
+{
+    Buffer text = {0};
+    bool is_error = false;
+    VECTOR_EACH (const Message, message, &report->messages) {
+        is_error = message->severity == MODVM_ERROR || (message->severity == MODVM_NOTE && is_error);
+        if (is_error)
+            message_append(report->heap, &text, message, display_has_colour(stdout));
+    }
+    for (const char *line = buffer_finish(report->heap, &text).bytes; *line;) {
+        int length = (int)strcspn(line, "\n");
+        printf("      %.*s\n", length, line);
+        line += length + 1;
+    }
+}
+
+static void print_mismatch(const Document *document, const Mismatch *mismatch)
+{
+    if (mismatch->node)
+        display_print(stdout, "  %s:%u: %s", document->source->path, document_line(document, mismatch->node),
+                      mismatch->subject);
+    else
+        display_print(stdout, "  %s", mismatch->subject);
+    display_print(stdout, "    expected: %s", mismatch->expected);
+    display_print(stdout, "    actual:%s%s", mismatch->actual[0] ? "   " : "", mismatch->actual);
+    if (mismatch->script_line)
+        display_print(stdout, "    %s %s", mismatch->lead, mismatch->script_line);
+}
+
+static void print_trial(const Document *document, const Trial *trial)
+{
+    bool passed = trial->mismatches.count == 0;
+    if (display_has_colour(stdout))
+        fputs(passed ? "\x1B[32mok\x1B[m    " : "\x1B[1;31mFAIL\x1B[m  ", stdout);
+    else
+        fputs(passed ? "ok    " : "FAIL  ", stdout);
+    Slice remark = slice_format(trial->heap, " (%" PRIu64 " game command%s did nothing)", trial->unhandled,
+                                plural(trial->unhandled));
+    display_print(stdout, "%s: %s%s", document->source->path, trial->test->name,
+                  trial->unhandled ? remark.bytes : "");
+    VECTOR_EACH (const Mismatch, mismatch, &trial->mismatches)
+        print_mismatch(document, mismatch);
+    if (trial->shows_errors)
+        print_errors(&trial->report);
+}
+
+/* A run depends only on its inputs, so a second, observed one finds the lines behind a failure, and tests
+ * that pass cost nothing for it. */
+static void explain(const Tester *tester, Trial *trial)
+{
+    Subject observed = {0};
+    load_subject(tester, trial->test, true, &observed);
+    Trial again = {.heap = trial->heap, .test = trial->test};
+    trial_run(&again, tester->invocation, &observed.loaded, &observed.report, &trial->wrong_names);
+    trial->interrupted = again.interrupted;
+    for (uint32_t i = 0; again.mismatches.count == trial->mismatches.count && i < again.mismatches.count;
+         i++) {
+        trial->mismatches.items[i].lead = again.mismatches.items[i].lead;
+        trial->mismatches.items[i].script_line = again.mismatches.items[i].script_line;
+    }
+    unload_subject(&observed);
+}
+
+static void run_test(Tester *tester, const Document *document, const ModTest *test, Subject *shared)
+{
+    Subject own = {0};
+    Subject *subject = test->has_own_program ? &own : shared;
+    if (!subject->heap)
+        load_subject(tester, test, false, subject);
+    Trial trial = {.heap = memory_new_heap(), .test = test};
+    trial_run(&trial, tester->invocation, &subject->loaded, &subject->report, NULL);
+    if (trial.mismatches.count && report_count(&trial.report, MODVM_ERROR) == 0)
+        explain(tester, &trial);
+    print_trial(document, &trial);
+    tester->passed += trial.mismatches.count == 0;
+    tester->failed += trial.mismatches.count != 0;
+    tester->interrupted = trial.interrupted;
+    heap_destroy(trial.heap);
+    unload_subject(&own);
+}
+
+static void run_document(Tester *tester, Document *document)
+{
+    ModTests tests = test_file_read(document);
+    Report faults = {.heap = document->heap};
+    report_take(&faults, &document->diagnostics, document->source);
+    report_print(&faults);
+    if (report_count(&faults, MODVM_ERROR)) {
+        tester->faulty_files++;
+        return;
+    }
+    const char *only = arguments_find(&tester->invocation->options, "only");
+    Subject shared = {0};
+    VECTOR_EACH (const ModTest, test, &tests)
+        if (!tester->interrupted && (!only || strstr(test->name, only)))
+            run_test(tester, document, test, &shared);
+    unload_subject(&shared);
+}
+
+static void refuse(Tester *tester, const char *path, const char *reason)
+{
+    display_error("%s: %s", path, reason);
+    tester->status = EXIT_USAGE;
+}
+
+static void run_file(Tester *tester, const char *path)
+{
+    static const char *const reasons[] = {
+        [FILE_MISSING] = "there is no such file or folder",
+        [FILE_REFUSED] = "this is not within the folders that a mod may read; allow its folder with -I",
+        [FILE_UNREADABLE] = "this file cannot be read",
+        [FILE_TOO_LARGE] = "this file is larger than --max-file-size"};
+    File file;
+    FileStatus status =
+        system_entry_kind(path) == ENTRY_MISSING ? FILE_MISSING : files_read(&tester->files, path, &file);
+    if (status != FILE_READ) {
+        refuse(tester, path, reasons[status]);
+        return;
+    }
+    Heap *heap = memory_new_heap();
+    Document document = document_parse(heap, tester->invocation->access, file);
+    run_document(tester, &document);
+    heap_destroy(heap);
+}
+
+static bool is_test_file(const char *path)
+{
+    return slice_ends_with_caseless(slice_of(path), SLICE(".test.yaml")) ||
+           slice_ends_with_caseless(slice_of(path), SLICE(".test.yml"));
+}
+
+static void run_folder(Tester *tester, const char *folder)
+{
+    Walk walk = {.heap = tester->invocation->heap};
+    walk_folder(&walk, folder);
+    VECTOR_EACH (const PassedFile, failure, &walk.unreadable)
+        refuse(tester, failure->path, failure->reason);
+    bool any = false;
+    VECTOR_EACH (const char *const, path, &walk.files) {
+        any |= is_test_file(*path);
+        if (is_test_file(*path))
+            run_file(tester, *path);
+    }
+    if (!any)
+        refuse(tester, folder, "there is no test file here; their names end in .test.yaml");
+}
+
+static ExitStatus test(Invocation *invocation)
+{
+    Tester tester = {.invocation = invocation,
+                     .files = files_begin(invocation->access, invocation->limits.file_size)};
+    VECTOR_EACH (const char *const, path, &invocation->paths) {
+        if (system_entry_kind(*path) == ENTRY_FOLDER)
+            run_folder(&tester, *path);
+        else if (tools_may_be_script(*path))
+            refuse(&tester, *path, "this is a script; name a test file (NAME.test.yaml) or a folder");
+        else
+            run_file(&tester, *path);
+    }
+    files_end(&tester.files);
+    if (tester.passed + tester.failed + tester.faulty_files == 0) {
+        if (tester.status == EXIT_FINE)
+            display_error("no test's name holds '%s'", arguments_find(&invocation->options, "only"));
+        return EXIT_USAGE;
+    }
+    printf("modvm: %u passed, %u failed", tester.passed, tester.failed);
+    if (tester.faulty_files)
+        printf("; %u faulty test file%s", tester.faulty_files, plural(tester.faulty_files));
+    putchar('\n');
+    return worse(tester.status, tester.failed || tester.faulty_files ? EXIT_FAULT : EXIT_FINE);
+}
+
+static const Option test_options[] = {
+    {"only", 0, OPTION_RUN, OPTION_TEXT, "TEXT", "run only the tests whose names hold TEXT", NULL}, {0}};
+
+const Command test_command = {
+    .name = "test",
+    .operands = "PATH...",
+    .summary = "Run a mod's own tests: the .test.yaml files in these folders",
+    .example = "modvm test my-mod --only shop",
+    .options = (const Option *const[]){test_options, NULL},
+    .runs_scripts = true,
+    .run = test,
+};

@@ -1,0 +1,215 @@
+/* Commands about pieces, and effects. The host is offered each first. */
+#include "runtime/cob/builtins/builtins.h"
+#include "runtime/cob/model/motion.h"
+
+static int32_t answer_at(Value answer, uint32_t index)
+{
+    const Tuple *tuple = value_tuple(answer);
+    return tuple ? cob_argument(tuple->items, tuple->count, index) : cob_argument(&answer, 1, index);
+}
+
+bool cob_host_takes(Model *model, const char *name, Value *arguments, uint32_t count, Value *answer)
+{
+    *answer = NO_VALUE;
+    arguments[0] = integer_value(cob_running_unit(model)->id);
+    CommandReply reply =
+        model->has_host ? model_command(model, name, arguments, count, answer) : COMMAND_DECLINED;
+    if (reply == COMMAND_ANSWERED && UNLIKELY(value_kind(*answer) != VALUE_INTEGER))
+        value_replace(model->heap, answer, integer_value(answer_at(*answer, 0)));
+    return reply != COMMAND_DECLINED;
+}
+
+/* Only a module that no compiler made gets here. */
+static bool refuse_piece(Model *model)
+{
+    vm_fail(model->vm, "cob-damaged", "this command names a piece that the unit does not have");
+    return true;
+}
+
+static bool offer_channel(Model *model, const char *name, const Value *arguments, uint32_t count,
+                          Value *answer)
+{
+    const CobGame *game = model->state;
+    const CobUnit *unit = cob_running_unit(model);
+    uint32_t channel = (uint32_t)value_integer(arguments[0]);
+    if (channel >= unit->channel_count)
+        return refuse_piece(model);
+    uint32_t coordinate = unit->type->coordinates[channel];
+    Value shown[5] = {NO_VALUE, unit->type->piece_names[coordinate / COB_COORDINATES],
+                      game->program->axis_names[coordinate % COB_AXES]};
+    for (uint32_t i = 1; i < count; i++)
+        shown[2 + i] = arguments[i];
+    return cob_host_takes(model, name, shown, 2 + count, answer);
+}
+
+/* The channel that a command's first argument names, or NULL where the model is to leave it alone. */
+static inline CobChannel *channel_to_animate(Model *model, const CobUnit *unit, const char *name,
+                                             const Value *arguments, uint32_t count)
+{
+    uint32_t channel = (uint32_t)value_integer(arguments[0]);
+    if (UNLIKELY(model->has_host || channel >= unit->channel_count) &&
+        offer_channel(model, name, arguments, count, &(Value){NO_VALUE}))
+        return NULL;
+    return &unit->channels[channel];
+}
+
+#define MOTION_BUILTIN(function, method, name, ...) \
+    COB_BUILTIN(function) \
+    { \
+        CobUnit *unit = cob_running_unit(model); \
+        CobChannel *channel = channel_to_animate(model, unit, name, arguments, count); \
+        if (channel) \
+            cob_animator(model->state)->method(__VA_ARGS__); \
+        return NO_VALUE; \
+    }
+
+MOTION_BUILTIN(move, move, "move", unit, channel, value_integer(arguments[1]), value_integer(arguments[2]))
+MOTION_BUILTIN(turn, turn, "turn", unit, channel, value_integer(arguments[1]), value_integer(arguments[2]))
+MOTION_BUILTIN(spin, spin, "spin", model->state, unit, channel, value_integer(arguments[1]),
+               value_integer(arguments[2]))
+MOTION_BUILTIN(stop_spin, stop_spin, "stop-spin", unit, channel, value_integer(arguments[1]))
+MOTION_BUILTIN(move_now, place, "move-now", unit, channel, value_integer(arguments[1]))
+MOTION_BUILTIN(turn_now, place, "turn-now", unit, channel, value_integer(arguments[1]))
+
+/* A host that animates answers whether the piece is still on its way, and is then asked again next tick. */
+static Value wait_for_host(Model *model, Value still_moving)
+{
+    const CobGame *game = model->state;
+    if (!value_integer(still_moving))
+        return NO_VALUE;
+    cob_block(model, COB_READY, game->tick + 1, 0);
+    return model->vm->signal == SIGNAL_WAIT ? vm_retry(model->vm) : NO_VALUE;
+}
+
+static Value wait_for(Model *model, const char *name, const Value *arguments)
+{
+    CobGame *game = model->state;
+    CobUnit *unit = cob_running_unit(model);
+    uint32_t number = (uint32_t)value_integer(arguments[0]);
+    Value answer = NO_VALUE;
+    if ((model->has_host || number >= unit->channel_count) &&
+        offer_channel(model, name, arguments, 1, &answer))
+        return wait_for_host(model, answer);
+    if (!game->spring)
+        return cob_block(model, COB_AWAITING_PIECE, game->tick + 1, number);
+    CobChannel *channel = &unit->channels[number];
+    if (channel->kind == COB_UNLISTED || channel->kind == COB_SPINNING)
+        return NO_VALUE;
+    channel->awaited = true;
+    return cob_block(model, COB_AWAITING_PIECE, COB_NEVER, number);
+}
+
+COB_FIXED_BUILTIN(wait_for_move)
+{
+    return wait_for(model, "wait-for-move", arguments);
+}
+
+COB_FIXED_BUILTIN(wait_for_turn)
+{
+    return wait_for(model, "wait-for-turn", arguments);
+}
+
+/* Whether a command whose first argument is a piece has been dealt with. */
+static bool offer_piece(Model *model, const char *name, const Value *arguments, uint32_t count)
+{
+    const CobUnitType *type = cob_running_unit(model)->type;
+    uint32_t piece = (uint32_t)value_integer(arguments[0]);
+    if (piece >= type->piece_count)
+        return refuse_piece(model);
+    Value shown[] = {NO_VALUE, type->piece_names[piece], arguments[count - 1]}, answer;
+    return model->has_host && cob_host_takes(model, name, shown, 1 + count, &answer);
+}
+
+static Value set_hidden(Model *model, const Value *arguments, bool hidden)
+{
+    if (!offer_piece(model, hidden ? "hide" : "show", arguments, 1))
+        cob_hidden_pieces(cob_running_unit(model))[value_integer(arguments[0])] = hidden;
+    return NO_VALUE;
+}
+
+COB_FIXED_BUILTIN(show)
+{
+    return set_hidden(model, arguments, false);
+}
+
+COB_FIXED_BUILTIN(hide)
+{
+    return set_hidden(model, arguments, true);
+}
+
+/* These only advise the renderer, so without one nothing is left undone. */
+#define DRAWING_BUILTIN(function, name) \
+    COB_BUILTIN(function) \
+    { \
+        offer_piece(model, name, arguments, count); \
+        return NO_VALUE; \
+    }
+
+DRAWING_BUILTIN(flare, "flare")
+DRAWING_BUILTIN(cache, "cache")
+DRAWING_BUILTIN(dont_cache, "dont-cache")
+DRAWING_BUILTIN(shade, "shade")
+DRAWING_BUILTIN(dont_shade, "dont-shade")
+DRAWING_BUILTIN(dont_shadow, "dont-shadow")
+
+static Value piece_effect(Model *model, const char *name, const Value *arguments)
+{
+    if (!offer_piece(model, name, arguments, 2))
+        model_count_unhandled(model, name);
+    return NO_VALUE;
+}
+
+COB_FIXED_BUILTIN(emit_sfx)
+{
+    return piece_effect(model, "emit-sfx", arguments);
+}
+
+COB_FIXED_BUILTIN(explode)
+{
+    return piece_effect(model, "explode", arguments);
+}
+
+/* A command that only a game can carry out. */
+static Value leave_to_host(Model *model, const char *name, const Value *arguments, uint32_t count)
+{
+    Value shown[] = {NO_VALUE, count > 0 ? arguments[0] : NO_VALUE, count > 1 ? arguments[1] : NO_VALUE},
+          answer;
+    if (!cob_host_takes(model, name, shown, 1 + count, &answer))
+        model_count_unhandled(model, name);
+    return answer;
+}
+
+#define HOST_BUILTIN(function, name) \
+    COB_BUILTIN(function) \
+    { \
+        return leave_to_host(model, name, arguments, count); \
+    }
+
+HOST_BUILTIN(play_sound, "play-sound")
+HOST_BUILTIN(attach_unit, "attach-unit")
+HOST_BUILTIN(drop_unit, "drop-unit")
+HOST_BUILTIN(is_carrying, "is-carrying")
+HOST_BUILTIN(carrier, "carrier")
+
+/* The arguments go to LUA0 and on. Then LUA0 says whether Lua ran, and its results follow. */
+COB_BUILTIN(lua)
+{
+    Value shown[2 + COB_LUA_VALUES] = {integer_value(cob_running_unit(model)->id)}, answer = NO_VALUE;
+    memcpy(shown + 1, arguments, count * sizeof *arguments);
+    CommandReply reply = model_command(model, "lua", shown, 1 + count, &answer);
+    if (reply == COMMAND_STOPPED)
+        return NO_VALUE;
+    int32_t *values = cob_lua_values(model->state, cob_thread_of(model->state, model->vm->task));
+    for (uint32_t i = 1; i < count; i++)
+        values[i - 1] = value_integer(arguments[i]);
+    values[0] = reply == COMMAND_ANSWERED;
+    if (reply == COMMAND_DECLINED) {
+        model_count_unhandled(model, "lua");
+        return NO_VALUE;
+    }
+    uint32_t answers = value_tuple(answer) ? value_tuple(answer)->count : answer != NO_VALUE;
+    for (uint32_t i = 0; i < answers && i + 1 < COB_LUA_VALUES; i++)
+        values[i + 1] = answer_at(answer, i);
+    value_release(model->heap, answer);
+    return NO_VALUE;
+}

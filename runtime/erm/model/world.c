@@ -1,0 +1,194 @@
+/* A new game, as the world file's `erm` key describes it. */
+#include "runtime/erm/model/model.h"
+
+enum {
+    RESOURCE_COUNT = 8,
+    LAST_OPTION = 999
+};
+
+typedef struct World {
+    Model *model;
+    Diagnostics *diagnostics;
+} World;
+
+static void complain(const World *world, const YamlNode *node, const char *message)
+{
+    diagnose(world->diagnostics, SEVERITY_ERROR, "erm-world", node->position, "%s", message);
+}
+
+/* Gives false where the key is missing or wrong. */
+static bool read_number(const World *world, const YamlNode *map, const char *key, int32_t lowest,
+                        int32_t highest, int32_t *value)
+{
+    const YamlNode *node = yaml_tree_find(map, key);
+    return node && yaml_tree_integer(node, lowest, highest, value, world->diagnostics);
+}
+
+static bool read_switch(const World *world, const YamlNode *map, const char *key, bool otherwise)
+{
+    const YamlNode *node = yaml_tree_find(map, key);
+    bool value = otherwise;
+    return node && yaml_tree_boolean(node, &value, world->diagnostics) ? value : otherwise;
+}
+
+static const YamlNode *find_of_kind(const World *world, const YamlNode *map, const char *key, YamlKind kind)
+{
+    static const YamlNode nothing = {0};
+    const YamlNode *node = yaml_tree_find(map, key);
+    return node && yaml_tree_expect(node, kind, world->diagnostics) ? node : &nothing;
+}
+
+static void set_number(const World *world, ErmProperty property, int32_t value)
+{
+    erm_set_property(world->model, &property, integer_value(value));
+}
+
+static void read_holdings(const World *world, const YamlNode *node, int32_t player)
+{
+    ErmProperty resource = {ERM_COMMAND('O', 'W', 'R'), 0, 2, .parts = {integer_value(player)}};
+    int32_t number = 0;
+    int32_t kind = 0;
+    VECTOR_EACH (YamlNode *const, amount, &find_of_kind(world, node, "resources", YAML_NODE_LIST)->children) {
+        resource.parts[1] = integer_value(kind);
+        if (kind++ == RESOURCE_COUNT)
+            complain(world, *amount,
+                     "there are 8 resources: wood, mercury, ore, sulfur, crystal, gems, gold, mithril");
+        else if (yaml_tree_integer(*amount, INT32_MIN, INT32_MAX, &number, world->diagnostics))
+            set_number(world, resource, number);
+    }
+    VECTOR_EACH (YamlNode *const, hero, &find_of_kind(world, node, "heroes", YAML_NODE_LIST)->children)
+        if (yaml_tree_integer(*hero, 0, ERM_HERO_COUNT - 1, &number, world->diagnostics))
+            set_number(world, (ErmProperty){ERM_COMMAND('H', 'E', 'O'), 1, .parts = {integer_value(number)}},
+                       player);
+}
+
+static void read_player(const World *world, const YamlNode *node, bool *has_human)
+{
+    static const char *const keys[] = {"player", "human", "team", "resources", "heroes", NULL};
+    ErmState *state = erm_state(world->model);
+    int32_t player = 0;
+    if (!yaml_tree_keys(node, keys, world->diagnostics))
+        return;
+    if (!yaml_tree_find(node, "player"))
+        complain(world, node, "each player needs the key 'player', a colour from 0 to 7");
+    if (!read_number(world, node, "player", 0, ERM_PLAYER_COUNT - 1, &player))
+        return;
+    if (state->players >> player & 1)
+        complain(world, node, "this player is listed twice");
+    bool human = read_switch(world, node, "human", false);
+    if (!*has_human && (human || !state->players))
+        state->local_player = player;
+    *has_human |= human;
+    state->players |= 1U << player;
+    int32_t team = player;
+    read_number(world, node, "team", 0, ERM_PLAYER_COUNT - 1, &team);
+    set_number(world, erm_keyed_property(ERM_COMMAND('O', 'W', 'I'), player, 0), !human);
+    set_number(world, erm_keyed_property(ERM_COMMAND('O', 'W', 'G'), player, 0), human);
+    set_number(world, erm_keyed_property(ERM_COMMAND('O', 'W', 'T'), player, 0), team);
+    read_holdings(world, node, player);
+}
+
+static void read_map(const World *world, const YamlNode *node)
+{
+    static const char *const keys[] = {"size", "underground", NULL};
+    int32_t size = 0;
+    if (!node || !yaml_tree_keys(node, keys, world->diagnostics))
+        return;
+    if (read_number(world, node, "size", 1, 1024, &size))
+        set_number(world, (ErmProperty){.code = ERM_COMMAND('U', 'N', 'X')}, size);
+    set_number(world, (ErmProperty){ERM_COMMAND('U', 'N', 'X'), .position = 1},
+               read_switch(world, node, "underground", false));
+}
+
+static void read_option(const World *world, const YamlNode *node)
+{
+    int32_t option = 0;
+    int32_t value = 0;
+    if (yaml_tree_integer(node->key, 0, LAST_OPTION, &option, world->diagnostics) &&
+        yaml_tree_integer(node, INT32_MIN, INT32_MAX, &value, world->diagnostics))
+        set_number(world, erm_keyed_property(ERM_COMMAND('U', 'N', 'P'), option, 0), value);
+}
+
+static void read_value(const World *world, const YamlNode *node, const ErmProperty *property)
+{
+    int64_t wide = 0;
+    int32_t number = 0;
+    if (!yaml_tree_expect(node, YAML_NODE_SCALAR, world->diagnostics))
+        return;
+    if (!node->quoted && slice_to_integer(node->text, INT64_MIN, INT64_MAX, &wide)) {
+        if (yaml_tree_integer(node, INT32_MIN, INT32_MAX, &number, world->diagnostics))
+            set_number(world, *property, number);
+        return;
+    }
+    Buffer bytes = {0};
+    if (erm_append_encoded(world->model, &bytes, node->text))
+        erm_set_property(world->model, property, string_from_bytes(world->model->heap, buffer_slice(&bytes)));
+    else
+        complain(world, node, "this text cannot be written in the scripts' encoding (--encoding)");
+    VECTOR_FREE(world->model->heap, &bytes);
+}
+
+static void read_property(const World *world, const YamlNode *node)
+{
+    ErmProperty property;
+    if (!erm_parse_property(world->model, node->key->text, &property)) {
+        complain(world, node->key,
+                 "a property is a command with its selectors and keys, such as OW:R0/6 or HE5:F");
+        return;
+    }
+    if (node->kind != YAML_NODE_LIST)
+        read_value(world, node, &property);
+    if (property.position + node->children.count > ERM_MOST_SERVICE_PARAMETERS)
+        complain(world, node, "no command has this many values");
+    for (uint32_t i = 0; node->kind == YAML_NODE_LIST && i < node->children.count; i++, property.position++)
+        read_value(world, node->children.items[i], &property);
+    erm_release_property(world->model, &property);
+}
+
+static void read_position(const World *world, const YamlNode *node, int32_t *cells)
+{
+    if (node->kind == YAML_NODE_LIST && node->children.count != 3)
+        complain(world, node, "a position is [x, y, level]");
+    for (uint32_t i = 0; node->children.count == 3 && i < 3; i++)
+        yaml_tree_integer(node->children.items[i], 0, i == 2 ? 1 : 1023, &cells[ERM_STATE_EVENT_X + i],
+                          world->diagnostics);
+}
+
+static void read_world(const World *world, const YamlNode *root)
+{
+    static const char *const keys[] = {"day",     "hero",    "position",   "map",
+                                       "players", "options", "properties", NULL};
+    if (!yaml_tree_keys(root, keys, world->diagnostics))
+        return;
+    int32_t *cells = erm_cells(world->model, ERM_STORE_STATE);
+    read_number(world, root, "day", 1, INT32_MAX / 2, &cells[ERM_STATE_DAY]);
+    read_number(world, root, "hero", 0, ERM_HERO_COUNT - 1, &cells[ERM_STATE_HERO]);
+    read_position(world, find_of_kind(world, root, "position", YAML_NODE_LIST), cells);
+    read_map(world, yaml_tree_find(root, "map"));
+    bool has_human = false;
+    VECTOR_EACH (YamlNode *const, player, &find_of_kind(world, root, "players", YAML_NODE_LIST)->children)
+        read_player(world, *player, &has_human);
+    VECTOR_EACH (YamlNode *const, option, &find_of_kind(world, root, "options", YAML_NODE_MAP)->children)
+        read_option(world, *option);
+    VECTOR_EACH (YamlNode *const, property, &find_of_kind(world, root, "properties", YAML_NODE_MAP)->children)
+        read_property(world, *property);
+    erm_give_turn(world->model, erm_state(world->model)->local_player);
+}
+
+void erm_create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
+{
+    const ErmData *data = model->prepared->data;
+    ErmState *state = model->state = HEAP_NEW(model->heap, ErmState);
+    state->data = data;
+    state->next_array_id = -2;
+    state->unseeded_random = model->vm->random_state ^ 0x9E3779B97F4A7C15;
+    VECTOR_EACH (const ErmNamed *const, named, &data->preset)
+        model->vm->cells[(*named)->cell] = (*named)->integer;
+    int32_t *cells = erm_cells(model, ERM_STORE_STATE);
+    int32_t *flags = erm_cells(model, ERM_STORE_FLAGS);
+    cells[ERM_STATE_DAY] = cells[ERM_STATE_LOCAL_HUMAN] = cells[ERM_STATE_HUMAN] = 1;
+    flags[ERM_FLAG_COUNT - 2] = flags[ERM_FLAG_COUNT - 1] = 1;
+    const YamlNode *root = yaml_tree_find(world, "erm");
+    if (root)
+        read_world(&(World){model, diagnostics}, root);
+}

@@ -1,0 +1,203 @@
+/* Locations by name, and GOTO. */
+#include "runtime/qsp/model/model.h"
+
+typedef struct Found {
+    const QspWorld *world;
+    const QspEntry *entry;
+} Found;
+
+const char *qsp_read_world(Heap *heap, Slice section, const Code *code, QspWorld *world)
+{
+    Reader reader = {.data = section};
+    *world = (QspWorld){.code = code, .wide_blanks = read_byte(&reader)};
+    world->folder = read_slice(&reader);
+    world->modules = read_slice(&reader);
+    world->root = read_below(&reader, code->routine_count);
+    for (uint32_t count = read_count(&reader); count && !reader.failed; count--) {
+        QspEntry entry = {.name = read_units(&reader, heap)};
+        entry.function = read_below(&reader, code->routine_count);
+        entry.description = read_below(&reader, (uint64_t)code->routine_count + 1);
+        entry.direct = read_below(&reader, (uint64_t)code->routine_count + 1);
+        entry.parameters = read_slice(&reader);
+        reader_require(&reader, entry.parameters.length <= QSP_MOST_PARAMETERS);
+        map_add(heap, &world->names, qsp_key(qsp_fold(heap, entry.name)), NULL)->number =
+            world->locations.count;
+        VECTOR_PUSH(heap, &world->locations, entry);
+    }
+    return reader.failed || !world->locations.count ? "its list of QSP locations is damaged" : NULL;
+}
+
+const QspWorld *qsp_current_game(const Model *model)
+{
+    const QspState *state = qsp_state(model);
+    return state->opened ? &state->opened->world : state->program->worlds.items;
+}
+
+/* The worlds in the order in which they are searched, then NULL. */
+static const QspWorld *world_at(const QspState *state, uint32_t index)
+{
+    uint32_t own = state->opened ? 1 : state->program->worlds.count;
+    if (index < own)
+        return state->opened ? &state->opened->world : &state->program->worlds.items[index];
+    return index - own < state->included.count ? &state->included.items[index - own]->world : NULL;
+}
+
+static Found find_location(Model *model, Units name)
+{
+    const QspState *state = qsp_state(model);
+    qsp_charge_scan(model, name.length);
+    Slice key = qsp_key(value_units(qsp_scratch_folded(model, qsp_trim_for(name, state->legacy))));
+    const QspWorld *world;
+    for (uint32_t i = 0; key.length && (world = world_at(state, i)); i++) {
+        const MapEntry *entry = map_find(&world->names, key);
+        vm_charge(model->vm, 16 + key.length / 32);
+        if (entry)
+            return (Found){world, &world->locations.items[entry->number]};
+    }
+    return (Found){0};
+}
+
+void qsp_visit_locations(Model *model, void (*visit)(void *context, Units name), void *context)
+{
+    const QspWorld *world;
+    for (uint32_t i = 0; (world = world_at(qsp_state(model), i)); i++)
+        VECTOR_EACH (const QspEntry, entry, &world->locations)
+            if (find_location(model, entry->name).entry == entry)
+                visit(context, entry->name);
+}
+
+typedef struct NearName {
+    Heap *heap;
+    Suggestion suggestion;
+} NearName;
+
+static void offer_name(void *context, Units name)
+{
+    NearName *near = context;
+    suggestion_offer(&near->suggestion, qsp_to_utf8(near->heap, name));
+}
+
+static Found require_location(Model *model, Units name)
+{
+    Found found = find_location(model, name);
+    if (found.entry)
+        return found;
+    NearName near = {.heap = heap_create_child(model->heap)};
+    near.suggestion.typed = qsp_to_utf8(near.heap, name);
+    qsp_visit_locations(model, offer_name, &near);
+    vm_fail(model->vm, "qsp-unknown-location", "there is no location '%.*s'%s",
+            SLICE_FORMAT(near.suggestion.typed), suggestion_text(near.heap, &near.suggestion));
+    heap_destroy(near.heap);
+    return found;
+}
+
+static int32_t function_of(Found found)
+{
+    return found.entry ? (int32_t)found.world->code->routines[found.entry->function]->number : 0;
+}
+
+Callee qsp_callee(Model *model, Units name)
+{
+    Found found = find_location(model, name);
+    bool direct =
+        found.entry && found.entry->direct && found.world == qsp_state(model)->program->worlds.items;
+    return (Callee){.details = {function_of(found),
+                                direct ? (int32_t)(found.entry - found.world->locations.items) + 1 : 0}};
+}
+
+int32_t qsp_location_function(Model *model, Units name)
+{
+    return function_of(find_location(model, name));
+}
+
+QSP_BUILTIN(location)
+{
+    return integer_value(function_of(require_location(model, value_units(arguments[0]))));
+}
+
+/* A blank name ends a list of handlers. */
+QSP_BUILTIN(handler)
+{
+    return qsp_is_blank_text(model, arguments[0]) ? integer_value(0)
+                                                  : qsp_do_location(model, arguments, count);
+}
+
+QSP_BUILTIN(loc)
+{
+    return integer_value(qsp_location_function(model, value_units(arguments[0])) != 0);
+}
+
+QSP_BUILTIN(desc)
+{
+    Found found = require_location(model, value_units(arguments[0]));
+    uint32_t description = found.entry ? found.entry->description : 0;
+    return integer_value(description ? (int32_t)found.world->code->routines[description - 1]->number : 0);
+}
+
+QSP_BUILTIN(curloc)
+{
+    return value_retain(qsp_value_as(qsp_state(model)->location, QSP_TEXT));
+}
+
+bool qsp_head_for(Model *model, Units name, const Value *arguments, uint32_t count, bool clears_window)
+{
+    QspState *state = qsp_state(model);
+    Found found = require_location(model, name);
+    Value tuple = found.entry ? qsp_make_tuple(model, arguments, count) : NO_VALUE;
+    if (tuple == NO_VALUE)
+        return false;
+    value_replace(model->heap, &state->destination_arguments, tuple);
+    value_replace(model->heap, &state->destination_name, string_from_units(model->heap, found.entry->name));
+    state->destination = function_of(found);
+    state->clears_window = clears_window;
+    return true;
+}
+
+Value qsp_go(Model *model, Units name, const Value *arguments, uint32_t count, bool clears_window)
+{
+    QspState *state = qsp_state(model);
+    vm_charge(model->vm, 40);
+    uint32_t depth = task_depth(model->vm->task);
+    state->chain_depth += depth > QSP_BASE_FRAMES ? depth - QSP_BASE_FRAMES : 0;
+    /* Only 5.9 has the limit. 5.7 goes on until its stack is full, so here it has fuel alone. */
+    if (state->chain_depth >= QSP_DEEPEST_CALL && !state->legacy)
+        return vm_fail(model->vm, "limit-call-depth",
+                       "GOTO has led on through %d locations with no pause, which is the engine's limit",
+                       QSP_DEEPEST_CALL);
+    if (!qsp_head_for(model, name, arguments, count, clears_window))
+        return NO_VALUE;
+    return vm_unwind(model->vm);
+}
+
+QSP_BUILTIN(goto)
+{
+    return qsp_go(model, value_units(arguments[0]), arguments + 1, count - 1, true);
+}
+
+QSP_BUILTIN(xgoto)
+{
+    return qsp_go(model, value_units(arguments[0]), arguments + 1, count - 1, false);
+}
+
+QSP_BUILTIN(arrival_arguments)
+{
+    return value_retain(qsp_state(model)->destination_arguments);
+}
+
+/* Enters the location that GOTO was heading for, and gives its function; or gives 0. */
+QSP_BUILTIN(arrive)
+{
+    QspState *state = qsp_state(model);
+    int32_t function = state->destination;
+    if (!function)
+        return integer_value(0);
+    state->arrivals++;
+    state->destination = 0;
+    value_replace(model->heap, &state->location, value_retain(state->destination_name));
+    qsp_set_arguments(model, state->destination_arguments);
+    value_replace(model->heap, &state->destination_arguments, NO_VALUE);
+    qsp_clear_actions(model);
+    if (state->clears_window)
+        qsp_do_clear_main(model, NULL, 0);
+    return integer_value(function);
+}

@@ -1,0 +1,543 @@
+/* The part of system.h that starts the process and handles files. */
+#include "runtime/system/system_windows.h"
+
+#include "ir/base/path.h"
+#include "runtime/cli/memory.h"
+#include "runtime/workspace/mod.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <io.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+enum {
+    SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+    LONGEST_SERVER = 256,
+    MOST_SERVERS = 64,
+    RENAME_ATTEMPTS = 8
+};
+
+static const uint64_t TICKS_A_DAY = 24ULL * 60 * 60 * 10000000;
+
+wchar_t *windows_widen(Heap *heap, const char *text)
+{
+    int count = MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0);
+    wchar_t *wide = HEAP_ARRAY(heap, wchar_t, (size_t)count + 1);
+    MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, count);
+    return wide;
+}
+
+char *windows_narrow(Heap *heap, const wchar_t *text)
+{
+    int size = WideCharToMultiByte(CP_UTF8, 0, text, -1, NULL, 0, NULL, NULL);
+    char *narrow = HEAP_ARRAY(heap, char, (size_t)size + 1);
+    WideCharToMultiByte(CP_UTF8, 0, text, -1, narrow, size, NULL, NULL);
+    return narrow;
+}
+
+static bool fail_with(int cause)
+{
+    errno = cause;
+    return false;
+}
+
+bool windows_fail(void)
+{
+    switch (GetLastError()) {
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_PATH_NOT_FOUND:
+    case ERROR_INVALID_NAME:
+    case ERROR_INVALID_DRIVE:
+    case ERROR_BAD_PATHNAME:
+    case ERROR_BAD_NETPATH:
+    case ERROR_BAD_NET_NAME:
+    case ERROR_NOT_READY:
+        return fail_with(ENOENT);
+    case ERROR_DIRECTORY:
+        return fail_with(ENOTDIR);
+    case ERROR_ACCESS_DENIED:
+    case ERROR_WRITE_PROTECT:
+        return fail_with(EACCES);
+    case ERROR_SHARING_VIOLATION:
+    case ERROR_LOCK_VIOLATION:
+        return fail_with(EBUSY);
+    case ERROR_FILE_EXISTS:
+    case ERROR_ALREADY_EXISTS:
+        return fail_with(EEXIST);
+    case ERROR_DISK_FULL:
+    case ERROR_HANDLE_DISK_FULL:
+        return fail_with(ENOSPC);
+    case ERROR_FILENAME_EXCED_RANGE:
+        return fail_with(ENAMETOOLONG);
+    default:
+        return fail_with(EIO);
+    }
+}
+
+/* ---- Paths ---- */
+
+/* Merely to look at \\server\share signs the user in there. A script chooses paths, so only servers that
+ * the user has led us to are touched. */
+static struct {
+    SRWLOCK lock;
+    uint32_t count;
+    wchar_t names[MOST_SERVERS][LONGEST_SERVER];
+} servers;
+
+static bool is_slash(wchar_t letter)
+{
+    return letter == L'\\' || letter == L'/';
+}
+
+/* `path` is what follows the two slashes. */
+static bool know_server(const wchar_t *path, bool add)
+{
+    wchar_t name[LONGEST_SERVER] = {0};
+    size_t length = wcscspn(path, L"\\/");
+    if (length >= LONGEST_SERVER || wcsspn(path, L".?") >= length)
+        return false; /* \\.\ and \\?\ lead to devices */
+    wmemcpy(name, path, length);
+    bool known = false;
+    AcquireSRWLockExclusive(&servers.lock);
+    for (uint32_t i = 0; i < servers.count; i++)
+        known |= _wcsicmp(servers.names[i], name) == 0;
+    if (!known && add && servers.count < MOST_SERVERS)
+        wcscpy(servers.names[servers.count++], name);
+    ReleaseSRWLockExclusive(&servers.lock);
+    return known;
+}
+
+static void allow_servers_in(const wchar_t *text)
+{
+    for (; text && *text; text++)
+        if (is_slash(text[0]) && is_slash(text[1]))
+            know_server(text + 2, true);
+}
+
+typedef wchar_t WidePath[LONGEST_WIDE_PATH];
+
+static bool make_absolute(const char *path, WidePath full)
+{
+    WidePath given;
+    if (!path[0] || !MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given, LONGEST_WIDE_PATH))
+        return fail_with(ENOENT);
+    DWORD room = LONGEST_WIDE_PATH - MAX_PATH;
+    DWORD length = GetFullPathNameW(given, room, full, NULL);
+    return length ? length < room || fail_with(ENAMETOOLONG) : windows_fail();
+}
+
+/* The \\?\ form, which has no limit of 260 characters. It refuses a device, such as CON or COM1. */
+static bool widen_path(const char *path, WidePath wide)
+{
+    WidePath full;
+    if (!make_absolute(path, full))
+        return false;
+    bool is_remote = is_slash(full[0]);
+    if (is_remote && !know_server(full + 2, false))
+        return fail_with(EACCES);
+    wcscpy(wide, is_remote ? L"\\\\?\\UNC" : L"\\\\?\\");
+    wcscat(wide, full + is_remote);
+    return true;
+}
+
+/* Only a drive's root keeps it. */
+static void drop_final_slash(wchar_t *path)
+{
+    size_t length = wcslen(path);
+    if (is_slash(path[length - 1]) && path[length - 2] != L':')
+        path[length - 1] = L'\0';
+}
+
+static const char *narrow_path(Heap *heap, const wchar_t *wide)
+{
+    char *path = windows_narrow(heap, wide);
+    for (char *slash = path; (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    if (strncmp(path, "//?/UNC/", 8) != 0)
+        return strncmp(path, "//?/", 4) == 0 ? path + 4 : path;
+    path[6] = '/';
+    return path + 6;
+}
+
+/* ---- Starting ---- */
+
+/* The C library's own splitting of the command line, which no header declares. */
+int __wgetmainargs(int *count, wchar_t ***words, wchar_t ***environment, int expand_wildcards, int *new_mode);
+
+void system_prepare(int *count, char ***arguments)
+{
+    /* No dialog box for an empty drive or a missing library. */
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
+    windows_prepare_console();
+    wchar_t **words, **environment;
+    if (__wgetmainargs(count, &words, &environment, false, &(int){0}) < 0)
+        memory_exhausted();
+    Heap *heap = memory_new_heap(); /* lasts as long as the process */
+    *arguments = HEAP_ARRAY(heap, char *, (size_t)*count + 1);
+    for (int i = 0; i < *count; i++) {
+        (*arguments)[i] = windows_narrow(heap, words[i]);
+        allow_servers_in(words[i]);
+    }
+    WidePath folder;
+    if (make_absolute(".", folder))
+        allow_servers_in(folder);
+    allow_servers_in(_wgetenv(L"LOCALAPPDATA"));
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(((const Slice *)a)->bytes, ((const Slice *)b)->bytes);
+}
+
+/* FindFirstFile() is not given the pattern, since by their short names *.qsp would find .qsps files too. */
+Slices system_expand_path(Heap *heap, const char *word)
+{
+    Slices paths = {0};
+    Slice path = slice_of(narrow_path(heap, windows_widen(heap, word)));
+    const char *pattern = path_name(path).bytes;
+    Slice folder = slice_between(path.bytes, pattern);
+    FolderEntries entries = {0};
+    if (strpbrk(pattern, "*?"))
+        system_list_folder(heap, path_join(heap, folder, SLICE(".")), &entries);
+    VECTOR_EACH (FolderEntry, entry, &entries)
+        if (entry->name[0] != '.' && glob_matches(pattern, entry->name))
+            VECTOR_PUSH(heap, &paths, slice_of(path_join(heap, folder, slice_of(entry->name))));
+    if (paths.count == 0)
+        VECTOR_PUSH(heap, &paths, path);
+    qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+    return paths;
+}
+
+/* ---- Reading ---- */
+
+/* Opens a file or a folder, or returns NULL. */
+static HANDLE open_wide(const wchar_t *path, DWORD access, DWORD disposition, DWORD flags)
+{
+    HANDLE file =
+        CreateFileW(path, access, SHARE_ALL, NULL, disposition, flags | FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (file != INVALID_HANDLE_VALUE)
+        return file;
+    windows_fail();
+    return NULL;
+}
+
+static HANDLE open_path(const char *path, DWORD access, DWORD flags)
+{
+    WidePath wide;
+    return widen_path(path, wide) ? open_wide(wide, access, OPEN_EXISTING, flags) : NULL;
+}
+
+/* Of whatever a link leads to. */
+static bool describe(const char *path, BY_HANDLE_FILE_INFORMATION *status)
+{
+    HANDLE file = open_path(path, FILE_READ_ATTRIBUTES, 0);
+    bool good = file && (GetFileInformationByHandle(file, status) || windows_fail());
+    if (file)
+        CloseHandle(file);
+    return good;
+}
+
+/* Links and junctions name another place. Other reparse points, such as OneDrive's, are ordinary. */
+static EntryKind kind_of(DWORD attributes, DWORD tag)
+{
+    if ((attributes & FILE_ATTRIBUTE_REPARSE_POINT) && IsReparseTagNameSurrogate(tag))
+        return ENTRY_LINK;
+    return attributes & FILE_ATTRIBUTE_DIRECTORY ? ENTRY_FOLDER : ENTRY_FILE;
+}
+
+EntryKind system_entry_kind(const char *path)
+{
+    WidePath full;
+    if (make_absolute(path, full) && wcsncmp(full, L"\\\\.\\", 4) == 0)
+        return ENTRY_OTHER;
+    BY_HANDLE_FILE_INFORMATION status;
+    return describe(path, &status) ? kind_of(status.dwFileAttributes, 0) : ENTRY_MISSING;
+}
+
+static bool is_link(const wchar_t *path)
+{
+    DWORD attributes = GetFileAttributesW(path);
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return false;
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(path, &entry);
+    if (search == INVALID_HANDLE_VALUE)
+        return true;
+    FindClose(search);
+    return kind_of(attributes, entry.dwReserved0) == ENTRY_LINK;
+}
+
+static bool resolve(wchar_t *path, WidePath real);
+
+/* For where the system cannot say, as on some RAM disks: what is no link lies in its own folder. */
+static bool resolve_by_folder(wchar_t *path, WidePath real)
+{
+    wchar_t *name = wcsrchr(path, L'\\') + 1;
+    if (!*name)
+        return wcscpy(real, path) != NULL;
+    if (is_link(path))
+        return fail_with(EIO);
+    wchar_t *end = name[-2] == L':' ? name : name - 1;
+    wchar_t cut = *end;
+    *end = L'\0';
+    bool good = resolve(path, real);
+    *end = cut;
+    if (!good || wcslen(real) + wcslen(name) >= LONGEST_WIDE_PATH - MAX_PATH)
+        return good && fail_with(ENAMETOOLONG);
+    wcscat(real, name - !is_slash(real[wcslen(real) - 1]));
+    return true;
+}
+
+static bool resolve(wchar_t *path, WidePath real)
+{
+    HANDLE file = open_wide(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, 0);
+    if (!file)
+        return false;
+    DWORD room = LONGEST_WIDE_PATH - MAX_PATH;
+    DWORD length = GetFinalPathNameByHandleW(file, real, room, FILE_NAME_NORMALIZED);
+    CloseHandle(file);
+    return length ? length < room || fail_with(ENAMETOOLONG) : resolve_by_folder(path, real);
+}
+
+static bool find_real_path(const char *path, WidePath real)
+{
+    WidePath wide;
+    if (!widen_path(path, wide))
+        return false;
+    drop_final_slash(wide);
+    if (!resolve(wide, real))
+        return false;
+    drop_final_slash(real);
+    /* A mapped drive turns out to be a server. */
+    if (wcsncmp(real, L"\\\\?\\UNC\\", 8) == 0)
+        know_server(real + 8, true);
+    return true;
+}
+
+const char *system_real_path(Heap *heap, const char *path)
+{
+    WidePath real;
+    return find_real_path(path, real) ? narrow_path(heap, real) : NULL;
+}
+
+bool system_list_folder(Heap *heap, const char *path, FolderEntries *entries)
+{
+    WidePath pattern;
+    if (!widen_path(path, pattern))
+        return false;
+    wcscat(pattern, is_slash(pattern[wcslen(pattern) - 1]) ? L"*" : L"\\*");
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileExW(pattern, FindExInfoBasic, &entry, FindExSearchNameMatch, NULL, 0);
+    if (search == INVALID_HANDLE_VALUE) /* an empty drive has not even "." */
+        return GetLastError() == ERROR_FILE_NOT_FOUND || windows_fail();
+    do {
+        FolderEntry found = {windows_narrow(heap, entry.cFileName),
+                             kind_of(entry.dwFileAttributes, entry.dwReserved0)};
+        if (!text_equal(found.name, ".") && !text_equal(found.name, ".."))
+            VECTOR_PUSH(heap, entries, found);
+    } while (FindNextFileW(search, &entry));
+    bool good = GetLastError() == ERROR_NO_MORE_FILES || windows_fail();
+    FindClose(search);
+    return good;
+}
+
+static ReadResult read_open_file(Heap *heap, HANDLE file, uint64_t limit, Buffer *contents)
+{
+    BY_HANDLE_FILE_INFORMATION status;
+    if (!(GetFileInformationByHandle(file, &status) || windows_fail()))
+        return READ_FAILED;
+    if (status.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) {
+        errno = EISDIR;
+        return READ_FAILED;
+    }
+    DWORD size = status.nFileSizeLow;
+    if (status.nFileSizeHigh || size > limit || size >= INT32_MAX) {
+        errno = EFBIG;
+        return READ_TOO_LARGE;
+    }
+    VECTOR_RESERVE(heap, contents, (size_t)size + 1);
+    if (!(ReadFile(file, contents->items, size, &size, NULL) || windows_fail()))
+        return READ_FAILED;
+    contents->count = size;
+    return READ_DONE;
+}
+
+ReadResult system_read_file(Heap *heap, const char *path, uint64_t limit, Buffer *contents)
+{
+    contents->count = 0;
+    WidePath wide;
+    if (widen_path(path, wide) && is_link(wide))
+        return READ_LINK;
+    HANDLE file = open_path(path, GENERIC_READ, 0);
+    if (!file)
+        return errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG ? READ_MISSING : READ_FAILED;
+    ReadResult result = read_open_file(heap, file, limit, contents);
+    CloseHandle(file);
+    return result;
+}
+
+size_t system_read_head(const char *path, char *head, size_t size)
+{
+    HANDLE file = open_path(path, GENERIC_READ, 0);
+    if (!file)
+        return 0;
+    DWORD count;
+    bool good = ReadFile(file, head, (DWORD)size, &count, NULL);
+    CloseHandle(file);
+    return good ? count : 0;
+}
+
+/* ---- Writing ---- */
+
+static bool write_and_close(HANDLE file, Slice bytes, bool durable)
+{
+    bool good = true;
+    for (DWORD count = 0; good && bytes.length; bytes = slice_after(bytes, count))
+        good = WriteFile(file, bytes.bytes, (DWORD)min(bytes.length, INT32_MAX), &count, NULL);
+    good = (good && (!durable || FlushFileBuffers(file))) || windows_fail();
+    CloseHandle(file);
+    return good;
+}
+
+/* Creates a file of a new name in the folder of `path`. */
+static HANDLE create_temporary(const wchar_t *path, WidePath temporary)
+{
+    static atomic_uint serial;
+    wchar_t *name = wcsrchr(wcscpy(temporary, path), L'\\') + 1;
+    HANDLE file;
+    do {
+        swprintf(name, MAX_PATH / 2, L".modvm-%lu-%u.tmp", GetCurrentProcessId(),
+                 atomic_fetch_add(&serial, 1));
+        file = open_wide(temporary, GENERIC_WRITE, CREATE_NEW, 0);
+    } while (!file && errno == EEXIST);
+    return file;
+}
+
+/* A virus scanner or an indexer holds a new file open for a moment. */
+static bool rename_over(const wchar_t *from, const wchar_t *to, bool durable)
+{
+    for (uint32_t attempt = 0; attempt < RENAME_ATTEMPTS; attempt++) {
+        if (MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | (durable ? MOVEFILE_WRITE_THROUGH : 0)))
+            return true;
+        windows_fail();
+        if (errno != EACCES && errno != EBUSY)
+            break;
+        Sleep(1U << attempt);
+    }
+    return false;
+}
+
+static bool replace_file(const wchar_t *path, Slice bytes, bool durable)
+{
+    WidePath temporary;
+    HANDLE file = create_temporary(path, temporary);
+    if (!file)
+        return false;
+    if (write_and_close(file, bytes, durable) && rename_over(temporary, path, durable))
+        return true;
+    DeleteFileW(temporary);
+    return false;
+}
+
+bool system_replace_file(const char *path, Slice bytes)
+{
+    WidePath wide;
+    return widen_path(path, wide) && replace_file(wide, bytes, false);
+}
+
+/* For a path that the user named, which may be a device such as NUL. */
+static HANDLE open_to_write(const char *path)
+{
+    WidePath wide;
+    if (system_entry_kind(path) == ENTRY_OTHER)
+        return make_absolute(path, wide) ? open_wide(wide, GENERIC_WRITE, OPEN_EXISTING, 0) : NULL;
+    return widen_path(path, wide) ? open_wide(wide, GENERIC_WRITE, CREATE_ALWAYS, 0) : NULL;
+}
+
+bool system_save_file(const char *path, Slice bytes)
+{
+    EntryKind kind = system_entry_kind(path);
+    if (kind == ENTRY_FOLDER)
+        return fail_with(EISDIR);
+    if (kind == ENTRY_OTHER) {
+        HANDLE device = open_to_write(path);
+        return device && write_and_close(device, bytes, false);
+    }
+    WidePath wide;
+    bool found = kind == ENTRY_FILE ? find_real_path(path, wide) : widen_path(path, wide);
+    return found && replace_file(wide, bytes, true);
+}
+
+bool system_touch_file(const char *path)
+{
+    HANDLE file = open_path(path, FILE_WRITE_ATTRIBUTES, FILE_FLAG_OPEN_REPARSE_POINT);
+    if (!file)
+        return false;
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    bool good = SetFileTime(file, NULL, &now, &now) || windows_fail();
+    CloseHandle(file);
+    return good;
+}
+
+FILE *system_create_stream(const char *path)
+{
+    HANDLE file = open_to_write(path);
+    int descriptor = file ? _open_osfhandle((intptr_t)file, _O_WRONLY | _O_BINARY) : -1;
+    return descriptor < 0 ? NULL : _fdopen(descriptor, "wb");
+}
+
+bool system_make_folders(Heap *heap, const char *path)
+{
+    (void)heap;
+    EntryKind kind = system_entry_kind(path);
+    if (kind != ENTRY_MISSING)
+        return kind == ENTRY_FOLDER || fail_with(ENOTDIR);
+    WidePath wide;
+    if (!widen_path(path, wide))
+        return false;
+    for (wchar_t *slash = wide; (slash = wcschr(slash + 1, L'\\'));) {
+        *slash = L'\0';
+        CreateDirectoryW(wide, NULL);
+        *slash = L'\\';
+    }
+    return CreateDirectoryW(wide, NULL) || GetLastError() == ERROR_ALREADY_EXISTS || windows_fail();
+}
+
+void system_remove_if_older(const char *path, uint32_t days)
+{
+    WidePath wide;
+    WIN32_FILE_ATTRIBUTE_DATA status;
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    if (widen_path(path, wide) && GetFileAttributesExW(wide, GetFileExInfoStandard, &status) &&
+        ticks_of(status.ftLastWriteTime) + days * TICKS_A_DAY < ticks_of(now))
+        DeleteFileW(wide);
+}
+
+const char *system_cache_folder(Heap *heap)
+{
+    const wchar_t *folder = _wgetenv(L"LOCALAPPDATA");
+    return folder && folder[0] ? narrow_path(heap, folder) : NULL;
+}
+
+/* ---- This program's own file ---- */
+
+const char *system_executable_path(Heap *heap)
+{
+    WidePath path;
+    DWORD length = GetModuleFileNameW(NULL, path, LONGEST_WIDE_PATH);
+    return length && length < LONGEST_WIDE_PATH ? narrow_path(heap, path) : "modvm";
+}
+
+uint64_t system_executable_stamp(void)
+{
+    WidePath path;
+    WIN32_FILE_ATTRIBUTE_DATA status;
+    DWORD length = GetModuleFileNameW(NULL, path, LONGEST_WIDE_PATH);
+    if (!length || length == LONGEST_WIDE_PATH || !GetFileAttributesExW(path, GetFileExInfoStandard, &status))
+        return 0;
+    return ticks_of(status.ftLastWriteTime) ^ (uint64_t)status.nFileSizeLow << 32;
+}

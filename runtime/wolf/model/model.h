@@ -1,0 +1,419 @@
+/* The headless model. Variables and database cells live in the VM's store; this is everything else.
+ *
+ * Positions are in half tiles, as the engine's precise coordinates are. A struct that holds only int32_t is
+ * saved as it is, so whatever uses one of its numbers as an index checks it first. */
+#ifndef MODVM_RUNTIME_WOLF_MODEL_MODEL_H
+#define MODVM_RUNTIME_WOLF_MODEL_MODEL_H
+
+#include "frontend/wolf/command.h"
+#include "frontend/wolf/keys.h"
+#include "runtime/dialect.h"
+
+/* What every VM over one program shares. */
+typedef struct WolfProgram {
+    WolfGame game;
+    const Code *code;
+    StoreVariable arguments, texts, selves, caller, others;
+    StoreVariable strings, banks[WOLF_BANK_COUNT]; /* these may be empty */
+    StoreVariable *locals;
+    Map event_names;             /* as 16-bit units, to the index of the highest id */
+    Indexes automatic, parallel; /* common events */
+    int32_t first_event;         /* whose CSelf a bare name means, until a run starts another */
+} WolfProgram;
+
+typedef enum WolfWait {
+    WOLF_NOT_WAITING,
+    WOLF_FOR_FRAMES,
+    WOLF_FOR_KEY,
+    WOLF_FOR_CHOICE,
+    WOLF_FOR_MOVES
+} WolfWait;
+
+enum {
+    WOLF_MOST_PENDING = 1000
+};
+
+/* An event that is to run, or is running. */
+typedef struct WolfStart {
+    int32_t function;  /* its index in the module */
+    int32_t caller;    /* see WOLF_CALLER */
+    int32_t requested; /* by a "call" that is waiting for its end: 1 + the item of `inputs` that it has */
+} WolfStart;
+
+typedef struct WolfRunner {
+    Task *task; /* NULL when idle */
+    struct {
+        WolfStart start;
+        int32_t wait, frames;
+    } at;
+} WolfRunner;
+
+typedef struct WolfWalk {
+    int32_t route, step;
+    int32_t event, caller; /* whose variables its steps read */
+} WolfWalk;
+
+typedef struct WolfFigure {
+    int32_t x, y, direction;
+    int32_t page; /* WOLF_NONE while none holds */
+    int32_t erased, visible;
+    int32_t moving, resting; /* frames left of each */
+    int32_t speed, frequency, options, whole_steps;
+    int32_t opacity, height, shadow, pattern, offset_x, offset_y;
+    int32_t touches; /* the hero's present step may set off events */
+    WolfWalk own, forced;
+} WolfFigure;
+
+typedef struct WolfCharacter {
+    WolfFigure figure;
+    const WolfMapEvent *event; /* NULL for the hero */
+    WolfRunner runner;         /* of a parallel page */
+} WolfCharacter;
+
+typedef struct WolfPicture {
+    struct {
+        int32_t number, source;
+        int32_t x, y, pattern, opacity, angle, zoom_x, zoom_y, width, height;
+        int32_t colour[3];
+    } at;
+    Value text; /* its file's name, or its letters */
+} WolfPicture;
+
+typedef struct WolfKeys {
+    int32_t pressed, released;   /* in this frame */
+    int32_t from_queue, next;    /* `next` is the first of the queue that is still to come */
+    int32_t taken, spent;        /* something has seen it; something has used it up */
+    int32_t listened, asked;     /* something looked for keys in this frame; something waits for one */
+    int32_t unseen_for;          /* frames */
+    int32_t automatic;           /* pressed by a script, for the next frame */
+    int32_t no_moving, no_input; /* banned keys */
+} WolfKeys;
+
+typedef struct WolfChoice {
+    int32_t open, stopped;
+    int32_t cursor, offered; /* a bit for each caption that is not empty */
+} WolfChoice;
+
+typedef enum WolfPhase {
+    WOLF_BETWEEN_FRAMES,
+    WOLF_MAP_PHASE,
+    WOLF_MAIN_PHASE,
+    WOLF_COMMON_PHASE
+} WolfPhase;
+
+typedef struct WolfClock {
+    int32_t frame; /* wraps */
+    int32_t begun, started, over;
+    int32_t phase, cursor;
+    int32_t frames_due, commands;
+    int32_t main_ran, main_polled;
+    int32_t stalled_for;  /* frames in which the main event has only looked for keys or been blocked */
+    int32_t subject;      /* the common event whose CSelf a bare name means */
+    int32_t others_move;  /* while an event runs */
+    int32_t map, tileset; /* indexes; the first may be WOLF_NONE */
+} WolfClock;
+
+typedef struct WolfState {
+    Model *model;
+    Vm *vm;
+    const WolfProgram *program;
+    const WolfGame *game;
+
+    WolfClock clock;
+    WolfRunner main, *parallel;
+    VECTOR(WolfStart) pending;
+    Table inputs;                     /* a tuple for each requested call that is pending */
+    bool set_early[WOLF_CSELF_COUNT]; /* by a bare name, before the start said whose it is */
+
+    WolfKeys keys;
+    VECTOR(WolfPress) presses;
+    WolfChoice choice;
+
+    const WolfMap *map;
+    VECTOR(WolfCharacter) characters; /* the hero, then the map's events */
+    WolfNumbers tiles, passage;       /* empty until a script changes the map's or the tileset's own */
+    VECTOR(WolfPicture) pictures;     /* by rising number */
+
+    int32_t row_counts[WOLF_MOST_TYPES];                       /* of the changeable database */
+    int32_t directories[WOLF_DATABASE_COUNT][WOLF_MOST_TYPES]; /* handles, once looked up */
+    int32_t arrays;                                            /* likewise */
+} WolfState;
+
+#define WOLF_BUILTIN(name) \
+    Value name(Model *model, const Value *arguments, __attribute__((unused)) uint32_t count)
+
+/* Offers a command to the host. Unless that declines, the built-in returns `answer` at once. */
+bool wolf_host_takes(Model *model, const char *name, const Value *arguments, uint32_t count, Value *answer);
+extern const Builtin wolf_builtins[];
+
+static inline int32_t wolf_within(int64_t value, int32_t lowest, int32_t highest)
+{
+    return value < lowest ? lowest : value > highest ? highest : (int32_t)value;
+}
+
+static inline int32_t *wolf_caller(const WolfState *state)
+{
+    return &state->vm->cells[state->program->caller.first];
+}
+
+/* The cell of a CSelf that holds a number. Both indexes must be in range. */
+static inline int32_t *wolf_cself_cell(const WolfState *state, int32_t event, int32_t item)
+{
+    const WolfProgram *program = state->program;
+    return item < WOLF_INPUTS
+               ? &state->vm->cells[program->arguments.first + (uint32_t)(event * WOLF_INPUTS + item)]
+               : &state->vm->cells[program->locals[event].first + (uint32_t)(item - WOLF_FIRST_LOCAL)];
+}
+
+/* ---- variables.c ---- */
+
+/* Where a variable is kept, if it has a cell or a slot. `event` is whose CSelf is meant. */
+int32_t *wolf_cell_of(WolfState *state, WolfAddress address, int32_t event);
+Value *wolf_slot_of(WolfState *state, WolfAddress address, int32_t event);
+Value wolf_get(WolfState *state, int32_t number, int32_t event);
+int32_t wolf_get_number(WolfState *state, int32_t address, int32_t event);
+/* Borrows the value, and converts it to what the variable holds. */
+void wolf_set(WolfState *state, int32_t number, int32_t event, Value value);
+bool wolf_holds(WolfState *state, const WolfCondition *condition, int32_t event);
+/* A string's leading digits. */
+int32_t wolf_to_number(Value value);
+/* A string, owned, whatever the value is. */
+Value wolf_to_text(Heap *heap, Value value);
+/* Puts every variable and database back as a new game has it. */
+void wolf_clear(Model *model);
+WOLF_BUILTIN(wolf_get_builtin);
+WOLF_BUILTIN(wolf_get_number_builtin);
+WOLF_BUILTIN(wolf_set_builtin);
+
+/* ---- database.c ---- */
+
+int32_t wolf_row_count(const WolfState *state, int32_t database, int32_t type);
+int32_t wolf_field_count(WolfState *state, int32_t database, int32_t type);
+/* Borrowed. Nothing where there is no such cell, or an untyped one has never been written. */
+Value wolf_peek_cell(WolfState *state, WolfCell cell);
+/* These two warn of a cell that is not there. The first borrows, as above. */
+Value wolf_read_cell(WolfState *state, WolfCell cell);
+void wolf_write_cell(WolfState *state, WolfCell cell, Value value);
+/* What the files put in a cell; owned. */
+Value wolf_starting_cell(WolfState *state, WolfCell cell);
+/* `level` is 0 for a type, 1 for a row and 2 for a field. The second gives WOLF_NONE for no such name. */
+Value wolf_name_of(WolfState *state, int32_t database, int32_t level, int32_t type, int32_t index);
+int32_t wolf_index_of(WolfState *state, int32_t database, int32_t level, int32_t type, Value name);
+void wolf_reset_databases(WolfState *state);
+void wolf_count_starting_rows(WolfState *state);
+WOLF_BUILTIN(wolf_cell);
+WOLF_BUILTIN(wolf_cell_number);
+WOLF_BUILTIN(wolf_cell_text);
+WOLF_BUILTIN(wolf_set_cell);
+WOLF_BUILTIN(wolf_count);
+WOLF_BUILTIN(wolf_name_builtin);
+WOLF_BUILTIN(wolf_find_name_builtin);
+WOLF_BUILTIN(wolf_clear_rows);
+WOLF_BUILTIN(wolf_insert_rows);
+WOLF_BUILTIN(wolf_remove_rows);
+WOLF_BUILTIN(wolf_copy_row);
+WOLF_BUILTIN(wolf_sort_rows);
+
+/* ---- sort.c ---- */
+
+/* A stable sort of `count` places from `first` on: fill in the keys, sort, reorder each table, and end. */
+typedef struct WolfSortKey {
+    Value value; /* borrowed */
+    int32_t place, sign;
+} WolfSortKey;
+
+typedef struct WolfSort {
+    Vm *vm;
+    int32_t first, count;
+    WolfSortKey *keys;
+} WolfSort;
+
+/* Keeps to the places below `end`. */
+WolfSort wolf_begin_sort(Vm *vm, int32_t first, int32_t count, int32_t end);
+void wolf_sort(WolfSort *sort, bool descending);
+void wolf_reorder(WolfSort *sort, Table *table);
+void wolf_end_sort(WolfSort *sort);
+
+/* ---- arrays.c ---- */
+
+enum {
+    WOLF_ARRAY_SIDE = 10000
+};
+
+/* Visits each cell that is not 0, and those that mark an array's size. */
+typedef void (*WolfArrayVisitor)(void *context, Value key, int32_t x, int32_t y);
+void wolf_visit_arrays(WolfState *state, WolfArrayVisitor visit, void *context);
+void wolf_delete_arrays(WolfState *state);
+/* The names, or the numbers, of those that hold something, a line each; owned. */
+Value wolf_list_arrays(WolfState *state, bool named);
+WOLF_BUILTIN(wolf_array_cell);
+WOLF_BUILTIN(wolf_set_array_cell);
+WOLF_BUILTIN(wolf_array_size);
+WOLF_BUILTIN(wolf_array_text);
+WOLF_BUILTIN(wolf_delete_array);
+WOLF_BUILTIN(wolf_clear_array_column);
+WOLF_BUILTIN(wolf_edit_array);
+WOLF_BUILTIN(wolf_edit_array_column);
+
+/* ---- text.c and regex.c ---- */
+
+/* Without its presentation codes; owned. */
+Value wolf_plain_text(WolfState *state, Value value);
+/* Whether the whole text fits; false after vm_fail() too. */
+bool wolf_matches(WolfState *state, Value text, Value pattern);
+WOLF_BUILTIN(wolf_text_piece);
+WOLF_BUILTIN(wolf_text_rest);
+WOLF_BUILTIN(wolf_text_edit);
+WOLF_BUILTIN(wolf_text_test);
+WOLF_BUILTIN(wolf_text_match);
+WOLF_BUILTIN(wolf_hidden_code);
+
+/* ---- scheduler.c ---- */
+
+RequestStatus wolf_request(Model *model, const char *verb, Slice argument);
+Task *wolf_next_task(Model *model);
+void wolf_task_stopped(Model *model, Task *task);
+void wolf_abandon(Model *model);
+/* The runner of the task that is running; NULL in a host's own call. */
+WolfRunner *wolf_running(WolfState *state);
+/* Ends the running parallel event if its condition has lapsed, as the engine does where one could wait. */
+bool wolf_drop_if_lapsed(WolfState *state);
+void wolf_drop(WolfState *state, WolfRunner *runner);
+/* Returns false where too many are waiting to start already. */
+bool wolf_enqueue(WolfState *state, WolfStart start);
+bool wolf_main_is_busy(const WolfState *state);
+void wolf_end_game(WolfState *state);
+void wolf_begin_game(WolfState *state);
+/* An event's function, if it has the signature of one. */
+const Routine *wolf_routine(const WolfState *state, int32_t function);
+
+/* ---- calls.c ---- */
+
+int32_t wolf_event_called(const WolfState *state, Units name);
+/* By its name or its id, or WOLF_NONE. */
+int32_t wolf_event_spelt_so(WolfState *state, Slice spelling);
+/* Fills its CSelf: numbers from 0 and strings from 5. */
+void wolf_pass_inputs(WolfState *state, int32_t event, const Value *values, uint32_t count);
+/* Reads "Name" or "Name(1,text)". Gives the event and its inputs, an owned tuple or nothing; or WOLF_NONE. */
+int32_t wolf_read_call_request(WolfState *state, Slice call, Value *inputs);
+bool wolf_find_routine(Model *model, Slice name, Callee *callee);
+Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
+Value wolf_end_call(Model *model, Task *task);
+WOLF_BUILTIN(wolf_find_event);
+WOLF_BUILTIN(wolf_enter_event);
+WOLF_BUILTIN(wolf_event_result);
+WOLF_BUILTIN(wolf_find_function);
+WOLF_BUILTIN(wolf_reserve);
+
+/* ---- input.c ---- */
+
+/* Returns false where the list has a word that is no key. */
+bool wolf_queue_keys(WolfState *state, Slice list);
+bool wolf_has_keys(const WolfState *state);
+void wolf_press_next_key(WolfState *state);
+void wolf_release_key(WolfState *state);
+/* The key that moves the hero in this frame, if any. */
+int32_t wolf_key_for_hero(WolfState *state);
+WOLF_BUILTIN(wolf_key);
+WOLF_BUILTIN(wolf_ban_keys);
+WOLF_BUILTIN(wolf_press_keys);
+WOLF_BUILTIN(wolf_choose);
+WOLF_BUILTIN(wolf_stop_choice);
+
+/* ---- map.c ---- */
+
+enum {
+    WOLF_FARTHEST = 2 * WOLF_MOST_MAP_SIDE, /* that a character can be from the map's corner */
+    WOLF_PASSAGE_COUNTER = 128
+};
+
+/* The index of the map with an id, or WOLF_NONE. */
+int32_t wolf_map_with_id(const WolfGame *game, int32_t id);
+/* Makes a map the present one, with its events at their places and no page yet. */
+void wolf_enter_map(WolfState *state, int32_t index);
+/* These take whole tiles. A layer of WOLF_NONE means the topmost that has something. */
+int32_t wolf_chip_at(const WolfState *state, int32_t layer, int32_t x, int32_t y);
+int32_t wolf_tag_at(const WolfState *state, int32_t layer, int32_t x, int32_t y);
+int32_t wolf_passage_at(const WolfState *state, int32_t x, int32_t y);
+void wolf_put_chip(WolfState *state, int32_t layer, int32_t x, int32_t y, int32_t chip);
+/* Whether a quarter of a tile is a wall, or off the map. */
+bool wolf_is_wall(const WolfState *state, int32_t x, int32_t y);
+/* Whether tiles let something cross from a quarter to the next one along an axis. */
+bool wolf_can_cross(const WolfState *state, int32_t x, int32_t y, int32_t right, int32_t down);
+WOLF_BUILTIN(wolf_set_tiles);
+WOLF_BUILTIN(wolf_set_passage);
+WOLF_BUILTIN(wolf_set_tileset);
+WOLF_BUILTIN(wolf_transfer);
+
+/* ---- characters.c, routes.c and triggers.c ---- */
+
+/* Quarters of tiles, both ends included. */
+typedef struct WolfBox {
+    int32_t left, top, right, bottom;
+} WolfBox;
+
+typedef struct WolfOffset {
+    int32_t right, down;
+} WolfOffset;
+
+static inline WolfCharacter *wolf_hero(const WolfState *state)
+{
+    return state->characters.items;
+}
+
+/* By the number that commands use, or NULL. The party stands where the hero does. */
+WolfCharacter *wolf_character(WolfState *state, int32_t who);
+const WolfPage *wolf_page_of(const WolfCharacter *character);
+/* Turns to the highest page whose conditions hold. */
+void wolf_refresh_page(WolfState *state, WolfCharacter *character);
+bool wolf_is_solid(const WolfCharacter *character);
+WolfBox wolf_box_of(const WolfFigure *figure);
+WolfBox wolf_shifted(WolfBox box, WolfOffset offset);
+bool wolf_overlap(WolfBox a, WolfBox b);
+WolfOffset wolf_offset_of(int32_t direction);
+int32_t wolf_direction_of(int64_t right, int64_t down);
+void wolf_face(WolfFigure *figure, int32_t direction);
+void wolf_place(WolfFigure *figure, int64_t x, int64_t y);
+/* Moves at once, and stays busy for as long as the way would take. */
+void wolf_glide(WolfState *state, WolfCharacter *character, int64_t x, int64_t y);
+bool wolf_tiles_allow(const WolfState *state, WolfBox box, WolfOffset offset);
+/* Takes one step, if nothing is in the way. */
+bool wolf_step(WolfState *state, WolfCharacter *character, int32_t direction);
+/* One frame of everyone's movement. */
+void wolf_move_characters(WolfState *state);
+WOLF_BUILTIN(wolf_move);
+WOLF_BUILTIN(wolf_wait_for_moves);
+WOLF_BUILTIN(wolf_erase_event);
+
+/* What the player's key, or a touch, sets off. Each adds to the pending events. */
+void wolf_control_hero(WolfState *state);
+void wolf_hero_arrived(WolfState *state);
+void wolf_bumped(WolfState *state, WolfCharacter *character, WolfOffset offset);
+
+/* ---- queries.c and pictures.c ---- */
+
+/* The ten things that a character's addresses name. */
+Value wolf_get_character(WolfState *state, int32_t who, int32_t item);
+void wolf_set_character(WolfState *state, int32_t who, int32_t item, Value value);
+WolfOffset wolf_scroll(const WolfState *state);
+WOLF_BUILTIN(wolf_ask_character);
+WOLF_BUILTIN(wolf_ask_place);
+WOLF_BUILTIN(wolf_ask_game);
+
+const WolfPicture *wolf_picture(const WolfState *state, int32_t number);
+void wolf_erase_pictures(WolfState *state, int32_t first, int32_t last);
+WOLF_BUILTIN(wolf_show_picture);
+WOLF_BUILTIN(wolf_move_picture);
+WOLF_BUILTIN(wolf_erase_picture);
+WOLF_BUILTIN(wolf_ask_picture);
+
+/* ---- names.c and snapshot.c: the dialect's hooks ---- */
+
+bool wolf_resolve(Model *model, Slice name, Place *place);
+Value wolf_get_place(Model *model, const Place *place);
+bool wolf_set_place(Model *model, const Place *place, Value value);
+void wolf_list(Model *model, NameKind kind, NameVisitor visit, void *context);
+void wolf_save(Model *model, SnapshotWriter *writer);
+void wolf_load(Model *model, SnapshotReader *reader);
+
+#endif

@@ -1,0 +1,66 @@
+/* A table is a growable array of values. A key, an integer or a string, may name an item. A zeroed table
+ * is empty. Tables are not values: they live in the store and are named by handle. */
+#ifndef MODVM_VM_STORE_TABLE_H
+#define MODVM_VM_STORE_TABLE_H
+
+#include "vm/store/value.h"
+
+typedef struct TableKey {
+    Value key; /* NO_VALUE in a free place */
+    uint32_t hash, item;
+} TableKey;
+
+/* In no useful order. `item` may be changed, but must stay below the table's count. */
+typedef struct TableKeys {
+    uint32_t count, capacity;
+    TableKey places[];
+} TableKeys;
+
+typedef struct Table {
+    _Alignas(8) Value *items;
+    uint32_t count, capacity;
+    TableKeys *keys;    /* or NULL */
+    uint32_t hidden_at; /* 1 + the undo entry that holds the table that this one hides, or 0 */
+    uint32_t unused;
+} Table;
+
+/* Borrowed; nothing where there is no such item. */
+static inline Value table_get(const Table *table, int32_t item)
+{
+    return (uint32_t)item < table->count ? table->items[item] : NO_VALUE;
+}
+
+/* New items hold nothing. The keys of items that go are dropped. */
+void table_resize(Heap *heap, Table *table, size_t count);
+
+/* The item's place, after growing the table to hold it. */
+static inline Value *table_place(Heap *heap, Table *table, uint32_t item)
+{
+    if (UNLIKELY(item >= table->count))
+        table_resize(heap, table, item < INT32_MAX ? (size_t)item + 1 : SIZE_MAX);
+    return &table->items[item];
+}
+
+/* Takes `value`. */
+static inline void table_set(Heap *heap, Table *table, uint32_t item, Value value)
+{
+    value_replace(heap, table_place(heap, table, item), value);
+}
+
+/* Frees the items and the keys. */
+void table_clear(Heap *heap, Table *table);
+/* Later items move down, and their keys follow them. */
+void table_remove(Heap *heap, Table *table, uint32_t item);
+
+/* The item that `key` names, or -1. What is neither an integer nor a string is the empty string. */
+int32_t table_find_key(const Table *table, Value key);
+/* The same, but a new key is given a new last item. */
+uint32_t table_add_key(Heap *heap, Table *table, Value key);
+/* Makes `key` name an item that exists. */
+void table_bind_key(Heap *heap, Table *table, Value key, uint32_t item);
+/* Makes room for this many keys in all. */
+void table_reserve_keys(Heap *heap, Table *table, uint32_t count);
+/* Forgets a key, and leaves its item where it is. */
+void table_unbind_key(Heap *heap, Table *table, Value key);
+
+#endif

@@ -1,0 +1,77 @@
+#include "vm/store/undo.h"
+
+void undo_save(Task *task, UndoKind kind, uint32_t index)
+{
+    const Vm *vm = task->vm;
+    VECTOR_PUSH(vm->heap, &task->undo,
+                (UndoEntry){.kind = kind,
+                            .index = index,
+                            .value = kind == UNDO_CELL ? integer_value(vm->cells[index])
+                                                       : value_retain(vm->slots[index])});
+}
+
+void undo_hide(Task *task, Table *table, int32_t mark)
+{
+    uint32_t handle = (uint32_t)(table - task->vm->tables.items);
+    /* The table may have been hidden by another task, whose log this number would then refer to. */
+    if (table->hidden_at > (uint32_t)mark && table->hidden_at <= task->undo.count) {
+        const UndoEntry *entry = &task->undo.items[table->hidden_at - 1];
+        if (entry->kind == UNDO_HIDE && entry->index == handle)
+            return;
+    }
+    VECTOR_PUSH(task->vm->heap, &task->undo,
+                (UndoEntry){.kind = UNDO_HIDE, .index = handle, .table = *table});
+    *table = (Table){.hidden_at = task->undo.count};
+}
+
+static void swap_with_store(Task *task, UndoEntry *entry)
+{
+    Table *table = &task->vm->tables.items[entry->index];
+    Table shown = *table;
+    *table = entry->table;
+    entry->table = shown;
+}
+
+static bool holds_outermost(const UndoEntry *entry)
+{
+    return entry->kind == UNDO_HIDE && entry->table.hidden_at == 0;
+}
+
+void undo_reveal(Task *task)
+{
+    uint32_t count = task->undo.count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (holds_outermost(&task->undo.items[i])) {
+            VECTOR_PUSH(task->vm->heap, &task->undo, (UndoEntry){.kind = UNDO_REVEAL, .index = i});
+            swap_with_store(task, &task->undo.items[i]);
+        }
+    }
+}
+
+void undo_to(Task *task, int32_t mark)
+{
+    Vm *vm = task->vm;
+    while (task->undo.count > (uint32_t)mark) {
+        const UndoEntry *entry = &VECTOR_POP(&task->undo);
+        if (entry->kind == UNDO_HIDE) {
+            table_clear(vm->heap, &vm->tables.items[entry->index]);
+            vm->tables.items[entry->index] = entry->table;
+        } else if (entry->kind == UNDO_CELL) {
+            vm->cells[entry->index] = value_integer(entry->value);
+        } else if (entry->kind == UNDO_SLOT) {
+            value_replace(vm->heap, &vm->slots[entry->index], entry->value);
+        } else {
+            swap_with_store(task, &task->undo.items[entry->index]);
+        }
+    }
+}
+
+Table *vm_outermost_table(Vm *vm, int32_t handle)
+{
+    Table *table = vm_table(vm, handle);
+    for (Task *task = vm->tasks; task && table->hidden_at; task = task->next_task)
+        VECTOR_EACH (UndoEntry, entry, &task->undo)
+            if (holds_outermost(entry) && entry->index == (uint32_t)handle)
+                return &entry->table;
+    return table;
+}

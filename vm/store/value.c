@@ -1,0 +1,279 @@
+/* Strings and tuples. */
+#include "vm/store/value.h"
+
+#include "ir/base/map.h"
+#include "ir/base/text.h"
+
+enum {
+    LONGEST_INTEGER = 11
+};
+
+/* Its hash is set, since nothing may write to it. */
+const String empty_string = {.hash = 1};
+
+static size_t string_size(size_t capacity)
+{
+    return sizeof(String) + capacity * sizeof(uint16_t);
+}
+
+static Value counted_string_value(const String *string)
+{
+    return immortal_string_value(string) | VALUE_COUNTED;
+}
+
+void value_free(Heap *heap, Value value)
+{
+    if (value_kind(value) == VALUE_STRING) {
+        String *string = value_object(value);
+        heap_free(heap, string, string_size(string->capacity));
+        return;
+    }
+    Tuple *tuple = value_object(value);
+    for (uint32_t i = 0; i < tuple->count; i++)
+        value_release(heap, tuple->items[i]);
+    heap_free(heap, tuple, sizeof *tuple + tuple->count * sizeof(Value));
+}
+
+/* Uses up the heap's grain. */
+static size_t rounded_capacity(Heap *heap, uint64_t length)
+{
+    const size_t grain = HEAP_GRAIN / sizeof(uint16_t);
+    if (length >= LONGEST_STRING)
+        heap_exhaust(heap);
+    return ((size_t)length + grain - 1) / grain * grain;
+}
+
+static String *new_string(Heap *heap, uint64_t length, uint64_t room)
+{
+    size_t capacity = rounded_capacity(heap, room);
+    String *string = heap_allocate(heap, string_size(capacity));
+    string->references = 1;
+    string->length = (uint32_t)length;
+    string->capacity = (uint32_t)capacity;
+    string->hash = 0;
+    return string;
+}
+
+/* Most pieces of text are so short that a call of memcpy would cost more than the copy. */
+static inline uint16_t *copy_units(uint16_t *restrict target, const uint16_t *restrict source, size_t count)
+{
+    if (count > 16) {
+        memcpy(target, source, count * sizeof *target);
+    } else if (count >= 8) {
+        memcpy(target, source, 16);
+        memcpy(target + count - 8, source + count - 8, 16);
+    } else if (count >= 4) {
+        memcpy(target, source, 8);
+        memcpy(target + count - 4, source + count - 4, 8);
+    } else if (count) {
+        target[0] = source[0];
+        target[count / 2] = source[count / 2];
+        target[count - 1] = source[count - 1];
+    }
+    return target + count;
+}
+
+Value string_allocate(Heap *heap, size_t length, uint16_t **units)
+{
+    String *string = new_string(heap, length, length);
+    *units = string->units;
+    return counted_string_value(string);
+}
+
+Value string_from_units(Heap *heap, Units units)
+{
+    if (units.length == 0)
+        return empty_string_value();
+    String *string = new_string(heap, units.length, units.length);
+    copy_units(string->units, units.units, units.length);
+    return counted_string_value(string);
+}
+
+Value string_from_utf8(Heap *heap, Slice utf8)
+{
+    String *string = new_string(heap, 0, utf8.length);
+    string->length = (uint32_t)text_to_units(utf8, string->units);
+    return counted_string_value(string);
+}
+
+Value string_from_bytes(Heap *heap, Slice bytes)
+{
+    String *string = new_string(heap, bytes.length, bytes.length);
+    for (size_t i = 0; i < bytes.length; i++)
+        string->units[i] = (unsigned char)bytes.bytes[i];
+    return counted_string_value(string);
+}
+
+void string_append_bytes(Heap *heap, Buffer *output, Value string)
+{
+    Units units = value_units(string);
+    VECTOR_RESERVE(heap, output, output->count + units.length);
+    for (size_t i = 0; i < units.length; i++)
+        output->items[output->count++] = (char)units.units[i];
+}
+
+Value string_constant(Heap *heap, Units units)
+{
+    Value string = string_from_units(heap, units);
+    string_hash(string);
+    return string & ~(Value)VALUE_COUNTED;
+}
+
+size_t units_from_integer(int32_t integer, uint16_t *units)
+{
+    uint32_t magnitude = integer < 0 ? 0 - (uint32_t)integer : (uint32_t)integer;
+    size_t length = 1 + (integer < 0);
+    for (uint64_t power = 10; power <= magnitude; power *= 10)
+        length++;
+    units[0] = '-';
+    uint16_t *digit = units + length;
+    do
+        *--digit = (uint16_t)('0' + magnitude % 10);
+    while (magnitude /= 10);
+    return length;
+}
+
+/* At least the length of the parts when joined. */
+static inline uint64_t joined_room(const Value *parts, size_t count)
+{
+    uint64_t room = 0;
+    for (size_t i = 0; i < count; i++)
+        room += value_kind(parts[i]) == VALUE_INTEGER ? LONGEST_INTEGER : value_string(parts[i])->length;
+    return room;
+}
+
+static inline void add_parts(String *string, const Value *parts, size_t count)
+{
+    uint16_t *end = string->units + string->length;
+    for (size_t i = 0; i < count; i++) {
+        if (value_kind(parts[i]) == VALUE_INTEGER) {
+            end += units_from_integer(value_integer(parts[i]), end);
+        } else {
+            const String *part = value_string(parts[i]);
+            end = copy_units(end, part->units, part->length);
+        }
+    }
+    string->length = (uint32_t)(end - string->units);
+}
+
+Value string_join(Heap *heap, const Value *parts, size_t count)
+{
+    if (count == 1 && value_kind(parts[0]) == VALUE_STRING)
+        return value_retain(parts[0]);
+    String *string = new_string(heap, 0, joined_room(parts, count));
+    add_parts(string, parts, count);
+    return counted_string_value(string);
+}
+
+static bool is_unshared_string(Value value)
+{
+    return value_kind(value) == VALUE_STRING && (value & VALUE_COUNTED) &&
+           value_string(value)->references == 1;
+}
+
+/* Growing by half keeps a run of appends linear. */
+static uint64_t grown_room(uint64_t needed)
+{
+    return needed + needed / 2 < LONGEST_STRING ? needed + needed / 2 : needed;
+}
+
+static String *copy_with_room(Heap *heap, Value value, uint64_t extra)
+{
+    const String *old = value_string(value);
+    String *string = new_string(heap, old->length, grown_room(old->length + extra));
+    copy_units(string->units, old->units, old->length);
+    return string;
+}
+
+/* The target as a string that nothing shares, with room for `extra` more units. */
+static inline String *make_room(Heap *heap, Value *target, uint64_t extra)
+{
+    if (!is_unshared_string(*target)) {
+        value_replace(heap, target, counted_string_value(copy_with_room(heap, *target, extra)));
+        return value_object(*target);
+    }
+    String *string = value_object(*target);
+    if (string->length + extra > string->capacity) {
+        size_t capacity = rounded_capacity(heap, grown_room(string->length + extra));
+        string = heap_resize(heap, string, string_size(string->capacity), string_size(capacity));
+        string->capacity = (uint32_t)capacity;
+        *target = counted_string_value(string);
+    }
+    string->hash = 0;
+    return string;
+}
+
+void string_append(Heap *heap, Value *target, const Value *parts, size_t count)
+{
+    uint64_t extra = joined_room(parts, count);
+    for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(parts[i] == *target)) {
+            String *string = copy_with_room(heap, *target, extra);
+            add_parts(string, parts, count);
+            value_replace(heap, target, counted_string_value(string));
+            return;
+        }
+    }
+    add_parts(make_room(heap, target, extra), parts, count);
+}
+
+void string_append_units(Heap *heap, Value *target, Units units)
+{
+    String *string = make_room(heap, target, units.length);
+    copy_units(string->units + string->length, units.units, units.length);
+    string->length += (uint32_t)units.length;
+}
+
+uint32_t string_hash(Value string)
+{
+    String *text = (String *)value_string(string);
+    if (text->hash == 0) {
+        uint32_t hash = text->length ? (uint32_t)hash_bytes(text->units, text->length * sizeof(uint16_t)) : 0;
+        text->hash = hash ? hash : 1;
+    }
+    return text->hash;
+}
+
+bool string_equal(Value a, Value b)
+{
+    const String *left = value_string(a);
+    const String *right = value_string(b);
+    return left == right || (left->length == right->length &&
+                             memcmp(left->units, right->units, left->length * sizeof(uint16_t)) == 0);
+}
+
+int string_compare(Value a, Value b)
+{
+    const String *left = value_string(a);
+    const String *right = value_string(b);
+    uint32_t shared = left->length < right->length ? left->length : right->length;
+    for (uint32_t i = 0; i < shared; i++)
+        if (left->units[i] != right->units[i])
+            return left->units[i] < right->units[i] ? -1 : 1;
+    return (left->length > right->length) - (left->length < right->length);
+}
+
+Value tuple_from_values(Heap *heap, const Value *items, size_t count)
+{
+    uint32_t depth = 0;
+    uint64_t size = count;
+    for (size_t i = 0; i < count; i++) {
+        const Tuple *inner = value_tuple(items[i]);
+        if (inner) {
+            depth = inner->depth > depth ? inner->depth : depth;
+            size += inner->size;
+        }
+    }
+    if (depth >= DEEPEST_TUPLE)
+        return NO_VALUE;
+    if (count > INT32_MAX / sizeof(Value))
+        heap_exhaust(heap);
+    Tuple *tuple = heap_allocate(heap, sizeof *tuple + count * sizeof(Value));
+    tuple->references = 1;
+    tuple->count = (uint32_t)count;
+    tuple->depth = depth + 1;
+    tuple->size = size < UINT32_MAX ? (uint32_t)size : UINT32_MAX;
+    for (size_t i = 0; i < count; i++)
+        tuple->items[i] = value_retain(items[i]);
+    return (uintptr_t)tuple | VALUE_TUPLE << 1 | VALUE_COUNTED;
+}

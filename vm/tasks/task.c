@@ -1,0 +1,212 @@
+/* Making, running and ending tasks. */
+#include "vm/interpret.h"
+#include "vm/store/undo.h"
+
+enum {
+    FIRST_CALL_CAPACITY = 2,
+    /* One ended task is kept for the next call, unless its stacks have grown past these. */
+    SPARE_STACK_SIZE = 256,
+    SPARE_CALLS = 8
+};
+
+/* Grows a stack of `*size` bytes to at least `needed`. The new part is zeroed. */
+static void *grow_stack(Heap *heap, void *stack, size_t *size, size_t needed)
+{
+    size_t old_size = *size;
+    if (needed > INT32_MAX)
+        heap_exhaust(heap);
+    size_t new_size =
+        ((needed > 2 * old_size ? needed : 2 * old_size) + HEAP_GRAIN - 1) / HEAP_GRAIN * HEAP_GRAIN;
+    char *grown = stack ? heap_resize(heap, stack, old_size, new_size) : heap_allocate(heap, new_size);
+    memset(grown + old_size, 0, new_size - old_size);
+    *size = new_size;
+    return grown;
+}
+
+static size_t span(const void *start, const void *end)
+{
+    return (uintptr_t)end - (uintptr_t)start;
+}
+
+void task_reserve_raw(Task *task, size_t size)
+{
+    size_t used = span(task->raw_stack, task->raw_frame);
+    size_t capacity = span(task->raw_stack, task->raw_end);
+    if (used + size <= capacity)
+        return;
+    task->raw_stack = grow_stack(task->vm->heap, task->raw_stack, &capacity, used + size);
+    task->raw_frame = task->raw_stack + used / sizeof(int32_t);
+    task->raw_end = task->raw_stack + capacity / sizeof(int32_t);
+    task->grown |= capacity > SPARE_STACK_SIZE;
+}
+
+void task_reserve_references(Task *task, size_t size)
+{
+    size_t used = span(task->reference_stack, task->reference_frame);
+    size_t capacity = span(task->reference_stack, task->reference_end);
+    if (used + size <= capacity)
+        return;
+    task->reference_stack = grow_stack(task->vm->heap, task->reference_stack, &capacity, used + size);
+    task->reference_frame = task->reference_stack + used / sizeof(Value);
+    task->reference_end = task->reference_stack + capacity / sizeof(Value);
+    task->grown |= capacity > SPARE_STACK_SIZE;
+}
+
+bool task_reserve_call(Task *task)
+{
+    uint32_t depth = task_depth(task);
+    uint32_t limit = task->vm->call_depth_limit;
+    uint32_t engine_limit = task->routine->code->call_depth_limit;
+    bool by_engine = engine_limit && engine_limit <= limit;
+    if (by_engine)
+        limit = engine_limit;
+    uint64_t frames = (uint64_t)limit + task->routine->code->uncounted_frames;
+    if (depth >= frames) {
+        vm_fail(task->vm, "limit-call-depth", "calls nest deeper than the limit of %u (%s)", limit,
+                by_engine ? "the engine's own" : "--max-call-depth");
+        return false;
+    }
+    size_t capacity = depth < frames / 2 ? (size_t)depth * 2 : (size_t)frames;
+    task->calls = heap_resize(task->vm->heap, task->calls, depth * sizeof *task->calls,
+                              heap_array_size(task->vm->heap, capacity, sizeof *task->calls));
+    task->call_top = task->calls + depth;
+    task->call_end = task->calls + capacity;
+    task->grown |= capacity > SPARE_CALLS;
+    return true;
+}
+
+/* The spare task is kept so. */
+static void task_rewind(Task *task)
+{
+    task->raw_frame = task->raw_stack;
+    task->reference_frame = task->reference_stack;
+    task->call_top = task->calls + 1;
+    task->past_next = false;
+    task->prepaid = 0;
+}
+
+static Task *allocate_task(Vm *vm)
+{
+    Task *task = HEAP_NEW(vm->heap, Task);
+    task->vm = vm;
+    /* Never empty, so that the interpreter does no arithmetic on a null pointer. */
+    task_reserve_raw(task, sizeof(int32_t));
+    task_reserve_references(task, sizeof(Value));
+    uint32_t capacity = vm->call_depth_limit < FIRST_CALL_CAPACITY ? 1 : FIRST_CALL_CAPACITY;
+    task->calls = heap_allocate(vm->heap, capacity * sizeof *task->calls);
+    task->calls[0] = vm->finish;
+    task->call_end = task->calls + capacity;
+    task_rewind(task);
+    return task;
+}
+
+Task *task_with_room_for(Vm *vm, const Routine *routine)
+{
+    Task *task = vm->spare_task ? vm->spare_task : allocate_task(vm);
+    task->routine = routine;
+    task_reserve_raw(task, routine->frame_size[IR_CLASS_RAW]);
+    task_reserve_references(task, routine->frame_size[IR_CLASS_REFERENCE]);
+    return task;
+}
+
+static void free_task(Task *task)
+{
+    Heap *heap = task->vm->heap;
+    heap_free(heap, task->raw_stack, span(task->raw_stack, task->raw_end));
+    heap_free(heap, task->reference_stack, span(task->reference_stack, task->reference_end));
+    heap_free(heap, task->calls, span(task->calls, task->call_end));
+    VECTOR_FREE(heap, &task->undo);
+    heap_free(heap, task, sizeof *task);
+}
+
+void task_destroy_slowly(Task *task)
+{
+    if (!task)
+        return;
+    Vm *vm = task->vm;
+    if (task->undo.count)
+        undo_to(task, 0);
+    if (task->held) {
+        task->status = TASK_KILLED;
+        if (task == vm->task)
+            vm->signal = SIGNAL_KILL;
+        return;
+    }
+    for (Value *value = task->reference_stack; value < task->reference_end; value++)
+        if (*value != NO_VALUE)
+            value_replace(vm->heap, value, NO_VALUE);
+    *(task->previous_task ? &task->previous_task->next_task : &vm->tasks) = task->next_task;
+    if (task->next_task)
+        task->next_task->previous_task = task->previous_task;
+    task->previous_task = NULL;
+    task_rewind(task);
+    if (!vm->spare_task && !task->grown && task->undo.capacity <= SPARE_CALLS)
+        vm->spare_task = task;
+    else
+        free_task(task);
+}
+
+static bool may_go_on(const Task *task, uint64_t command_limit)
+{
+    return vm_fuel(task->vm) >= 0 && task->commands < command_limit &&
+           !atomic_load_explicit(&task->vm->interrupted, memory_order_relaxed);
+}
+
+/* Returns the commands that it ran. */
+static uint64_t run_slice(Task *task, uint64_t command_limit)
+{
+    Vm *vm = task->vm;
+    int64_t before = vm_fuel(vm);
+    uint64_t work_before = vm->work;
+    uint64_t allowed = command_limit - task->commands;
+    int64_t slice = allowed < FUEL_SLICE ? (int64_t)allowed : FUEL_SLICE;
+    vm->fuel = before < slice ? before : slice;
+    vm->fuel_reserve = before - vm->fuel;
+    task->status = TASK_RUNNING;
+    TaskStatus status = interpret(task);
+    if (task->status != TASK_KILLED)
+        task->status = status;
+    return (uint64_t)before - (uint64_t)vm_fuel(vm) - (vm->work - work_before);
+}
+
+TaskStatus task_run(Task *task, uint64_t command_limit)
+{
+    if (task->status >= TASK_FINISHED)
+        return task->status;
+    Vm *vm = task->vm;
+    Task *outer = vm->task;
+    int64_t outer_fuel = vm->fuel;
+    vm->task = task;
+    task->status = TASK_READY;
+    while (task->status == TASK_READY && may_go_on(task, command_limit)) {
+        uint64_t commands = run_slice(task, command_limit);
+        int64_t total = (int64_t)(task->commands + commands) - task->refunded;
+        task->commands = total < 0 ? 0 : (uint64_t)total;
+        task->refunded = total < 0 ? (int32_t)-total : 0;
+        if (outer)
+            vm->work += commands;
+    }
+    vm->task = outer;
+    if (outer) {
+        /* To the outer task, all this was the work of a built-in; its slice does not grow by it. */
+        int64_t left = vm_fuel(vm);
+        vm->fuel = left < outer_fuel ? left : outer_fuel;
+        vm->fuel_reserve = left - vm->fuel;
+    }
+    return task->status;
+}
+
+uint32_t task_depth(const Task *task)
+{
+    return (uint32_t)(task->call_top - task->calls);
+}
+
+uintptr_t task_place(const Task *task)
+{
+    return (uintptr_t)task->next;
+}
+
+bool task_has_just_returned(const Task *task)
+{
+    return task->next->a != 0;
+}
