@@ -105,7 +105,7 @@ static void scan_calls(Scan *scan, Slice source)
 static Map find_codes(Heap *heap)
 {
     Scan scan = {.heap = heap};
-    Slices headers = read_files(heap, ARGUMENTS("[ifrv]*/*.h", "[ifrv]*/*/*.h"));
+    Slices headers = read_files(heap, ARGUMENTS("[ifrv]*/*.h", "[ifrv]*/*/*.h", "[ifrv]*/*/*/*.h"));
     VECTOR_EACH (const Slice, header, &headers)
         scan_calls(&scan, *header);
     Slices sources =
