@@ -54,7 +54,8 @@ $(BUILD)/modvm: $(call objects_of,$(COMMAND_SOURCES)) $(BUILD)/internal.a
 $(BUILD)/tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/internal.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -lcriterion -o $@
 
-# ONLY=pattern runs some of the tests: make test ONLY='erm*/*'
+# ONLY='erm*/*' runs the C tests that match. CASES=qsp/arrays runs the script cases whose path or name holds that.
+ONLY ?= $(if $(CASES),cases/*)
 test: $(BUILD)/tests $(BUILD)/modvm
 	MODVM=$(abspath $(BUILD)/modvm) $(BUILD)/tests $(if $(ONLY),--filter '$(ONLY)')
 

@@ -31,7 +31,7 @@ const BundleFile *bundle_find(const Bundle *bundle, const char *path);
 /* The same options and files, in vectors of its own. */
 Bundle bundle_copy(Heap *heap, const Bundle *bundle);
 
-/* These read from the project's root. Each line of tests/cases/ that has files: */
+/* These read from the project's root. Each case of tests/cases/ that has files: */
 Bundles bundles_of_cases(Heap *heap);
 /* Each example folder, and each workload. */
 Bundles bundles_of_examples(Heap *heap);

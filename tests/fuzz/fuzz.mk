@@ -8,7 +8,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
 FUZZ_SHARED := $(addprefix tests/fuzz/,bundle.c gather.c playback.c targets.c)
-FUZZ_OBJECTS := $(call objects_of,$(FUZZ_SHARED) tests/support/files.c)
+FUZZ_OBJECTS := $(call objects_of,$(FUZZ_SHARED) tests/support/files.c tests/support/case_file.c)
 
 # clang takes many minutes to instrument the interpreter's computed gotos. gcc at -O0 gives it both
 # sanitizers in seconds, though no coverage for a fuzzer to steer by.

@@ -1,73 +1,23 @@
-/* Runs the script tests: every line of every .jsonl file in tests/cases/. A line is one JSON object.
- *
- *   name        unique within its file
- *   files       {file name: text}, written as UTF-8 to a scratch folder
- *   hex_files   {file name: its bytes in hexadecimal; blanks are ignored}
- *   args        the command's arguments; default: "run" and the first file
- *   stdin       its input
- *   stdout      the output expected; line ends and trailing blanks are ignored
- *   stdout_has, stderr, stderr_lacks    a text or a list of texts that the stream must hold, or must not
- *   exit        the exit status expected; default 0
- *   error_line  the source line that an error must name
- *   from_module false for a run that cannot be repeated from a module
- *   basis       where the expected result comes from
- *
- * Each `run` must give the same output and exit status at -O0, from a module built of its scripts, and when
- * it is stopped, saved and restored again and again.
- * CASES=TEXT in the environment keeps to the cases whose "file: name" holds TEXT. */
+/* Runs the script cases, as tests/cases/README.md describes. */
 #include "ir/base/path.h"
 #include "runtime/tools.h"
+#include "tests/support/case_file.h"
 #include "tests/support/command.h"
 
 #include <criterion/parameterized.h>
-#include <glob.h>
-#include <jansson.h>
 #include <regex.h>
 #include <stdlib.h>
 
 enum {
-    /* A file is dealt out to this many tests, so that it can use several cores. */
-    SHARES = 4
+    /* The cases are dealt out to this many tests, so that they can use several cores. */
+    SHARES = 16
 };
 
-typedef VECTOR(const char *) Words;
-
-typedef struct Case {
-    json_t *json;
+typedef struct Trial {
+    const Case *test;
     const char *title;
     Scratch scratch;
-    Words arguments;
-} Case;
-
-static const char *text_of(const Case *test, const char *key)
-{
-    return json_string_value(json_object_get(test->json, key));
-}
-
-static Slice from_hexadecimal(const Case *test, const char *digits)
-{
-    Slice bytes = bytes_of_hexadecimal(test->scratch.heap, digits);
-    cr_assert_not_null(bytes.bytes, "%s: bad hexadecimal", test->title);
-    return bytes;
-}
-
-/* Returns the first file's name. */
-static const char *write_files(const Case *test)
-{
-    const char *first = NULL;
-    for (int is_hex = 0; is_hex < 2; is_hex++) {
-        json_t *files = json_object_get(test->json, is_hex ? "hex_files" : "files");
-        for (void *file = json_object_iter(files); file; file = json_object_iter_next(files, file)) {
-            const json_t *value = json_object_iter_value(file);
-            Slice text = {json_string_value(value), json_string_length(value)};
-            cr_assert_not_null(text.bytes, "%s: a file must be a text", test->title);
-            scratch_write_bytes(&test->scratch, json_object_iter_key(file),
-                                is_hex ? from_hexadecimal(test, text.bytes) : text);
-            first = first ? first : json_object_iter_key(file);
-        }
-    }
-    return first;
-}
+} Trial;
 
 static const char *tidy(Heap *heap, const char *text)
 {
@@ -82,50 +32,49 @@ static const char *tidy(Heap *heap, const char *text)
     }
 }
 
-static Outcome launch(const Case *test, const Words *words, const char *const *more)
+static Outcome launch(const Trial *trial, const Words *words, const char *const *more)
 {
     Words all = {0};
     VECTOR_EACH (const char *const, word, words)
-        VECTOR_PUSH(test->scratch.heap, &all, *word);
+        VECTOR_PUSH(trial->scratch.heap, &all, *word);
     do
-        VECTOR_PUSH(test->scratch.heap, &all, *more);
+        VECTOR_PUSH(trial->scratch.heap, &all, *more);
     while (*more++);
-    return scratch_launch(&test->scratch, (Launch){.arguments = all.items, .input = text_of(test, "stdin")});
+    return scratch_launch(&trial->scratch, (Launch){.arguments = all.items, .input = trial->test->input});
 }
 
-static void expect_parts(const Case *test, const char *key, const char *text, bool wanted)
+static void expect_parts(const Trial *trial, const Words *parts, const char *text, bool wanted)
 {
-    const json_t *parts = json_object_get(test->json, key);
-    size_t count = json_is_string(parts) ? 1 : json_array_size(parts);
-    for (size_t i = 0; i < count; i++) {
-        const char *part = json_string_value(json_is_string(parts) ? parts : json_array_get(parts, i));
-        cr_expect(part && (strstr(text, part) != NULL) == wanted, "%s: %s '%s', but it is:\n%.9000s",
-                  test->title, key, part, text);
-    }
+    VECTOR_EACH (const char *const, part, parts)
+        cr_expect((strstr(text, *part) != NULL) == wanted, "%s: '%s' should %sbe in:\n%.9000s", trial->title,
+                  *part, wanted ? "" : "not ", text);
 }
 
-static void expect_error_line(const Case *test, Outcome outcome, const char *how)
+/* `severities` is a pattern, and `file` the end of a path. */
+static bool reports(const Trial *trial, Outcome outcome, const char *file, int line, const char *severities)
 {
-    const json_t *line = json_object_get(test->json, "error_line");
-    if (!line)
-        return;
+    Heap *heap = trial->scratch.heap;
     regex_t pattern;
-    Slice source = slice_format(test->scratch.heap, ":%d(:[0-9]+)?: error", (int)json_integer_value(line));
-    cr_assert_eq(regcomp(&pattern, source.bytes, REG_EXTENDED | REG_NOSUB), 0);
-    cr_expect_eq(regexec(&pattern, outcome.err, 0, NULL, 0), 0, "%s%s: no error at line %d:\n%.9000s",
-                 test->title, how, (int)json_integer_value(line), outcome.err);
+    cr_assert_eq(regcomp(&pattern, slice_format(heap, ":%d(:[0-9]+)?: (%s)", line, severities).bytes, REG_EXTENDED), 0);
+    bool found = false;
+    regmatch_t match;
+    for (const char *at = outcome.err; !found && regexec(&pattern, at, 1, &match, 0) == 0; at += match.rm_eo)
+        found = slice_ends_with((Slice){at, (size_t)match.rm_so}, slice_of(file));
     regfree(&pattern);
+    return found;
 }
 
-static bool expect_result(const Case *test, Outcome outcome, int exit, const char *out, const char *how)
+static bool expect_result(const Trial *trial, Outcome outcome, int exit, const char *out, const char *how)
 {
-    Heap *heap = test->scratch.heap;
+    Heap *heap = trial->scratch.heap;
     bool same_exit = outcome.exit == exit;
     bool same_out = !out || strcmp(tidy(heap, outcome.out), tidy(heap, out)) == 0;
     cr_expect(same_exit && same_out,
               "%s%s: exit status %d (expected %d); printed:\n%.9000s\nexpected:\n%.9000s\nstderr:\n%.9000s",
-              test->title, how, outcome.exit, exit, outcome.out, out ? out : "(anything)", outcome.err);
-    expect_error_line(test, outcome, how);
+              trial->title, how, outcome.exit, exit, outcome.out, out ? out : "(anything)", outcome.err);
+    int line = trial->test->error_line;
+    cr_expect(!line || reports(trial, outcome, "", line, "error"), "%s%s: no error at line %d:\n%.9000s",
+              trial->title, how, line, outcome.err);
     return same_exit && same_out;
 }
 
@@ -151,10 +100,10 @@ static bool is_among(const char *word, const char *const *list)
 }
 
 /* Deals a run's arguments out to a build and to a run of what that builds. */
-static void split_arguments(const Case *test, Words *build, Words *run)
+static void split_arguments(const Trial *trial, Words *build, Words *run)
 {
-    Heap *heap = test->scratch.heap;
-    const Words *words = &test->arguments;
+    Heap *heap = trial->scratch.heap;
+    const Words *words = &trial->test->arguments;
     for (uint32_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
         if (word[0] != '-') {
@@ -181,140 +130,126 @@ static void split_arguments(const Case *test, Words *build, Words *run)
     }
 }
 
-static void repeat_from_module(const Case *test, Outcome first)
+static void repeat_from_module(const Trial *trial, Outcome first)
 {
     Words build = {0};
     Words run = {0};
-    VECTOR_PUSH(test->scratch.heap, &build, "build");
-    VECTOR_PUSH(test->scratch.heap, &run, "run");
-    split_arguments(test, &build, &run);
-    Outcome built = launch(test, &build, ARGUMENTS("--keep-going", "--no-cache", "-o", "built-by-test.mvb"));
-    if (scratch_read(&test->scratch, "built-by-test.mvb").bytes) {
-        cr_expect_leq(built.exit, 1, "%s: the build failed:\n%s", test->title, built.err);
-        expect_result(test, launch(test, &run, ARGUMENTS("built-by-test.mvb")), first.exit, first.out,
+    VECTOR_PUSH(trial->scratch.heap, &build, "build");
+    VECTOR_PUSH(trial->scratch.heap, &run, "run");
+    split_arguments(trial, &build, &run);
+    Outcome built = launch(trial, &build, ARGUMENTS("--keep-going", "--no-cache", "-o", "built-by-test.mvb"));
+    if (scratch_read(&trial->scratch, "built-by-test.mvb").bytes) {
+        cr_expect_leq(built.exit, 1, "%s: the build failed:\n%s", trial->title, built.err);
+        expect_result(trial, launch(trial, &run, ARGUMENTS("built-by-test.mvb")), first.exit, first.out,
                       " (from a module)");
     } else {
         cr_expect(first.exit != 0 && built.exit == first.exit, "%s: no module was built; exit status %d:\n%s",
-                  test->title, built.exit, built.err);
+                  trial->title, built.exit, built.err);
     }
 }
 
 /* tests/relay/relay.c says what the variables mean. */
-static Outcome launch_relay(const Case *test, const char *variable, const char *value,
+static Outcome launch_relay(const Trial *trial, const char *variable, const char *value,
                             const char *const *more)
 {
     const char *given = getenv("MODVM");
-    const char *command = slice_copy(test->scratch.heap, slice_of(given ? given : "build/modvm")).bytes;
-    setenv("MODVM", slice_format(test->scratch.heap, "%s-relay", command).bytes, 1);
+    const char *command = slice_copy(trial->scratch.heap, slice_of(given ? given : "build/modvm")).bytes;
+    setenv("MODVM", slice_format(trial->scratch.heap, "%s-relay", command).bytes, 1);
     setenv(variable, value, 1);
-    Outcome outcome = launch(test, &test->arguments, more);
+    Outcome outcome = launch(trial, &trial->test->arguments, more);
     unsetenv(variable);
     setenv("MODVM", command, 1);
     return outcome;
 }
 
-static void repeat_in_relay(const Case *test, Outcome first)
+static void repeat_in_relay(const Trial *trial, Outcome first)
 {
     for (const char *const *fuel = ARGUMENTS("1", "5", "40"); *fuel; fuel++)
         expect_result(
-            test, launch_relay(test, "RELAY_FUEL", *fuel, (const char *const[]){NULL}), first.exit, first.out,
-            slice_format(test->scratch.heap, " (saved and restored, with RELAY_FUEL=%s)", *fuel).bytes);
-    Outcome unbroken = launch(test, &test->arguments, ARGUMENTS("--events=-"));
-    expect_result(test, launch_relay(test, "RELAY_PENDING", "1", ARGUMENTS("--events=-")), unbroken.exit,
+            trial, launch_relay(trial, "RELAY_FUEL", *fuel, (const char *const[]){NULL}), first.exit, first.out,
+            slice_format(trial->scratch.heap, " (saved and restored, with RELAY_FUEL=%s)", *fuel).bytes);
+    Outcome unbroken = launch(trial, &trial->test->arguments, ARGUMENTS("--events=-"));
+    expect_result(trial, launch_relay(trial, "RELAY_PENDING", "1", ARGUMENTS("--events=-")), unbroken.exit,
                   unbroken.out, " (saved and restored, with RELAY_PENDING=1)");
 }
 
-static void check_keys(const Case *test)
+static Slice with_line_replaced(Heap *heap, Slice text, int number, const char *replacement)
 {
-    for (void *entry = json_object_iter(test->json); entry; entry = json_object_iter_next(test->json, entry))
-        cr_expect(is_among(json_object_iter_key(entry),
-                           ARGUMENTS("name", "files", "hex_files", "args", "stdin", "stdout", "stdout_has",
-                                     "stderr", "stderr_lacks", "exit", "error_line", "from_module", "basis")),
-                  "%s: unknown key '%s'", test->title, json_object_iter_key(entry));
+    const char *start = text.bytes;
+    for (int line = 1; line < number && strchr(start, '\n'); line++)
+        start = strchr(start, '\n') + 1;
+    return slice_format(heap, "%.*s%s%s", (int)(start - text.bytes), text.bytes, replacement,
+                        start + strcspn(start, "\n"));
 }
 
-static void run_case(Case *test)
+static void expect_finding(const Trial *trial, Outcome first)
 {
-    Heap *heap = test->scratch.heap;
-    check_keys(test);
-    const char *first_file = write_files(test);
-    const json_t *arguments = json_object_get(test->json, "args");
-    for (size_t i = 0; i < json_array_size(arguments); i++)
-        VECTOR_PUSH(heap, &test->arguments, json_string_value(json_array_get(arguments, i)));
-    if (!arguments) {
-        VECTOR_PUSH(heap, &test->arguments, "run");
-        VECTOR_PUSH(heap, &test->arguments, first_file);
-    }
-    Outcome first = launch(test, &test->arguments, (const char *const[]){NULL});
-    int exit = (int)json_integer_value(json_object_get(test->json, "exit"));
-    bool passed = expect_result(test, first, exit, text_of(test, "stdout"), "");
-    expect_parts(test, "stdout_has", first.out, true);
-    expect_parts(test, "stderr", first.err, true);
-    expect_parts(test, "stderr_lacks", first.err, false);
-    if (!passed || exit > 1 || !first_file || test->arguments.count == 0 ||
-        strcmp(test->arguments.items[0], "run") != 0)
+    const Case *test = trial->test;
+    const CaseFile *script = test->files.items;
+    const char *name = path_name(slice_of(script->name)).bytes;
+    cr_expect(first.exit <= 1 && reports(trial, first, name, test->finding_line, "error|warning"),
+              "%s: exit status %d, and no finding at line %d:\n%.9000s", trial->title, first.exit,
+              test->finding_line, first.err);
+    scratch_write_bytes(&trial->scratch, script->name,
+                        with_line_replaced(trial->scratch.heap, script->bytes, test->finding_line, test->mended));
+    Outcome mended = launch(trial, &test->arguments, (const char *const[]){NULL});
+    cr_expect(mended.exit == 0 && !reports(trial, mended, name, test->finding_line, "error|warning"),
+              "%s: the mended script is faulted too:\n%.9000s", trial->title, mended.err);
+}
+
+static void run_case(const Trial *trial)
+{
+    const Case *test = trial->test;
+    VECTOR_EACH (const CaseFile, file, &test->files)
+        scratch_write_bytes(&trial->scratch, file->name, file->bytes);
+    Outcome first = launch(trial, &test->arguments, (const char *const[]){NULL});
+    expect_parts(trial, &test->out_has, first.out, true);
+    expect_parts(trial, &test->out_lacks, first.out, false);
+    expect_parts(trial, &test->err_has, first.err, true);
+    expect_parts(trial, &test->err_lacks, first.err, false);
+    if (test->mended) {
+        expect_finding(trial, first);
         return;
-    expect_result(test, launch(test, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out, " (at -O0)");
+    }
+    if (!expect_result(trial, first, test->exit, test->out, "") || test->exit > 1 || !test->files.count ||
+        !test->arguments.count || strcmp(test->arguments.items[0], "run") != 0 || getenv("CASES_ONCE"))
+        return;
+    expect_result(trial, launch(trial, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out, " (at -O0)");
     /* A restored VM's memory is laid out afresh, so it runs out at another place. */
     if (!strstr(first.err, "[limit-memory]"))
-        repeat_in_relay(test, first);
-    if (!json_is_false(json_object_get(test->json, "from_module")))
-        repeat_from_module(test, first);
+        repeat_in_relay(trial, first);
+    if (!test->skips_module)
+        repeat_from_module(trial, first);
 }
-
-static void run_line(const char *path, uint32_t number, Slice line)
-{
-    json_error_t error;
-    Case test = {.json = json_loadb(line.bytes, line.length, JSON_ALLOW_NUL, &error)};
-    cr_assert_not_null(text_of(&test, "name"), "%s:%u: not a case with a name: %s", path, number, error.text);
-    char title[512];
-    snprintf(title, sizeof title, "%s: %s", path_name(slice_of(path)).bytes, text_of(&test, "name"));
-    const char *wanted = getenv("CASES");
-    if (!wanted || strstr(title, wanted)) {
-        test.title = title;
-        test.scratch = scratch_begin();
-        run_case(&test);
-        scratch_end(&test.scratch);
-    }
-    json_decref(test.json);
-}
-
-typedef struct Share {
-    char path[200];
-    uint32_t index;
-} Share;
 
 static void free_shares(struct criterion_test_params *parameters)
 {
     cr_free(parameters->params);
 }
 
-ParameterizedTestParameters(cases, file)
+ParameterizedTestParameters(cases, share)
 {
-    glob_t found = {0};
-    glob("tests/cases/*.jsonl", 0, NULL, &found);
-    /* With no file there is one share all the same, which fails. */
-    size_t count = found.gl_pathc ? found.gl_pathc * SHARES : 1;
-    Share *shares = cr_calloc(count, sizeof *shares);
-    for (size_t i = 0; i < count; i++) {
-        snprintf(shares[i].path, sizeof shares[i].path, "%s",
-                 found.gl_pathc ? found.gl_pathv[i / SHARES] : "tests/cases/*.jsonl");
-        shares[i].index = i % SHARES;
-    }
-    globfree(&found);
-    return cr_make_param_array(Share, shares, count, free_shares);
+    uint32_t *shares = cr_calloc(SHARES, sizeof *shares);
+    for (uint32_t i = 0; i < SHARES; i++)
+        shares[i] = i;
+    return cr_make_param_array(uint32_t, shares, SHARES, free_shares);
 }
 
-ParameterizedTest(Share *share, cases, file)
+ParameterizedTest(const uint32_t *share, cases, share)
 {
     Heap *heap = heap_create(NULL, NULL, 0);
-    const char *text = read_whole_file(heap, share->path).bytes;
-    cr_assert_not_null(text, "cannot read %s; run the tests from the project's root", share->path);
-    for (uint32_t number = 1; *text; number++) {
-        Slice line = {text, strcspn(text, "\n")};
-        if (number % SHARES == share->index && slice_trim(line).length)
-            run_line(share->path, number, line);
-        text += line.length + (text[line.length] != '\0');
+    Cases cases = cases_of_project(heap);
+    const char *wanted = getenv("CASES");
+    uint32_t chosen = 0;
+    VECTOR_EACH (const Case, test, &cases) {
+        if ((wanted && !strstr(slice_format(heap, "%s: %s", test->path, test->name).bytes, wanted)) ||
+            chosen++ % SHARES != *share)
+            continue;
+        Trial trial = {test, slice_format(heap, "%s:%u: %s", test->path, test->line, test->name).bytes,
+                       scratch_begin()};
+        run_case(&trial);
+        scratch_end(&trial.scratch);
     }
+    cr_expect(chosen || *share, "no case's path or name holds '%s'", wanted);
     heap_destroy(heap);
 }
