@@ -42,7 +42,7 @@ endif
 # With every symbol, for the command and the tests. runtime/install.mk makes libmodvm.a.
 $(BUILD)/internal.a: $(call objects_of,$(LIBRARY_SOURCES))
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) rcsT $@ $^
 
 $(BUILD)/libmodvm.so: $(call objects_of,$(LIBRARY_SOURCES))
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libmodvm.so.0 $^ $(LIBRARY_LIBS) -o $@

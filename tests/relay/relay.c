@@ -4,7 +4,8 @@
  *   RELAY_FUEL=N      stop whenever N units of fuel are spent; the legs grow, so that long scripts end
  *   RELAY_PENDING=1   leave each host command pending, and pass it on only when a new VM offers it again
  *
- * The VM is also handed over after each request. The linker's --wrap puts these functions in the way. */
+ * With either, the VM is also handed over after each request; with neither, this is the plain command.
+ * The linker's --wrap puts these functions in the way. */
 #include "runtime/cli/run/session.h"
 
 #include <stdlib.h>
@@ -45,7 +46,7 @@ WRAP(bool, session_begin, Session *session, const Invocation *invocation, const 
 {
     bool begun = real_session_begin(session, invocation, loaded, hooks);
     const char *leg = getenv("RELAY_FUEL");
-    relay.session = session;
+    relay.session = leg || getenv("RELAY_PENDING") ? session : NULL;
     relay.leg = leg ? strtol(leg, NULL, 10) : INT64_MAX;
     relay.command = session->host.library.command;
     if (getenv("RELAY_PENDING") && relay.command)
@@ -83,7 +84,7 @@ static ModvmVm *begin_leg(void)
 static ModvmVm *begin_request(ModvmVm *vm)
 {
     relay.fuel_left = modvm_fuel(vm);
-    return begin_leg();
+    return relay.session ? begin_leg() : vm;
 }
 
 static ModvmStatus run_legs(ModvmStatus status);
@@ -96,6 +97,8 @@ WRAP(ModvmStatus, modvm_resume, ModvmVm *vm)
 /* A request that no dialect took has run nothing, and its caller still holds the VM's model. */
 static ModvmStatus run_legs(ModvmStatus status)
 {
+    if (!relay.session)
+        return status;
     for (;; status = real_modvm_resume(begin_leg())) {
         relay.fuel_left -= relay.fuel_given - modvm_fuel(relay.session->vm);
         bool goes_on = status == MODVM_PENDING || (status == MODVM_OUT_OF_FUEL && relay.fuel_left >= 0);

@@ -10,13 +10,16 @@
 
 enum {
     /* The cases are dealt out to this many tests, so that they can use several cores. */
-    SHARES = 16
+    SHARES = 8
 };
+
+#define UNBROKEN "RELAY=off"
 
 typedef struct Trial {
     const Case *test;
     const char *title;
     Scratch scratch;
+    Relay relay;
 } Trial;
 
 static const char *tidy(Heap *heap, const char *text)
@@ -32,7 +35,17 @@ static const char *tidy(Heap *heap, const char *text)
     }
 }
 
-static Outcome launch(const Trial *trial, const Words *words, const char *const *more)
+static Outcome launch(const Trial *trial)
+{
+    Words all = {0};
+    VECTOR_EACH (const char *const, word, &trial->test->arguments)
+        VECTOR_PUSH(trial->scratch.heap, &all, *word);
+    VECTOR_PUSH(trial->scratch.heap, &all, NULL);
+    return scratch_launch(&trial->scratch, (Launch){.arguments = all.items, .input = trial->test->input});
+}
+
+/* tests/relay/relay.c says what the variables mean. */
+static Outcome repeat(const Trial *trial, const char *variable, const Words *words, const char *const *more)
 {
     Words all = {0};
     VECTOR_EACH (const char *const, word, words)
@@ -40,7 +53,8 @@ static Outcome launch(const Trial *trial, const Words *words, const char *const 
     do
         VECTOR_PUSH(trial->scratch.heap, &all, *more);
     while (*more++);
-    return scratch_launch(&trial->scratch, (Launch){.arguments = all.items, .input = trial->test->input});
+    return relay_launch(trial->relay, &trial->scratch, variable,
+                        (Launch){.arguments = all.items, .input = trial->test->input});
 }
 
 static void expect_parts(const Trial *trial, const Words *parts, const char *text, bool wanted)
@@ -137,10 +151,10 @@ static void repeat_from_module(const Trial *trial, Outcome first)
     VECTOR_PUSH(trial->scratch.heap, &build, "build");
     VECTOR_PUSH(trial->scratch.heap, &run, "run");
     split_arguments(trial, &build, &run);
-    Outcome built = launch(trial, &build, ARGUMENTS("--keep-going", "--no-cache", "-o", "built-by-test.mvb"));
+    Outcome built = repeat(trial, UNBROKEN, &build, ARGUMENTS("--keep-going", "--no-cache", "-o", "built-by-test.mvb"));
     if (scratch_read(&trial->scratch, "built-by-test.mvb").bytes) {
         cr_expect_leq(built.exit, 1, "%s: the build failed:\n%s", trial->title, built.err);
-        expect_result(trial, launch(trial, &run, ARGUMENTS("built-by-test.mvb")), first.exit, first.out,
+        expect_result(trial, repeat(trial, UNBROKEN, &run, ARGUMENTS("built-by-test.mvb")), first.exit, first.out,
                       " (from a module)");
     } else {
         cr_expect(first.exit != 0 && built.exit == first.exit, "%s: no module was built; exit status %d:\n%s",
@@ -148,28 +162,14 @@ static void repeat_from_module(const Trial *trial, Outcome first)
     }
 }
 
-/* tests/relay/relay.c says what the variables mean. */
-static Outcome launch_relay(const Trial *trial, const char *variable, const char *value,
-                            const char *const *more)
-{
-    const char *given = getenv("MODVM");
-    const char *command = slice_copy(trial->scratch.heap, slice_of(given ? given : "build/modvm")).bytes;
-    setenv("MODVM", slice_format(trial->scratch.heap, "%s-relay", command).bytes, 1);
-    setenv(variable, value, 1);
-    Outcome outcome = launch(trial, &trial->test->arguments, more);
-    unsetenv(variable);
-    setenv("MODVM", command, 1);
-    return outcome;
-}
-
 static void repeat_in_relay(const Trial *trial, Outcome first)
 {
-    for (const char *const *fuel = ARGUMENTS("1", "5", "40"); *fuel; fuel++)
-        expect_result(
-            trial, launch_relay(trial, "RELAY_FUEL", *fuel, (const char *const[]){NULL}), first.exit, first.out,
-            slice_format(trial->scratch.heap, " (saved and restored, with RELAY_FUEL=%s)", *fuel).bytes);
-    Outcome unbroken = launch(trial, &trial->test->arguments, ARGUMENTS("--events=-"));
-    expect_result(trial, launch_relay(trial, "RELAY_PENDING", "1", ARGUMENTS("--events=-")), unbroken.exit,
+    const Words *words = &trial->test->arguments;
+    for (const char *const *fuel = ARGUMENTS("RELAY_FUEL=1", "RELAY_FUEL=5", "RELAY_FUEL=40"); *fuel; fuel++)
+        expect_result(trial, repeat(trial, *fuel, words, (const char *const[]){NULL}), first.exit, first.out,
+                      slice_format(trial->scratch.heap, " (saved and restored, with %s)", *fuel).bytes);
+    Outcome unbroken = repeat(trial, UNBROKEN, words, ARGUMENTS("--events=-"));
+    expect_result(trial, repeat(trial, "RELAY_PENDING=1", words, ARGUMENTS("--events=-")), unbroken.exit,
                   unbroken.out, " (saved and restored, with RELAY_PENDING=1)");
 }
 
@@ -192,7 +192,7 @@ static void expect_finding(const Trial *trial, Outcome first)
               test->finding_line, first.err);
     scratch_write_bytes(&trial->scratch, script->name,
                         with_line_replaced(trial->scratch.heap, script->bytes, test->finding_line, test->mended));
-    Outcome mended = launch(trial, &test->arguments, (const char *const[]){NULL});
+    Outcome mended = launch(trial);
     cr_expect(mended.exit == 0 && !reports(trial, mended, name, test->finding_line, "error|warning"),
               "%s: the mended script is faulted too:\n%.9000s", trial->title, mended.err);
 }
@@ -202,7 +202,7 @@ static void run_case(const Trial *trial)
     const Case *test = trial->test;
     VECTOR_EACH (const CaseFile, file, &test->files)
         scratch_write_bytes(&trial->scratch, file->name, file->bytes);
-    Outcome first = launch(trial, &test->arguments, (const char *const[]){NULL});
+    Outcome first = launch(trial);
     expect_parts(trial, &test->out_has, first.out, true);
     expect_parts(trial, &test->out_lacks, first.out, false);
     expect_parts(trial, &test->err_has, first.err, true);
@@ -214,7 +214,7 @@ static void run_case(const Trial *trial)
     if (!expect_result(trial, first, test->exit, test->out, "") || test->exit > 1 || !test->files.count ||
         !test->arguments.count || strcmp(test->arguments.items[0], "run") != 0 || getenv("CASES_ONCE"))
         return;
-    expect_result(trial, launch(trial, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out, " (at -O0)");
+    expect_result(trial, repeat(trial, UNBROKEN, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out, " (at -O0)");
     /* A restored VM's memory is laid out afresh, so it runs out at another place. */
     if (!strstr(first.err, "[limit-memory]"))
         repeat_in_relay(trial, first);
@@ -240,16 +240,18 @@ ParameterizedTest(const uint32_t *share, cases, share)
     Heap *heap = heap_create(NULL, NULL, 0);
     Cases cases = cases_of_project(heap);
     const char *wanted = getenv("CASES");
+    Relay relay = relay_begin(heap);
     uint32_t chosen = 0;
     VECTOR_EACH (const Case, test, &cases) {
         if ((wanted && !strstr(slice_format(heap, "%s: %s", test->path, test->name).bytes, wanted)) ||
             chosen++ % SHARES != *share)
             continue;
         Trial trial = {test, slice_format(heap, "%s:%u: %s", test->path, test->line, test->name).bytes,
-                       scratch_begin()};
+                       scratch_begin(), relay};
         run_case(&trial);
         scratch_end(&trial.scratch);
     }
+    relay_end(relay);
     cr_expect(chosen || *share, "no case's path or name holds '%s'", wanted);
     heap_destroy(heap);
 }

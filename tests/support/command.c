@@ -7,13 +7,13 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    SECONDS_ALLOWED = 60,
-    SANITIZER_EXIT = 99
+    SECONDS_ALLOWED = 60
 };
 
 Scratch scratch_begin(void)
@@ -83,9 +83,31 @@ static const char *command_path(Heap *heap)
 
 static void redirect(int stream, const char *path)
 {
-    int file = open(path, O_RDWR | O_CREAT | (stream == STDIN_FILENO ? 0 : O_TRUNC), 0666);
+    int file = open(path, O_RDWR | O_CREAT, 0666);
     dup2(file, stream);
     close(file);
+}
+
+static void set_environment(void)
+{
+    /* A sanitizer's own exit status of 1 would pass for a fault in a script. */
+    setenv("ASAN_OPTIONS", "exitcode=99", 1);
+    setenv("UBSAN_OPTIONS", "exitcode=99", 1);
+    setenv("TERM", "xterm", 1);
+    unsetenv("NO_COLOR");
+}
+
+/* New files each time: ext4 writes a file that was cut short straight to the disk. */
+static void renew_streams(const Scratch *scratch, const char *input)
+{
+    for (const char *const *name = ARGUMENTS("../in", "../out", "../err"); *name; name++)
+        unlink(scratch_path(scratch, *name));
+    scratch_write(scratch, "../in", input ? input : "");
+}
+
+static int exit_status_of(int status)
+{
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 static _Noreturn void become(const Scratch *scratch, const Launch *launch, char *const *words,
@@ -96,13 +118,8 @@ static _Noreturn void become(const Scratch *scratch, const Launch *launch, char 
         setsid();
     for (int stream = 0; stream < 3; stream++)
         redirect(stream, terminal ? terminal : scratch_path(scratch, names[stream]));
-    /* A sanitizer's own exit status of 1 would pass for a fault in a script. */
-    const char *sanitizing = slice_format(scratch->heap, "exitcode=%d", SANITIZER_EXIT).bytes;
-    setenv("ASAN_OPTIONS", sanitizing, 1);
-    setenv("UBSAN_OPTIONS", sanitizing, 1);
+    set_environment();
     setenv("XDG_CACHE_HOME", scratch->caches, 1);
-    setenv("TERM", "xterm", 1);
-    unsetenv("NO_COLOR");
     alarm(SECONDS_ALLOWED);
     if (chdir(launch->folder ? launch->folder : scratch->folder) == 0)
         execv(words[0], words);
@@ -124,7 +141,7 @@ static Outcome launch_program(const Scratch *scratch, const char *program, Launc
         VECTOR_PUSH(scratch->heap, &words, (char *)*argument);
     VECTOR_PUSH(scratch->heap, &words, NULL);
     const char *input = launch.input ? launch.input : "";
-    scratch_write(scratch, "../in", input);
+    renew_streams(scratch, input);
     int terminal = launch.on_terminal ? open_terminal() : -1;
 
     pid_t child = fork();
@@ -138,7 +155,7 @@ static Outcome launch_program(const Scratch *scratch, const char *program, Launc
     }
     int status = 0;
     cr_assert_eq(waitpid(child, &status, 0), child);
-    outcome.exit = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    outcome.exit = exit_status_of(status);
     if (!launch.on_terminal) {
         outcome.out = scratch_read(scratch, "../out").bytes;
         outcome.err = scratch_read(scratch, "../err").bytes;
@@ -157,6 +174,48 @@ Outcome scratch_shell(const Scratch *scratch, const char *folder, const char *li
     return launch_program(
         scratch, "/bin/sh",
         (Launch){.arguments = ARGUMENTS("-c", script, command_path(scratch->heap)), .folder = folder});
+}
+
+Relay relay_begin(Heap *heap)
+{
+    const char *program = slice_format(heap, "%s-relay", command_path(heap)).bytes;
+    int ends[2];
+    cr_assert_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), 0);
+    pid_t child = fork();
+    cr_assert_geq(child, 0);
+    if (child == 0) {
+        dup2(ends[1], STDIN_FILENO);
+        dup2(ends[1], STDOUT_FILENO);
+        set_environment();
+        execl(program, program, "--serve", (char *)NULL);
+        _exit(127);
+    }
+    close(ends[1]);
+    return (Relay){child, ends[0]};
+}
+
+void relay_end(Relay relay)
+{
+    close(relay.socket);
+    waitpid(relay.process, NULL, 0);
+}
+
+Outcome relay_launch(Relay relay, const Scratch *scratch, const char *variable, Launch launch)
+{
+    size_t count = 0;
+    while (launch.arguments[count])
+        count++;
+    Buffer request = {0};
+    buffer_format(scratch->heap, &request, "%zu%c%s%c%s%c", count + 2, 0, scratch->folder, 0, variable, 0);
+    for (size_t i = 0; i < count; i++)
+        buffer_format(scratch->heap, &request, "%s%c", launch.arguments[i], 0);
+    renew_streams(scratch, launch.input);
+    int status = 0;
+    cr_assert(send(relay.socket, request.items, request.count, MSG_NOSIGNAL) == (ssize_t)request.count &&
+                  recv(relay.socket, &status, sizeof status, MSG_WAITALL) == sizeof status,
+              "$MODVM-relay does not answer; 'make test' builds it");
+    return (Outcome){exit_status_of(status), scratch_read(scratch, "../out").bytes,
+                     scratch_read(scratch, "../err").bytes};
 }
 
 void expect_exit(Outcome outcome, int status, const char *file, int line)

@@ -40,6 +40,16 @@ Outcome scratch_launch(const Scratch *scratch, Launch launch);
 /* A line for /bin/sh, in which `modvm` is the command. */
 Outcome scratch_shell(const Scratch *scratch, const char *folder, const char *line);
 
+/* $MODVM-relay, started once for many runs: see tests/relay/. */
+typedef struct Relay {
+    int process, socket;
+} Relay;
+
+Relay relay_begin(Heap *heap);
+void relay_end(Relay relay);
+/* As scratch_launch() of the arguments and input, with `variable`, "NAME=VALUE", in the environment. */
+Outcome relay_launch(Relay relay, const Scratch *scratch, const char *variable, Launch launch);
+
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* MODVM(&scratch, "run", "main.erm", "--print", "erm:v1") */
 #define MODVM(scratch, ...) scratch_launch(scratch, (Launch){.arguments = ARGUMENTS(__VA_ARGS__)})
