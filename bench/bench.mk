@@ -1,9 +1,9 @@
 # make bench-deps       install the interpreters that modvm is compared with
 # make bench            time the workloads in bench/ beside the peers of bench/peers.yaml, and write
-#                       build/bench.json and build/bench.svg. BENCH='--runs 3 bench/fib.erm' passes arguments.
+#                       build/bench.json and build/bench.svg. BENCH='--runs 3 bench/kernels/fib.erm' passes arguments.
 # make bench-embedding  time calls between C and scripts, and making a VM, beside Lua 5.4's C API
 
-BENCH ?= bench
+BENCH ?= bench/kernels bench/scenes
 # Debian's npm conflicts with a Node from elsewhere, which brings its own.
 BENCH_PACKAGES = lua5.4 liblua5.4-dev luajit $(if $(shell command -v npm),,nodejs npm)
 LUA_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags lua5.4))

@@ -55,7 +55,7 @@ Bundles bundles_of_examples(Heap *heap)
             add_matching_files(heap, &bundle, slice_format(heap, "%s%s", folder->bytes, depths[i]).bytes);
         VECTOR_PUSH(heap, &bundles, bundle);
     }
-    Slices workloads = paths_matching(heap, "bench/*.*");
+    Slices workloads = paths_matching(heap, "bench/*/*.*");
     VECTOR_EACH (const Slice, path, &workloads) {
         Bundle bundle = {.title = path->bytes};
         add_matching_files(heap, &bundle, path->bytes);
