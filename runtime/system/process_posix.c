@@ -27,12 +27,14 @@ const char *system_executable_path(Heap *heap)
     return path ? path : "modvm";
 }
 
-static _Noreturn void become(const char *const *words, uint32_t seconds, FILE *output, FILE *errors)
+/* It leads a process group, so that whatever it starts can be ended with it. */
+static _Noreturn void become(const char *const *words, const sigset_t *mask, FILE *output, FILE *errors)
 {
+    setpgid(0, 0);
+    sigprocmask(SIG_SETMASK, mask, NULL);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(fileno(output), STDOUT_FILENO);
     dup2(fileno(errors), STDERR_FILENO);
-    alarm(seconds);
     execvp(words[0], (char *const *)words);
     bool is_missing = errno == ENOENT;
     dprintf(STDERR_FILENO, "cannot run '%s': %s\n", words[0], strerror(errno));
@@ -54,14 +56,48 @@ static uint64_t nanoseconds_of(struct timeval time)
     return (uint64_t)time.tv_sec * BILLION + (uint64_t)time.tv_usec * 1000;
 }
 
-static bool await(pid_t child, ProgramRun *run)
+/* A child's end, and the signals that would end us: the terminal does not send those to its group. */
+static sigset_t awaited_signals(void)
 {
+    static const int endings[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    struct sigaction action;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&signals, endings[i]);
+    return signals;
+}
+
+/* It is not reaped, so its number still names its group. */
+static bool has_ended(pid_t child)
+{
+    siginfo_t found = {0};
+    return waitid(P_PID, (id_t)child, &found, WEXITED | WNOHANG | WNOWAIT) != 0 || found.si_pid == child;
+}
+
+static bool await(pid_t child, const sigset_t *signals, uint32_t seconds, ProgramRun *run)
+{
+    setpgid(child, child);
+    uint64_t deadline = system_nanoseconds() + (uint64_t)seconds * BILLION;
+    int taken = 0;
+    while (!run->timed_out && (taken <= 0 || taken == SIGCHLD) && !has_ended(child)) {
+        uint64_t now = system_nanoseconds();
+        run->timed_out = now >= deadline;
+        uint64_t left = run->timed_out ? 0 : deadline - now;
+        taken =
+            sigtimedwait(signals, NULL, &(struct timespec){(time_t)(left / BILLION), (long)(left % BILLION)});
+    }
+    kill(-child, SIGKILL);
+    kill(child, SIGKILL);
+    if (taken > 0 && taken != SIGCHLD)
+        raise(taken);
     int status;
     struct rusage usage;
     if (wait4(child, &status, 0, &usage) != child)
         return false;
     run->exit = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-    run->timed_out = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
     run->cpu_nanoseconds = nanoseconds_of(usage.ru_utime) + nanoseconds_of(usage.ru_stime);
     run->peak_bytes = (uint64_t)usage.ru_maxrss * 1024;
     return true;
@@ -73,10 +109,14 @@ bool system_run_program(Heap *heap, const char *const *words, uint32_t seconds, 
     *run = (ProgramRun){0};
     FILE *output = tmpfile();
     FILE *errors = output ? tmpfile() : NULL;
+    sigset_t signals = awaited_signals();
+    sigset_t mask;
+    sigprocmask(SIG_BLOCK, &signals, &mask);
     pid_t child = errors ? fork() : -1;
     if (child == 0)
-        become(words, seconds, output, errors);
-    bool ran = child > 0 && await(child, run);
+        become(words, &mask, output, errors);
+    bool ran = child > 0 && await(child, &signals, seconds, run);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
     if (ran) {
         run->output = read_back(heap, output);
         run->errors = read_back(heap, errors);

@@ -165,6 +165,18 @@ static Slice read_back(Heap *heap, HANDLE file)
     return buffer_finish(heap, &contents);
 }
 
+/* The child is still suspended, so all that it starts will be in the job, and ends when that is closed. */
+static HANDLE start_in_job(const PROCESS_INFORMATION *child)
+{
+    HANDLE job = CreateJobObjectW(NULL, NULL);
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    AssignProcessToJobObject(job, child->hProcess);
+    ResumeThread(child->hThread);
+    return job;
+}
+
 static void await(HANDLE child, uint32_t seconds, ProgramRun *run)
 {
     DWORD limit = seconds && seconds < INFINITE / 1000 ? seconds * 1000 : INFINITE;
@@ -187,15 +199,17 @@ static void run_child(Heap *heap, const char *const *words, uint32_t seconds, ST
     for (const char *const *word = words; *word; word++)
         append_quoted(heap, &line, *word);
     PROCESS_INFORMATION child;
-    if (!CreateProcessW(NULL, windows_widen(heap, buffer_finish(heap, &line).bytes), NULL, NULL, TRUE, 0,
-                        NULL, NULL, streams, &child)) {
+    if (!CreateProcessW(NULL, windows_widen(heap, buffer_finish(heap, &line).bytes), NULL, NULL, TRUE,
+                        CREATE_SUSPENDED, NULL, NULL, streams, &child)) {
         windows_fail();
         run->exit = errno == ENOENT ? 127 : 126;
         run->output = SLICE("");
         run->errors = slice_format(heap, "cannot run '%s': %s\n", words[0], strerror(errno));
         return;
     }
+    HANDLE job = start_in_job(&child);
     await(child.hProcess, seconds, run);
+    CloseHandle(job);
     CloseHandle(child.hThread);
     CloseHandle(child.hProcess);
     run->output = read_back(heap, streams->hStdOutput);

@@ -118,8 +118,8 @@ typedef struct ProgramRun {
     Slice output, errors; /* each followed by a NUL */
 } ProgramRun;
 
-/* Runs a program, found as a shell finds it, with no input and for at most `seconds`. `words` ends with NULL.
- */
+/* Runs a program, found as a shell finds it, with no input and for at most `seconds`. Whatever it starts ends
+ * with it. `words` ends with NULL. */
 bool system_run_program(Heap *heap, const char *const *words, uint32_t seconds, ProgramRun *run);
 const char *system_executable_path(Heap *heap);
 /* The CPU time that this process has used. */

@@ -55,7 +55,8 @@ int server_main(int count, char **arguments)
         if (child == 0)
             run((int)length, arguments[0]);
         int status;
-        if (child < 0 || waitpid(child, &status, 0) != child || write(STDOUT_FILENO, &status, sizeof status) < 0)
+        if (child < 0 || waitpid(child, &status, 0) != child ||
+            write(STDOUT_FILENO, &status, sizeof status) < 0)
             _exit(SERVER_FAULT);
     }
     _exit(0);

@@ -26,7 +26,8 @@ typedef struct Field {
 static void refuse(CaseReader *reader, const char *cause)
 {
     if (!reader->fault)
-        reader->fault = slice_format(reader->heap, "%s:%u: %s", reader->path, reader->marked_line, cause).bytes;
+        reader->fault =
+            slice_format(reader->heap, "%s:%u: %s", reader->path, reader->marked_line, cause).bytes;
 }
 
 /* Without its line end. */
@@ -260,8 +261,9 @@ static void store_field(CaseReader *reader, Field field, Case *test, const char 
         return;
     }
     if (slice_equal(field.key, SLICE("file")) && field.value.length)
-        VECTOR_PUSH(reader->heap, &test->files,
-                    (CaseFile){slice_copy(reader->heap, field.value).bytes, decode(reader, field.form, field.body)});
+        VECTOR_PUSH(
+            reader->heap, &test->files,
+            (CaseFile){slice_copy(reader->heap, field.value).bytes, decode(reader, field.form, field.body)});
     else if (slice_equal(field.key, SLICE("from a module")) && strcmp(text_of(reader, field), "no") == 0)
         test->skips_module = true;
     else

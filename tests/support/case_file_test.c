@@ -36,10 +36,16 @@ Test(case_file, every_form_gives_its_bytes)
 /* A slip that went unseen would switch an expectation off. */
 Test(case_file, a_slip_is_refused_at_its_line)
 {
-    static const char *const slips[] = {
-        ">> stdot: 1\n",      ">> stdout 1\n",     ">> exit: one\n",           ">> stderr has:\n",
-        ">> exit: 1\ntext\n", ">> basis: again\n", ">> file (escaped): a\n\\q", ">> file (hex): a\n0\n",
-        ">> file (raw): a\n", "=== a\n>> basis: b\n>> file: a\n"};
+    static const char *const slips[] = {">> stdot: 1\n",
+                                        ">> stdout 1\n",
+                                        ">> exit: one\n",
+                                        ">> stderr has:\n",
+                                        ">> exit: 1\ntext\n",
+                                        ">> basis: again\n",
+                                        ">> file (escaped): a\n\\q",
+                                        ">> file (hex): a\n0\n",
+                                        ">> file (raw): a\n",
+                                        "=== a\n>> basis: b\n>> file: a\n"};
     Heap *heap = heap_create(NULL, NULL, 0);
     for (size_t i = 0; i < COUNT_OF(slips); i++) {
         Slice text = slice_format(heap, "=== a\n>> basis: b\n>> command: modvm\n%s", slips[i]);

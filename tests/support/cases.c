@@ -69,7 +69,9 @@ static bool reports(const Trial *trial, Outcome outcome, const char *file, int l
 {
     Heap *heap = trial->scratch.heap;
     regex_t pattern;
-    cr_assert_eq(regcomp(&pattern, slice_format(heap, ":%d(:[0-9]+)?: (%s)", line, severities).bytes, REG_EXTENDED), 0);
+    cr_assert_eq(
+        regcomp(&pattern, slice_format(heap, ":%d(:[0-9]+)?: (%s)", line, severities).bytes, REG_EXTENDED),
+        0);
     bool found = false;
     regmatch_t match;
     for (const char *at = outcome.err; !found && regexec(&pattern, at, 1, &match, 0) == 0; at += match.rm_eo)
@@ -151,11 +153,12 @@ static void repeat_from_module(const Trial *trial, Outcome first)
     VECTOR_PUSH(trial->scratch.heap, &build, "build");
     VECTOR_PUSH(trial->scratch.heap, &run, "run");
     split_arguments(trial, &build, &run);
-    Outcome built = repeat(trial, UNBROKEN, &build, ARGUMENTS("--keep-going", "--no-cache", "-o", "built-by-test.mvb"));
+    Outcome built =
+        repeat(trial, UNBROKEN, &build, ARGUMENTS("--keep-going", "--no-cache", "-o", "built-by-test.mvb"));
     if (scratch_read(&trial->scratch, "built-by-test.mvb").bytes) {
         cr_expect_leq(built.exit, 1, "%s: the build failed:\n%s", trial->title, built.err);
-        expect_result(trial, repeat(trial, UNBROKEN, &run, ARGUMENTS("built-by-test.mvb")), first.exit, first.out,
-                      " (from a module)");
+        expect_result(trial, repeat(trial, UNBROKEN, &run, ARGUMENTS("built-by-test.mvb")), first.exit,
+                      first.out, " (from a module)");
     } else {
         cr_expect(first.exit != 0 && built.exit == first.exit, "%s: no module was built; exit status %d:\n%s",
                   trial->title, built.exit, built.err);
@@ -190,8 +193,9 @@ static void expect_finding(const Trial *trial, Outcome first)
     cr_expect(first.exit <= 1 && reports(trial, first, name, test->finding_line, "error|warning"),
               "%s: exit status %d, and no finding at line %d:\n%.9000s", trial->title, first.exit,
               test->finding_line, first.err);
-    scratch_write_bytes(&trial->scratch, script->name,
-                        with_line_replaced(trial->scratch.heap, script->bytes, test->finding_line, test->mended));
+    scratch_write_bytes(
+        &trial->scratch, script->name,
+        with_line_replaced(trial->scratch.heap, script->bytes, test->finding_line, test->mended));
     Outcome mended = launch(trial);
     cr_expect(mended.exit == 0 && !reports(trial, mended, name, test->finding_line, "error|warning"),
               "%s: the mended script is faulted too:\n%.9000s", trial->title, mended.err);
@@ -214,7 +218,8 @@ static void run_case(const Trial *trial)
     if (!expect_result(trial, first, test->exit, test->out, "") || test->exit > 1 || !test->files.count ||
         !test->arguments.count || strcmp(test->arguments.items[0], "run") != 0 || getenv("CASES_ONCE"))
         return;
-    expect_result(trial, repeat(trial, UNBROKEN, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out, " (at -O0)");
+    expect_result(trial, repeat(trial, UNBROKEN, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out,
+                  " (at -O0)");
     /* A restored VM's memory is laid out afresh, so it runs out at another place. */
     if (!strstr(first.err, "[limit-memory]"))
         repeat_in_relay(trial, first);

@@ -116,12 +116,30 @@ Test(bench, a_wrong_answer_or_a_failure_gets_no_time)
     EXPECT_LACKS(outcome.out, " mean ");
 }
 
-Test(bench, a_run_that_does_not_end_is_given_up)
+/* `cat` ends only when no process holds the pipe, so it would copy what a survivor wrote. */
+static Outcome bench_a_wrapper(const char *options, const char *last_step)
 {
-    Outcome outcome = MODVM(&scratch, "bench", "w/sum.bos", "--runs", "1", "--timeout", "1", "--vs",
-                            "sh -c 'exec sleep 50' {}");
-    EXPECT_EXIT(outcome, 1);
+    scratch_write(
+        &scratch, "wrapper.sh",
+        slice_format(scratch.heap, "trap '' ALRM\n(sleep 20; echo survived >&3) &\n%s\n", last_step).bytes);
+    const char *line = "{ modvm bench w/sum.bos --runs 1 --warm-up 0 --vs 'sh wrapper.sh {}' %s 3>&1; echo "
+                       "status $?; } | cat";
+    Outcome outcome = scratch_shell(&scratch, NULL, slice_format(scratch.heap, line, options).bytes);
+    EXPECT_LACKS(outcome.out, "survived");
+    return outcome;
+}
+
+Test(bench, a_run_that_does_not_end_is_given_up_with_all_that_it_started)
+{
+    Outcome outcome = bench_a_wrapper("--timeout 1", "wait; echo 5050");
     EXPECT_HOLDS(outcome.out, "over 1 s (--timeout)");
+    EXPECT_HOLDS(outcome.out, "status 1\n");
+}
+
+Test(bench, a_peer_leaves_nothing_running_when_it_or_modvm_ends)
+{
+    EXPECT_HOLDS(bench_a_wrapper("", "echo 5050").out, "status 0\n");
+    EXPECT_HOLDS(bench_a_wrapper("", "kill -TERM $PPID; wait").out, "status 143\n");
 }
 
 Test(bench, with_no_answer_the_peers_must_agree_with_modvm)
