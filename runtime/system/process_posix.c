@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -27,6 +29,21 @@ const char *system_executable_path(Heap *heap)
     return path ? path : "modvm";
 }
 
+Machine system_machine(Heap *heap)
+{
+    Machine machine = {"unknown", "unknown"};
+    struct utsname names;
+    if (uname(&names) == 0)
+        machine.system = slice_format(heap, "%s %s %s", names.sysname, names.release, names.machine).bytes;
+    char head[1024] = {0};
+    char model[200];
+    system_read_head("/proc/cpuinfo", head, sizeof head - 1);
+    const char *line = strstr(head, "model name");
+    if (line && sscanf(line, "model name : %199[^\n]", model) == 1)
+        machine.processor = slice_copy(heap, slice_trim(slice_of(model))).bytes;
+    return machine;
+}
+
 /* It leads a process group, so that whatever it starts can be ended with it. */
 static _Noreturn void become(const char *const *words, const sigset_t *mask, FILE *output, FILE *errors)
 {
@@ -35,6 +52,8 @@ static _Noreturn void become(const char *const *words, const sigset_t *mask, FIL
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(fileno(output), STDOUT_FILENO);
     dup2(fileno(errors), STDERR_FILENO);
+    for (; system_is_assignment(*words); words++)
+        putenv((char *)*words);
     execvp(words[0], (char *const *)words);
     bool is_missing = errno == ENOENT;
     dprintf(STDERR_FILENO, "cannot run '%s': %s\n", words[0], strerror(errno));

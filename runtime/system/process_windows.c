@@ -117,6 +117,24 @@ uint64_t system_cpu_nanoseconds(void)
     return cpu_nanoseconds_of(GetCurrentProcess());
 }
 
+static const char *registry_text(Heap *heap, const wchar_t *key, const wchar_t *name)
+{
+    wchar_t text[200];
+    DWORD size = sizeof text;
+    return RegGetValueW(HKEY_LOCAL_MACHINE, key, name, RRF_RT_REG_SZ, NULL, text, &size) == ERROR_SUCCESS
+               ? windows_narrow(heap, text)
+               : "unknown";
+}
+
+Machine system_machine(Heap *heap)
+{
+    const char *build =
+        registry_text(heap, L"SOFTWARE\\Microsoft\\Windows NT\\CurrentVersion", L"CurrentBuildNumber");
+    return (Machine){
+        slice_format(heap, "Windows, build %s", build).bytes,
+        registry_text(heap, L"HARDWARE\\DESCRIPTION\\System\\CentralProcessor\\0", L"ProcessorNameString")};
+}
+
 /* A program splits its own command line. Backslashes are plain there, except before a quote. */
 static void append_quoted(Heap *heap, Buffer *line, const char *word)
 {
@@ -216,6 +234,25 @@ static void run_child(Heap *heap, const char *const *words, uint32_t seconds, ST
     run->errors = read_back(heap, streams->hStdError);
 }
 
+/* A child takes our environment, so each variable is ours while it runs. */
+static void run_in_environment(Heap *heap, const char *const *words, uint32_t seconds, STARTUPINFOW *streams,
+                               ProgramRun *run)
+{
+    if (!system_is_assignment(*words)) {
+        run_child(heap, words, seconds, streams, run);
+        return;
+    }
+    wchar_t *name = windows_widen(heap, *words);
+    wchar_t *value = wcschr(name, L'=');
+    *value++ = L'\0';
+    DWORD size = GetEnvironmentVariableW(name, NULL, 0);
+    wchar_t *before = size ? HEAP_ARRAY(heap, wchar_t, size) : NULL;
+    GetEnvironmentVariableW(name, before, size);
+    SetEnvironmentVariableW(name, value);
+    run_in_environment(heap, words + 1, seconds, streams, run);
+    SetEnvironmentVariableW(name, before);
+}
+
 bool system_run_program(Heap *heap, const char *const *words, uint32_t seconds, ProgramRun *run)
 {
     *run = (ProgramRun){0};
@@ -229,7 +266,7 @@ bool system_run_program(Heap *heap, const char *const *words, uint32_t seconds, 
                             .hStdOutput = files[1],
                             .hStdError = files[2]};
     if (ready)
-        run_child(heap, words, seconds, &streams, run);
+        run_in_environment(heap, words, seconds, &streams, run);
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i] != INVALID_HANDLE_VALUE)
             CloseHandle(files[i]);

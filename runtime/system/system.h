@@ -118,12 +118,26 @@ typedef struct ProgramRun {
     Slice output, errors; /* each followed by a NUL */
 } ProgramRun;
 
+/* "NAME=VALUE", which before a program's name sets a variable of its environment, as in a shell. */
+static inline bool system_is_assignment(const char *word)
+{
+    size_t length = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+    return length && word[length] == '=';
+}
+
 /* Runs a program, found as a shell finds it, with no input and for at most `seconds`. Whatever it starts ends
  * with it. `words` ends with NULL. */
 bool system_run_program(Heap *heap, const char *const *words, uint32_t seconds, ProgramRun *run);
 const char *system_executable_path(Heap *heap);
 /* The CPU time that this process has used. */
 uint64_t system_cpu_nanoseconds(void);
+
+/* For a person to read; "unknown" where the system does not say. */
+typedef struct Machine {
+    const char *system, *processor;
+} Machine;
+
+Machine system_machine(Heap *heap);
 
 /* ---- Native libraries ---- */
 

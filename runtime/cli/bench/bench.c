@@ -29,6 +29,8 @@ static const Option bench_options[] = {
     {"warm-up", 0, OPTION_RUN, OPTION_TEXT, "N", "runs before those, which are not timed (1)", check_count},
     {"timeout", 0, OPTION_RUN, OPTION_TEXT, "SECONDS", "give up on a run after this long (120)",
      check_positive},
+    {"compare", 0, OPTION_RUN, OPTION_TEXT, "FILE",
+     "set the times beside an earlier --json; fail if any is slower", NULL},
     {"json", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write the figures as JSON; - is stdout", check_output_file},
     {"svg", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write a chart; - is stdout", check_output_file},
     {"once", 0, OPTION_RUN, OPTION_SWITCH, NULL, "run the scripts once in this process, as for a profiler",
@@ -188,7 +190,7 @@ static ExitStatus give_results(const Invocation *invocation, const Bench *bench)
     written &= !svg || write_output(svg, bench_chart(bench));
     ExitStatus status = written ? EXIT_FINE : EXIT_USAGE;
     VECTOR_EACH (const Workload, workload, &bench->workloads) {
-        bool good = workload->own->verdict == VERDICT_TIMED;
+        bool good = workload->own->verdict == VERDICT_TIMED && change_of(bench, workload) != CHANGE_SLOWER;
         for (uint32_t i = 0; i < bench->peers.count; i++)
             good &= !workload->peers[i] || workload->peers[i]->verdict <= VERDICT_MISSING;
         status = worse(status, good ? EXIT_FINE : EXIT_FAULT);
@@ -202,6 +204,7 @@ static ExitStatus run_bench(Invocation *invocation)
     if (arguments_find(options, "once"))
         return bench_run_once(invocation);
     Bench bench = {.heap = invocation->heap,
+                   .machine = system_machine(invocation->heap),
                    .runs = arguments_count(options, "runs", DEFAULT_RUNS),
                    .warm_ups = arguments_count(options, "warm-up", 1),
                    .seconds_allowed = arguments_count(options, "timeout", DEFAULT_SECONDS)};
@@ -211,7 +214,12 @@ static ExitStatus run_bench(Invocation *invocation)
     VECTOR_EACH (const char *const, path, &invocation->paths)
         if (!add_path(&planner, *path))
             return EXIT_USAGE;
+    const char *earlier = arguments_find(options, "compare");
+    if (earlier && !compare_read(&bench, earlier, invocation->limits.file_size))
+        return EXIT_USAGE;
     bench_measure(&bench);
+    if (arguments_find(options, "json"))
+        peers_ask_versions(&bench);
     return give_results(invocation, &bench);
 }
 

@@ -16,9 +16,10 @@ enum {
     LONGEST_QUOTE = 120
 };
 
-static ModvmStatus run_scripts(Session *session)
+static ModvmStatus run_scripts(Session *session, uint64_t *ready)
 {
     ModvmStatus status = session_make_vm(session);
+    *ready = system_cpu_nanoseconds();
     if (status == MODVM_OK)
         status = session_start(session);
     if (status == MODVM_OK)
@@ -41,9 +42,10 @@ ExitStatus bench_run_once(Invocation *invocation)
     if (loaded.status != EXIT_FINE)
         return loaded.status;
     uint64_t compiled = system_cpu_nanoseconds();
+    uint64_t ready = compiled;
     Session session;
     ExitStatus status = session_begin(&session, invocation, &loaded, (SessionHooks){0})
-                            ? exit_status_of(run_scripts(&session))
+                            ? exit_status_of(run_scripts(&session, &ready))
                             : EXIT_USAGE;
     uint64_t ran = system_cpu_nanoseconds();
     if (status == EXIT_FINE) {
@@ -52,7 +54,7 @@ ExitStatus bench_run_once(Invocation *invocation)
                 ran - compiled);
         if (counts)
             fprintf(stderr, " instructions %" PRIu64, tools_instruction_count(session.vm));
-        fputc('\n', stderr);
+        fprintf(stderr, " start-up-ns %" PRIu64 "\n", ready);
     }
     if (!session_end(&session))
         status = EXIT_USAGE;
@@ -78,18 +80,23 @@ static bool is_blank(char letter)
     return letter == ' ' || letter == '\t' || letter == '\r';
 }
 
-/* A byte-order mark, a final 0x1A, and blanks at the end of a line or around the whole do not count. */
+Slice plain_text(Heap *heap, Slice bytes)
+{
+    const char *encoding = text_take_mark(&bytes);
+    Buffer decoded = {0};
+    if (encoding) {
+        text_convert(heap, &decoded, bytes, encoding, NULL);
+        bytes = buffer_slice(&decoded);
+    }
+    bytes.length -= slice_ends_with(bytes, SLICE("\x1A"));
+    return bytes;
+}
+
+/* Blanks at the end of a line or around the whole do not count. */
 static Slice tidy_answer(Heap *heap, Slice text)
 {
     Buffer tidied = {0};
-    const char *encoding = text_take_mark(&text);
-    Buffer decoded = {0};
-    if (encoding) {
-        text_convert(heap, &decoded, text, encoding, NULL);
-        text = buffer_slice(&decoded);
-    }
-    text.length -= slice_ends_with(text, SLICE("\x1A"));
-    text = slice_trim(text);
+    text = slice_trim(plain_text(heap, text));
     for (size_t i = 0; i < text.length; i++) {
         while (text.bytes[i] == '\n' && tidied.count && is_blank(VECTOR_LAST(&tidied)))
             tidied.count--;
@@ -166,6 +173,7 @@ static void take_turn(const Bench *bench, Workload *workload, Timing *timing, ui
         add_sample(bench->heap, &timing->whole, run.cpu_nanoseconds);
         add_sample(bench->heap, &timing->compile, read_figure(&run, "compile-ns"));
         add_sample(bench->heap, &timing->run, read_figure(&run, "run-ns"));
+        add_sample(bench->heap, &timing->start_up, read_figure(&run, "start-up-ns"));
         timing->peak_bytes = run.peak_bytes > timing->peak_bytes ? run.peak_bytes : timing->peak_bytes;
     }
     heap_destroy(scratch);

@@ -7,6 +7,11 @@
 
 #define COMMAND_WANTED "a command line with its quotes closed, such as 'luajit -joff {.lua}'"
 
+enum {
+    VERSION_SECONDS = 5,
+    LONGEST_VERSION = 200
+};
+
 /* Splits at blanks outside quotes. No shell is run, so that its start is not timed. */
 static bool split_words(Heap *heap, const char *line, Texts *words)
 {
@@ -23,7 +28,10 @@ static bool split_words(Heap *heap, const char *line, Texts *words)
             return false;
         VECTOR_PUSH(heap, words, buffer_finish(heap, &word).bytes);
     }
-    return words->count != 0;
+    VECTOR_EACH (const char *const, word, words)
+        if (!system_is_assignment(*word))
+            return true;
+    return false;
 }
 
 const char *peer_check(const char *line)
@@ -40,13 +48,27 @@ static bool is_placeholder(const char *word)
            (slice_starts_with(slice_of(word), SLICE("{.")) && slice_ends_with(slice_of(word), SLICE("}")));
 }
 
+/* Its environment and its program, with the option by which that is likeliest to give its version. */
+static const char *guess_version_words(Heap *heap, Peer *peer)
+{
+    const char *const *word = peer->words.items;
+    do
+        VECTOR_PUSH(heap, &peer->version_words, *word);
+    while (system_is_assignment(*word++));
+    const char *program = path_name(slice_of(word[-1])).bytes;
+    VECTOR_PUSH(heap, &peer->version_words,
+                slice_starts_with(slice_of(program), SLICE("lua")) ? "-v" : "--version");
+    if (is_placeholder(word[-1]))
+        peer->version_words.count = 0;
+    return program;
+}
+
 /* With no name, it is named for the words that are not placeholders. With no placeholder, it runs Lua twins.
  */
-static bool add_peer(Heap *heap, Peers *peers, const char *name, const char *line)
+static void add_peer(Heap *heap, Peers *peers, const char *name, const char *line)
 {
     Peer peer = {0};
-    if (!split_words(heap, line, &peer.words))
-        return false;
+    split_words(heap, line, &peer.words);
     Buffer plain = {0};
     bool has_placeholder = false;
     VECTOR_EACH (const char *const, word, &peer.words) {
@@ -55,11 +77,43 @@ static bool add_peer(Heap *heap, Peers *peers, const char *name, const char *lin
             buffer_format(heap, &plain, "%s%s", plain.count ? " " : "", *word);
     }
     peer.name = name ? name : plain.count ? buffer_finish(heap, &plain).bytes : line;
-    const char *program = path_name(slice_of(peer.words.items[0])).bytes;
+    const char *program = guess_version_words(heap, &peer);
     if (!has_placeholder)
         VECTOR_PUSH(heap, &peer.words, slice_format(heap, "{.%s.lua,.lua}", program).bytes);
     VECTOR_PUSH(heap, peers, peer);
-    return true;
+}
+
+/* NULL after an error. */
+static const char *command_in(Document *table, const YamlNode *node)
+{
+    const char *line = document_text(table, node);
+    if (!line || !peer_check(line))
+        return line;
+    diagnose(&table->diagnostics, SEVERITY_ERROR, "yaml-value", node->position,
+             "this must be " COMMAND_WANTED);
+    return NULL;
+}
+
+/* "name: command", or "name: {command: ..., version: ...}" */
+static void read_entry(Document *table, const YamlNode *entry, Peers *peers)
+{
+    static const char *const keys[] = {"command", "version", NULL};
+    bool is_map = entry->kind == YAML_NODE_MAP;
+    if (is_map && !yaml_tree_keys(entry, keys, &table->diagnostics))
+        return;
+    const YamlNode *command = is_map ? yaml_tree_find(entry, "command") : entry;
+    const YamlNode *version = is_map ? yaml_tree_find(entry, "version") : NULL;
+    if (!command)
+        diagnose(&table->diagnostics, SEVERITY_ERROR, "yaml-value", entry->position,
+                 "this peer has no 'command'");
+    const char *line = command ? command_in(table, command) : NULL;
+    if (!line)
+        return;
+    add_peer(table->heap, peers, entry->key->text.bytes, line);
+    if (version && (line = command_in(table, version))) {
+        VECTOR_LAST(peers).version_words.count = 0;
+        split_words(table->heap, line, &VECTOR_LAST(peers).version_words);
+    }
 }
 
 static bool read_table(const Invocation *invocation, const char *path, Peers *peers)
@@ -69,14 +123,9 @@ static bool read_table(const Invocation *invocation, const char *path, Peers *pe
     if (!read_named_file(heap, path, invocation->limits.file_size, &file.bytes))
         return false;
     Document table = document_parse(heap, invocation->access, file);
-    if (table.root && yaml_tree_expect(table.root, YAML_NODE_MAP, &table.diagnostics)) {
-        VECTOR_EACH (YamlNode *const, entry, &table.root->children) {
-            const char *line = document_text(&table, *entry);
-            if (line && !add_peer(heap, peers, (*entry)->key->text.bytes, line))
-                diagnose(&table.diagnostics, SEVERITY_ERROR, "yaml-value", (*entry)->position,
-                         "this must be " COMMAND_WANTED);
-        }
-    }
+    if (table.root && yaml_tree_expect(table.root, YAML_NODE_MAP, &table.diagnostics))
+        VECTOR_EACH (YamlNode *const, entry, &table.root->children)
+            read_entry(&table, *entry, peers);
     Report report = {.heap = heap};
     report_take(&report, &table.diagnostics, table.source);
     report_print(&report);
@@ -92,6 +141,24 @@ bool peers_read(const Invocation *invocation, Peers *peers)
             return false;
     }
     return true;
+}
+
+void peers_ask_versions(const Bench *bench)
+{
+    VECTOR_EACH (Peer, peer, &bench->peers) {
+        VECTOR_PUSH(bench->heap, &peer->version_words, NULL);
+        ProgramRun run;
+        if (!peer->version_words.items[0] ||
+            !system_run_program(bench->heap, peer->version_words.items, VERSION_SECONDS, &run) ||
+            run.exit != 0)
+            continue;
+        Slice text = slice_trim(slice_trim(run.output).length ? run.output : run.errors);
+        if (text.length)
+            peer->version =
+                slice_copy(bench->heap,
+                           slice_cut((Slice){text.bytes, strcspn(text.bytes, "\r\n")}, LONGEST_VERSION))
+                    .bytes;
+    }
 }
 
 static const char *sibling_path(Heap *heap, const char *script, Slice ending)

@@ -6,12 +6,12 @@
 #include <math.h>
 
 enum {
-    JSON_VERSION = 1,
-    OWN_COLUMNS = 7,
+    OWN_COLUMNS = 8,
     MEBIBYTE = 1 << 20
 };
 
 static const char *const verdict_names[] = {"timed", "missing", "wrong", "failed"};
+static const char *const change_names[] = {"-", "unsure", "same", "faster", "slower"};
 
 double speed_over(const Workload *workload, uint32_t peer)
 {
@@ -20,6 +20,12 @@ double speed_over(const Workload *workload, uint32_t peer)
         return 0;
     double ours = figure_of(&workload->own->whole).median;
     return ours > 0 ? figure_of(&theirs->whole).median / ours : 0;
+}
+
+static double speed_over_earlier(const Workload *workload)
+{
+    double now = workload->own->verdict == VERDICT_TIMED ? figure_of(&workload->own->whole).median : 0;
+    return now > 0 ? workload->earlier.median / now : 0;
 }
 
 /* Geometric, over a dialect's workloads that the peer ran too; 0 if there are none. */
@@ -82,6 +88,7 @@ static void add_own_cells(Grid *grid, const Workload *workload)
     else
         add_cell(grid, SLICE("-"));
     ADD_CELL(grid, "%.1f", (double)own->peak_bytes / MEBIBYTE);
+    ADD_CELL(grid, "%.2f", figure_of(&own->start_up).median);
 }
 
 static void add_workload_row(Grid *grid, const Bench *bench, const Workload *workload)
@@ -97,6 +104,11 @@ static void add_workload_row(Grid *grid, const Bench *bench, const Workload *wor
             ADD_CELL(grid, "%s",
                      timing && timing->verdict != VERDICT_TIMED ? verdict_names[timing->verdict] : "-");
     }
+    if (bench->compares) {
+        double speed = speed_over_earlier(workload);
+        add_cell(grid, speed > 0 ? slice_format(grid->heap, "%.2fx", speed) : SLICE("-"));
+        ADD_CELL(grid, "%s", change_names[change_of(bench, workload)]);
+    }
 }
 
 static void add_mean_row(Grid *grid, const Bench *bench, const Dialect *dialect)
@@ -110,6 +122,7 @@ static void add_mean_row(Grid *grid, const Bench *bench, const Dialect *dialect)
         has_any |= mean > 0;
         add_cell(grid, mean > 0 ? slice_format(grid->heap, "%.2fx", mean) : SLICE("-"));
     }
+    fill_row_to(grid, 0);
     if (!has_any)
         grid->cells.count = start;
 }
@@ -149,7 +162,15 @@ static void append_remarks(const Bench *bench, Buffer *text)
 {
     Heap *heap = bench->heap;
     Map remarks = {0};
+    if (bench->earlier_processor && !text_equal(bench->earlier_processor, bench->machine.processor))
+        map_add(
+            heap, &remarks,
+            slice_format(heap, "The earlier times are from another processor: %s", bench->earlier_processor),
+            NULL);
     VECTOR_EACH (const Workload, workload, &bench->workloads) {
+        if (change_of(bench, workload) == CHANGE_UNSURE)
+            map_add(heap, &remarks, SLICE("A change is judged only from three runs or more on each side."),
+                    NULL);
         add_remark(heap, &remarks, "modvm", workload, workload->own);
         if (!workload->has_answer)
             map_add(heap, &remarks,
@@ -176,11 +197,16 @@ static void append_remarks(const Bench *bench, Buffer *text)
 
 Slice bench_table(const Bench *bench)
 {
-    static const char *const headings[OWN_COLUMNS] = {"workload", "total ms",     "spread",  "compile ms",
-                                                      "run ms",   "instructions", "peak MiB"};
-    Grid grid = {.heap = bench->heap, .columns = OWN_COLUMNS + bench->peers.count};
-    for (uint32_t i = 0; i < grid.columns; i++)
+    static const char *const headings[OWN_COLUMNS] = {"workload", "total ms",     "spread",   "compile ms",
+                                                      "run ms",   "instructions", "peak MiB", "start-up ms"};
+    Grid grid = {.heap = bench->heap,
+                 .columns = OWN_COLUMNS + bench->peers.count + (bench->compares ? 2 : 0)};
+    for (uint32_t i = 0; i < OWN_COLUMNS + bench->peers.count; i++)
         ADD_CELL(&grid, "%s", i < OWN_COLUMNS ? headings[i] : bench->peers.items[i - OWN_COLUMNS].name);
+    if (bench->compares) {
+        add_cell(&grid, SLICE("earlier"));
+        add_cell(&grid, SLICE("change"));
+    }
     VECTOR_EACH (const Workload, workload, &bench->workloads)
         add_workload_row(&grid, bench, workload);
     for (const Dialect *const *dialect = dialects; bench->peers.count && *dialect; dialect++)
@@ -223,10 +249,16 @@ static json_t *json_workload(const Bench *bench, const Workload *workload)
     if (workload->own->verdict == VERDICT_TIMED) {
         json_object_set_new(own, "compile_ms", json_figure(&workload->own->compile));
         json_object_set_new(own, "run_ms", json_figure(&workload->own->run));
+        json_object_set_new(own, "start_up_ms", json_figure(&workload->own->start_up));
         json_object_set_new(own, "instructions",
                             workload->instructions ? json_integer((json_int_t)workload->instructions)
                                                    : json_null());
     }
+    if (change_of(bench, workload) != CHANGE_UNKNOWN)
+        json_object_set_new(own, "earlier",
+                            json_pack("{sf sf ss}", "total_ms", workload->earlier.median, "speed",
+                                      speed_over_earlier(workload), "change",
+                                      change_names[change_of(bench, workload)]));
     json_t *peers = json_array();
     for (uint32_t i = 0; i < bench->peers.count; i++) {
         if (!workload->peers[i])
@@ -254,11 +286,18 @@ Slice bench_json(const Bench *bench)
                 json_array_append_new(means, json_pack("{ss so sf}", "dialect", (*dialect)->frontend->name,
                                                        "peer", json_text_of(bench->peers.items[i].name),
                                                        "speed", mean_speed(bench, *dialect, i)));
+    json_t *peers = json_array();
+    VECTOR_EACH (const Peer, peer, &bench->peers)
+        json_array_append_new(peers, json_pack("{so so}", "peer", json_text_of(peer->name), "version",
+                                               peer->version ? json_text_of(peer->version) : json_null()));
+    json_t *machine = json_pack("{so so si}", "system", json_text_of(bench->machine.system), "processor",
+                                json_text_of(bench->machine.processor), "cores", (int)system_core_count());
     Buffer text = {0};
     json_append(bench->heap, &text,
-                json_pack("{ss si ss si si so so}", "format", "modvm bench", "version", JSON_VERSION, "modvm",
-                          modvm_version(), "runs", (int)bench->runs, "warm_up", (int)bench->warm_ups,
-                          "workloads", workloads, "means", means));
+                json_pack("{ss si ss so so si si so so}", "format", BENCH_FORMAT, "version", BENCH_VERSION,
+                          "modvm", modvm_version(), "machine", machine, "peers", peers, "runs",
+                          (int)bench->runs, "warm_up", (int)bench->warm_ups, "workloads", workloads, "means",
+                          means));
     VECTOR_PUSH(bench->heap, &text, '\n');
     return buffer_slice(&text);
 }

@@ -45,7 +45,7 @@ Test(bench, the_table_has_a_row_for_each_workload_and_a_column_for_each_peer)
 {
     Outcome outcome = MODVM(&scratch, "bench", "w", "--runs", "2", "--vs", "sh {.sh}");
     EXPECT_EXIT(outcome, 0);
-    EXPECT_HOLDS(outcome.out, "total ms  spread  compile ms  run ms  instructions  peak MiB ");
+    EXPECT_HOLDS(outcome.out, "total ms  spread  compile ms  run ms  instructions  peak MiB  start-up ms ");
     for (const char *const *part =
              ARGUMENTS(" sh\n", "\nsum.qsps ", "\nsum.bos ", "\nqsp mean ", "x\n", "of 2 runs");
          *part; part++)
@@ -78,6 +78,11 @@ Test(bench, the_json_holds_figures_that_agree)
     cr_expect(number_at(own, "compile_ms/median") > 0 && number_at(own, "run_ms/median") > 0);
     cr_expect_lt(number_at(own, "compile_ms/median") + number_at(own, "run_ms/median"), median);
     cr_expect(number_at(own, "instructions") >= 200 && number_at(own, "instructions") < 2000);
+    cr_expect_gt(number_at(own, "start_up_ms/median"), number_at(own, "compile_ms/median"));
+    cr_expect_lt(number_at(own, "start_up_ms/median"), median);
+    cr_expect_geq(number_at(root, "machine/cores"), 1);
+    EXPECT_HOLDS(json_string_value(json_at(root, "machine/system")), "Linux ");
+    cr_expect_gt(json_string_length(json_at(root, "machine/processor")), 0);
     cr_expect_gt(number_at(own, "peak_bytes"), 1 << 20);
     cr_expect_float_eq(number_at(peer, "speed"), number_at(peer, "total_ms/median") / median, 1e-6);
     cr_expect_float_eq(number_at(root, "means/0/speed"), number_at(peer, "speed"), 1e-6);
@@ -176,6 +181,66 @@ Test(bench, a_table_names_its_peers_and_the_chart_keeps_names_as_text)
         EXPECT_HOLDS(chart, *part);
 }
 
+Test(bench, a_peer_has_its_own_environment_and_a_version)
+{
+    scratch_write(&scratch, "peers.yaml",
+                  "set:\n  command: ANSWER='50 50' sh -c 'echo $ANSWER | tr -d \" \"' {}\n"
+                  "  version: V=7 sh -c 'echo peer $V; echo more'\n"
+                  "unset: sh -c 'echo ${ANSWER-5050}' {}\n"
+                  "guessed: A=1 cat {.out}\n"
+                  "missing: no-such-interpreter {}\n");
+    Outcome outcome =
+        MODVM(&scratch, "bench", "w/sum.bos", "--runs", "1", "--peers", "peers.yaml", "--json", "-");
+    EXPECT_EXIT(outcome, 0);
+    json_t *root = json_loads(outcome.out, 0, NULL);
+    cr_expect_str_eq(json_string_value(json_at(root, "peers/0/version")), "peer 7");
+    EXPECT_HOLDS(json_string_value(json_at(root, "peers/2/version")), "cat ");
+    cr_expect(json_is_null(json_at(root, "peers/3/version")));
+    json_decref(root);
+}
+
+#define EARLIER(runs, entries) \
+    "\xEF\xBB\xBF{\"format\": \"modvm bench\", \"version\": 1, \"runs\": " runs ", \"workloads\": [" entries \
+    "]}\r\n"
+#define ENTRY(file, least, median, most) \
+    "{\"file\": \"" file "\", \"modvm\": {\"total_ms\": {\"least\": " #least ", \"median\": " #median \
+    ", \"most\": " #most "}}}"
+
+static Outcome compare_with(const char *earlier)
+{
+    scratch_write(&scratch, "earlier.json", earlier);
+    return MODVM(&scratch, "bench", "w/sum.bos", "w/sum.qsps", "--runs", "3", "--compare", "earlier.json",
+                 "--json", "now.json");
+}
+
+Test(bench, a_change_counts_only_beyond_the_spread)
+{
+    Outcome outcome = compare_with(
+        EARLIER("5", ENTRY("w/sum.qsps", 9e6, 9e6, 9e6) "," ENTRY("moved/sum.bos", 1, 9e6, 2e7)));
+    EXPECT_EXIT(outcome, 0);
+    EXPECT_HOLDS(outcome.out, "x  faster\n");
+    EXPECT_HOLDS(outcome.out, "x    same\n");
+    EXPECT_HOLDS(scratch_read(&scratch, "now.json").bytes, "\"change\": \"faster\"");
+    outcome = compare_with(EARLIER("2", ENTRY("w/sum.qsps", 9e6, 9e6, 9e6)));
+    EXPECT_HOLDS(outcome.out, "x  unsure\n");
+    EXPECT_HOLDS(outcome.out, "-       -\n");
+    outcome = MODVM(&scratch, "bench", "w", "--runs", "1", "--compare", "now.json");
+    EXPECT_EXIT(outcome, 0);
+    EXPECT_LACKS(outcome.out, "another processor");
+}
+
+/* Whether today's runs lie close enough is up to the machine, so the verdict is held to their own figures. */
+Test(bench, a_slower_workload_fails)
+{
+    Outcome outcome = compare_with(EARLIER("5", ENTRY("w/sum.bos", 1e-9, 1e-9, 1e-9)));
+    json_t *root = json_loads(scratch_read(&scratch, "now.json").bytes, 0, NULL);
+    const json_t *own = json_at(root, "workloads/0/modvm");
+    bool is_clear = number_at(own, "total_ms/spread") < 1;
+    cr_expect_str_eq(json_string_value(json_at(own, "earlier/change")), is_clear ? "slower" : "same");
+    EXPECT_EXIT(outcome, is_clear);
+    json_decref(root);
+}
+
 Test(bench, wrong_usage_runs_nothing)
 {
     static const char *const bad[][3] = {{"--runs", "0", "1 or more"},
@@ -184,9 +249,17 @@ Test(bench, wrong_usage_runs_nothing)
                                          {"--peers", "none.yaml", "none.yaml"},
                                          {"--peers", "list.yaml", "list.yaml:1:"},
                                          {"--peers", "open.yaml", "open.yaml:2:"},
+                                         {"--vs", "A=1", "command line"},
+                                         {"--peers", "keys.yaml", "keys.yaml:1:"},
+                                         {"--compare", "list.yaml", "list.yaml:1: this is not JSON"},
+                                         {"--compare", "other.json", "is not what"},
+                                         {"--compare", "empty.json", "no time for any"},
                                          {"--", "none.erm", "cannot read"},
                                          {"--", "w/sum.out", "--dialect"},
                                          {"--", ".", "no script"}};
+    scratch_write(&scratch, "keys.yaml", "a: {version: sh}\n");
+    scratch_write(&scratch, "other.json", "[]");
+    scratch_write(&scratch, "empty.json", EARLIER("5", ""));
     scratch_write(&scratch, "list.yaml", "- sh\n");
     scratch_write(&scratch, "open.yaml", "a: sh {.sh}\nb: sh \"\n");
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
