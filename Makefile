@@ -102,8 +102,8 @@ strict:
 
 lint: tidy strict
 	clang-format --dry-run --Werror $(FILES)
-	$(RUFF) check --no-cache docs
-	mypy --strict --cache-dir $(BUILD)/mypy docs
+	$(RUFF) check --no-cache docs bench
+	mypy --strict --cache-dir $(BUILD)/mypy docs bench
 
 clean:
 	rm -rf $(BUILD)

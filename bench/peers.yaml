@@ -2,4 +2,6 @@
 lua5.4: lua5.4 {.lua}
 luajit -joff: luajit -joff {.luajit.lua,.lua}
 luajit: luajit {.luajit.lua,.lua}
-npm QSP: node bench/qsp_peer.mjs {.qsps}
+npm QSP:
+  command: node bench/qsp_peer.mjs {.qsps}
+  version: node bench/qsp_peer.mjs --version

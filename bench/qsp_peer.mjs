@@ -15,6 +15,12 @@ const {Reference} = await import('../tests/oracle/engines.mjs').catch(error => {
     process.exit(NOT_INSTALLED);
 });
 
+if (process.argv[2] === '--version') {
+    const manifest = join(process.env.ORACLE_PACKAGES, 'node_modules/@qsp/wasm-engine/package.json');
+    console.log(`@qsp/wasm-engine ${JSON.parse(readFileSync(manifest)).version}, Node ${process.version}`);
+    process.exit(0);
+}
+
 function build(script) {
     const folder = mkdtempSync(join(tmpdir(), 'modvm-bench-'));
     try {
