@@ -73,7 +73,6 @@ typedef enum Role {
 #define EACH_DSDS(M, ...) EACH_DS(M, __VA_ARGS__, F, F) EACH_DS(M, __VA_ARGS__, F, C) EACH_DS(M, __VA_ARGS__, F, I) \
                           EACH_DS(M, __VA_ARGS__, C, F) EACH_DS(M, __VA_ARGS__, C, C) EACH_DS(M, __VA_ARGS__, C, I)
 
-/* Both in the order of the IR's operations. */
 #define EACH_BINARY(EACH, M) \
     EACH(M, ADD) EACH(M, SUBTRACT) EACH(M, MULTIPLY) EACH(M, DIVIDE) EACH(M, REMAINDER) EACH(M, AND) EACH(M, OR) \
     EACH(M, XOR) EACH(M, SHIFT_LEFT) EACH(M, SHIFT_RIGHT) EACH(M, SHIFT_RIGHT_LOGICAL) EACH(M, MINIMUM) \

@@ -17,7 +17,16 @@ typedef struct Builtin {
     const char *name;
     BuiltinFunction function;
     uint8_t fewest_arguments, most_arguments;
+    IrEffects effects; /* the passes rely on them; IR_ANY_EFFECT is always right */
 } Builtin;
+
+/* Defines a built-in. A dialect lists its own in one macro, as X(function, name, fewest, most, effects), and
+ * gives that macro each of the other two as X. */
+#define BUILTIN(function) \
+    Value function(__attribute__((unused)) Model *model, __attribute__((unused)) const Value *arguments, \
+                   __attribute__((unused)) uint32_t count)
+#define DECLARE_BUILTIN(function, name, fewest, most, effects) BUILTIN(function);
+#define BUILTIN_ROW(function, name, fewest, most, effects) {name, function, fewest, most, effects},
 
 /* The modules of one dialect form a group: they share variables, built-ins and a model. */
 typedef struct Group {

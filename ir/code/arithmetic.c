@@ -46,7 +46,7 @@ static int32_t evaluate_float(IrOperation operation, const int32_t *sources)
 
 int32_t ir_evaluate(IrOperation operation, const int32_t *sources)
 {
-    if (operation >= IR_FLOAT_ADD)
+    if (ir_is(operation, IR_IS_FLOAT))
         return evaluate_float(operation, sources);
     int32_t a = sources[0];
     int32_t b = sources[1];

@@ -56,9 +56,9 @@ static inline int32_t float_to_bits(float value)
     return bits;
 }
 
-/* The result of an operation from IR_ADD to IR_FLOAT_TO_INTEGER. */
+/* The result of an operation of IR_IS_ARITHMETIC. */
 int32_t ir_evaluate(IrOperation operation, const int32_t *sources);
-/* Whether a jump from IR_JUMP_EQUAL to IR_JUMP_NOT_BELOW is taken. */
+/* Whether a jump of IR_IS_INTEGER_TEST is taken. */
 bool ir_jump_taken(IrOperation jump, int32_t a, int32_t b);
 
 #endif

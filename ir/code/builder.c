@@ -131,7 +131,7 @@ void ir_emit(IrBuilder *builder, IrOperation operation, const IrOperand *operand
 
 IrOperand ir_binary(IrBuilder *builder, IrOperation operation, IrOperand left, IrOperand right)
 {
-    if (left.kind == IR_INTEGER && right.kind == IR_INTEGER && operation <= IR_FLOAT_COMPARE)
+    if (left.kind == IR_INTEGER && right.kind == IR_INTEGER && ir_is(operation, IR_IS_ARITHMETIC))
         return ir_integer(ir_evaluate(operation, (const int32_t[]){left.value, right.value, 0, 0}));
     IrOperand result = ir_new_raw(builder);
     IR_EMIT(builder, operation, result, left, right);
@@ -156,7 +156,7 @@ static bool can_run_off(IrBuilder *builder)
     VECTOR_EACH (uint32_t, label, &builder->labels)
         if (*label == end)
             return true;
-    return code->count ? ir_effect(&VECTOR_LAST(code)) != IR_EFFECT_LEAVES : !builder->cold;
+    return code->count ? !ir_leaves(&VECTOR_LAST(code)) : !builder->cold;
 }
 
 static void close_code(IrBuilder *builder, bool cold)

@@ -6,23 +6,24 @@
 #include "ir/base/source.h"
 #include "ir/code/operations.h"
 
+/* Files hold these numbers, in four bits. */
 typedef enum IrOperandKind {
-    IR_ABSENT,          /* a zeroed operand; never part of an instruction */
-    IR_RAW,             /* register `value`: an int32 or a float32 */
-    IR_CELL,            /* item `value` of the cells of variable `index` */
-    IR_INTEGER,         /* `value` itself */
-    IR_FUNCTION,        /* function `index` */
-    IR_TABLE,           /* the table of variable `index` */
-    IR_REFERENCE,       /* register `value`: nothing, an integer, a string or a tuple */
-    IR_SLOT,            /* item `value` of the slots of variable `index` */
-    IR_TEXT,            /* text constant `index` */
-    IR_NO_VALUE,        /* the reference that holds nothing */
-    IR_STORE_RANGE,     /* all the cells or slots of variable `index` */
-    IR_RAW_RANGE,       /* `value` addressable raw registers from number `index` */
-    IR_REFERENCE_RANGE, /* likewise for references */
-    IR_LABEL,           /* instruction `value`, once the function is built */
-    IR_IMPORT,          /* built-in `index` */
-    IR_OPERAND_KIND_COUNT
+    IR_ABSENT = 0,           /* a zeroed operand; never part of an instruction */
+    IR_RAW = 1,              /* register `value`: an int32 or a float32 */
+    IR_CELL = 2,             /* item `value` of the cells of variable `index` */
+    IR_INTEGER = 3,          /* `value` itself */
+    IR_FUNCTION = 4,         /* function `index` */
+    IR_TABLE = 5,            /* the table of variable `index` */
+    IR_REFERENCE = 6,        /* register `value`: nothing, an integer, a string or a tuple */
+    IR_SLOT = 7,             /* item `value` of the slots of variable `index` */
+    IR_TEXT = 8,             /* text constant `index` */
+    IR_NO_VALUE = 9,         /* the reference that holds nothing */
+    IR_STORE_RANGE = 10,     /* all the cells or slots of variable `index` */
+    IR_RAW_RANGE = 11,       /* `value` addressable raw registers from number `index` */
+    IR_REFERENCE_RANGE = 12, /* likewise for references */
+    IR_LABEL = 13,           /* instruction `value`, once the function is built */
+    IR_IMPORT = 14,          /* built-in `index` */
+    IR_OPERAND_KIND_COUNT = 15
 } IrOperandKind;
 
 typedef struct IrOperand {
@@ -165,14 +166,20 @@ Slice ir_section(const IrModule *module, const char *name);
 /* The letter that the operation table gives an instruction's operand, or 0 if it can have no such operand. */
 char ir_operand_letter(const IrInstruction *instruction, uint32_t operand);
 
-static inline IrEffect ir_effect(const IrInstruction *instruction)
+/* Whether it changes its result and nothing else. */
+static inline bool ir_is_pure(const IrInstruction *instruction)
 {
-    return ir_operations[instruction->operation].effect;
+    return !(ir_operations[instruction->operation].effects & ~(IR_READS_STORE | IR_READS_LOG));
+}
+
+static inline bool ir_leaves(const IrInstruction *instruction)
+{
+    return ir_operations[instruction->operation].effects & IR_LEAVES;
 }
 
 static inline bool ir_is_call(const IrInstruction *instruction)
 {
-    return instruction->operation == IR_CALL || instruction->operation == IR_CALL_INDIRECT;
+    return ir_is(instruction->operation, IR_IS_CALL);
 }
 
 /* Declares `operand` as a pointer to each of an instruction's operands in turn. */
@@ -219,12 +226,13 @@ static inline bool ir_same(IrOperand a, IrOperand b)
 
 static inline bool ir_is_raw(IrOperand operand)
 {
-    return operand.kind >= IR_RAW && operand.kind <= IR_TABLE;
+    return (1 << IR_RAW | 1 << IR_CELL | 1 << IR_INTEGER | 1 << IR_FUNCTION | 1 << IR_TABLE) >> operand.kind &
+           1;
 }
 
 static inline bool ir_is_reference(IrOperand operand)
 {
-    return operand.kind >= IR_REFERENCE && operand.kind <= IR_NO_VALUE;
+    return (1 << IR_REFERENCE | 1 << IR_SLOT | 1 << IR_TEXT | 1 << IR_NO_VALUE) >> operand.kind & 1;
 }
 
 static inline bool ir_is_register(IrOperand operand)

@@ -200,7 +200,7 @@ static const char *check_instruction(const Verifier *verifier, const IrInstructi
 bool ir_charges_on_entry(const IrFunction *function)
 {
     VECTOR_EACH (const IrInstruction, instruction, &function->code)
-        if (instruction->weight || ir_effect(instruction) != IR_EFFECT_PURE)
+        if (instruction->weight || !ir_is_pure(instruction))
             return instruction->weight != 0;
     return false;
 }
@@ -213,7 +213,7 @@ static void visit_free_edges(const IrCode *code, uint32_t index, uint32_t *incom
     const IrInstruction *instruction = &code->items[index];
     if (instruction->weight)
         return;
-    if (ir_effect(instruction) != IR_EFFECT_LEAVES && (incoming[index + 1] += (uint32_t)change) == 0)
+    if (!ir_leaves(instruction) && (incoming[index + 1] += (uint32_t)change) == 0)
         ready->items[ready->count++] = index + 1;
     IR_EACH_OPERAND (operand, instruction)
         if (operand->kind == IR_LABEL && !instruction->jump_weight &&
@@ -259,7 +259,7 @@ static const char *check_function(const Verifier *verifier)
             return "has too many parameters or results";
     if (function->imported)
         return function->code.count ? "is imported, yet has a body" : NULL;
-    if (!function->code.count || ir_effect(&VECTOR_LAST(&function->code)) != IR_EFFECT_LEAVES)
+    if (!function->code.count || !ir_leaves(&VECTOR_LAST(&function->code)))
         return "runs off its end";
     for (int bank = 0; bank < IR_CLASS_COUNT; bank++)
         if (!are_sound(&function->registers[bank], module->optimised))

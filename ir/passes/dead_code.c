@@ -5,7 +5,7 @@ static bool is_dead(const Liveness *liveness, const IrInstruction *instruction)
 {
     if (instruction->operation == IR_MOVE && ir_same(instruction->operands[0], instruction->operands[1]))
         return true;
-    return ir_effect(instruction) == IR_EFFECT_PURE && instruction->result_count == 1 &&
+    return ir_is_pure(instruction) && instruction->result_count == 1 &&
            !is_live(liveness, instruction->operands[0]);
 }
 

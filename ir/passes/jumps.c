@@ -37,7 +37,7 @@ static bool remove_unreachable(Pass *pass)
             IR_EACH_OPERAND (operand, &code->items[i])
                 if (operand->kind == IR_LABEL && !reached[operand->value])
                     VECTOR_PUSH(pass->scratch, &pending, (uint32_t)operand->value);
-            if (ir_effect(&code->items[i]) == IR_EFFECT_LEAVES)
+            if (ir_leaves(&code->items[i]))
                 break;
         }
     }
@@ -128,7 +128,7 @@ static uint32_t tail_length(const IrCode *code, uint32_t index)
             return end == start;
         if (is_conditional_jump(last))
             return start < index || (uint32_t)last->operands[2].value <= index ? end - start + 1 : 0;
-        if (ir_effect(last) != IR_EFFECT_PURE)
+        if (!ir_is_pure(last))
             break;
     }
     return 0;

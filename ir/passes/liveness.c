@@ -36,7 +36,7 @@ static void find_crossing(Liveness *liveness)
         for (uint32_t j = 0; j < instruction->result_count; j++)
             if (is_plain_register(function, instruction->operands[j]))
                 written_in[register_number(function, instruction->operands[j])] = run;
-        run += ir_effect(instruction) == IR_EFFECT_LEAVES;
+        run += ir_leaves(instruction);
     }
 }
 
@@ -67,7 +67,7 @@ static bool sweep(Liveness *liveness)
     bool changed = false;
     for (uint32_t i = code->count; i-- > 0;) {
         const IrInstruction *instruction = &code->items[i];
-        if (ir_effect(instruction) == IR_EFFECT_LEAVES)
+        if (ir_leaves(instruction))
             memset(liveness->now, 0, size);
         set_operand_bits(liveness, instruction->operands, 0, instruction->result_count, false);
         IR_EACH_OPERAND (operand, instruction)
@@ -96,7 +96,7 @@ bool liveness_compute(Liveness *liveness, Pass *pass)
     uint64_t edges = 0;
     bool loops = false;
     for (uint32_t i = 0; i < code->count; i++) {
-        edges += ir_effect(&code->items[i]) == IR_EFFECT_LEAVES;
+        edges += ir_leaves(&code->items[i]);
         IR_EACH_OPERAND (operand, &code->items[i]) {
             if (operand->kind != IR_LABEL)
                 continue;
@@ -155,7 +155,7 @@ static void close_all_but(Liveness *liveness, const uint64_t *kept, uint32_t sta
 void liveness_arrive(Liveness *liveness, uint32_t index)
 {
     const IrInstruction *instruction = &liveness->pass->function->code.items[index];
-    if (ir_effect(instruction) != IR_EFFECT_LEAVES)
+    if (!ir_leaves(instruction))
         return;
     /* What a jump's target needs would only be opened again. */
     bool jumps = instruction->operation == IR_JUMP;

@@ -70,7 +70,7 @@ static inline uint32_t first_source(const IrInstruction *instruction)
 
 static inline bool is_conditional_jump(const IrInstruction *instruction)
 {
-    return instruction->operation >= IR_JUMP_EQUAL && instruction->operation <= IR_JUMP_OTHER_KIND;
+    return ir_is(instruction->operation, IR_IS_TEST);
 }
 
 static inline void delete_instruction(IrInstruction *instruction)

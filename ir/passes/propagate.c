@@ -63,7 +63,8 @@ static const IrInstruction *definition_of(const Propagation *state, IrOperand op
     if (known->written_at == 0 || known->written_at < state->label_at)
         return NULL;
     const IrInstruction *definition = &state->function->code.items[known->written_at - 1];
-    if (definition->operation == IR_NOTHING || definition->operation > IR_LESS_EQUAL)
+    if (definition->operation == IR_NOTHING ||
+        !ir_is(definition->operation, IR_IS_MOVE | IR_IS_INTEGER | IR_IS_COMPARISON))
         return NULL;
     for (uint32_t i = 1; i < definition->operand_count; i++)
         if (!unchanged_since(state, definition->operands[i], known->written_at))
@@ -130,8 +131,8 @@ static bool leaves_unchanged(IrOperation operation, IrOperand right)
         return is_integer(right, 1);
     if (operation == IR_AND)
         return is_integer(right, -1);
-    return is_integer(right, 0) && (operation == IR_ADD || operation == IR_SUBTRACT ||
-                                    (operation >= IR_OR && operation <= IR_SHIFT_RIGHT_LOGICAL));
+    return is_integer(right, 0) && ir_is(operation, IR_IS_INTEGER) && operation != IR_REMAINDER &&
+           operation != IR_MINIMUM && operation != IR_MAXIMUM;
 }
 
 static bool is_commutative(IrOperation operation)
@@ -165,7 +166,8 @@ static void fold_test(Propagation *state, IrInstruction *jump)
 {
     IrOperand *operands = jump->operands;
     const IrInstruction *comparison = definition_of(state, operands[0]);
-    if (comparison && comparison->operation >= IR_EQUAL && jump->operation <= IR_JUMP_NOT_EQUAL &&
+    if (comparison && ir_is(comparison->operation, IR_IS_COMPARISON) &&
+        (jump->operation == IR_JUMP_EQUAL || jump->operation == IR_JUMP_NOT_EQUAL) &&
         is_integer(operands[1], 0)) {
         IrOperation test = ir_jump_for(comparison->operation);
         jump->operation = (uint8_t)(jump->operation == IR_JUMP_EQUAL ? ir_opposite_jump(test) : test);
@@ -202,9 +204,9 @@ static void fold(Propagation *state, IrInstruction *instruction)
 {
     IrOperation operation = instruction->operation;
     const IrOperand *operands = instruction->operands;
-    if (operation >= IR_ADD && operation <= IR_FLOAT_TO_INTEGER) {
+    if (ir_is(operation, IR_IS_ARITHMETIC)) {
         fold_arithmetic(state, instruction);
-    } else if (operation >= IR_JUMP_EQUAL && operation <= IR_JUMP_NOT_BELOW) {
+    } else if (ir_is(operation, IR_IS_INTEGER_TEST)) {
         fold_test(state, instruction);
     } else if (operation == IR_JUMP_SAME_TEXT || operation == IR_JUMP_OTHER_TEXT) {
         if (operands[0].kind == IR_TEXT && operands[1].kind == IR_TEXT)
@@ -234,7 +236,7 @@ static bool makes_value(const IrInstruction *instruction, Made *made)
     const IrOperand *operands = instruction->operands;
     if (operation == IR_TABLE_SET && operands[1].kind == IR_INTEGER && operands[1].value >= 0)
         *made = (Made){IR_TABLE_GET, operands[2], operands[0], operands[1]};
-    else if (operation == IR_TABLE_GET || (operation >= IR_ADD && operation <= IR_REMAINDER))
+    else if (operation == IR_TABLE_GET || ir_is(operation, IR_IS_INTEGER))
         *made = (Made){operation, operands[0], operands[1], operands[2]};
     else
         return false;
@@ -274,9 +276,9 @@ static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t
 static void note_table_writes(Propagation *state, const IrInstruction *instruction, uint32_t time)
 {
     IrOperation operation = instruction->operation;
-    if (ir_effect(instruction) == IR_EFFECT_PURE || operation < IR_TABLE_SET || operation == IR_TABLE_LOAD)
+    if (!(ir_operations[operation].effects & IR_WRITES_TABLES))
         return;
-    bool has_table = operation <= IR_KEY_ADD;
+    bool has_table = ir_is(operation, IR_IS_TABLE);
     if (has_table && instruction->operands[instruction->result_count].kind == IR_TABLE)
         state->table_written_at[bucket_of(instruction->operands[instruction->result_count])] = time;
     else
@@ -285,7 +287,7 @@ static void note_table_writes(Propagation *state, const IrInstruction *instructi
 
 static void note_writes(Propagation *state, const IrInstruction *instruction, uint32_t time)
 {
-    if (ir_effect(instruction) == IR_EFFECT_CALLS || instruction->operation == IR_STORE)
+    if (ir_operations[instruction->operation].effects & IR_WRITES_ITEMS)
         state->memory_at = time;
     for (uint32_t i = 0; i < instruction->result_count; i++) {
         IrOperand result = instruction->operands[i];

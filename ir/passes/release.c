@@ -31,7 +31,8 @@ static bool reads_appended(const IrInstruction *instruction, const bool *appende
 static bool leaves_register_full(const IrInstruction *instruction)
 {
     IrOperation operation = instruction->operation;
-    return operation == IR_BUILTIN || (operation >= IR_TABLE_APPEND && operation <= IR_TEXT_COMPARE);
+    return ir_is(operation, IR_IS_BUILTIN | IR_IS_TEXT | IR_IS_TABLE) && operation != IR_TABLE_SET &&
+           !(ir_operations[operation].effects & IR_BRANCHES);
 }
 
 void pass_release_early(Pass *pass)

@@ -83,7 +83,7 @@ void pass_compact(Pass *pass)
         places[i] = kept;
         entered |= targets[i];
         if (instruction->operation == IR_NOTHING) {
-            bool after_pure = !entered && ir_effect(&code->items[kept - 1]) == IR_EFFECT_PURE;
+            bool after_pure = !entered && ir_is_pure(&code->items[kept - 1]);
             if (!instruction->weight || (!targets[i + 1] && give_weight(instruction, instruction + 1)) ||
                 (after_pure && give_weight(instruction, &code->items[kept - 1])))
                 continue;

@@ -10,15 +10,8 @@ enum {
     CALLEE_TYPE
 };
 
-static const Builtin builtins[] = {
-#define X(function, name, fewest, most) {name, cob_builtin_##function, fewest, most},
-    COB_BUILTINS(X)
-#undef X
-#define X(upper, lower) {"get." #lower, cob_builtin_get_##lower, 1, 5},
-        COB_READERS(X)
-#undef X
-            {0},
-};
+#define READER_ROW(upper, lower) BUILTIN_ROW(cob_builtin_get_##lower, "get." #lower, 1, 5, IR_ANY_EFFECT)
+static const Builtin builtins[] = {COB_BUILTINS(BUILTIN_ROW) COB_READERS(READER_ROW){0}};
 
 static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
 {

@@ -244,7 +244,7 @@ static Value call_host(Model *model, const char *name, const Value *arguments, u
     return answer;
 }
 
-static Value call_foreign(Model *model, const Value *arguments, uint32_t count)
+static BUILTIN(call_foreign)
 {
     const Foreign *foreign = find_foreign(model, arguments[0]);
     if (foreign->call)
@@ -254,4 +254,5 @@ static Value call_foreign(Model *model, const Value *arguments, uint32_t count)
     return call_host(model, foreign->name, arguments + 1, count - 1);
 }
 
-const Builtin common_builtins[] = {{FOREIGN_BUILTIN, call_foreign, 1, IR_MOST_PARAMETERS}, {0}};
+const Builtin common_builtins[] = {{FOREIGN_BUILTIN, call_foreign, 1, IR_MOST_PARAMETERS, IR_ANY_EFFECT},
+                                   {0}};

@@ -1,10 +1,6 @@
 #include "runtime/erm/builtins/builtins.h"
 
-static const Builtin builtins[] = {
-#define ENTRY(name, fewest, most) {#name, erm_builtin_##name, fewest, most},
-    ERM_BUILTINS(ENTRY)
-#undef ENTRY
-        {0}};
+static const Builtin builtins[] = {ERM_BUILTINS(BUILTIN_ROW){0}};
 
 const Dialect erm_dialect = {
     .frontend = &erm_frontend,

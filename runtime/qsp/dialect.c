@@ -6,12 +6,7 @@ enum {
     DEFAULT_TIMER_INTERVAL = 500
 };
 
-static const Builtin builtins[] = {
-#define X(name, fewest, most) {#name, qsp_do_##name, fewest, most},
-    QSP_BUILTINS(X)
-#undef X
-        {0},
-};
+static const Builtin builtins[] = {QSP_BUILTINS(BUILTIN_ROW){0}};
 
 static bool find_slot(const Code *code, Slice name, uint32_t *slot)
 {

@@ -28,6 +28,15 @@ static uint32_t below(Generator *generator, uint32_t limit)
     return (uint32_t)(generator->state >> 33) % limit;
 }
 
+static IrOperation any_operation(Generator *generator, IrOperationClass classes)
+{
+    for (;;) {
+        IrOperation operation = below(generator, IR_OPERATION_COUNT);
+        if (ir_is(operation, classes))
+            return operation;
+    }
+}
+
 static IrOperand any_integer(Generator *generator)
 {
     static const int32_t notable[] = {0, 0, 0, 1, 1, 2, 2, 3, 4, 7, 8, -1, -2, 1000003, INT32_MAX, INT32_MIN};
@@ -123,7 +132,7 @@ static void tame(Generator *generator, IrOperation operation, IrOperand *operand
 {
     const char *letters = ir_operations[operation].operands;
     uint32_t table = letters[0] != 's';
-    if ((operation >= IR_TABLE_GET && operation <= IR_KEY_ADD) || operation == IR_UNDO_HIDE) {
+    if (ir_is(operation, IR_IS_TABLE) || operation == IR_UNDO_HIDE) {
         operands[table] = below(generator, 4)
                               ? generator->tables[below(generator, 2)]
                               : ir_binary(generator->builder, IR_AND, operands[table], ir_integer(3));
@@ -273,11 +282,12 @@ static void emit_table_idiom(Generator *generator)
     uint32_t choice = below(generator, 4);
     IR_EMIT(builder, choice < 2 ? IR_TABLE_GET : IR_TABLE_FIND, read, table, item);
     if (choice == 0)
-        IR_EMIT(builder, IR_JUMP_EQUAL + below(generator, 6), read, any_integer(generator),
+        IR_EMIT(builder, any_operation(generator, IR_IS_SIGNED_TEST), read, any_integer(generator),
                 forward_label(generator));
     else if (choice == 1)
         IR_EMIT(builder, IR_TABLE_SET, table, item,
-                ir_binary(builder, IR_ADD + below(generator, 2), read, source(generator, IR_CLASS_RAW)));
+                ir_binary(builder, below(generator, 2) ? IR_ADD : IR_SUBTRACT, read,
+                          source(generator, IR_CLASS_RAW)));
     else if (choice == 2)
         IR_EMIT(builder, IR_TABLE_LOAD, place(generator, IR_CLASS_RAW), read, item, forward_label(generator));
     else
@@ -310,15 +320,10 @@ static void emit_item_traffic(Generator *generator)
         if (choice >= 3 && choice < 7 && !ir_same(value, item))
             IR_EMIT(builder, IR_TABLE_SET, table, item, value);
         if (choice == 7)
-            emit_operation(generator, IR_TABLE_SET + below(generator, IR_KEY_ADD - IR_TABLE_SET + 1));
+            emit_operation(generator, any_operation(generator, IR_IS_TABLE));
         IrOperand sum = place(generator, IR_CLASS_RAW);
         IR_EMIT(builder, IR_XOR, sum, sum, value);
     }
-}
-
-static IrOperation operation_between(Generator *generator, IrOperation first, IrOperation last)
-{
-    return (IrOperation)(first + below(generator, last - first + 1));
 }
 
 static void emit_statement(Generator *generator)
@@ -337,16 +342,16 @@ static void emit_statement(Generator *generator)
     else if (choice < 18)
         emit_operation(generator, IR_MOVE);
     else if (choice < 32)
-        emit_operation(generator, operation_between(generator, IR_ADD, IR_AND));
+        emit_operation(generator, choice < 22 ? IR_ADD : any_operation(generator, IR_IS_INTEGER));
     else if (choice < 40)
-        emit_operation(generator, operation_between(generator, IR_OR, IR_FLOAT_TO_INTEGER));
+        emit_operation(generator, any_operation(generator, IR_IS_ARITHMETIC));
     else if (choice < 52)
         emit_operation(generator,
-                       operation_between(generator, IR_JUMP, choice < 46 ? IR_JUMP_NOT_EQUAL : IR_SWITCH));
+                       choice < 44 ? IR_JUMP_NOT_EQUAL : any_operation(generator, IR_IS_JUMP | IR_IS_TEST));
     else if (choice < 68)
-        emit_operation(generator, operation_between(generator, IR_LOAD, IR_TEXT_COMPARE));
+        emit_operation(generator, any_operation(generator, IR_IS_RANGE | IR_IS_TABLE | IR_IS_TEXT));
     else if (choice < 71)
-        emit_operation(generator, operation_between(generator, IR_UNDO_MARK, IR_UNDO_TO));
+        emit_operation(generator, any_operation(generator, IR_IS_UNDO));
     else if (choice < 82)
         emit_call(generator);
     else if (choice < 95)

@@ -137,3 +137,23 @@ Test(operations, the_manual_has_the_current_table)
                        "docs/ir.md should hold:\n%s", text);
     heap_destroy(heap);
 }
+
+Test(operations, released_numbers_never_change)
+{
+    Heap *heap = heap_create(NULL, NULL, 0);
+    Buffer names = {0};
+    for (int number = 0; number < 73; number++)
+        buffer_format(heap, &names, "%s ", ir_operations[number].name);
+    cr_expect_str_eq(
+        buffer_finish(heap, &names).bytes,
+        "NOTHING MOVE ADD SUBTRACT MULTIPLY DIVIDE REMAINDER AND OR XOR SHIFT_LEFT SHIFT_RIGHT "
+        "SHIFT_RIGHT_LOGICAL MINIMUM MAXIMUM EQUAL NOT_EQUAL LESS GREATER_EQUAL GREATER LESS_EQUAL "
+        "ADD_CLAMPED SUBTRACT_CLAMPED MULTIPLY_CLAMPED SCALE_CLAMPED FLOAT_ADD FLOAT_SUBTRACT FLOAT_MULTIPLY "
+        "FLOAT_DIVIDE FLOAT_COMPARE INTEGER_TO_FLOAT FLOAT_TO_INTEGER JUMP JUMP_EQUAL JUMP_NOT_EQUAL "
+        "JUMP_LESS JUMP_GREATER_EQUAL JUMP_GREATER JUMP_LESS_EQUAL JUMP_BELOW JUMP_NOT_BELOW JUMP_SAME_TEXT "
+        "JUMP_OTHER_TEXT JUMP_KIND JUMP_OTHER_KIND SWITCH LOAD STORE TABLE_GET TABLE_GET_TEXT TABLE_SET "
+        "TABLE_LOAD TABLE_STORE TABLE_LENGTH TABLE_FIND TABLE_APPEND KEY_FIND KEY_ADD JOIN APPEND "
+        "TEXT_LENGTH TEXT_COMPARE CALL CALL_INDIRECT BUILTIN RETURN UNDO_MARK UNDO_SAVE UNDO_HIDE "
+        "UNDO_REVEAL UNDO_TO UNWIND TRAP ");
+    heap_destroy(heap);
+}

@@ -79,7 +79,7 @@ static int32_t emit_binary(Rig *rig, IrOperation operation, const IrOperand *ope
 {
     ir_emit(&rig->builder, operation,
             (IrOperand[]){operands[0], operands[1], operands[2], ir_integer(values[2])},
-            operation >= IR_ADD_CLAMPED ? 4 : 3);
+            ir_is(operation, IR_IS_CLAMPED) ? 4 : 3);
     RIG_NOTE(rig, operands[0]);
     return ir_evaluate(operation, values);
 }
@@ -96,8 +96,10 @@ static int32_t emit_test(Rig *rig, IrOperation operation, const IrOperand *opera
 
 Test(arithmetic, every_handler_agrees_with_the_folder)
 {
-    for (int operation = IR_ADD; operation <= IR_MULTIPLY_CLAMPED; operation++)
-        try_every_shape(operation, emit_binary);
-    for (int operation = IR_JUMP_EQUAL; operation <= IR_JUMP_NOT_BELOW; operation++)
-        try_every_shape(operation, emit_test);
+    for (int operation = 0; operation < IR_OPERATION_COUNT; operation++)
+        if (ir_is(operation, IR_IS_INTEGER | IR_IS_COMPARISON | IR_IS_CLAMPED) &&
+            operation != IR_SCALE_CLAMPED)
+            try_every_shape(operation, emit_binary);
+        else if (ir_is(operation, IR_IS_INTEGER_TEST))
+            try_every_shape(operation, emit_test);
 }

@@ -21,7 +21,7 @@ void rig_describe(Heap *heap, Buffer *output, Value value)
     }
 }
 
-static Value note(Model *model, const Value *arguments, uint32_t count)
+static BUILTIN(note)
 {
     for (uint32_t i = 0; i < count; i++) {
         buffer_append(model->heap, &model->notes, model->notes.count ? SLICE(" ") : SLICE(""));
@@ -30,30 +30,32 @@ static Value note(Model *model, const Value *arguments, uint32_t count)
     return integer_value(++model->note_count);
 }
 
-static Value wait_once(Model *model, const Value *arguments, uint32_t count)
+static BUILTIN(wait_once)
 {
     vm_wait(model->vm);
     return count ? value_retain(arguments[0]) : NO_VALUE;
 }
 
-static Value fail(Model *model, const Value *arguments, uint32_t count)
+static BUILTIN(fail)
 {
     return vm_fail(model->vm, "test", "failed with %d", count ? value_integer(arguments[0]) : 0);
 }
 
-static Value unwind(Model *model, const Value *arguments, uint32_t count)
+static BUILTIN(unwind)
 {
     note(model, arguments, count);
     return vm_unwind(model->vm);
 }
 
-static Value make_tuple(Model *model, const Value *arguments, uint32_t count)
+static BUILTIN(make_tuple)
 {
     return tuple_from_values(model->vm->heap, arguments, count);
 }
 
-const Builtin rig_builtins[] = {{"note", note, 0, 255},   {"wait", wait_once, 0, 1},   {"fail", fail, 0, 1},
-                                {"unwind", unwind, 0, 1}, {"tuple", make_tuple, 0, 9}, {0}};
+const Builtin rig_builtins[] = {
+    {"note", note, 0, 255, IR_USES_MODEL}, {"wait", wait_once, 0, 1, IR_SUSPENDS},
+    {"fail", fail, 0, 1, IR_FAILS},        {"unwind", unwind, 0, 1, IR_USES_MODEL | IR_SUSPENDS},
+    {"tuple", make_tuple, 0, 9, IR_PURE},  {0}};
 
 Rig rig_begin(void)
 {

@@ -99,6 +99,9 @@ static inline Handler variant3(Handler first, Shaped a, Shaped b, Shaped c, uint
     return (Handler)(first + (a.shape * middle_shapes + b.shape) * SOURCE_SHAPES + c.shape);
 }
 
+/* In a table by operation, the first handler of a family. */
+#define FAMILY_OF(operation, first) [IR_##operation] = HANDLER_##first,
+
 /* Only a declared table's handle is known to be good; another constant goes through scratch register 0. */
 Shaped shaped_table(Emitter *emitter, IrOperand table);
 Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination, IrOperand left,

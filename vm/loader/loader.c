@@ -100,9 +100,9 @@ static void select_instruction(Emitter *emitter)
         return;
     if (operation == IR_MOVE) {
         emit_move(emitter, instruction->operands[0], instruction->operands[1]);
-    } else if (operation < IR_JUMP) {
+    } else if (ir_is(operation, IR_IS_ARITHMETIC)) {
         select_arithmetic(emitter);
-    } else if (operation < IR_SWITCH) {
+    } else if (operation == IR_JUMP || ir_is(operation, IR_IS_TEST)) {
         select_jump(emitter);
     } else if (operation == IR_SWITCH) {
         select_switch(emitter);
@@ -148,8 +148,7 @@ static const char *survey_function(Emitter *emitter)
 /* One counter serves a stretch of instructions with no way in or out. */
 static void emit_counter(Emitter *emitter)
 {
-    if (emitter->counter && !emitter->targets[emitter->index] &&
-        ir_effect(in_hand(emitter) - 1) == IR_EFFECT_PURE)
+    if (emitter->counter && !emitter->targets[emitter->index] && ir_is_pure(in_hand(emitter) - 1))
         return;
     bool follows_prologue = emitter->index == 0 && emitter->last_label != emitter->emitted.count;
     emitter->counter = 0;

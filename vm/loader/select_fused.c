@@ -3,9 +3,8 @@
 #include "ir/code/arithmetic.h"
 #include "vm/loader/emitter.h"
 
-enum {
-    STEP_VARIANTS = PLACE_SHAPES * SOURCE_SHAPES * SOURCE_SHAPES
-};
+#define STEP_FAMILY(unused, test) FAMILY_OF(JUMP##test, STEP##test##_FFF)
+static const Handler steps[IR_OPERATION_COUNT] = {EACH_TEST(STEP_FAMILY, , )};
 
 /* Whether `source` is the result of `maker`, and nothing else needs that. */
 static bool consumes(const IrInstruction *maker, IrOperand source)
@@ -15,7 +14,7 @@ static bool consumes(const IrInstruction *maker, IrOperand source)
 
 static bool is_signed_test(const IrInstruction *instruction)
 {
-    return instruction->operation >= IR_JUMP_EQUAL && instruction->operation <= IR_JUMP_LESS_EQUAL;
+    return ir_is(instruction->operation, IR_IS_SIGNED_TEST);
 }
 
 /* What the instruction adds to its first source, or an absent operand. */
@@ -37,9 +36,9 @@ static bool fuse_step(Emitter *emitter, const IrInstruction *add, const IrInstru
     Shaped counter = shaped(emitter, operands[0]);
     Shaped by = shaped(emitter, step);
     Shaped limit = shaped(emitter, test->operands[1]);
-    Handler first = (Handler)(HANDLER_STEP_EQUAL_FFF + (test->operation - IR_JUMP_EQUAL) * STEP_VARIANTS);
     emitter->index++;
-    Instruction *instruction = emit(emitter, variant3(first, counter, by, limit, SOURCE_SHAPES));
+    Instruction *instruction =
+        emit(emitter, variant3(steps[test->operation], counter, by, limit, SOURCE_SHAPES));
     instruction->a = counter.value;
     instruction->b = by.value;
     instruction->c = limit.value;
@@ -112,10 +111,12 @@ static bool as_stretch(const IrInstruction *test, uint32_t *lowest, uint32_t *co
 {
     uint32_t constant = (uint32_t)test->operands[1].value;
     uint32_t bottom = (uint32_t)INT32_MIN;
-    const uint32_t starts[] = {constant, constant + 1, bottom, constant, constant + 1, bottom};
-    const uint32_t ends[] = {constant + 1, constant, constant, bottom, bottom, constant + 1};
-    *lowest = starts[test->operation - IR_JUMP_EQUAL];
-    *count = ends[test->operation - IR_JUMP_EQUAL] - *lowest;
+    const uint32_t starts[IR_OPERATION_COUNT] = {
+        [IR_JUMP_EQUAL] = constant,       [IR_JUMP_NOT_EQUAL] = constant + 1,
+        [IR_JUMP_LESS] = bottom,          [IR_JUMP_GREATER_EQUAL] = constant,
+        [IR_JUMP_GREATER] = constant + 1, [IR_JUMP_LESS_EQUAL] = bottom};
+    *lowest = starts[test->operation];
+    *count = starts[ir_opposite_jump(test->operation)] - *lowest;
     return test->operands[1].kind == IR_INTEGER && *count != 0;
 }
 
@@ -220,13 +221,12 @@ bool select_fused(Emitter *emitter)
 {
     const IrInstruction *first = in_hand(emitter);
     const IrInstruction *second = first + 1;
-    if (!emitter->module->optimised || ir_effect(first) != IR_EFFECT_PURE ||
-        emitter->targets[emitter->index + 1])
+    if (!emitter->module->optimised || !ir_is_pure(first) || emitter->targets[emitter->index + 1])
         return false;
-    if (first->operation >= IR_TABLE_GET)
+    if (ir_is(first->operation, IR_IS_TABLE))
         return fuse_item_test(emitter, first, second) || fuse_item_add(emitter, first, second) ||
                fuse_found_item(emitter, first, second);
-    return first->operation >= IR_ADD && first->operation <= IR_AND &&
+    return ir_is(first->operation, IR_IS_INTEGER) &&
            (fuse_step(emitter, first, second) || fuse_count_down(emitter, first, second) ||
             fuse_bit_test(emitter, first, second) || fuse_multiply_add(emitter, first, second) ||
             fuse_sum_to_item(emitter, first, second));

@@ -2,10 +2,10 @@
 #include "vm/loader/emitter.h"
 #include "vm/store/key.h"
 
-enum {
-    BINARY_VARIANTS = PLACE_SHAPES * PLACE_SHAPES * SOURCE_SHAPES,
-    TEST_VARIANTS = PLACE_SHAPES * SOURCE_SHAPES
-};
+#define BINARY_FAMILY(unused, name) FAMILY_OF(name, name##_FFF)
+#define TEST_FAMILY(unused, name) FAMILY_OF(name, name##_FF)
+static const Handler families[IR_OPERATION_COUNT] = {EACH_BINARY(BINARY_FAMILY, ) EACH_TEST(
+    TEST_FAMILY, , JUMP) TEST_FAMILY(, JUMP_BELOW) TEST_FAMILY(, JUMP_NOT_BELOW)};
 
 Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination, IrOperand left,
                          IrOperand right)
@@ -44,14 +44,13 @@ void select_arithmetic(Emitter *emitter)
     const IrInstruction *instruction = in_hand(emitter);
     const IrOperand *operands = instruction->operands;
     IrOperation operation = instruction->operation;
+    bool clamps = ir_is(operation, IR_IS_CLAMPED);
     if ((operation == IR_DIVIDE || operation == IR_REMAINDER) && operands[2].kind == IR_INTEGER &&
         operands[2].value > 1) {
         emit_constant_division(emitter, operation == IR_REMAINDER, operands);
-    } else if (operation <= IR_LESS_EQUAL ||
-               (operation <= IR_MULTIPLY_CLAMPED && operands[3].kind == IR_INTEGER)) {
-        Handler first = (Handler)(HANDLER_ADD_FFF + (operation - IR_ADD) * BINARY_VARIANTS);
-        emit_binary(emitter, first, operands[0], operands[1], operands[2])->e =
-            operation > IR_LESS_EQUAL ? operands[3].value : 0;
+    } else if (families[operation] && (!clamps || operands[3].kind == IR_INTEGER)) {
+        emit_binary(emitter, families[operation], operands[0], operands[1], operands[2])->e =
+            clamps ? operands[3].value : 0;
     } else {
         Instruction *evaluate = emit(emitter, HANDLER_EVALUATE);
         evaluate->second = general(emitter, operands[0]);
@@ -62,15 +61,12 @@ void select_arithmetic(Emitter *emitter)
 
 static void emit_integer_test(Emitter *emitter, IrOperation test, const IrOperand *operands)
 {
-    static const IrOperation mirrored[] = {IR_JUMP_EQUAL,      IR_JUMP_NOT_EQUAL, IR_JUMP_GREATER,
-                                           IR_JUMP_LESS_EQUAL, IR_JUMP_LESS,      IR_JUMP_GREATER_EQUAL};
-    bool mirror = operands[0].kind == IR_INTEGER && test <= IR_JUMP_LESS_EQUAL;
+    bool mirror = operands[0].kind == IR_INTEGER && ir_is(test, IR_IS_SIGNED_TEST);
     if (mirror)
-        test = mirrored[test - IR_JUMP_EQUAL];
+        test = ir_mirrored_jump(test);
     Shaped x = shaped_place(emitter, operands[mirror]);
     Shaped y = shaped(emitter, operands[!mirror]);
-    Instruction *jump = emit(
-        emitter, variant2((Handler)(HANDLER_JUMP_EQUAL_FF + (test - IR_JUMP_EQUAL) * TEST_VARIANTS), x, y));
+    Instruction *jump = emit(emitter, variant2(families[test], x, y));
     jump->a = x.value;
     jump->b = y.value;
     set_label(emitter, operands[2]);
@@ -83,9 +79,9 @@ void select_jump(Emitter *emitter)
     if (operation == IR_JUMP) {
         emit(emitter, HANDLER_JUMP);
         set_label(emitter, operands[0]);
-    } else if (operation <= IR_JUMP_NOT_BELOW) {
+    } else if (ir_is(operation, IR_IS_INTEGER_TEST)) {
         emit_integer_test(emitter, operation, operands);
-    } else if (operation <= IR_JUMP_OTHER_TEXT) {
+    } else if (operation == IR_JUMP_SAME_TEXT || operation == IR_JUMP_OTHER_TEXT) {
         Instruction *test =
             emit(emitter, operation == IR_JUMP_SAME_TEXT ? HANDLER_JUMP_SAME_TEXT : HANDLER_JUMP_OTHER_TEXT);
         test->first = general(emitter, operands[0]);

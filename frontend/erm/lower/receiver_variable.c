@@ -55,6 +55,10 @@ static IrOperand truncated(ErmLowering *lowering, IrOperand value)
 
 static IrOperand float_operation(ErmLowering *lowering, ErmMode mode, IrOperand left, IrOperand right)
 {
+    static const IrOperation operations[] = {[ERM_ADD] = IR_FLOAT_ADD,
+                                             [ERM_SUBTRACT] = IR_FLOAT_SUBTRACT,
+                                             [ERM_MULTIPLY] = IR_FLOAT_MULTIPLY,
+                                             [ERM_DIVIDE] = IR_FLOAT_DIVIDE};
     if (mode < ERM_ADD || mode > ERM_REMAINDER)
         return right;
     if (mode >= ERM_DIVIDE)
@@ -62,8 +66,7 @@ static IrOperand float_operation(ErmLowering *lowering, ErmMode mode, IrOperand 
                             NO_POSITION);
     if (mode == ERM_REMAINDER)
         return normalised(lowering, ERM_RAW(lowering, "float_remainder", left, right));
-    return normalised(lowering,
-                      erm_binary(lowering, (IrOperation)(IR_FLOAT_ADD + (mode - ERM_ADD)), left, right));
+    return normalised(lowering, erm_binary(lowering, operations[mode], left, right));
 }
 
 /* target = target `mode` source, for numbers of either type. `rounding` may be NULL. */

@@ -280,7 +280,11 @@ void erm_modify(ErmLowering *lowering, ErmMode mode, IrOperand result, IrOperand
 
 static IrOperation comparison_of(ErmMode mode)
 {
-    return (IrOperation)(IR_EQUAL + (mode - ERM_EQUAL));
+    static const IrOperation comparisons[] = {
+        [ERM_EQUAL] = IR_EQUAL,     [ERM_NOT_EQUAL] = IR_NOT_EQUAL,
+        [ERM_LESS] = IR_LESS,       [ERM_GREATER_EQUAL] = IR_GREATER_EQUAL,
+        [ERM_GREATER] = IR_GREATER, [ERM_LESS_EQUAL] = IR_LESS_EQUAL};
+    return comparisons[mode];
 }
 
 bool erm_deliver(ErmLowering *lowering, const ErmOperand *parameter, IrOperand value, IrOperand held)

@@ -91,7 +91,11 @@ static QspValue lower_legacy_format(QspLowering *lowering, QspExpression *format
 
 static IrOperation comparison_for(QspWord word)
 {
-    return (IrOperation)(IR_EQUAL + (word - QSP_WORD_EQUAL));
+    static const IrOperation comparisons[] = {
+        [QSP_WORD_EQUAL] = IR_EQUAL,     [QSP_WORD_NOT_EQUAL] = IR_NOT_EQUAL,
+        [QSP_WORD_LESS] = IR_LESS,       [QSP_WORD_GREATER_EQUAL] = IR_GREATER_EQUAL,
+        [QSP_WORD_GREATER] = IR_GREATER, [QSP_WORD_LESS_EQUAL] = IR_LESS_EQUAL};
+    return comparisons[word];
 }
 
 /* Makes two values into two numbers that compare as they do. */

@@ -64,10 +64,12 @@ static void emit_operation(WolfLowering *lowering, IrOperand result, Sum sum, in
         [WOLF_PLUS] = IR_ADD,         [WOLF_MINUS] = IR_SUBTRACT, [WOLF_TIMES] = IR_MULTIPLY,
         [WOLF_MODULO] = IR_REMAINDER, [WOLF_BIT_AND] = IR_AND,    [WOLF_BIT_OR] = IR_OR,
         [WOLF_BIT_XOR] = IR_XOR};
+    static const IrOperation clamped[] = {
+        [WOLF_PLUS] = IR_ADD_CLAMPED, [WOLF_MINUS] = IR_SUBTRACT_CLAMPED, [WOLF_TIMES] = IR_MULTIPLY_CLAMPED};
     if (sum.operation <= WOLF_MINUS && wolf_is_constant(sum.b, 0)) {
         emit_clamp(lowering, result, sum.a, limit);
     } else if (sum.operation <= WOLF_TIMES && limit != WRAPS) {
-        EMIT((IrOperation)(IR_ADD_CLAMPED + sum.operation), result, sum.a, sum.b, ir_integer(limit));
+        EMIT(clamped[sum.operation], result, sum.a, sum.b, ir_integer(limit));
     } else if (sum.operation == WOLF_OVER) {
         emit_divide(lowering, result, sum.a, sum.b, limit);
     } else {

@@ -54,7 +54,7 @@ static inline CobChannel *channel_to_animate(Model *model, const CobUnit *unit, 
 }
 
 #define MOTION_BUILTIN(function, method, name, ...) \
-    COB_BUILTIN(function) \
+    BUILTIN(cob_builtin_##function) \
     { \
         CobUnit *unit = cob_running_unit(model); \
         CobChannel *channel = channel_to_animate(model, unit, name, arguments, count); \
@@ -99,12 +99,12 @@ static Value wait_for(Model *model, const char *name, const Value *arguments)
     return cob_block(model, COB_AWAITING_PIECE, COB_NEVER, number);
 }
 
-COB_FIXED_BUILTIN(wait_for_move)
+BUILTIN(cob_builtin_wait_for_move)
 {
     return wait_for(model, "wait-for-move", arguments);
 }
 
-COB_FIXED_BUILTIN(wait_for_turn)
+BUILTIN(cob_builtin_wait_for_turn)
 {
     return wait_for(model, "wait-for-turn", arguments);
 }
@@ -127,19 +127,19 @@ static Value set_hidden(Model *model, const Value *arguments, bool hidden)
     return NO_VALUE;
 }
 
-COB_FIXED_BUILTIN(show)
+BUILTIN(cob_builtin_show)
 {
     return set_hidden(model, arguments, false);
 }
 
-COB_FIXED_BUILTIN(hide)
+BUILTIN(cob_builtin_hide)
 {
     return set_hidden(model, arguments, true);
 }
 
 /* These only advise the renderer, so without one nothing is left undone. */
 #define DRAWING_BUILTIN(function, name) \
-    COB_BUILTIN(function) \
+    BUILTIN(cob_builtin_##function) \
     { \
         offer_piece(model, name, arguments, count); \
         return NO_VALUE; \
@@ -159,12 +159,12 @@ static Value piece_effect(Model *model, const char *name, const Value *arguments
     return NO_VALUE;
 }
 
-COB_FIXED_BUILTIN(emit_sfx)
+BUILTIN(cob_builtin_emit_sfx)
 {
     return piece_effect(model, "emit-sfx", arguments);
 }
 
-COB_FIXED_BUILTIN(explode)
+BUILTIN(cob_builtin_explode)
 {
     return piece_effect(model, "explode", arguments);
 }
@@ -180,7 +180,7 @@ static Value leave_to_host(Model *model, const char *name, const Value *argument
 }
 
 #define HOST_BUILTIN(function, name) \
-    COB_BUILTIN(function) \
+    BUILTIN(cob_builtin_##function) \
     { \
         return leave_to_host(model, name, arguments, count); \
     }
@@ -192,7 +192,7 @@ HOST_BUILTIN(is_carrying, "is-carrying")
 HOST_BUILTIN(carrier, "carrier")
 
 /* The arguments go to LUA0 and on. Then LUA0 says whether Lua ran, and its results follow. */
-COB_BUILTIN(lua)
+BUILTIN(cob_builtin_lua)
 {
     Value shown[2 + COB_LUA_VALUES] = {integer_value(cob_running_unit(model)->id)}, answer = NO_VALUE;
     memcpy(shown + 1, arguments, count * sizeof *arguments);

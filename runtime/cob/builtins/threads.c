@@ -141,7 +141,7 @@ static uint32_t launch(Model *model, const Value *arguments, uint32_t count)
     return slot_of(unit, child);
 }
 
-COB_BUILTIN(start_script)
+BUILTIN(cob_builtin_start_script)
 {
     if (launch(model, arguments, count) == NO_CHILD && model->vm->signal == SIGNAL_NONE)
         model_warn(
@@ -151,7 +151,7 @@ COB_BUILTIN(start_script)
     return NO_VALUE;
 }
 
-COB_BUILTIN(call_script)
+BUILTIN(cob_builtin_call_script)
 {
     uint32_t child = NO_CHILD;
     if (cob_thread_of(model->state, model->vm->task)->task) {
@@ -168,7 +168,7 @@ COB_BUILTIN(call_script)
     return cob_block(model, COB_AWAITING_CHILD, COB_NEVER, child);
 }
 
-COB_FIXED_BUILTIN(sleep)
+BUILTIN(cob_builtin_sleep)
 {
     CobGame *game = model->state;
     const Task *task = model->vm->task;
@@ -196,7 +196,7 @@ static Value kill_self(Model *model)
     return vm_unwind(model->vm);
 }
 
-COB_FIXED_BUILTIN(signal)
+BUILTIN(cob_builtin_signal)
 {
     CobGame *game = model->state;
     CobUnit *unit = cob_running_unit(model);
@@ -217,15 +217,14 @@ COB_FIXED_BUILTIN(signal)
     return NO_VALUE;
 }
 
-COB_FIXED_BUILTIN(set_signal_mask)
+BUILTIN(cob_builtin_set_signal_mask)
 {
     *running_mask(model) = value_integer(arguments[0]);
     return NO_VALUE;
 }
 
-COB_FIXED_BUILTIN(end_thread)
+BUILTIN(cob_builtin_end_thread)
 {
-    (void)arguments;
     const CobGame *game = model->state;
     model_warn(model, "cob-unknown-opcode", "%s ends the thread here, at code that it does not know",
                game->spring ? "Spring" : "TA");

@@ -242,7 +242,7 @@ int32_t cob_read_value(CobGame *game, const CobUnit *unit, int32_t index)
     return read_any(game, unit, index, 0, 0);
 }
 
-COB_BUILTIN(get)
+BUILTIN(cob_builtin_get)
 {
     if (model->has_host) {
         const Value zero = integer_value(0);
@@ -262,7 +262,7 @@ COB_BUILTIN(get)
 
 /* For a constant index. A host or a given value sends it the general way. */
 #define X(upper, lower) \
-    COB_BUILTIN(get_##lower) \
+    BUILTIN(cob_builtin_get_##lower) \
     { \
         CobGame *game = model->state; \
         if (UNLIKELY(model->has_host || (game->given_readers >> COB_READ_##upper & 1))) \
@@ -285,7 +285,7 @@ static bool keeps(const CobGame *game, const CobValue *known, int32_t index, int
     return !game->spring || index != BUGGER_OFF;
 }
 
-COB_FIXED_BUILTIN(set)
+BUILTIN(cob_builtin_set)
 {
     CobGame *game = model->state;
     Value shown[] = {NO_VALUE, arguments[0], arguments[1]}, answer;
@@ -305,14 +305,14 @@ COB_FIXED_BUILTIN(set)
 }
 
 /* With the bounds the wrong way round there is nothing to draw from. */
-COB_FIXED_BUILTIN(rand)
+BUILTIN(cob_builtin_rand)
 {
     int32_t low = value_integer(arguments[0]), high = value_integer(arguments[1]);
     return integer_value(low < high ? vm_random_between(model->vm, low, high) : low);
 }
 
 /* Given the divisor, which is 0, or -1 under the lowest integer; and whether the remainder was wanted. */
-COB_FIXED_BUILTIN(bad_division)
+BUILTIN(cob_builtin_bad_division)
 {
     const CobGame *game = model->state;
     if (value_integer(arguments[0]) != 0)

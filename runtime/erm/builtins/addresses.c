@@ -62,7 +62,7 @@ int32_t erm_text_address(Model *model, Value text, const ErmArray *array, int32_
     return FIRST_POINTER + (int32_t)number * POINTER_SIZE;
 }
 
-ERM_BUILTIN(text_address)
+BUILTIN(erm_builtin_text_address)
 {
     return integer_value(erm_text_address(model, arguments[0], NULL, -1));
 }

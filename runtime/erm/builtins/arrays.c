@@ -81,7 +81,7 @@ static int32_t take_automatic_id(Model *model)
     return id;
 }
 
-ERM_BUILTIN(array_create)
+BUILTIN(erm_builtin_array_create)
 {
     int32_t id = value_integer(arguments[0]);
     int32_t size = value_integer(arguments[1]);
@@ -102,7 +102,7 @@ ERM_BUILTIN(array_create)
     return integer_value(id);
 }
 
-ERM_BUILTIN(array_delete)
+BUILTIN(erm_builtin_array_delete)
 {
     ErmState *state = erm_state(model);
     if (count && value_integer(arguments[0]) == AUTOMATIC_ID)
@@ -117,7 +117,7 @@ ERM_BUILTIN(array_delete)
     return ERM_DONE;
 }
 
-ERM_BUILTIN(array_size)
+BUILTIN(erm_builtin_array_size)
 {
     const ErmArray *array = erm_find_array(model, value_integer(arguments[0]));
     return integer_value(array ? (int32_t)erm_items(model, array)->count : -1);
@@ -132,7 +132,7 @@ static ErmArray *need_array(Model *model, Value id)
     return array;
 }
 
-ERM_BUILTIN(array_resize)
+BUILTIN(erm_builtin_array_resize)
 {
     const ErmArray *array = need_array(model, arguments[0]);
     if (!array)
@@ -143,7 +143,7 @@ ERM_BUILTIN(array_resize)
     return ERM_DONE;
 }
 
-ERM_BUILTIN(array_fact)
+BUILTIN(erm_builtin_array_fact)
 {
     ErmArray *array = need_array(model, arguments[0]);
     if (!array)
@@ -175,7 +175,7 @@ static bool need_item(Model *model, const Value *arguments, ErmItems *item)
     return item->first < size;
 }
 
-ERM_BUILTIN(array_index)
+BUILTIN(erm_builtin_array_index)
 {
     ErmItems item;
     return need_item(model, arguments, &item) ? integer_value((int32_t)item.first) : NO_VALUE;
@@ -187,7 +187,7 @@ static Value wrong_type(Model *model, const ErmArray *array)
                     array->is_text ? "strings, not numbers" : "numbers, not strings");
 }
 
-ERM_BUILTIN(array_get)
+BUILTIN(erm_builtin_array_get)
 {
     ErmItems item;
     if (!need_item(model, arguments, &item))
@@ -200,7 +200,7 @@ ERM_BUILTIN(array_get)
 
 /* The id, the index, whether the value is a string, the value, and whether a number may be a string's
  * address. */
-ERM_BUILTIN(array_set)
+BUILTIN(erm_builtin_array_set)
 {
     ErmItems item;
     if (!need_item(model, arguments, &item))
@@ -219,7 +219,7 @@ ERM_BUILTIN(array_set)
 }
 
 /* Of a string, that is the address of its characters. */
-ERM_BUILTIN(item_address)
+BUILTIN(erm_builtin_item_address)
 {
     ErmItems item;
     if (!need_item(model, arguments, &item))

@@ -4,79 +4,70 @@
 
 #include "runtime/erm/model/model.h"
 
-/* The name, and the fewest and most arguments. */
-#define ERM_BUILTINS(ENTRY) \
+/* clang-format off */
+#define ERM_BUILTINS(X) \
     /* scopes.c */ \
-    ENTRY(fault, 1, 8) \
-    ENTRY(enter, 1, 1) \
-    ENTRY(leave, 0, 0) \
-    ENTRY(clear_global_y, 0, 0) \
-    ENTRY(temporary, 1, 1) \
-    ENTRY(pass_text, 2, 2) \
-    ENTRY(drop, 1, 1) \
-    ENTRY(text_at, 2, 2) \
-    ENTRY(set_text_at, 2, 2) \
-    ENTRY(append_text_at, 2, 2) \
+    X(erm_builtin_fault, "fault", 1, 8, IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_enter, "enter", 1, 1, IR_CHANGES_CELLS | IR_CHANGES_SLOTS | IR_USES_MODEL) \
+    X(erm_builtin_leave, "leave", 0, 0, IR_CHANGES_STORE | IR_USES_MODEL) \
+    X(erm_builtin_clear_global_y, "clear_global_y", 0, 0, IR_CHANGES_CELLS) \
+    X(erm_builtin_temporary, "temporary", 1, 1, IR_USES_MODEL) \
+    X(erm_builtin_pass_text, "pass_text", 2, 2, IR_READS_STORE | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_drop, "drop", 1, 1, IR_USES_MODEL) \
+    X(erm_builtin_text_at, "text_at", 2, 2, IR_READS_STORE | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_set_text_at, "set_text_at", 2, 2, IR_CHANGES_SLOTS | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_append_text_at, "append_text_at", 2, 2, IR_CHANGES_SLOTS | IR_USES_MODEL | IR_FAILS) \
     /* named.c */ \
-    ENTRY(named_integer, 1, 1) \
-    ENTRY(named_text, 1, 1) \
-    ENTRY(set_named_integer, 2, 2) \
-    ENTRY(set_named_text, 2, 2) \
-    ENTRY(append_named_text, 2, 2) \
-    ENTRY(delete_named, 0, 1) \
-    ENTRY(constant, 1, 1) \
-    ENTRY(has_constant, 1, 1) \
+    X(erm_builtin_named_integer, "named_integer", 1, 1, IR_READS_CELLS | IR_USES_MODEL) \
+    X(erm_builtin_named_text, "named_text", 1, 1, IR_READS_SLOTS | IR_USES_MODEL) \
+    X(erm_builtin_set_named_integer, "set_named_integer", 2, 2, IR_CHANGES_CELLS | IR_USES_MODEL) \
+    X(erm_builtin_set_named_text, "set_named_text", 2, 2, IR_CHANGES_SLOTS | IR_USES_MODEL) \
+    X(erm_builtin_append_named_text, "append_named_text", 2, 2, IR_CHANGES_SLOTS | IR_USES_MODEL) \
+    X(erm_builtin_delete_named, "delete_named", 0, 1, IR_CHANGES_CELLS | IR_CHANGES_SLOTS | IR_USES_MODEL) \
+    X(erm_builtin_constant, "constant", 1, 1, IR_PURE) \
+    X(erm_builtin_has_constant, "has_constant", 1, 1, IR_PURE) \
     /* numbers.c */ \
-    ENTRY(normalise, 1, 1) \
-    ENTRY(float_remainder, 2, 2) \
-    ENTRY(round, 2, 2) \
-    ENTRY(float_text, 1, 1) \
-    ENTRY(integer_text, 2, 2) \
-    ENTRY(parse_integer, 1, 1) \
-    ENTRY(parse_float, 1, 1) \
-    ENTRY(random, 2, 2) \
-    ENTRY(unseeded_random, 2, 2) \
-    ENTRY(seed, 1, 1) \
+    X(erm_builtin_normalise, "normalise", 1, 1, IR_PURE) \
+    X(erm_builtin_float_remainder, "float_remainder", 2, 2, IR_PURE) \
+    X(erm_builtin_round, "round", 2, 2, IR_PURE) X(erm_builtin_float_text, "float_text", 1, 1, IR_PURE) \
+    X(erm_builtin_integer_text, "integer_text", 2, 2, IR_PURE) \
+    X(erm_builtin_parse_integer, "parse_integer", 1, 1, IR_PURE) \
+    X(erm_builtin_parse_float, "parse_float", 1, 1, IR_PURE) \
+    X(erm_builtin_random, "random", 2, 2, IR_USES_MODEL) \
+    X(erm_builtin_unseeded_random, "unseeded_random", 2, 2, IR_USES_MODEL) \
+    X(erm_builtin_seed, "seed", 1, 1, IR_USES_MODEL) \
     /* strings.c */ \
-    ENTRY(substring, 3, 3) \
-    ENTRY(word, 2, 2) \
-    ENTRY(first_filled, 1, 1) \
-    ENTRY(last_filled, 1, 1) \
-    ENTRY(contains, 2, 2) \
-    ENTRY(first_byte, 1, 1) \
-    ENTRY(with_character, 3, 3) \
+    X(erm_builtin_substring, "substring", 3, 3, IR_PURE) X(erm_builtin_word, "word", 2, 2, IR_PURE) \
+    X(erm_builtin_first_filled, "first_filled", 1, 1, IR_PURE) \
+    X(erm_builtin_last_filled, "last_filled", 1, 1, IR_PURE) \
+    X(erm_builtin_contains, "contains", 2, 2, IR_PURE) \
+    X(erm_builtin_first_byte, "first_byte", 1, 1, IR_PURE) \
+    X(erm_builtin_with_character, "with_character", 3, 3, IR_PURE) \
     /* interpolation.c */ \
-    ENTRY(interpolate, 1, 1) \
-    ENTRY(translate, 1, 32) \
-    ENTRY(colour, 0, 0) \
+    X(erm_builtin_interpolate, "interpolate", 1, 1, IR_READS_STORE | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_translate, "translate", 1, 32, IR_PURE) \
+    X(erm_builtin_colour, "colour", 0, 0, IR_ANY_EFFECT) \
     /* arrays.c */ \
-    ENTRY(array_create, 4, 4) \
-    ENTRY(array_delete, 0, 1) \
-    ENTRY(array_size, 1, 1) \
-    ENTRY(array_resize, 2, 2) \
-    ENTRY(array_fact, 2, 2) \
-    ENTRY(array_index, 2, 2) \
-    ENTRY(array_get, 3, 3) \
-    ENTRY(array_set, 5, 5) \
-    ENTRY(item_address, 2, 2) \
+    X(erm_builtin_array_create, "array_create", 4, 4, IR_CHANGES_TABLES | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_array_delete, "array_delete", 0, 1, IR_CHANGES_TABLES | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_array_size, "array_size", 1, 1, IR_READS_TABLES | IR_USES_MODEL) \
+    X(erm_builtin_array_resize, "array_resize", 2, 2, IR_CHANGES_TABLES | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_array_fact, "array_fact", 2, 2, IR_READS_TABLES | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_array_index, "array_index", 2, 2, IR_READS_TABLES | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_array_get, "array_get", 3, 3, IR_READS_TABLES | IR_USES_MODEL | IR_FAILS) \
+    X(erm_builtin_array_set, "array_set", 5, 5, IR_ANY_EFFECT) \
+    X(erm_builtin_item_address, "item_address", 2, 2, IR_READS_TABLES | IR_USES_MODEL | IR_FAILS) \
     /* addresses.c */ \
-    ENTRY(text_address, 1, 1) \
+    X(erm_builtin_text_address, "text_address", 1, 1, IR_ANY_EFFECT) \
     /* game.c */ \
-    ENTRY(game, 3, 3 + ERM_MOST_SELECTORS + ERM_MOST_SERVICE_PARAMETERS + 1) \
+    X(erm_builtin_game, "game", 3, 3 + ERM_MOST_SELECTORS + ERM_MOST_SERVICE_PARAMETERS + 1, IR_ANY_EFFECT) \
     /* dialogs.c */ \
-    ENTRY(message, 2, 2) \
-    ENTRY(show, 1, 1) \
-    ENTRY(announce, 1, 1 + ERM_MOST_PARAMETERS) \
-    ENTRY(choose, 1, ERM_MOST_PARAMETERS) \
-    ENTRY(input, 1, 1)
+    X(erm_builtin_message, "message", 2, 2, IR_ANY_EFFECT) X(erm_builtin_show, "show", 1, 1, IR_ANY_EFFECT) \
+    X(erm_builtin_announce, "announce", 1, 1 + ERM_MOST_PARAMETERS, IR_ANY_EFFECT) \
+    X(erm_builtin_choose, "choose", 1, ERM_MOST_PARAMETERS, IR_ANY_EFFECT) \
+    X(erm_builtin_input, "input", 1, 1, IR_ANY_EFFECT)
+/* clang-format on */
 
-#define ERM_BUILTIN(name) \
-    Value erm_builtin_##name(Model *model __attribute__((unused)), \
-                             const Value *arguments __attribute__((unused)), \
-                             uint32_t count __attribute__((unused)))
-
-#define ENTRY(name, fewest, most) ERM_BUILTIN(name);
-ERM_BUILTINS(ENTRY)
-#undef ENTRY
+ERM_BUILTINS(DECLARE_BUILTIN)
 
 #endif

@@ -27,7 +27,7 @@ static CommandReply offer_named(Model *model, const Value *arguments, uint32_t c
 }
 
 /* IF:M and IF:L, which a host may show in its own way. */
-ERM_BUILTIN(message)
+BUILTIN(erm_builtin_message)
 {
     Value reply = NO_VALUE;
     if (offer_named(model, arguments, count, &reply) == COMMAND_DECLINED)
@@ -36,21 +36,21 @@ ERM_BUILTIN(message)
     return NO_VALUE;
 }
 
-ERM_BUILTIN(show)
+BUILTIN(erm_builtin_show)
 {
     if (value_units(arguments[0]).length)
         print_line(model, arguments[0]);
     return NO_VALUE;
 }
 
-ERM_BUILTIN(announce)
+BUILTIN(erm_builtin_announce)
 {
     offer_named(model, arguments, count, NULL);
     return NO_VALUE;
 }
 
 /* Offers the captions that are not empty. Gives the number of the chosen one among them all, or 0. */
-ERM_BUILTIN(choose)
+BUILTIN(erm_builtin_choose)
 {
     Value offered[ERM_MOST_PARAMETERS] = {arguments[0]};
     uint32_t numbers[ERM_MOST_PARAMETERS] = {0};
@@ -78,7 +78,7 @@ ERM_BUILTIN(choose)
 }
 
 /* A dialog with no label for its field has no field. */
-ERM_BUILTIN(input)
+BUILTIN(erm_builtin_input)
 {
     if (!value_units(arguments[0]).length)
         return empty_string_value();

@@ -143,7 +143,7 @@ static ErmOutcome run_headless(Model *model, const ErmGameCall *call)
     return outcome;
 }
 
-ERM_BUILTIN(game)
+BUILTIN(erm_builtin_game)
 {
     Units name = value_units(arguments[1]);
     ErmGameCall call = {.traits = (uint32_t)value_integer(arguments[0]),

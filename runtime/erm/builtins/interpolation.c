@@ -198,7 +198,7 @@ Value erm_interpolate(Model *model, Slice text)
     return result;
 }
 
-ERM_BUILTIN(interpolate)
+BUILTIN(erm_builtin_interpolate)
 {
     Buffer text = {0};
     string_append_bytes(model->heap, &text, arguments[0]);
@@ -207,7 +207,7 @@ ERM_BUILTIN(interpolate)
     return result;
 }
 
-ERM_BUILTIN(colour)
+BUILTIN(erm_builtin_colour)
 {
     return string_from_bytes(model->heap, colour_name(model));
 }
@@ -231,7 +231,7 @@ static void put_argument(Model *model, Value *output, Units name, const Value *p
 }
 
 /* A key, then pairs of a name and its value; the translation holds @name@. */
-ERM_BUILTIN(translate)
+BUILTIN(erm_builtin_translate)
 {
     Buffer *key = &erm_state(model)->key;
     key->count = 0;

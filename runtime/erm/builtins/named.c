@@ -50,19 +50,19 @@ Value *erm_named_text(Model *model, ErmNamed *named)
     return named->slot == ERM_NOWHERE ? &named->text : &model->vm->slots[named->slot];
 }
 
-ERM_BUILTIN(named_integer)
+BUILTIN(erm_builtin_named_integer)
 {
     ErmNamed *named = find_named(model, arguments[0], false);
     return integer_value(named ? *erm_named_integer(model, named) : 0);
 }
 
-ERM_BUILTIN(named_text)
+BUILTIN(erm_builtin_named_text)
 {
     ErmNamed *named = find_named(model, arguments[0], false);
     return erm_as_text(named ? *erm_named_text(model, named) : NO_VALUE);
 }
 
-ERM_BUILTIN(set_named_integer)
+BUILTIN(erm_builtin_set_named_integer)
 {
     ErmNamed *named = find_named(model, arguments[0], value_integer(arguments[1]) != 0);
     if (named)
@@ -70,7 +70,7 @@ ERM_BUILTIN(set_named_integer)
     return NO_VALUE;
 }
 
-ERM_BUILTIN(set_named_text)
+BUILTIN(erm_builtin_set_named_text)
 {
     ErmNamed *named = find_named(model, arguments[0], value_units(arguments[1]).length != 0);
     if (named)
@@ -78,7 +78,7 @@ ERM_BUILTIN(set_named_text)
     return NO_VALUE;
 }
 
-ERM_BUILTIN(append_named_text)
+BUILTIN(erm_builtin_append_named_text)
 {
     Value *text = erm_named_text(model, find_named(model, arguments[0], true));
     erm_charge_text(model, value_units(*text).length / 8 + value_units(arguments[1]).length);
@@ -92,7 +92,7 @@ static void clear_named(Model *model, ErmNamed *named)
     value_replace(model->heap, erm_named_text(model, named), NO_VALUE);
 }
 
-ERM_BUILTIN(delete_named)
+BUILTIN(erm_builtin_delete_named)
 {
     ErmState *state = erm_state(model);
     if (count) {
@@ -118,13 +118,13 @@ static const MapEntry *find_constant(Model *model, Value name)
     return map_find(&state->data->constants, buffer_slice(&state->key));
 }
 
-ERM_BUILTIN(constant)
+BUILTIN(erm_builtin_constant)
 {
     const MapEntry *entry = find_constant(model, arguments[0]);
     return integer_value(entry ? (int32_t)entry->number : 0);
 }
 
-ERM_BUILTIN(has_constant)
+BUILTIN(erm_builtin_has_constant)
 {
     return integer_value(find_constant(model, arguments[0]) != NULL);
 }

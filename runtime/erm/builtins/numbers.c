@@ -17,13 +17,13 @@ static Value float_value(float value)
     return integer_value(float_to_bits(value));
 }
 
-ERM_BUILTIN(normalise)
+BUILTIN(erm_builtin_normalise)
 {
     float value = float_argument(arguments[0]);
     return float_value(isnan(value) ? 0 : isinf(value) ? copysignf(LARGEST_FLOAT, value) : value);
 }
 
-ERM_BUILTIN(float_remainder)
+BUILTIN(erm_builtin_float_remainder)
 {
     double divisor = float_argument(arguments[1]);
     double quotient = float_argument(arguments[0]) / divisor;
@@ -31,7 +31,7 @@ ERM_BUILTIN(float_remainder)
 }
 
 /* ERA converts to 64 bits and keeps the low 32. */
-ERM_BUILTIN(round)
+BUILTIN(erm_builtin_round)
 {
     double value = float_argument(arguments[0]);
     int32_t direction = value_integer(arguments[1]);
@@ -55,7 +55,7 @@ void erm_append_float(Heap *heap, Buffer *output, float value)
                   (thousandths - fraction) / 1000, (int)fraction);
 }
 
-ERM_BUILTIN(float_text)
+BUILTIN(erm_builtin_float_text)
 {
     Buffer *text = &erm_state(model)->key;
     text->count = 0;
@@ -65,7 +65,7 @@ ERM_BUILTIN(float_text)
 }
 
 /* As itoa(): only base 10 has a sign. */
-ERM_BUILTIN(integer_text)
+BUILTIN(erm_builtin_integer_text)
 {
     int32_t given = value_integer(arguments[1]);
     uint32_t base = given < 2 ? 2 : given > 16 ? 16 : (uint32_t)given;
@@ -116,7 +116,7 @@ static Digits start_number(Model *model, Value text)
     return digits;
 }
 
-ERM_BUILTIN(parse_integer)
+BUILTIN(erm_builtin_parse_integer)
 {
     Digits digits = start_number(model, arguments[0]);
     bool negative = take_minus(&digits);
@@ -126,7 +126,7 @@ ERM_BUILTIN(parse_integer)
     return integer_value((int32_t)(negative ? 0 - value : value));
 }
 
-ERM_BUILTIN(parse_float)
+BUILTIN(erm_builtin_parse_float)
 {
     Digits digits = start_number(model, arguments[0]);
     bool negative = take_minus(&digits);
@@ -157,7 +157,7 @@ ERM_BUILTIN(parse_float)
 }
 
 /* The game's generator gives the lower bound where the bounds are the wrong way round. */
-ERM_BUILTIN(random)
+BUILTIN(erm_builtin_random)
 {
     int32_t lowest = value_integer(arguments[0]);
     int32_t highest = value_integer(arguments[1]);
@@ -165,7 +165,7 @@ ERM_BUILTIN(random)
 }
 
 /* VR:T has a generator of its own, so that it does not disturb a sequence that VR:R has seeded. */
-ERM_BUILTIN(unseeded_random)
+BUILTIN(erm_builtin_unseeded_random)
 {
     ErmState *state = erm_state(model);
     uint64_t seeded = model->vm->random_state;
@@ -176,7 +176,7 @@ ERM_BUILTIN(unseeded_random)
     return number;
 }
 
-ERM_BUILTIN(seed)
+BUILTIN(erm_builtin_seed)
 {
     vm_seed(model->vm, (uint32_t)value_integer(arguments[0]));
     return NO_VALUE;

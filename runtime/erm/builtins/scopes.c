@@ -27,7 +27,7 @@ Value erm_fail(Model *model, ErmFault fault, const char *format, ...)
     return NO_VALUE;
 }
 
-ERM_BUILTIN(fault)
+BUILTIN(erm_builtin_fault)
 {
     uint32_t fault = (uint32_t)value_integer(arguments[0]);
     Value message = string_join(model->heap, arguments + 1, count - 1);
@@ -132,20 +132,20 @@ void erm_rewind(Model *model, uint32_t depth)
         leave(model, false);
 }
 
-ERM_BUILTIN(enter)
+BUILTIN(erm_builtin_enter)
 {
     erm_enter(model, (uint32_t)value_integer(arguments[0]));
     return NO_VALUE;
 }
 
-ERM_BUILTIN(leave)
+BUILTIN(erm_builtin_leave)
 {
     if (erm_state(model)->scopes.count)
         leave(model, true);
     return NO_VALUE;
 }
 
-ERM_BUILTIN(clear_global_y)
+BUILTIN(erm_builtin_clear_global_y)
 {
     memset(erm_cells(model, ERM_STORE_GLOBAL_Y), 0, ERM_Y_COUNT * sizeof(int32_t));
     return NO_VALUE;
@@ -173,13 +173,13 @@ int32_t erm_add_temporary(Model *model, Value text)
     return ERM_FIRST_TEMPORARY + (int32_t)state->temporaries.count - 1;
 }
 
-ERM_BUILTIN(temporary)
+BUILTIN(erm_builtin_temporary)
 {
     return integer_value(erm_add_temporary(model, erm_as_text(arguments[0])));
 }
 
 /* It makes one temporary whatever the index, so that the caller knows how many to drop. */
-ERM_BUILTIN(pass_text)
+BUILTIN(erm_builtin_pass_text)
 {
     int32_t index = value_integer(arguments[0]);
     Value copy =
@@ -190,7 +190,7 @@ ERM_BUILTIN(pass_text)
     return integer_value(index > 0 ? index : temporary);
 }
 
-ERM_BUILTIN(drop)
+BUILTIN(erm_builtin_drop)
 {
     uint32_t held = erm_state(model)->temporaries.count;
     uint32_t dropped = (uint32_t)value_integer(arguments[0]);
@@ -241,12 +241,12 @@ Value erm_text_at_index(Model *model, int32_t index, bool has_locals)
                : string_from_bytes(model->heap, SLICE("STRING NOT FOUND"));
 }
 
-ERM_BUILTIN(text_at)
+BUILTIN(erm_builtin_text_at)
 {
     return erm_text_at_index(model, value_integer(arguments[0]), value_integer(arguments[1]));
 }
 
-ERM_BUILTIN(set_text_at)
+BUILTIN(erm_builtin_set_text_at)
 {
     Value *slot = erm_text_slot(model, value_integer(arguments[0]));
     if (!slot)
@@ -255,7 +255,7 @@ ERM_BUILTIN(set_text_at)
     return ERM_DONE;
 }
 
-ERM_BUILTIN(append_text_at)
+BUILTIN(erm_builtin_append_text_at)
 {
     Value *slot = erm_text_slot(model, value_integer(arguments[0]));
     if (!slot)

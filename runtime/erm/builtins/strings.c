@@ -22,7 +22,7 @@ Value erm_substring(Model *model, Units text, int64_t start, int64_t length)
     return string_from_units(model->heap, (Units){text.units + start, (size_t)length});
 }
 
-ERM_BUILTIN(substring)
+BUILTIN(erm_builtin_substring)
 {
     return erm_substring(model, value_units(arguments[0]), value_integer(arguments[1]),
                          value_integer(arguments[2]));
@@ -37,7 +37,7 @@ static size_t skip_run(Units text, size_t at, bool separators)
 }
 
 /* A string that starts with a separator has an empty word 0. */
-ERM_BUILTIN(word)
+BUILTIN(erm_builtin_word)
 {
     Units text = value_units(arguments[0]);
     int32_t number = value_integer(arguments[1]);
@@ -58,12 +58,12 @@ static Value filled_edge(Model *model, Value string, bool last)
     return integer_value((int32_t)(filled.units - text.units) + (last ? (int32_t)filled.length - 1 : 0));
 }
 
-ERM_BUILTIN(first_filled)
+BUILTIN(erm_builtin_first_filled)
 {
     return filled_edge(model, arguments[0], false);
 }
 
-ERM_BUILTIN(last_filled)
+BUILTIN(erm_builtin_last_filled)
 {
     return filled_edge(model, arguments[0], true);
 }
@@ -78,7 +78,7 @@ Value erm_map_letters(Model *model, Units text, const uint8_t *table)
     return mapped;
 }
 
-ERM_BUILTIN(contains)
+BUILTIN(erm_builtin_contains)
 {
     const uint8_t *small = erm_state(model)->data->small;
     Value whole = erm_map_letters(model, value_units(arguments[0]), small);
@@ -90,14 +90,14 @@ ERM_BUILTIN(contains)
     return integer_value(found);
 }
 
-ERM_BUILTIN(first_byte)
+BUILTIN(erm_builtin_first_byte)
 {
     Units text = value_units(arguments[0]);
     return integer_value(text.length ? text.units[0] : 0);
 }
 
 /* As in a C string: an empty character ends the text there, and one just past its end extends it. */
-ERM_BUILTIN(with_character)
+BUILTIN(erm_builtin_with_character)
 {
     Units text = value_units(arguments[0]);
     Units letter = value_units(arguments[2]);

@@ -43,7 +43,7 @@ static void copy_table(Model *model, int32_t to, int32_t from, QspRange range)
     }
 }
 
-QSP_BUILTIN(copyarr)
+BUILTIN(qsp_do_copyarr)
 {
     QspVariable to;
     QspVariable from;
@@ -57,7 +57,7 @@ QSP_BUILTIN(copyarr)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(unpackarr)
+BUILTIN(qsp_do_unpackarr)
 {
     QspVariable variable;
     const Tuple *tuple = qsp_items(arguments[1]);
@@ -67,7 +67,7 @@ QSP_BUILTIN(unpackarr)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(arrpack)
+BUILTIN(qsp_do_arrpack)
 {
     QspVariable variable;
     if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
@@ -125,7 +125,7 @@ static void sort_table(Model *model, Table *table, bool descending)
     heap_free(model->heap, items, 2 * (size_t)count * sizeof *items);
 }
 
-QSP_BUILTIN(sortarr)
+BUILTIN(qsp_do_sortarr)
 {
     static const char *const types[] = {"a number", "a text", "a tuple"};
     QspVariable variable;
@@ -175,7 +175,7 @@ static uint32_t find_item(Model *model, const Table *table, uint32_t first, uint
     return item < held || seeks_empty ? item : end;
 }
 
-QSP_BUILTIN(arrpos)
+BUILTIN(qsp_do_arrpos)
 {
     QspVariable variable;
     if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
@@ -230,12 +230,12 @@ static Value extreme(Model *model, const Value *arguments, uint32_t count, int d
     return best;
 }
 
-QSP_BUILTIN(min)
+BUILTIN(qsp_do_min)
 {
     return extreme(model, arguments, count, -1);
 }
 
-QSP_BUILTIN(max)
+BUILTIN(qsp_do_max)
 {
     return extreme(model, arguments, count, 1);
 }

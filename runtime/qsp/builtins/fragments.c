@@ -82,7 +82,7 @@ int32_t qsp_compile_text(Model *model, Value text, const char *name)
     return function || qsp_failed(model) ? function : add_function(model, cache, text, name, 0);
 }
 
-QSP_BUILTIN(compile)
+BUILTIN(qsp_do_compile)
 {
     vm_charge(model->vm, WORK_OF_CALLING);
     return integer_value(qsp_compile_text(model, arguments[0], NULL));

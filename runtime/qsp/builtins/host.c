@@ -57,24 +57,24 @@ static Value clear_window(Model *model, bool main)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(clear_main)
+BUILTIN(qsp_do_clear_main)
 {
     return clear_window(model, true);
 }
 
-QSP_BUILTIN(clear_status)
+BUILTIN(qsp_do_clear_status)
 {
     return clear_window(model, false);
 }
 
-QSP_BUILTIN(cmdclear)
+BUILTIN(qsp_do_cmdclear)
 {
     if (announce(model, "cmdclear", NULL, 0))
         value_replace(model->heap, &qsp_state(model)->input, NO_VALUE);
     return NO_VALUE;
 }
 
-QSP_BUILTIN(cls)
+BUILTIN(qsp_do_cls)
 {
     if (!announce(model, "cmdclear", NULL, 0))
         return NO_VALUE;
@@ -84,7 +84,7 @@ QSP_BUILTIN(cls)
     return clear_window(model, false);
 }
 
-QSP_BUILTIN(user_text)
+BUILTIN(qsp_do_user_text)
 {
     return value_retain(qsp_value_as(qsp_state(model)->input, QSP_TEXT));
 }
@@ -98,48 +98,48 @@ static Value show_panel(Model *model, const char *name, QspPanel panel, Value sh
     return NO_VALUE;
 }
 
-QSP_BUILTIN(showacts)
+BUILTIN(qsp_do_showacts)
 {
     return show_panel(model, "showacts", QSP_PANEL_ACTIONS, arguments[0]);
 }
 
-QSP_BUILTIN(showobjs)
+BUILTIN(qsp_do_showobjs)
 {
     return show_panel(model, "showobjs", QSP_PANEL_OBJECTS, arguments[0]);
 }
 
-QSP_BUILTIN(showstat)
+BUILTIN(qsp_do_showstat)
 {
     return show_panel(model, "showstat", QSP_PANEL_STATUS, arguments[0]);
 }
 
-QSP_BUILTIN(showinput)
+BUILTIN(qsp_do_showinput)
 {
     return show_panel(model, "showinput", QSP_PANEL_INPUT, arguments[0]);
 }
 
-QSP_BUILTIN(refint)
+BUILTIN(qsp_do_refint)
 {
     announce(model, "refint", NULL, 0);
     return NO_VALUE;
 }
 
-QSP_BUILTIN(msg)
+BUILTIN(qsp_do_msg)
 {
     return ask(model, "msg", arguments, count);
 }
 
-QSP_BUILTIN(exec)
+BUILTIN(qsp_do_exec)
 {
     return ask(model, "exec", arguments, count);
 }
 
-QSP_BUILTIN(view)
+BUILTIN(qsp_do_view)
 {
     return ask(model, "view", arguments, count);
 }
 
-QSP_BUILTIN(play)
+BUILTIN(qsp_do_play)
 {
     enum {
         LOUDEST = 100
@@ -150,12 +150,12 @@ QSP_BUILTIN(play)
     return qsp_is_blank_text(model, arguments[0]) ? NO_VALUE : ask(model, "play", sound, 2);
 }
 
-QSP_BUILTIN(close)
+BUILTIN(qsp_do_close)
 {
     return ask(model, "close", arguments, count);
 }
 
-QSP_BUILTIN(isplay)
+BUILTIN(qsp_do_isplay)
 {
     Value answer = qsp_is_blank_text(model, arguments[0]) ? NO_VALUE : ask(model, "isplay", arguments, count);
     bool playing = value_integer(answer) != 0;
@@ -168,7 +168,7 @@ static Value milliseconds(Value value)
     return integer_value(value_integer(value) < 0 ? 0 : value_integer(value));
 }
 
-QSP_BUILTIN(wait)
+BUILTIN(qsp_do_wait)
 {
     Value delay = milliseconds(arguments[0]);
     if (announce(model, "wait", &delay, 1))
@@ -176,7 +176,7 @@ QSP_BUILTIN(wait)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(settimer)
+BUILTIN(qsp_do_settimer)
 {
     Value interval = milliseconds(arguments[0]);
     if (announce(model, "settimer", &interval, 1))
@@ -184,7 +184,7 @@ QSP_BUILTIN(settimer)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(msecscount)
+BUILTIN(qsp_do_msecscount)
 {
     QspState *state = qsp_state(model);
     if (++state->clock_readings >= READINGS_IN_A_MILLISECOND) {
@@ -194,7 +194,7 @@ QSP_BUILTIN(msecscount)
     return integer_value(state->clock);
 }
 
-QSP_BUILTIN(input)
+BUILTIN(qsp_do_input)
 {
     Value answer = ask(model, "input", arguments, count);
     Value text = qsp_to_text(model, answer);
@@ -266,7 +266,7 @@ static void gather_menu(Model *model, Menu *menu, const Table *items, int32_t st
 }
 
 /* Gives the chosen item's location and number, or nothing. */
-QSP_BUILTIN(menu)
+BUILTIN(qsp_do_menu)
 {
     QspVariable variable;
     if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
@@ -286,7 +286,7 @@ QSP_BUILTIN(menu)
 }
 
 /* Gives the save's name if the host wants the game, and otherwise nothing. */
-QSP_BUILTIN(savegame)
+BUILTIN(qsp_do_savegame)
 {
     Value name = qsp_optional_path(model, arguments, count, 0);
     Value answer;
@@ -297,7 +297,7 @@ QSP_BUILTIN(savegame)
     return reply == COMMAND_ANSWERED ? value_retain(name) : NO_VALUE;
 }
 
-QSP_BUILTIN(savedata)
+BUILTIN(qsp_do_savedata)
 {
     Value save[] = {arguments[0], qsp_write_saved_game(model)};
     announce(model, "savedata", save, 2);
@@ -306,7 +306,7 @@ QSP_BUILTIN(savedata)
 }
 
 /* Gives 1 if the host gave a saved game, which is now in place, and otherwise nothing. */
-QSP_BUILTIN(opengame)
+BUILTIN(qsp_do_opengame)
 {
     Value name = qsp_optional_path(model, arguments, count, 0);
     Value data = ask(model, "opengame", &name, 1);

@@ -69,7 +69,7 @@ static int32_t find_action(Model *model, Value name)
 }
 
 /* (name, image, source, function) */
-QSP_BUILTIN(act)
+BUILTIN(qsp_do_act)
 {
     if (find_action(model, arguments[0]) >= 0)
         return NO_VALUE;
@@ -83,7 +83,7 @@ QSP_BUILTIN(act)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(delact)
+BUILTIN(qsp_do_delact)
 {
     QspState *state = qsp_state(model);
     int32_t index = find_action(model, arguments[0]);
@@ -97,20 +97,20 @@ QSP_BUILTIN(delact)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(cla)
+BUILTIN(qsp_do_cla)
 {
     qsp_clear_actions(model);
     return NO_VALUE;
 }
 
-QSP_BUILTIN(selact)
+BUILTIN(qsp_do_selact)
 {
     const QspState *state = qsp_state(model);
     return text_or_empty(state->selected_action < 0 ? NO_VALUE
                                                     : state->actions.items[state->selected_action].name);
 }
 
-QSP_BUILTIN(curacts)
+BUILTIN(qsp_do_curacts)
 {
     UnitBuffer code = {0};
     VECTOR_EACH (const QspAction, action, &qsp_state(model)->actions) {
@@ -124,7 +124,7 @@ QSP_BUILTIN(curacts)
 }
 
 /* The function that it is given, or else that of the selected action, or 0. */
-QSP_BUILTIN(chosen)
+BUILTIN(qsp_do_chosen)
 {
     const QspState *state = qsp_state(model);
     if (value_integer(arguments[0]) || state->selected_action < 0)
@@ -199,7 +199,7 @@ static Value finish_occasions(Model *model, Table *occasions)
     return tuple;
 }
 
-QSP_BUILTIN(addobj)
+BUILTIN(qsp_do_addobj)
 {
     const QspState *state = qsp_state(model);
     int32_t length = (int32_t)state->objects.count;
@@ -225,7 +225,7 @@ QSP_BUILTIN(addobj)
     return finish_occasions(model, &occasions);
 }
 
-QSP_BUILTIN(delobj)
+BUILTIN(qsp_do_delobj)
 {
     Value key = qsp_scratch_folded(model, value_units(arguments[0]));
     Table occasions = {0};
@@ -239,7 +239,7 @@ QSP_BUILTIN(delobj)
     return finish_occasions(model, &occasions);
 }
 
-QSP_BUILTIN(killobj)
+BUILTIN(qsp_do_killobj)
 {
     const QspState *state = qsp_state(model);
     Table occasions = {0};
@@ -255,7 +255,7 @@ QSP_BUILTIN(killobj)
     return finish_occasions(model, &occasions);
 }
 
-QSP_BUILTIN(modobj)
+BUILTIN(qsp_do_modobj)
 {
     Value key = qsp_scratch_folded(model, value_units(arguments[0]));
     QspObject *object;
@@ -268,7 +268,7 @@ QSP_BUILTIN(modobj)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(resetobj)
+BUILTIN(qsp_do_resetobj)
 {
     Value key = count ? qsp_scratch_folded(model, value_units(arguments[0])) : NO_VALUE;
     vm_charge(model->vm, qsp_state(model)->objects.count);
@@ -281,13 +281,13 @@ QSP_BUILTIN(resetobj)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(unselect)
+BUILTIN(qsp_do_unselect)
 {
     qsp_state(model)->selected_object = -1;
     return NO_VALUE;
 }
 
-QSP_BUILTIN(obj)
+BUILTIN(qsp_do_obj)
 {
     Value key = qsp_scratch_folded(model, value_units(arguments[0]));
     int32_t found = 0;
@@ -302,17 +302,17 @@ static Value object_name(const Model *model, uint32_t index)
     return text_or_empty(index < state->objects.count ? state->objects.items[index].name : NO_VALUE);
 }
 
-QSP_BUILTIN(selobj)
+BUILTIN(qsp_do_selobj)
 {
     return object_name(model, (uint32_t)qsp_state(model)->selected_object);
 }
 
-QSP_BUILTIN(getobj)
+BUILTIN(qsp_do_getobj)
 {
     return object_name(model, (uint32_t)value_integer(arguments[0]) - 1);
 }
 
-QSP_BUILTIN(countobj)
+BUILTIN(qsp_do_countobj)
 {
     return integer_value((int32_t)qsp_state(model)->objects.count);
 }
@@ -322,7 +322,7 @@ static int compare_keys(const void *a, const void *b)
     return string_compare(((const QspObject *)a)->key, ((const QspObject *)b)->key);
 }
 
-QSP_BUILTIN(curobjs)
+BUILTIN(qsp_do_curobjs)
 {
     Heap *heap = model->heap;
     const Units comma = QSP_UNITS(", ");

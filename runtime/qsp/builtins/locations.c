@@ -110,31 +110,31 @@ int32_t qsp_location_function(Model *model, Units name)
     return function_of(find_location(model, name));
 }
 
-QSP_BUILTIN(location)
+BUILTIN(qsp_do_location)
 {
     return integer_value(function_of(require_location(model, value_units(arguments[0]))));
 }
 
 /* A blank name ends a list of handlers. */
-QSP_BUILTIN(handler)
+BUILTIN(qsp_do_handler)
 {
     return qsp_is_blank_text(model, arguments[0]) ? integer_value(0)
                                                   : qsp_do_location(model, arguments, count);
 }
 
-QSP_BUILTIN(loc)
+BUILTIN(qsp_do_loc)
 {
     return integer_value(qsp_location_function(model, value_units(arguments[0])) != 0);
 }
 
-QSP_BUILTIN(desc)
+BUILTIN(qsp_do_desc)
 {
     Found found = require_location(model, value_units(arguments[0]));
     uint32_t description = found.entry ? found.entry->description : 0;
     return integer_value(description ? (int32_t)found.world->code->routines[description - 1]->number : 0);
 }
 
-QSP_BUILTIN(curloc)
+BUILTIN(qsp_do_curloc)
 {
     return value_retain(qsp_value_as(qsp_state(model)->location, QSP_TEXT));
 }
@@ -169,23 +169,23 @@ Value qsp_go(Model *model, Units name, const Value *arguments, uint32_t count, b
     return vm_unwind(model->vm);
 }
 
-QSP_BUILTIN(goto)
+BUILTIN(qsp_do_goto)
 {
     return qsp_go(model, value_units(arguments[0]), arguments + 1, count - 1, true);
 }
 
-QSP_BUILTIN(xgoto)
+BUILTIN(qsp_do_xgoto)
 {
     return qsp_go(model, value_units(arguments[0]), arguments + 1, count - 1, false);
 }
 
-QSP_BUILTIN(arrival_arguments)
+BUILTIN(qsp_do_arrival_arguments)
 {
     return value_retain(qsp_state(model)->destination_arguments);
 }
 
 /* Enters the location that GOTO was heading for, and gives its function; or gives 0. */
-QSP_BUILTIN(arrive)
+BUILTIN(qsp_do_arrive)
 {
     QspState *state = qsp_state(model);
     int32_t function = state->destination;

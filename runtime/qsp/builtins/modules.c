@@ -94,7 +94,7 @@ static QspModule *load_named(Model *model, Value name, bool is_library)
     return module;
 }
 
-QSP_BUILTIN(inclib)
+BUILTIN(qsp_do_inclib)
 {
     QspState *state = qsp_state(model);
     QspModule *library = load_named(model, arguments[0], true);
@@ -109,7 +109,7 @@ QSP_BUILTIN(inclib)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(freelib)
+BUILTIN(qsp_do_freelib)
 {
     QspState *state = qsp_state(model);
     state->included.count = 0;
@@ -118,7 +118,7 @@ QSP_BUILTIN(freelib)
     return NO_VALUE;
 }
 
-QSP_BUILTIN(openqst)
+BUILTIN(qsp_do_openqst)
 {
     QspState *state = qsp_state(model);
     QspModule *game = load_named(model, arguments[0], false);

@@ -232,7 +232,7 @@ static Value text_between(Model *model, Value text, const size_t bounds[2])
                              (Units){value_units(text).units + bounds[0], bounds[1] - bounds[0]});
 }
 
-QSP_BUILTIN(strcomp)
+BUILTIN(qsp_do_strcomp)
 {
     return integer_value(matches_whole(model, compile_pattern(model, arguments[1]), arguments[0]));
 }
@@ -243,14 +243,14 @@ static bool find_group(Model *model, const Value *arguments, uint32_t count, siz
                      qsp_number_or(arguments, count, 2, 0), 0, bounds);
 }
 
-QSP_BUILTIN(strfind)
+BUILTIN(qsp_do_strfind)
 {
     size_t bounds[2];
     return find_group(model, arguments, count, bounds) ? text_between(model, arguments[0], bounds)
                                                        : empty_string_value();
 }
 
-QSP_BUILTIN(strpos)
+BUILTIN(qsp_do_strpos)
 {
     size_t bounds[2];
     /* In 5.9 an empty text has no positions, even for a pattern that matches it. */
@@ -267,7 +267,7 @@ static bool may_go_on(Model *model, uint64_t work_at_start)
     return !qsp_failed(model);
 }
 
-QSP_BUILTIN(arrcomp)
+BUILTIN(qsp_do_arrcomp)
 {
     QspVariable variable;
     if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
@@ -285,7 +285,7 @@ QSP_BUILTIN(arrcomp)
     return integer_value(-1);
 }
 
-QSP_BUILTIN(scanstr)
+BUILTIN(qsp_do_scanstr)
 {
     QspVariable variable;
     const Pattern *pattern = qsp_find_variable(model, value_units(arguments[0]), true, &variable)

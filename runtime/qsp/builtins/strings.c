@@ -70,12 +70,12 @@ static Value substring(Model *model, Value whole, Units part)
     return string_from_units(model->heap, part);
 }
 
-QSP_BUILTIN(ucase)
+BUILTIN(qsp_do_ucase)
 {
     return qsp_folded(model, value_units(arguments[0]));
 }
 
-QSP_BUILTIN(lcase)
+BUILTIN(qsp_do_lcase)
 {
     Units text = value_units(arguments[0]);
     uint16_t *units;
@@ -84,14 +84,14 @@ QSP_BUILTIN(lcase)
     return lowered;
 }
 
-QSP_BUILTIN(trim)
+BUILTIN(qsp_do_trim)
 {
     Units text = value_units(arguments[0]);
     qsp_charge_scan(model, text.length);
     return substring(model, arguments[0], qsp_trim_for(text, qsp_state(model)->legacy));
 }
 
-QSP_BUILTIN(label)
+BUILTIN(qsp_do_label)
 {
     qsp_charge_scan(model, value_string(arguments[0])->length);
     return qsp_folded(model, qsp_trim(value_units(arguments[0])));
@@ -104,7 +104,7 @@ static size_t offset_of(int32_t place)
     return offset < 0 ? 0 : (size_t)offset;
 }
 
-QSP_BUILTIN(mid)
+BUILTIN(qsp_do_mid)
 {
     Units text = value_units(arguments[0]);
     size_t start = offset_of(value_integer(arguments[1]));
@@ -117,7 +117,7 @@ QSP_BUILTIN(mid)
     return substring(model, arguments[0], text);
 }
 
-QSP_BUILTIN(instr)
+BUILTIN(qsp_do_instr)
 {
     Units text = value_units(arguments[0]);
     Units sought = value_units(arguments[1]);
@@ -129,7 +129,7 @@ QSP_BUILTIN(instr)
     return integer_value(found + 1);
 }
 
-QSP_BUILTIN(replace)
+BUILTIN(qsp_do_replace)
 {
     Units text = value_units(arguments[0]);
     Units old = value_units(arguments[1]);
@@ -172,7 +172,7 @@ static int32_t random_near(Vm *vm, int32_t a, int32_t b, int32_t mean)
 }
 
 /* With no arguments it is RND. */
-QSP_BUILTIN(rand)
+BUILTIN(qsp_do_rand)
 {
     int32_t a = qsp_number_or(arguments, count, 0, 1000);
     int32_t b = qsp_number_or(arguments, count, 1, count && qsp_state(model)->legacy ? 0 : 1);
@@ -181,7 +181,7 @@ QSP_BUILTIN(rand)
     return integer_value(vm_random_between(model->vm, a, b));
 }
 
-QSP_BUILTIN(rgb)
+BUILTIN(qsp_do_rgb)
 {
     uint32_t colour = 0;
     for (uint32_t i = 0; i < 4; i++) {
@@ -192,7 +192,7 @@ QSP_BUILTIN(rgb)
     return integer_value((int32_t)colour);
 }
 
-QSP_BUILTIN(qspver)
+BUILTIN(qsp_do_qspver)
 {
     return string_from_units(model->heap, qsp_state(model)->legacy ? QSP_UNITS("5.7.0") : QSP_UNITS("5.9.5"));
 }

@@ -142,28 +142,28 @@ Value qsp_convert_value(Model *model, Value value, QspType type)
     return qsp_to_number(model, value, &number) ? integer_value(number) : mismatch(model, value);
 }
 
-QSP_BUILTIN(to_number)
+BUILTIN(qsp_do_to_number)
 {
     return qsp_convert_value(model, arguments[0], QSP_NUMBER);
 }
 
-QSP_BUILTIN(to_text)
+BUILTIN(qsp_do_to_text)
 {
     return qsp_to_text(model, arguments[0]);
 }
 
-QSP_BUILTIN(to_tuple)
+BUILTIN(qsp_do_to_tuple)
 {
     return qsp_convert_value(model, arguments[0], QSP_TUPLE);
 }
 
 /* What can be passed to another dialect or to C. */
-QSP_BUILTIN(to_scalar)
+BUILTIN(qsp_do_to_scalar)
 {
     return is_number(arguments[0]) ? arguments[0] : qsp_to_text(model, arguments[0]);
 }
 
-QSP_BUILTIN(truth)
+BUILTIN(qsp_do_truth)
 {
     Value value = arguments[0];
     return integer_value(value_integer(value) || value_string(value)->length || qsp_items(value)->count);
@@ -232,7 +232,7 @@ int qsp_compare(Model *model, Value a, Value b)
     return order_of(string_compare(a, b), 0);
 }
 
-QSP_BUILTIN(compare)
+BUILTIN(qsp_do_compare)
 {
     return integer_value(qsp_compare(model, arguments[0], arguments[1]));
 }
@@ -364,29 +364,29 @@ static Value calculate(Model *model, const Value *arguments, char sign)
     return result;
 }
 
-QSP_BUILTIN(add)
+BUILTIN(qsp_do_add)
 {
     if (is_number(arguments[0]) && is_number(arguments[1]))
         return integer_value(wrapping_add(value_integer(arguments[0]), value_integer(arguments[1])));
     return calculate(model, arguments, '+');
 }
 
-QSP_BUILTIN(subtract)
+BUILTIN(qsp_do_subtract)
 {
     return calculate(model, arguments, '-');
 }
 
-QSP_BUILTIN(multiply)
+BUILTIN(qsp_do_multiply)
 {
     return calculate(model, arguments, '*');
 }
 
-QSP_BUILTIN(divide)
+BUILTIN(qsp_do_divide)
 {
     return calculate(model, arguments, '/');
 }
 
-QSP_BUILTIN(concatenate)
+BUILTIN(qsp_do_concatenate)
 {
     if (!value_tuple(arguments[0]) && !value_tuple(arguments[1]))
         return join_two(model, arguments[0], arguments[1]);
@@ -403,12 +403,12 @@ QSP_BUILTIN(concatenate)
     return spliced;
 }
 
-QSP_BUILTIN(tuple)
+BUILTIN(qsp_do_tuple)
 {
     return qsp_make_tuple(model, arguments, count);
 }
 
-QSP_BUILTIN(item)
+BUILTIN(qsp_do_item)
 {
     const Tuple *tuple = qsp_items(arguments[0]);
     uint32_t index = (uint32_t)value_integer(arguments[1]);
@@ -416,7 +416,7 @@ QSP_BUILTIN(item)
 }
 
 /* What the last of several targets gets: its item, or a tuple of all those that are left. */
-QSP_BUILTIN(last_share)
+BUILTIN(qsp_do_last_share)
 {
     const Tuple *tuple = qsp_items(arguments[0]);
     uint32_t index = (uint32_t)value_integer(arguments[1]);
@@ -425,13 +425,13 @@ QSP_BUILTIN(last_share)
     return qsp_make_tuple(model, tuple->items + index, tuple->count - index);
 }
 
-QSP_BUILTIN(val)
+BUILTIN(qsp_do_val)
 {
     int32_t number;
     return integer_value(qsp_to_number(model, arguments[0], &number) ? number : 0);
 }
 
-QSP_BUILTIN(isnum)
+BUILTIN(qsp_do_isnum)
 {
     Value value = arguments[0];
     while (qsp_items(value)->count == 1)
@@ -443,7 +443,7 @@ QSP_BUILTIN(isnum)
                          (converts && (qsp_state(model)->legacy || qsp_trim(value_units(value)).length)));
 }
 
-QSP_BUILTIN(len)
+BUILTIN(qsp_do_len)
 {
     uint16_t digits[LONGEST_NUMBER];
     if (is_number(arguments[0]))

@@ -80,18 +80,18 @@ static int32_t item_of(Model *model, int32_t handle, Value index, bool adds)
     return item;
 }
 
-QSP_BUILTIN(item_length)
+BUILTIN(qsp_do_item_length)
 {
     Value item = table_get(vm_table(model->vm, value_integer(arguments[0])), value_integer(arguments[1]));
     return integer_value((int32_t)value_string(item)->length);
 }
 
-QSP_BUILTIN(find_key)
+BUILTIN(qsp_do_find_key)
 {
     return integer_value(item_of(model, value_integer(arguments[0]), arguments[1], false));
 }
 
-QSP_BUILTIN(add_key)
+BUILTIN(qsp_do_add_key)
 {
     return integer_value(item_of(model, value_integer(arguments[0]), arguments[1], true));
 }
@@ -163,27 +163,27 @@ void qsp_set_arguments(Model *model, Value tuple)
         store_in(model, variable, i, value_retain(items->items[i]));
 }
 
-QSP_BUILTIN(set_arguments)
+BUILTIN(qsp_do_set_arguments)
 {
     qsp_set_arguments(model, arguments[0]);
     return NO_VALUE;
 }
 
-QSP_BUILTIN(add_argument)
+BUILTIN(qsp_do_add_argument)
 {
     QspVariable variable = arguments_variable(model);
     store_in(model, variable, vm_table(model->vm, variable.values)->count, value_retain(arguments[0]));
     return NO_VALUE;
 }
 
-QSP_BUILTIN(set_result)
+BUILTIN(qsp_do_set_result)
 {
     if (arguments[0] != NO_VALUE)
         store_in(model, known_variable(model, QSP_UNITS("RESULT")), 0, value_retain(arguments[0]));
     return NO_VALUE;
 }
 
-QSP_BUILTIN(setvar)
+BUILTIN(qsp_do_setvar)
 {
     QspVariable variable;
     if (!qsp_find_variable(model, value_units(arguments[0]), true, &variable))
@@ -204,14 +204,14 @@ static Value named_item(Model *model, const Value *arguments, uint32_t count, Qs
                      count > 1 ? item_of(model, variable->values, arguments[1], false) : 0);
 }
 
-QSP_BUILTIN(arritem)
+BUILTIN(qsp_do_arritem)
 {
     QspVariable variable;
     Value item = named_item(model, arguments, count, &variable);
     return value_retain(qsp_value_as(item, variable.type));
 }
 
-QSP_BUILTIN(arrtype)
+BUILTIN(qsp_do_arrtype)
 {
     static const uint16_t prefixes[] = {[VALUE_INTEGER] = '#', [VALUE_STRING] = '$', [VALUE_TUPLE] = '%'};
     QspVariable variable;
@@ -219,7 +219,7 @@ QSP_BUILTIN(arrtype)
     return string_from_units(model->heap, (Units){&prefixes[value_kind(item)], item != NO_VALUE});
 }
 
-QSP_BUILTIN(arrsize)
+BUILTIN(qsp_do_arrsize)
 {
     QspVariable variable;
     if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
@@ -236,7 +236,7 @@ static void remove_item(Model *model, int32_t handle, int32_t item)
     table_remove(model->heap, table, (uint32_t)item);
 }
 
-QSP_BUILTIN(killvar)
+BUILTIN(qsp_do_killvar)
 {
     Vm *vm = model->vm;
     QspVariable variable;

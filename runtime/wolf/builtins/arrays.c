@@ -119,7 +119,7 @@ static bool find_place(Model *model, const Value *arguments, int32_t *x, int32_t
     return is_inside(model, *x, *y);
 }
 
-WOLF_BUILTIN(wolf_array_cell)
+BUILTIN(wolf_array_cell)
 {
     int32_t x;
     int32_t y;
@@ -128,7 +128,7 @@ WOLF_BUILTIN(wolf_array_cell)
     return number_in(model->vm, find_array(model->state, arguments[0]), x, y);
 }
 
-WOLF_BUILTIN(wolf_set_array_cell)
+BUILTIN(wolf_set_array_cell)
 {
     int32_t x;
     int32_t y;
@@ -139,7 +139,7 @@ WOLF_BUILTIN(wolf_set_array_cell)
 }
 
 /* (array, whether along Y) */
-WOLF_BUILTIN(wolf_array_size)
+BUILTIN(wolf_array_size)
 {
     int32_t array = find_array(model->state, arguments[0]);
     return integer_value(value_integer(arguments[1]) ? height_of(model->vm, array)
@@ -147,7 +147,7 @@ WOLF_BUILTIN(wolf_array_size)
 }
 
 /* A line for each Y, of every column or of the one given. */
-WOLF_BUILTIN(wolf_array_text)
+BUILTIN(wolf_array_text)
 {
     Vm *vm = model->vm;
     int32_t array = find_array(model->state, arguments[0]);
@@ -168,7 +168,7 @@ WOLF_BUILTIN(wolf_array_text)
 }
 
 /* Its key and its empty table are kept for the next write. */
-WOLF_BUILTIN(wolf_delete_array)
+BUILTIN(wolf_delete_array)
 {
     int32_t array = find_array(model->state, arguments[0]);
     destroy_columns(model->vm, array, 0, length_of(model->vm, array));
@@ -222,7 +222,7 @@ void wolf_visit_arrays(WolfState *state, WolfArrayVisitor visit, void *context)
 
 /* ---- Edits, of an array's columns or of one column's numbers ---- */
 
-WOLF_BUILTIN(wolf_clear_array_column)
+BUILTIN(wolf_clear_array_column)
 {
     Vm *vm = model->vm;
     int32_t x = value_integer(arguments[1]);
@@ -302,7 +302,7 @@ static void sort_numbers(Vm *vm, int32_t column, Edit edit, int32_t height)
     wolf_end_sort(&sort);
 }
 
-WOLF_BUILTIN(wolf_edit_array)
+BUILTIN(wolf_edit_array)
 {
     Vm *vm = model->vm;
     Edit edit = edit_from(arguments, value_integer(arguments[1]));
@@ -324,7 +324,7 @@ WOLF_BUILTIN(wolf_edit_array)
     return NO_VALUE;
 }
 
-WOLF_BUILTIN(wolf_edit_array_column)
+BUILTIN(wolf_edit_array_column)
 {
     Vm *vm = model->vm;
     int32_t x = value_integer(arguments[1]);

@@ -24,7 +24,7 @@ static Value leave_to_host(Model *model, const char *name, const Value *argument
 }
 
 /* (name, argument...) */
-static WOLF_BUILTIN(host)
+BUILTIN(wolf_builtin_host)
 {
     char name[32] = {0};
     Units units = value_units(arguments[0]);
@@ -35,18 +35,17 @@ static WOLF_BUILTIN(host)
 
 /* ---- Numbers ---- */
 
-static WOLF_BUILTIN(number)
+BUILTIN(wolf_builtin_number)
 {
-    (void)model;
     return integer_value(wolf_to_number(arguments[0]));
 }
 
-static WOLF_BUILTIN(text)
+BUILTIN(wolf_builtin_text)
 {
     return wolf_to_text(model->heap, arguments[0]);
 }
 
-static WOLF_BUILTIN(random_between)
+BUILTIN(wolf_builtin_random_between)
 {
     return integer_value(
         vm_random_between(model->vm, value_integer(arguments[0]), value_integer(arguments[1])));
@@ -95,7 +94,7 @@ static int64_t apply(int32_t assignment, int64_t old, Fraction right)
 }
 
 /* (assignment, operator, real, the old value, a, b, limit) */
-static WOLF_BUILTIN(calculate)
+BUILTIN(wolf_builtin_calculate)
 {
     int32_t assignment = value_integer(arguments[0]);
     int32_t a = value_integer(arguments[4]);
@@ -112,7 +111,7 @@ static WOLF_BUILTIN(calculate)
 
 /* ---- Text ---- */
 
-static WOLF_BUILTIN(plain_text)
+BUILTIN(wolf_builtin_plain_text)
 {
     return wolf_plain_text(model->state, arguments[0]);
 }
@@ -132,7 +131,7 @@ static size_t take_face(Units message, int32_t *face)
     return end + (end < message.length);
 }
 
-static WOLF_BUILTIN(message)
+BUILTIN(wolf_builtin_message)
 {
     WolfState *state = model->state;
     if (wolf_drop_if_lapsed(state))
@@ -155,7 +154,7 @@ static WOLF_BUILTIN(message)
     return answer;
 }
 
-static WOLF_BUILTIN(debug)
+BUILTIN(wolf_builtin_debug)
 {
     if (!model->has_host)
         return NO_VALUE;
@@ -166,7 +165,7 @@ static WOLF_BUILTIN(debug)
 }
 
 /* (the text that the box starts with, its greatest length) */
-static WOLF_BUILTIN(input)
+BUILTIN(wolf_builtin_input)
 {
     Value answer;
     if (!wolf_host_takes(model, "input", arguments, 1, &answer)) {
@@ -177,7 +176,7 @@ static WOLF_BUILTIN(input)
     return answer;
 }
 
-static WOLF_BUILTIN(missing_event)
+BUILTIN(wolf_builtin_missing_event)
 {
     Buffer name = {0};
     buffer_format(model->heap, &name, "call of the missing event '%s'", model_show(model, arguments[0]));
@@ -187,7 +186,7 @@ static WOLF_BUILTIN(missing_event)
     return NO_VALUE;
 }
 
-static WOLF_BUILTIN(missing_label)
+BUILTIN(wolf_builtin_missing_label)
 {
     model_warn(model, "wolf-missing-label", "this event has no label '%s', so the jump does nothing",
                model_show(model, arguments[0]));
@@ -196,7 +195,7 @@ static WOLF_BUILTIN(missing_label)
 }
 
 /* (which, message) */
-static WOLF_BUILTIN(fault)
+BUILTIN(wolf_builtin_fault)
 {
     uint32_t which = (uint32_t)value_integer(arguments[0]);
     return vm_fail(model->vm, wolf_fault_codes[which % WOLF_FAULT_COUNT], "%s",
@@ -205,7 +204,7 @@ static WOLF_BUILTIN(fault)
 
 /* ---- Time, and the end of the game ---- */
 
-static WOLF_BUILTIN(wait_frames)
+BUILTIN(wolf_builtin_wait_frames)
 {
     WolfRunner *runner = wolf_running(model->state);
     if (value_integer(arguments[0]) <= 0)
@@ -225,19 +224,17 @@ static Value let_others_move(Model *model, const char *name, bool allowed)
     return answer;
 }
 
-static WOLF_BUILTIN(allow_moves)
+BUILTIN(wolf_builtin_allow_moves)
 {
-    (void)arguments;
     return let_others_move(model, "allow-moves", true);
 }
 
-static WOLF_BUILTIN(forbid_moves)
+BUILTIN(wolf_builtin_forbid_moves)
 {
-    (void)arguments;
     return let_others_move(model, "forbid-moves", false);
 }
 
-static WOLF_BUILTIN(forget_picture_delays)
+BUILTIN(wolf_builtin_forget_picture_delays)
 {
     Value answer;
     wolf_host_takes(model, "forget-picture-delays", arguments, count, &answer);
@@ -264,89 +261,14 @@ static Value stop_game(Model *model, const char *name, bool restart)
 }
 
 /* Without a map there is no title to go back to. */
-static WOLF_BUILTIN(title)
+BUILTIN(wolf_builtin_title)
 {
-    (void)arguments;
     return stop_game(model, "title", ((WolfState *)model->state)->game->maps.count > 0);
 }
 
-static WOLF_BUILTIN(quit)
+BUILTIN(wolf_builtin_quit)
 {
-    (void)arguments;
     return stop_game(model, "quit", false);
 }
 
-const Builtin wolf_builtins[] = {
-    {"host", host, 1, UINT8_MAX},
-    {"number", number, 1, 1},
-    {"text", text, 1, 1},
-    {"random", random_between, 2, 2},
-    {"calculate", calculate, 7, 7},
-    {"get", wolf_get_builtin, 2, 2},
-    {"get-number", wolf_get_number_builtin, 2, 2},
-    {"set", wolf_set_builtin, 3, 3},
-    {"cell", wolf_cell, 4, 4},
-    {"cell-number", wolf_cell_number, 4, 4},
-    {"cell-text", wolf_cell_text, 4, 4},
-    {"set-cell", wolf_set_cell, 5, 5},
-    {"count", wolf_count, 3, 3},
-    {"name", wolf_name_builtin, 4, 4},
-    {"find-name", wolf_find_name_builtin, 5, 5},
-    {"clear-rows", wolf_clear_rows, 1, 2},
-    {"insert-rows", wolf_insert_rows, 3, 3},
-    {"remove-rows", wolf_remove_rows, 3, 3},
-    {"copy-row", wolf_copy_row, 3, 3},
-    {"sort-rows", wolf_sort_rows, 5, 5},
-    {"array-cell", wolf_array_cell, 3, 3},
-    {"set-array-cell", wolf_set_array_cell, 4, 4},
-    {"array-size", wolf_array_size, 2, 2},
-    {"array-text", wolf_array_text, 1, 2},
-    {"delete-array", wolf_delete_array, 1, 1},
-    {"clear-array-column", wolf_clear_array_column, 2, 2},
-    {"edit-array", wolf_edit_array, 6, 6},
-    {"edit-array-column", wolf_edit_array_column, 6, 6},
-    {"text-piece", wolf_text_piece, 3, 3},
-    {"text-rest", wolf_text_rest, 3, 3},
-    {"text-edit", wolf_text_edit, 4, 4},
-    {"text-match", wolf_text_match, 4, 4},
-    {"text-test", wolf_text_test, 3, 3},
-    {"text-plain", plain_text, 1, 1},
-    {"hidden-code", wolf_hidden_code, 1, 1},
-    {"message", message, 1, 1},
-    {"debug", debug, 1, 1},
-    {"input", input, 2, 2},
-    {"choose", wolf_choose, 2, 2 + WOLF_MOST_CAPTIONS},
-    {"stop-choice", wolf_stop_choice, 0, 0},
-    {"key", wolf_key, 2, 2},
-    {"ban-keys", wolf_ban_keys, 2, 2},
-    {"press-keys", wolf_press_keys, 2, 2},
-    {"find-event", wolf_find_event, 1, 1},
-    {"enter-event", wolf_enter_event, 1, 1 + 2 * WOLF_INPUTS},
-    {"event-result", wolf_event_result, 1, 1},
-    {"find-function", wolf_find_function, 3, 3},
-    {"reserve", wolf_reserve, 1, 1},
-    {"missing-event", missing_event, 1, 1},
-    {"missing-label", missing_label, 1, 1},
-    {"fault", fault, 2, 2},
-    {"wait", wait_frames, 1, 1},
-    {"title", title, 0, 0},
-    {"quit", quit, 0, 0},
-    {"transfer", wolf_transfer, 6, 6},
-    {"move", wolf_move, 3, 3},
-    {"wait-for-moves", wolf_wait_for_moves, 0, 1},
-    {"allow-moves", allow_moves, 0, 0},
-    {"forbid-moves", forbid_moves, 0, 0},
-    {"erase-event", wolf_erase_event, 2, 2},
-    {"set-tiles", wolf_set_tiles, 6, 6},
-    {"set-passage", wolf_set_passage, 2, 2},
-    {"set-tileset", wolf_set_tileset, 1, 1},
-    {"ask-character", wolf_ask_character, 2, 2},
-    {"ask-place", wolf_ask_place, 4, 4},
-    {"ask-game", wolf_ask_game, 1, 1},
-    {"ask-picture", wolf_ask_picture, 2, 2},
-    {"show-picture", wolf_show_picture, 21, 21},
-    {"move-picture", wolf_move_picture, 16, 16},
-    {"erase-picture", wolf_erase_picture, 4, 4},
-    {"forget-picture-delays", forget_picture_delays, 2, 2},
-    {NULL, NULL, 0, 0},
-};
+const Builtin wolf_builtins[] = {WOLF_BUILTINS(BUILTIN_ROW){0}};

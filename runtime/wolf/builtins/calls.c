@@ -143,7 +143,7 @@ Value wolf_end_call(Model *model, Task *task)
     return result;
 }
 
-WOLF_BUILTIN(wolf_find_event)
+BUILTIN(wolf_find_event)
 {
     int32_t event = wolf_event_called(model->state, value_units(arguments[0]));
     vm_charge(model->vm, value_units(arguments[0]).length / 16);
@@ -153,7 +153,7 @@ WOLF_BUILTIN(wolf_find_event)
 }
 
 /* (event, a value or nothing for each CSelf from 0) gives its function. */
-WOLF_BUILTIN(wolf_enter_event)
+BUILTIN(wolf_enter_event)
 {
     WolfState *state = model->state;
     int32_t event = value_integer(arguments[0]);
@@ -164,7 +164,7 @@ WOLF_BUILTIN(wolf_enter_event)
     return integer_value(routine ? (int32_t)routine->number : 0);
 }
 
-WOLF_BUILTIN(wolf_event_result)
+BUILTIN(wolf_event_result)
 {
     return result_of(model->state, value_integer(arguments[0]));
 }
@@ -181,7 +181,7 @@ static int32_t page_function(WolfState *state, int32_t who, int32_t page)
 }
 
 /* (a map event's id or 500000 + a common event's, page, the calling common event) */
-WOLF_BUILTIN(wolf_find_function)
+BUILTIN(wolf_find_function)
 {
     WolfState *state = model->state;
     int32_t target = value_integer(arguments[0]);
@@ -198,7 +198,7 @@ WOLF_BUILTIN(wolf_find_function)
     return integer_value(routine ? (int32_t)routine->number : 0);
 }
 
-WOLF_BUILTIN(wolf_reserve)
+BUILTIN(wolf_reserve)
 {
     WolfState *state = model->state;
     const Routine *routine = vm_routine(model->vm, model->prepared->group, value_integer(arguments[0]));

@@ -290,23 +290,23 @@ static WolfCell cell_from(const Value *arguments)
                       value_integer(arguments[3])};
 }
 
-WOLF_BUILTIN(wolf_cell)
+BUILTIN(wolf_cell)
 {
     Value value = wolf_read_cell(model->state, cell_from(arguments));
     return value == NO_VALUE ? integer_value(0) : value_retain(value);
 }
 
-WOLF_BUILTIN(wolf_cell_number)
+BUILTIN(wolf_cell_number)
 {
     return integer_value(wolf_to_number(wolf_read_cell(model->state, cell_from(arguments))));
 }
 
-WOLF_BUILTIN(wolf_cell_text)
+BUILTIN(wolf_cell_text)
 {
     return wolf_to_text(model->heap, wolf_read_cell(model->state, cell_from(arguments)));
 }
 
-WOLF_BUILTIN(wolf_set_cell)
+BUILTIN(wolf_set_cell)
 {
     wolf_write_cell(model->state, cell_from(arguments), arguments[4]);
     return NO_VALUE;
@@ -321,7 +321,7 @@ static WolfCell type_from(WolfState *state, const Value *arguments)
     return cell;
 }
 
-WOLF_BUILTIN(wolf_count)
+BUILTIN(wolf_count)
 {
     WolfCell cell = type_from(model->state, arguments);
     return integer_value(value_integer(arguments[1]) == 1
@@ -329,14 +329,14 @@ WOLF_BUILTIN(wolf_count)
                              : wolf_field_count(model->state, cell.database, cell.type));
 }
 
-WOLF_BUILTIN(wolf_name_builtin)
+BUILTIN(wolf_name_builtin)
 {
     WolfCell cell = type_from(model->state, arguments);
     return wolf_name_of(model->state, cell.database, value_integer(arguments[1]), cell.type,
                         value_integer(arguments[3]));
 }
 
-WOLF_BUILTIN(wolf_find_name_builtin)
+BUILTIN(wolf_find_name_builtin)
 {
     WolfCell cell = type_from(model->state, arguments);
     int32_t level = value_integer(arguments[1]);
@@ -375,7 +375,7 @@ static bool names_rows(WolfState *state, const Value *arguments, int32_t further
     return false;
 }
 
-WOLF_BUILTIN(wolf_clear_rows)
+BUILTIN(wolf_clear_rows)
 {
     WolfState *state = model->state;
     WolfCell cell;
@@ -386,7 +386,7 @@ WOLF_BUILTIN(wolf_clear_rows)
     return NO_VALUE;
 }
 
-WOLF_BUILTIN(wolf_insert_rows)
+BUILTIN(wolf_insert_rows)
 {
     WolfState *state = model->state;
     int32_t added = value_integer(arguments[2]);
@@ -401,7 +401,7 @@ WOLF_BUILTIN(wolf_insert_rows)
     return NO_VALUE;
 }
 
-WOLF_BUILTIN(wolf_remove_rows)
+BUILTIN(wolf_remove_rows)
 {
     WolfState *state = model->state;
     WolfCell cell;
@@ -417,7 +417,7 @@ WOLF_BUILTIN(wolf_remove_rows)
     return NO_VALUE;
 }
 
-WOLF_BUILTIN(wolf_copy_row)
+BUILTIN(wolf_copy_row)
 {
     WolfState *state = model->state;
     WolfCell to;
@@ -431,7 +431,7 @@ WOLF_BUILTIN(wolf_copy_row)
 }
 
 /* (type, row, count, field, descending) */
-WOLF_BUILTIN(wolf_sort_rows)
+BUILTIN(wolf_sort_rows)
 {
     WolfState *state = model->state;
     WolfCell cell;

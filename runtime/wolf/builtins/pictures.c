@@ -109,7 +109,7 @@ static WolfPicture *find_or_add(WolfState *state, int32_t first, int32_t last)
     return pictures + start;
 }
 
-WOLF_BUILTIN(wolf_show_picture)
+BUILTIN(wolf_show_picture)
 {
     WolfState *state = model->state;
     Value answer;
@@ -134,7 +134,7 @@ WOLF_BUILTIN(wolf_show_picture)
     return NO_VALUE;
 }
 
-WOLF_BUILTIN(wolf_move_picture)
+BUILTIN(wolf_move_picture)
 {
     WolfState *state = model->state;
     Value answer;
@@ -148,7 +148,7 @@ WOLF_BUILTIN(wolf_move_picture)
     return NO_VALUE;
 }
 
-WOLF_BUILTIN(wolf_erase_picture)
+BUILTIN(wolf_erase_picture)
 {
     Value answer;
     if (!wolf_host_takes(model, "erase-picture", arguments, count, &answer))
@@ -157,7 +157,7 @@ WOLF_BUILTIN(wolf_erase_picture)
 }
 
 /* (question, picture) */
-WOLF_BUILTIN(wolf_ask_picture)
+BUILTIN(wolf_ask_picture)
 {
     Value reply;
     if (wolf_host_takes(model, "ask-picture", arguments, count, &reply))

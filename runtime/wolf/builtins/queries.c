@@ -87,7 +87,7 @@ static WolfCharacter *find_character(WolfState *state, int32_t who)
 }
 
 /* (question, who) */
-WOLF_BUILTIN(wolf_ask_character)
+BUILTIN(wolf_ask_character)
 {
     Value reply;
     if (wolf_host_takes(model, "ask-character", arguments, count, &reply))
@@ -194,7 +194,7 @@ static bool ask_place(WolfState *state, int32_t question, WolfBox place, int32_t
 }
 
 /* (question, x, y, whether those are precise) */
-WOLF_BUILTIN(wolf_ask_place)
+BUILTIN(wolf_ask_place)
 {
     WolfState *state = model->state;
     Value reply;
@@ -226,7 +226,7 @@ static int32_t main_event(const WolfState *state)
     return WOLF_NONE;
 }
 
-WOLF_BUILTIN(wolf_ask_game)
+BUILTIN(wolf_ask_game)
 {
     WolfState *state = model->state;
     Value reply;

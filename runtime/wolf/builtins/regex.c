@@ -136,7 +136,7 @@ static void append_groups(Search *search, Value *result, bool *any)
 }
 
 /* (operation, the target's text, the pattern, the replacement) */
-WOLF_BUILTIN(wolf_text_match)
+BUILTIN(wolf_text_match)
 {
     int32_t operation = value_integer(arguments[0]);
     Value result = empty_string_value();

@@ -139,13 +139,13 @@ static Value not_found(Heap *heap)
     return string_from_utf8(heap, SLICE("<<NotFound>>"));
 }
 
-WOLF_BUILTIN(wolf_text_piece)
+BUILTIN(wolf_text_piece)
 {
     Cut parts = cut(model->state, arguments);
     return parts.found ? copy_of(model->state, parts.piece) : not_found(model->heap);
 }
 
-WOLF_BUILTIN(wolf_text_rest)
+BUILTIN(wolf_text_rest)
 {
     return copy_of(model->state, cut(model->state, arguments).rest);
 }
@@ -165,7 +165,7 @@ static Value replace_all(WolfState *state, Units text, Units old, Units fresh)
 }
 
 /* (operation, the target's text, the source, a second text) */
-WOLF_BUILTIN(wolf_text_edit)
+BUILTIN(wolf_text_edit)
 {
     int32_t operation = value_integer(arguments[0]);
     Units text = value_units(arguments[1]);
@@ -178,7 +178,7 @@ WOLF_BUILTIN(wolf_text_edit)
                        : not_found(model->heap);
 }
 
-WOLF_BUILTIN(wolf_text_test)
+BUILTIN(wolf_text_test)
 {
     int32_t test = value_integer(arguments[0]);
     Units text = value_units(arguments[1]);
@@ -275,7 +275,7 @@ static Value run_hidden_code(WolfState *state, Units text)
     return empty_string_value();
 }
 
-WOLF_BUILTIN(wolf_hidden_code)
+BUILTIN(wolf_hidden_code)
 {
     Value answer;
     if (wolf_host_takes(model, "hidden-code", arguments, count, &answer))

@@ -281,12 +281,12 @@ bool wolf_holds(WolfState *state, const WolfCondition *condition, int32_t event)
     return (uint32_t)condition->test < COUNT_OF(results) && results[condition->test];
 }
 
-WOLF_BUILTIN(wolf_get_builtin)
+BUILTIN(wolf_get_builtin)
 {
     return wolf_get(model->state, value_integer(arguments[0]), value_integer(arguments[1]));
 }
 
-WOLF_BUILTIN(wolf_get_number_builtin)
+BUILTIN(wolf_get_number_builtin)
 {
     int32_t address = value_integer(arguments[0]);
     if (address >= WOLF_AT_EVENT_SELF)
@@ -295,7 +295,7 @@ WOLF_BUILTIN(wolf_get_number_builtin)
     return integer_value(0);
 }
 
-WOLF_BUILTIN(wolf_set_builtin)
+BUILTIN(wolf_set_builtin)
 {
     wolf_set(model->state, value_integer(arguments[0]), value_integer(arguments[1]), arguments[2]);
     return NO_VALUE;

@@ -192,7 +192,7 @@ bool wolf_step(WolfState *state, WolfCharacter *character, int32_t direction)
 }
 
 /* (who, frames of fading) */
-WOLF_BUILTIN(wolf_erase_event)
+BUILTIN(wolf_erase_event)
 {
     Value answer;
     if (wolf_host_takes(model, "erase-event", arguments, count, &answer))

@@ -150,7 +150,7 @@ static Value poll_key(WolfState *state, const WolfRunner *runner, int32_t flags,
 }
 
 /* (flags, the one key code that counts) */
-WOLF_BUILTIN(wolf_key)
+BUILTIN(wolf_key)
 {
     WolfState *state = model->state;
     int32_t flags = value_integer(arguments[0]);
@@ -174,7 +174,7 @@ WOLF_BUILTIN(wolf_key)
 }
 
 /* (keys, 0 to allow them, 1 to keep them from moving the hero, or 2 to keep them from scripts too) */
-WOLF_BUILTIN(wolf_ban_keys)
+BUILTIN(wolf_ban_keys)
 {
     WolfKeys *keys = &((WolfState *)model->state)->keys;
     Value answer;
@@ -187,7 +187,7 @@ WOLF_BUILTIN(wolf_ban_keys)
     return NO_VALUE;
 }
 
-WOLF_BUILTIN(wolf_press_keys)
+BUILTIN(wolf_press_keys)
 {
     Value answer;
     if (wolf_host_takes(model, "press-keys", arguments, 1, &answer))
@@ -313,7 +313,7 @@ static Value ask(WolfState *state, const Question *question, bool was_waiting)
     return answer == WOLF_NONE ? vm_retry(state->vm) : close_choice(state, answer);
 }
 
-WOLF_BUILTIN(wolf_choose)
+BUILTIN(wolf_choose)
 {
     WolfState *state = model->state;
     if (wolf_drop_if_lapsed(state))
@@ -335,7 +335,7 @@ WOLF_BUILTIN(wolf_choose)
     return answer;
 }
 
-WOLF_BUILTIN(wolf_stop_choice)
+BUILTIN(wolf_stop_choice)
 {
     WolfChoice *choice = &((WolfState *)model->state)->choice;
     Value answer;

@@ -173,7 +173,7 @@ static bool is_for_the_model(Model *model, const char *name, const Value *argume
 }
 
 /* (layer from 1, x, y, width, height, chip) */
-WOLF_BUILTIN(wolf_set_tiles)
+BUILTIN(wolf_set_tiles)
 {
     WolfState *state = model->state;
     Value answer;
@@ -193,7 +193,7 @@ WOLF_BUILTIN(wolf_set_tiles)
 }
 
 /* (chip, flags), or WOLF_UNCHANGED to put every chip back. */
-WOLF_BUILTIN(wolf_set_passage)
+BUILTIN(wolf_set_passage)
 {
     WolfState *state = model->state;
     Value answer;
@@ -209,7 +209,7 @@ WOLF_BUILTIN(wolf_set_passage)
     return NO_VALUE;
 }
 
-WOLF_BUILTIN(wolf_set_tileset)
+BUILTIN(wolf_set_tileset)
 {
     WolfState *state = model->state;
     Value answer;
@@ -236,7 +236,7 @@ static void change_map(WolfState *state, int32_t id)
 }
 
 /* (who, map or -1, x, y, whether those are precise, direction or 0) */
-WOLF_BUILTIN(wolf_transfer)
+BUILTIN(wolf_transfer)
 {
     WolfState *state = model->state;
     Value answer;

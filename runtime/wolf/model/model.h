@@ -8,6 +8,7 @@
 #include "frontend/wolf/command.h"
 #include "frontend/wolf/keys.h"
 #include "runtime/dialect.h"
+#include "runtime/wolf/builtins/builtins.h"
 
 /* What every VM over one program shares. */
 typedef struct WolfProgram {
@@ -139,9 +140,6 @@ typedef struct WolfState {
     int32_t arrays;                                            /* likewise */
 } WolfState;
 
-#define WOLF_BUILTIN(name) \
-    Value name(Model *model, const Value *arguments, __attribute__((unused)) uint32_t count)
-
 /* Offers a command to the host. Unless that declines, the built-in returns `answer` at once. */
 bool wolf_host_takes(Model *model, const char *name, const Value *arguments, uint32_t count, Value *answer);
 extern const Builtin wolf_builtins[];
@@ -181,9 +179,6 @@ int32_t wolf_to_number(Value value);
 Value wolf_to_text(Heap *heap, Value value);
 /* Puts every variable and database back as a new game has it. */
 void wolf_clear(Model *model);
-WOLF_BUILTIN(wolf_get_builtin);
-WOLF_BUILTIN(wolf_get_number_builtin);
-WOLF_BUILTIN(wolf_set_builtin);
 
 /* ---- database.c ---- */
 
@@ -201,18 +196,6 @@ Value wolf_name_of(WolfState *state, int32_t database, int32_t level, int32_t ty
 int32_t wolf_index_of(WolfState *state, int32_t database, int32_t level, int32_t type, Value name);
 void wolf_reset_databases(WolfState *state);
 void wolf_count_starting_rows(WolfState *state);
-WOLF_BUILTIN(wolf_cell);
-WOLF_BUILTIN(wolf_cell_number);
-WOLF_BUILTIN(wolf_cell_text);
-WOLF_BUILTIN(wolf_set_cell);
-WOLF_BUILTIN(wolf_count);
-WOLF_BUILTIN(wolf_name_builtin);
-WOLF_BUILTIN(wolf_find_name_builtin);
-WOLF_BUILTIN(wolf_clear_rows);
-WOLF_BUILTIN(wolf_insert_rows);
-WOLF_BUILTIN(wolf_remove_rows);
-WOLF_BUILTIN(wolf_copy_row);
-WOLF_BUILTIN(wolf_sort_rows);
 
 /* ---- sort.c ---- */
 
@@ -246,14 +229,6 @@ void wolf_visit_arrays(WolfState *state, WolfArrayVisitor visit, void *context);
 void wolf_delete_arrays(WolfState *state);
 /* The names, or the numbers, of those that hold something, a line each; owned. */
 Value wolf_list_arrays(WolfState *state, bool named);
-WOLF_BUILTIN(wolf_array_cell);
-WOLF_BUILTIN(wolf_set_array_cell);
-WOLF_BUILTIN(wolf_array_size);
-WOLF_BUILTIN(wolf_array_text);
-WOLF_BUILTIN(wolf_delete_array);
-WOLF_BUILTIN(wolf_clear_array_column);
-WOLF_BUILTIN(wolf_edit_array);
-WOLF_BUILTIN(wolf_edit_array_column);
 
 /* ---- text.c and regex.c ---- */
 
@@ -261,12 +236,6 @@ WOLF_BUILTIN(wolf_edit_array_column);
 Value wolf_plain_text(WolfState *state, Value value);
 /* Whether the whole text fits; false after vm_fail() too. */
 bool wolf_matches(WolfState *state, Value text, Value pattern);
-WOLF_BUILTIN(wolf_text_piece);
-WOLF_BUILTIN(wolf_text_rest);
-WOLF_BUILTIN(wolf_text_edit);
-WOLF_BUILTIN(wolf_text_test);
-WOLF_BUILTIN(wolf_text_match);
-WOLF_BUILTIN(wolf_hidden_code);
 
 /* ---- scheduler.c ---- */
 
@@ -299,11 +268,6 @@ int32_t wolf_read_call_request(WolfState *state, Slice call, Value *inputs);
 bool wolf_find_routine(Model *model, Slice name, Callee *callee);
 Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
 Value wolf_end_call(Model *model, Task *task);
-WOLF_BUILTIN(wolf_find_event);
-WOLF_BUILTIN(wolf_enter_event);
-WOLF_BUILTIN(wolf_event_result);
-WOLF_BUILTIN(wolf_find_function);
-WOLF_BUILTIN(wolf_reserve);
 
 /* ---- input.c ---- */
 
@@ -314,11 +278,6 @@ void wolf_press_next_key(WolfState *state);
 void wolf_release_key(WolfState *state);
 /* The key that moves the hero in this frame, if any. */
 int32_t wolf_key_for_hero(WolfState *state);
-WOLF_BUILTIN(wolf_key);
-WOLF_BUILTIN(wolf_ban_keys);
-WOLF_BUILTIN(wolf_press_keys);
-WOLF_BUILTIN(wolf_choose);
-WOLF_BUILTIN(wolf_stop_choice);
 
 /* ---- map.c ---- */
 
@@ -340,10 +299,6 @@ void wolf_put_chip(WolfState *state, int32_t layer, int32_t x, int32_t y, int32_
 bool wolf_is_wall(const WolfState *state, int32_t x, int32_t y);
 /* Whether tiles let something cross from a quarter to the next one along an axis. */
 bool wolf_can_cross(const WolfState *state, int32_t x, int32_t y, int32_t right, int32_t down);
-WOLF_BUILTIN(wolf_set_tiles);
-WOLF_BUILTIN(wolf_set_passage);
-WOLF_BUILTIN(wolf_set_tileset);
-WOLF_BUILTIN(wolf_transfer);
 
 /* ---- characters.c, routes.c and triggers.c ---- */
 
@@ -381,9 +336,6 @@ bool wolf_tiles_allow(const WolfState *state, WolfBox box, WolfOffset offset);
 bool wolf_step(WolfState *state, WolfCharacter *character, int32_t direction);
 /* One frame of everyone's movement. */
 void wolf_move_characters(WolfState *state);
-WOLF_BUILTIN(wolf_move);
-WOLF_BUILTIN(wolf_wait_for_moves);
-WOLF_BUILTIN(wolf_erase_event);
 
 /* What the player's key, or a touch, sets off. Each adds to the pending events. */
 void wolf_control_hero(WolfState *state);
@@ -396,16 +348,9 @@ void wolf_bumped(WolfState *state, WolfCharacter *character, WolfOffset offset);
 Value wolf_get_character(WolfState *state, int32_t who, int32_t item);
 void wolf_set_character(WolfState *state, int32_t who, int32_t item, Value value);
 WolfOffset wolf_scroll(const WolfState *state);
-WOLF_BUILTIN(wolf_ask_character);
-WOLF_BUILTIN(wolf_ask_place);
-WOLF_BUILTIN(wolf_ask_game);
 
 const WolfPicture *wolf_picture(const WolfState *state, int32_t number);
 void wolf_erase_pictures(WolfState *state, int32_t first, int32_t last);
-WOLF_BUILTIN(wolf_show_picture);
-WOLF_BUILTIN(wolf_move_picture);
-WOLF_BUILTIN(wolf_erase_picture);
-WOLF_BUILTIN(wolf_ask_picture);
 
 /* ---- names.c and snapshot.c: the dialect's hooks ---- */
 

@@ -313,7 +313,7 @@ void wolf_move_characters(WolfState *state)
 }
 
 /* (who, route, the common event whose CSelf its steps read) */
-WOLF_BUILTIN(wolf_move)
+BUILTIN(wolf_move)
 {
     WolfState *state = model->state;
     int32_t who = value_integer(arguments[0]);
@@ -341,7 +341,7 @@ static bool is_on_a_route(const WolfState *state, const WolfCharacter *character
 }
 
 /* For one character, or with no argument for all. */
-WOLF_BUILTIN(wolf_wait_for_moves)
+BUILTIN(wolf_wait_for_moves)
 {
     WolfState *state = model->state;
     bool waits = count && is_on_a_route(state, wolf_character(state, value_integer(arguments[0])));
