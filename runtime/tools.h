@@ -20,6 +20,8 @@ ModvmStatus tools_check_settings(const ModvmHost *host, Limits *limits);
 bool tools_may_be_script(const char *path);
 /* The dialect that claims a file which starts with `head`, or NULL. */
 const Dialect *tools_classify(const char *path, Slice head);
+/* Whether an error of this code leaves the rest of its file unchecked. */
+bool tools_stops_reading(const char *code);
 
 /* Has the dialect group its files. The caller sets grouping->heap, ->together and ->files, and protects
  * the heap. */

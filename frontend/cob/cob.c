@@ -93,6 +93,10 @@ const Frontend cob_frontend = {
     .engines = (const char *const[]){"ta", "spring", NULL},
     .emits = "cob",
     .options = options,
+    .headers = (const char *const[]){".h", NULL},
+    .markers = (const char *const[]){"oamod.yaml", "modinfo.lua", NULL},
+    .stopping_codes =
+        (const char *const[]){"cob-missing-include", "cob-limit", "cob-damaged", "cob-profile", NULL},
     .list_includes = cob_list_includes,
     .group = cob_group,
     .compile = compile,

@@ -1,6 +1,7 @@
 /* Reading files into a compilation, the same way for every front end. */
 #include "frontend/common/frontend.h"
 
+#include "ir/base/path.h"
 #include "ir/base/text.h"
 
 #include <inttypes.h>
@@ -22,6 +23,9 @@ void compilation_report_file(Compilation *compilation, const char *path, Positio
         position = compilation_file_position(compilation, path);
     if (status == FILE_MISSING)
         diagnose(diagnostics, SEVERITY_ERROR, "file-missing", position, "there is no file '%s'", path);
+    else if (status == FILE_REFUSED && path_is_hidden(path_name(slice_of(path))))
+        diagnose(diagnostics, SEVERITY_ERROR, "file-refused", position,
+                 "'%s' is a hidden file, which no script may read", path);
     else if (status == FILE_REFUSED)
         diagnose(diagnostics, SEVERITY_ERROR, "file-refused", position,
                  "'%s' is outside the folders that scripts may read; allow its folder with -I", path);

@@ -95,6 +95,10 @@ typedef struct Frontend {
     const char *const *engines; /* the default first, then NULL; may be NULL */
     const char *emits;          /* the format that --emit can ask of it, or NULL */
     const Option *options;      /* its own and its model's, ended by one with no name; may be NULL */
+    /* These three are optional, and end with NULL. */
+    const char *const *headers;        /* endings of what its scripts include, beside other scripts */
+    const char *const *markers;        /* names of files that mark a mod's root, in lower case */
+    const char *const *stopping_codes; /* its errors that leave the rest of a file unread */
     /* Optional. Whether a file with one of its endings, which starts with `head` (up to 512 bytes), is a
      * script; without it they all are. A file that --dialect names is not asked about. */
     bool (*claims)(const char *path, Slice head);

@@ -245,6 +245,8 @@ const Frontend qsp_frontend = {
     .engines = (const char *const[]){QSP_ENGINE_MODERN, QSP_ENGINE_LEGACY, NULL},
     .emits = "qsp",
     .options = options,
+    .stopping_codes =
+        (const char *const[]){"qsp-project", "qsp-damaged-game", "qsp-line-ends", "qsp-no-locations", NULL},
     .claims = claims,
     .group = qsp_group,
     .compile = compile,

@@ -61,6 +61,8 @@ static void compile(Compilation *compilation)
     ir_set_section(compilation->module, WOLF_SECTION, wolf_game_write(project.heap, &project.game));
 }
 
+static const char *const stopping_codes[] = {"wolf-code", "wolf-export", "wolf-damaged", "wolf-encrypted",
+                                             NULL};
 static const char *const endings[] = {".wolf", ".txt", ".dat", ".project", ".mps", ".common", ".wolfx", NULL};
 
 static const Option options[] = {
@@ -70,6 +72,7 @@ static const Option options[] = {
 
 const Frontend wolf_frontend = {.name = "wolf",
                                 .endings = endings,
+                                .stopping_codes = stopping_codes,
                                 .options = options,
                                 .claims = claims,
                                 .group = wolf_group,

@@ -11,6 +11,12 @@ Slice path_stem(Slice path);
 /* "/", "C:/", the "//" before a server's name, or "" for a relative path. A root is its own folder. */
 Slice path_root(Slice path);
 
+static inline bool path_is_hidden(Slice name)
+{
+    return slice_starts_with(name, SLICE(".")) && !slice_equal(name, SLICE(".")) &&
+           !slice_equal(name, SLICE(".."));
+}
+
 /* `relative` as seen from `folder`, with its backslashes made slashes. An absolute one stands alone. */
 const char *path_join(Heap *heap, Slice folder, Slice relative);
 

@@ -21,6 +21,11 @@ typedef VECTOR(Slice) Slices;
 typedef VECTOR(char) Buffer;
 
 #define SLICE(literal) ((Slice){"" literal, sizeof(literal) - 1})
+/* The same in the initialiser of a static object. */
+#define STATIC_SLICE(literal) \
+    { \
+        "" literal, sizeof(literal) - 1 \
+    }
 /* For "%.*s". Script text in a message is cut short, so that a huge token stays readable. */
 #define SLICE_FORMAT(slice) (int)slice_cut(slice, 200).length, (slice).bytes ? (slice).bytes : ""
 

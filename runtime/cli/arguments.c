@@ -121,7 +121,7 @@ static void refuse_option(const Parser *parser, Slice word, Slice whole)
 static bool allow_path(Parser *parser, const Option *option, const char *path)
 {
     bool wants_folder = option->value != OPTION_FILE;
-    if (!access_allow(parser->invocation->heap, parser->invocation->access, path))
+    if (!access_allow(parser->invocation->access, path))
         display_error("--%s: cannot read '%s': %s", option->name, path, strerror(errno));
     else if (system_entry_kind(path) != (wants_folder ? ENTRY_FOLDER : ENTRY_FILE))
         display_error("--%s: '%s' is not a %s", option->name, path, wants_folder ? "folder" : "file");
@@ -179,8 +179,7 @@ static void take_path(Parser *parser, Slice path)
         path.length--;
     const char *trimmed = slice_copy(heap, path).bytes;
     VECTOR_PUSH(heap, &parser->invocation->paths, trimmed);
-    if (access_allow(heap, parser->invocation->access, trimmed) && system_entry_kind(trimmed) != ENTRY_FOLDER)
-        access_allow(heap, parser->invocation->access, folder_of(heap, trimmed));
+    access_allow_scripts(parser->invocation->access, trimmed);
 }
 
 static void take_paths(Parser *parser, const char *word)
@@ -215,7 +214,6 @@ bool invocation_parse(Invocation *invocation, int count, char **words)
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
         offer_table(&parser, (*dialect)->frontend->options, true);
 
-    access_allow(invocation->heap, invocation->access, ".");
     if (!parse_words(&parser))
         return false;
     if (invocation->paths.count == 0) {
@@ -225,4 +223,23 @@ bool invocation_parse(Invocation *invocation, int count, char **words)
     Host host;
     host_begin(&host, NULL, &invocation->settings, NULL);
     return tools_check_settings(&host.library, &invocation->limits) == MODVM_OK;
+}
+
+/* With NULL bytes it only claims the file. */
+bool invocation_write(const Invocation *invocation, Output output, Slice bytes)
+{
+    Files files = files_begin(invocation->access, 0);
+    Report report = {.heap = files.heap};
+    output.files = &files;
+    output.report = &report;
+    bool good = bytes.bytes ? output_write(&output, bytes) : output_claim(&output);
+    report_print(&report);
+    files_end(&files);
+    return good;
+}
+
+bool invocation_claim(const Invocation *invocation, const OutputKind *kind, const char *path)
+{
+    return !path || text_equal(path, "-") ||
+           invocation_write(invocation, (Output){.kind = kind, .path = path}, (Slice){0});
 }

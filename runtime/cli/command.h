@@ -4,7 +4,7 @@
 
 #include "runtime/cli/memory.h"
 #include "runtime/tools.h"
-#include "runtime/workspace/files.h"
+#include "runtime/workspace/output.h"
 
 #include <stdio.h>
 
@@ -54,6 +54,10 @@ uint32_t arguments_count(const Arguments *arguments, const char *name, uint32_t 
 void arguments_add(Heap *heap, Arguments *arguments, const char *name, const char *value);
 void arguments_append(Heap *heap, Arguments *arguments, const Arguments *more);
 const char *check_count(const char *value);
+
+/* For a file that the user names, with the messages on stderr. The first takes NULL and "-" for no file. */
+bool invocation_claim(const Invocation *invocation, const OutputKind *kind, const char *path);
+bool invocation_write(const Invocation *invocation, Output output, Slice bytes);
 
 void help_print_overview(FILE *stream);
 void help_print_command(const Command *command);

@@ -68,10 +68,12 @@ static ExitStatus dispatch(Heap *heap, int count, char **words)
         help_print_command(invocation.command);
         return EXIT_FINE;
     }
-    invocation.access = HEAP_NEW(heap, Access);
-    if (!invocation_parse(&invocation, count - 1, words + 1))
-        return EXIT_USAGE;
-    return invocation.command->run(&invocation);
+    invocation.access = access_begin(heap);
+    ExitStatus status = invocation_parse(&invocation, count - 1, words + 1)
+                            ? invocation.command->run(&invocation)
+                            : EXIT_USAGE;
+    access_end(invocation.access);
+    return status;
 }
 
 static void run_process(void *context)

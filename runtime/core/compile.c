@@ -36,6 +36,19 @@ const Dialect *tools_classify(const char *path, Slice head)
     return NULL;
 }
 
+bool tools_stops_reading(const char *code)
+{
+    static const char *const families[] = {"file", "text", "yaml", "limit"};
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (slice_equal((Slice){code, strcspn(code, "-")}, slice_of(families[i])))
+            return true;
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        for (const char *const *own = (*dialect)->frontend->stopping_codes; own && *own; own++)
+            if (strcmp(*own, code) == 0)
+                return true;
+    return false;
+}
+
 void tools_group(const ModvmHost *host, const Dialect *dialect, Grouping *grouping)
 {
     Host inner = {.callbacks = *host, .heap = grouping->heap};

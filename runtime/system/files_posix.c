@@ -14,7 +14,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -67,6 +66,14 @@ EntryKind system_entry_kind(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 ? kind_of_mode(status.st_mode) : ENTRY_MISSING;
+}
+
+FileFacts system_describe(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return (FileFacts){ENTRY_MISSING, 0};
+    return (FileFacts){kind_of_mode(status.st_mode), (uint32_t)status.st_nlink};
 }
 
 const char *system_real_path(Heap *heap, const char *path)
@@ -157,85 +164,6 @@ size_t system_read_head(const char *path, char *head, size_t size)
     ssize_t count = read(file, head, size);
     close(file);
     return count < 0 ? 0 : (size_t)count;
-}
-
-static bool write_and_close(int file, Slice bytes, bool durable)
-{
-    bool good = true;
-    while (good && bytes.length) {
-        ssize_t count = write(file, bytes.bytes, bytes.length);
-        good = count >= 0 || errno == EINTR;
-        bytes = slice_after(bytes, count > 0 ? (size_t)count : 0);
-    }
-    good = good && (!durable || fsync(file) == 0);
-    int cause = errno;
-    if (close(file) != 0)
-        return false;
-    errno = cause;
-    return good;
-}
-
-/* Creates a file of a new name in the folder of `path`. */
-static int create_temporary(const char *path, char temporary[PATH_MAX])
-{
-    static atomic_uint serial;
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path + 1) : 0;
-    for (;;) {
-        if (snprintf(temporary, PATH_MAX, "%.*s.modvm-%ld-%u.tmp", folder_length, path, (long)getpid(),
-                     atomic_fetch_add(&serial, 1)) >= PATH_MAX) {
-            errno = ENAMETOOLONG;
-            return -1;
-        }
-        int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL, 0666);
-        if (file >= 0 || errno != EEXIST)
-            return file;
-    }
-}
-
-/* `earlier` is the file that is there now, if its permissions are to be kept. */
-static bool replace_file(const char *path, Slice bytes, bool durable, const struct stat *earlier)
-{
-    char temporary[PATH_MAX];
-    int file = create_temporary(path, temporary);
-    if (file < 0)
-        return false;
-    if (earlier)
-        fchmod(file, earlier->st_mode & 0777);
-    if (write_and_close(file, bytes, durable) && rename(temporary, path) == 0)
-        return true;
-    int cause = errno;
-    unlink(temporary);
-    errno = cause;
-    return false;
-}
-
-bool system_replace_file(const char *path, Slice bytes)
-{
-    return replace_file(path, bytes, false, NULL);
-}
-
-bool system_save_file(const char *path, Slice bytes)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return replace_file(path, bytes, true, NULL);
-    if (S_ISREG(status.st_mode)) {
-        char real[PATH_MAX];
-        return realpath(path, real) && replace_file(real, bytes, true, &status);
-    }
-    int file = open(path, O_WRONLY | O_NOCTTY);
-    return file >= 0 && write_and_close(file, bytes, false);
-}
-
-bool system_touch_file(const char *path)
-{
-    return utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) == 0;
-}
-
-FILE *system_create_stream(const char *path)
-{
-    return fopen(path, "wb");
 }
 
 bool system_make_folders(Heap *heap, const char *path)

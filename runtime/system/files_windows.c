@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <wchar.h>
 
@@ -391,35 +390,69 @@ size_t system_read_head(const char *path, char *head, size_t size)
 
 /* ---- Writing ---- */
 
-static bool write_and_close(HANDLE file, Slice bytes, bool durable)
+FileFacts system_describe(const char *path)
 {
-    bool good = true;
-    for (DWORD count = 0; good && bytes.length; bytes = slice_after(bytes, count))
-        good = WriteFile(file, bytes.bytes, (DWORD)min(bytes.length, INT32_MAX), &count, NULL);
-    good = (good && (!durable || FlushFileBuffers(file))) || windows_fail();
-    CloseHandle(file);
-    return good;
+    WidePath wide;
+    BY_HANDLE_FILE_INFORMATION status;
+    if (widen_path(path, wide) && is_link(wide))
+        return (FileFacts){ENTRY_LINK, 1};
+    if (!describe(path, &status))
+        return (FileFacts){ENTRY_MISSING, 0};
+    return (FileFacts){kind_of(status.dwFileAttributes, 0), status.nNumberOfLinks};
 }
 
-/* Creates a file of a new name in the folder of `path`. */
-static HANDLE create_temporary(const wchar_t *path, WidePath temporary)
+const char *system_follow_link(Heap *heap, const char *path)
 {
-    static atomic_uint serial;
-    wchar_t *name = wcsrchr(wcscpy(temporary, path), L'\\') + 1;
-    HANDLE file;
-    do {
-        swprintf(name, MAX_PATH / 2, L".modvm-%lu-%u.tmp", GetCurrentProcessId(),
-                 atomic_fetch_add(&serial, 1));
-        file = open_wide(temporary, GENERIC_WRITE, CREATE_NEW, 0);
-    } while (!file && errno == EEXIST);
-    return file;
+    return system_real_path(heap, path);
+}
+
+bool system_is_stream(const char *path)
+{
+    return system_entry_kind(path) == ENTRY_OTHER;
+}
+
+static FILE *stream_of(HANDLE file)
+{
+    int descriptor = file ? _open_osfhandle((intptr_t)file, _O_WRONLY | _O_BINARY) : -1;
+    return descriptor < 0 ? NULL : _fdopen(descriptor, "wb");
+}
+
+FILE *system_open_stream(const char *path)
+{
+    WidePath wide;
+    return make_absolute(path, wide) ? stream_of(open_wide(wide, GENERIC_WRITE, OPEN_EXISTING, 0)) : NULL;
+}
+
+/* A doomed file goes when its handle is closed, however the process ends. */
+static bool set_doomed(HANDLE file, bool doomed)
+{
+    FILE_DISPOSITION_INFO disposition = {doomed};
+    return SetFileInformationByHandle(file, FileDispositionInfo, &disposition, sizeof disposition) ||
+           windows_fail();
+}
+
+bool system_begin_draft(Heap *heap, const char *path, SystemDraft *draft)
+{
+    *draft = (SystemDraft){.path = path, .folder = path_join(heap, path_folder(slice_of(path)), SLICE("."))};
+    HANDLE file = NULL;
+    for (uint32_t serial = 0; !file && (serial == 0 || errno == EEXIST); serial++) {
+        WidePath wide;
+        draft->temporary =
+            slice_format(heap, "%s/.modvm-%lu-%u", draft->folder, GetCurrentThreadId(), serial).bytes;
+        file = widen_path(draft->temporary, wide) ? open_wide(wide, GENERIC_WRITE | DELETE, CREATE_NEW, 0)
+                                                  : NULL;
+    }
+    if (file)
+        set_doomed(file, true);
+    draft->stream = stream_of(file);
+    return draft->stream != NULL;
 }
 
 /* A virus scanner or an indexer holds a new file open for a moment. */
-static bool rename_over(const wchar_t *from, const wchar_t *to, bool durable)
+static bool rename_over(const wchar_t *from, const wchar_t *to)
 {
     for (uint32_t attempt = 0; attempt < RENAME_ATTEMPTS; attempt++) {
-        if (MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | (durable ? MOVEFILE_WRITE_THROUGH : 0)))
+        if (MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
             return true;
         windows_fail();
         if (errno != EACCES && errno != EBUSY)
@@ -429,45 +462,73 @@ static bool rename_over(const wchar_t *from, const wchar_t *to, bool durable)
     return false;
 }
 
-static bool replace_file(const wchar_t *path, Slice bytes, bool durable)
+/* The stamp lies in a stream of the file's own, which NTFS has. */
+static void transfer_stamp(const char *path, uint64_t *stamp, bool writes)
 {
-    WidePath temporary;
-    HANDLE file = create_temporary(path, temporary);
+    WidePath wide;
+    DWORD count;
+    HANDLE file = widen_path(path, wide)
+                      ? open_wide(wcscat(wide, L":modvm"), writes ? GENERIC_WRITE : GENERIC_READ,
+                                  writes ? CREATE_ALWAYS : OPEN_EXISTING, 0)
+                      : NULL;
     if (!file)
+        return;
+    if (writes)
+        WriteFile(file, stamp, sizeof *stamp, &count, NULL);
+    else
+        ReadFile(file, stamp, sizeof *stamp, &count, NULL);
+    CloseHandle(file);
+}
+
+/* Only an administrator can flush a whole disk, so each file is flushed. */
+bool system_commit_draft(SystemDraft *draft, uint64_t stamp, bool flush)
+{
+    (void)flush;
+    HANDLE file = (HANDLE)_get_osfhandle(_fileno(draft->stream));
+    WidePath temporary, path;
+    bool good = widen_path(draft->temporary, temporary) && widen_path(draft->path, path) &&
+                fflush(draft->stream) == 0 && !ferror(draft->stream) &&
+                (FlushFileBuffers(file) || windows_fail()) && set_doomed(file, false);
+    system_drop_draft(draft);
+    if (!good)
         return false;
-    if (write_and_close(file, bytes, durable) && rename_over(temporary, path, durable))
+    if (stamp)
+        transfer_stamp(draft->temporary, &stamp, true);
+    if (rename_over(temporary, path))
         return true;
     DeleteFileW(temporary);
     return false;
 }
 
-bool system_replace_file(const char *path, Slice bytes)
+void system_drop_draft(SystemDraft *draft)
 {
-    WidePath wide;
-    return widen_path(path, wide) && replace_file(wide, bytes, false);
+    int cause = errno;
+    fclose(draft->stream);
+    errno = cause;
 }
 
-/* For a path that the user named, which may be a device such as NUL. */
-static HANDLE open_to_write(const char *path)
+uint64_t system_read_stamp(const char *path)
 {
-    WidePath wide;
-    if (system_entry_kind(path) == ENTRY_OTHER)
-        return make_absolute(path, wide) ? open_wide(wide, GENERIC_WRITE, OPEN_EXISTING, 0) : NULL;
-    return widen_path(path, wide) ? open_wide(wide, GENERIC_WRITE, CREATE_ALWAYS, 0) : NULL;
+    uint64_t stamp = 0;
+    transfer_stamp(path, &stamp, false);
+    return stamp;
 }
 
-bool system_save_file(const char *path, Slice bytes)
+bool system_flush_disk(const char *folder)
 {
-    EntryKind kind = system_entry_kind(path);
-    if (kind == ENTRY_FOLDER)
-        return fail_with(EISDIR);
-    if (kind == ENTRY_OTHER) {
-        HANDLE device = open_to_write(path);
-        return device && write_and_close(device, bytes, false);
-    }
-    WidePath wide;
-    bool found = kind == ENTRY_FILE ? find_real_path(path, wide) : widen_path(path, wide);
-    return found && replace_file(wide, bytes, true);
+    (void)folder;
+    return true;
+}
+
+bool system_hold_signals(bool hold)
+{
+    (void)hold;
+    return false;
+}
+
+bool system_signal_waits(void)
+{
+    return false;
 }
 
 bool system_touch_file(const char *path)
@@ -480,13 +541,6 @@ bool system_touch_file(const char *path)
     bool good = SetFileTime(file, NULL, &now, &now) || windows_fail();
     CloseHandle(file);
     return good;
-}
-
-FILE *system_create_stream(const char *path)
-{
-    HANDLE file = open_to_write(path);
-    int descriptor = file ? _open_osfhandle((intptr_t)file, _O_WRONLY | _O_BINARY) : -1;
-    return descriptor < 0 ? NULL : _fdopen(descriptor, "wb");
 }
 
 bool system_make_folders(Heap *heap, const char *path)

@@ -49,14 +49,45 @@ ReadResult system_read_file(Heap *heap, const char *path, uint64_t limit, Buffer
 /* Reads up to `size` bytes from the start of a regular file, and returns how many. */
 size_t system_read_head(const char *path, char *head, size_t size);
 
-/* Afterwards the path holds either all of `bytes` or what it held before. A link there is replaced. */
-bool system_replace_file(const char *path, Slice bytes);
-/* The same for a file that the user named and cannot make again: it reaches the disk first, a link is
- * followed, and a device is written to. */
-bool system_save_file(const char *path, Slice bytes);
+/* ---- Writing ---- */
+
+typedef struct FileFacts {
+    EntryKind kind;
+    uint32_t names; /* more than 1 where it has hard links */
+} FileFacts;
+
+/* Of the path itself, even if that is a link. */
+FileFacts system_describe(const char *path);
+/* Where a link leads in the end, though there may be nothing there yet; or NULL. */
+const char *system_follow_link(Heap *heap, const char *path);
+/* Whether it is a device, a pipe or our own standard output: something to write to, and not to replace. */
+bool system_is_stream(const char *path);
+FILE *system_open_stream(const char *path);
+
+/* The next contents of a file. No one sees them until they are whole, and if the process dies they go too. */
+typedef struct SystemDraft {
+    FILE *stream;
+    const char *path, *folder;
+    const char *temporary; /* its name on the way to `path` */
+    bool is_nameless;      /* so far */
+} SystemDraft;
+
+/* The path's last part is no link. */
+bool system_begin_draft(Heap *heap, const char *path, SystemDraft *draft);
+/* Afterwards the path holds either the whole draft or what it held before; with `flush`, even if the power
+ * fails. A `stamp` other than 0 is kept beside the contents, where the file system has a place for it. */
+bool system_commit_draft(SystemDraft *draft, uint64_t stamp, bool flush);
+void system_drop_draft(SystemDraft *draft);
+/* 0 if it has none. */
+uint64_t system_read_stamp(const char *path);
+/* Flushes at one stroke the drafts that were committed without `flush` to this folder's disk. */
+bool system_flush_disk(const char *folder);
+/* While they are held, a request to end the process (Ctrl-C, kill) waits. This is for the calling thread and
+ * those that it starts. Returns whether they were held before. */
+bool system_hold_signals(bool hold);
+bool system_signal_waits(void);
 /* Gives a file the present time. */
 bool system_touch_file(const char *path);
-FILE *system_create_stream(const char *path);
 /* Makes a folder and those above it, where they are missing. */
 bool system_make_folders(Heap *heap, const char *path);
 /* Deletes a file if it was last written over `days` ago. */

@@ -73,6 +73,10 @@ static void give_findings(Pool *pool, Job *job)
     Batch *batch = pool->batch;
     if (pool->cache)
         cache_remember(pool->cache, job);
+    const Map *silenced = &job->units->setup->silenced;
+    VECTOR_EACH (const Message, message, &job->aftermath.messages)
+        if (message->severity != MODVM_WARNING || !map_find(silenced, slice_of(message->code)))
+            VECTOR_PUSH(job->heap, &job->report.messages, *message);
     if (batch->review)
         batch->review(batch->context, job);
     if (job->report.messages.count || pool->findings.format != format_named("text"))
@@ -95,7 +99,9 @@ static Job *exchange_job(Pool *pool, Job *done)
             give_findings(pool, &batch->jobs.items[pool->given++]);
         show_progress(pool);
     }
-    Job *next = pool->started < batch->jobs.count ? &batch->jobs.items[pool->started++] : NULL;
+    Job *next = pool->started < batch->jobs.count && !system_signal_waits()
+                    ? &batch->jobs.items[pool->started++]
+                    : NULL;
     system_unlock(pool->lock);
     return next;
 }
@@ -108,7 +114,7 @@ static void work_on_jobs(void *context)
     files.is_batch = true;
     CacheWorker worker = cache_worker_begin(pool->cache, &files);
     for (Job *job = NULL; (job = exchange_job(pool, job));) {
-        job->report.heap = job->heap = memory_new_heap();
+        job->report.heap = job->aftermath.heap = job->heap = memory_new_heap();
         Host host;
         host_begin(&host, &files, &job->units[0].setup->settings, &job->report);
         job->cached = pool->cache && cache_recall(&worker, job, &host);

@@ -19,6 +19,7 @@ typedef struct Job {
     /* The rest lasts from the job's start until its findings have been given. */
     Heap *heap;
     Report report;
+    Report aftermath; /* of writing: it joins the report, but the cache does not repeat it */
     Fingerprints inputs, outputs;
     ExitStatus status;
     bool unrepeatable; /* its outcome rests on more than its inputs, as when the disk is full */

@@ -225,8 +225,11 @@ void cache_close(Cache *cache)
     Slice later = envelope_end(&cache->later);
     if (cache->earlier.length == 0 && system_make_folders(cache->heap, cache->folder))
         remove_old_files(cache);
-    if (!slice_equal(later, cache->earlier))
-        system_replace_file(cache->path, later);
+    SystemDraft draft;
+    if (!slice_equal(later, cache->earlier) && system_begin_draft(cache->heap, cache->path, &draft)) {
+        fwrite(later.bytes, 1, later.length, draft.stream);
+        system_commit_draft(&draft, 0, false);
+    }
     heap_destroy(cache->heap);
 }
 
@@ -257,7 +260,9 @@ static bool input_is_unchanged(CacheWorker *worker, const Fingerprint *input)
 
 static bool output_is_unchanged(CacheWorker *worker, const Fingerprint *output)
 {
-    if (system_read_file(worker->heap, output->path, UINT64_MAX, &worker->contents) != READ_DONE)
+    ReadResult result = system_read_file(worker->heap, output->path, UINT64_MAX, &worker->contents);
+    const char *real = result == READ_LINK ? system_real_path(worker->heap, output->path) : NULL;
+    if ((real ? system_read_file(worker->heap, real, UINT64_MAX, &worker->contents) : result) != READ_DONE)
         return false;
     Fingerprint now = fingerprint_of(NULL, buffer_slice(&worker->contents));
     return same_hash(&now, output);

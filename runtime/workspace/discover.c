@@ -10,7 +10,6 @@
 #include <errno.h>
 
 enum {
-    HEAD_SIZE = 512,
     MOST_CANDIDATES_SHOWN = 20
 };
 
@@ -56,28 +55,9 @@ static void refuse_path(Search *search, const char *code, const char *path, cons
     search->result->status = EXIT_USAGE;
 }
 
-/* Most files are known by their ending, and are not opened here. */
-static const Dialect *classify(const char *path)
-{
-    bool needs_head = false;
-    for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
-        const Frontend *frontend = (*dialect)->frontend;
-        for (const char *const *ending = frontend->endings; frontend->claims && *ending; ending++)
-            needs_head |= slice_ends_with_caseless(slice_of(path), slice_of(*ending));
-    }
-    char head[HEAD_SIZE] = "";
-    return tools_classify(path, (Slice){head, needs_head ? system_read_head(path, head, sizeof head) : 0});
-}
-
 static bool is_module(const char *path)
 {
     return slice_ends_with_caseless(slice_of(path), SLICE(MODULE_ENDING));
-}
-
-const char *check_output_file(const char *path)
-{
-    bool is_script = system_entry_kind(path) == ENTRY_FILE && (is_module(path) || classify(path));
-    return is_script || !path[0] ? "a file to write, other than a script" : NULL;
 }
 
 static void add_input(Search *search, const Dialect *dialect, Input input)
@@ -139,18 +119,11 @@ static bool is_earlier_output(Search *search, const char *path)
 
 static void pass_over_other(Search *search, const char *path)
 {
-    Slice name = path_name(slice_of(path));
-    if (slice_equal(name, SLICE(MOD_FILE))) {
+    if (is_settings_name(path_name(slice_of(path))))
         pass_over(search, path, "the mod's settings");
-    } else if (slice_equal_caseless(name, SLICE(MOD_FILE)) ||
-               slice_equal_caseless(name, SLICE("modvm.yml"))) {
-        report_about(&search->result->faults, MODVM_ERROR, "setting-refused", path,
-                     "settings are read only under the name " MOD_FILE);
-        search->result->status = worse(search->result->status, EXIT_FAULT);
-    } else {
+    else
         pass_over(search, path,
                   is_module(path) ? "a module, which is read only if it is named" : "not a script");
-    }
 }
 
 static void add_folder(Search *search, const char *folder, const char *real)
@@ -158,7 +131,7 @@ static void add_folder(Search *search, const char *folder, const char *real)
     Walk found = walk(search, folder);
     bool any = false;
     VECTOR_EACH (const char *, path, &found.files) {
-        const Dialect *dialect = classify(*path);
+        const Dialect *dialect = classify_file(*path);
         if (!dialect) {
             pass_over_other(search, *path);
         } else if (is_earlier_output(search, *path)) {
@@ -188,7 +161,7 @@ static void add_file(Search *search, const char *path, const char *real)
     }
     const Dialect *dialect = NULL;
     if (!is_module(path))
-        dialect = search->only ? search->only : classify(path);
+        dialect = search->only ? search->only : classify_file(path);
     if (!dialect && !is_module(path))
         refuse_path(
             search, "no-scripts", path,
@@ -237,7 +210,7 @@ static void add_library(Search *search, const Bucket *bucket, const char *folder
     Walk found = walk(search, folder);
     VECTOR_EACH (const char *, path, &found.files) {
         const char *absolute = files_absolute(&search->files, search->heap, *path);
-        if (!absolute || map_find(owners, slice_of(absolute)) || classify(*path) != bucket->dialect)
+        if (!absolute || map_find(owners, slice_of(absolute)) || classify_file(*path) != bucket->dialect)
             continue;
         map_add(search->heap, owners, slice_of(absolute), NULL)->number = true;
         VECTOR_PUSH(search->heap, &grouping->files, (InputFile){.path = *path, .library = true});

@@ -23,8 +23,6 @@ typedef struct Discovery {
 } Discovery;
 
 extern const Option silence_options[];
-/* An Option's check, so that a forgotten value cannot cost the script that follows it. */
-const char *check_output_file(const char *path);
 
 /* With `together`, the units are to be run or built as one. There is then one for each dialect, but for
  * files that the user named; otherwise the faults list the candidates. */

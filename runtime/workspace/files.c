@@ -3,13 +3,14 @@
 #include "ir/base/path.h"
 #include "runtime/cli/memory.h"
 #include "runtime/cli/report/display.h"
-#include "runtime/system/system.h"
+#include "runtime/tools.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <utf8proc.h>
 
 enum {
+    HEAD_SIZE = 512,
     LONGEST_PATH = 4096,
     /* A script can spell one folder in endless ways, so what is remembered has a bound. */
     MOST_REMEMBERED_BYTES = 32 << 20,
@@ -25,7 +26,7 @@ struct RecentFile {
 typedef struct Folder {
     const char *spelling; /* as it was asked for, but in the disk's letter case */
     const char *real;     /* NULL if it is missing */
-    bool allowed;         /* for a missing one, whether the nearest one above it is */
+    Reach reach;          /* for a missing one, that of the nearest one above it */
     bool listed;
     bool is_complete; /* `names` is, so that a miss needs no system call */
     Map names;        /* in lower case, to their own spelling */
@@ -59,40 +60,7 @@ const char *path_from(Heap *heap, const char *folder, const char *path)
     return buffer_finish(heap, &way).bytes;
 }
 
-bool access_allow(Heap *heap, Access *access, const char *path)
-{
-    const char *real = system_real_path(heap, path);
-    if (!real)
-        return false;
-    map_add(heap, &access->allowed, slice_of(real), NULL);
-    bool is_new = true;
-    for (Slice folder = path_folder(slice_of(real)); is_new; folder = path_folder(folder))
-        map_add(heap, &access->above, folder, &is_new);
-    return true;
-}
-
-/* The few files that may be read in a folder that is not allowed. */
-static bool is_exception(const Access *access, Slice folder, Slice name)
-{
-    /* It lies at the mod's root, and the user may be working in a folder below that. */
-    if (slice_equal(name, SLICE("oamod.yaml")))
-        return map_find(&access->above, folder) != NULL;
-    return access->output_folder && path_is_within(folder, slice_of(access->output_folder)) &&
-           slice_ends_with_caseless(name, slice_of(access->output_ending));
-}
-
-bool access_allows(const Access *access, Slice real_path)
-{
-    while (!map_find(&access->allowed, real_path)) {
-        Slice above = path_folder(real_path);
-        if (above.length == real_path.length)
-            return false;
-        real_path = above;
-    }
-    return true;
-}
-
-Files files_begin(const Access *access, uint64_t size_limit)
+Files files_begin(Access *access, uint64_t size_limit)
 {
     return (Files){.access = access, .size_limit = size_limit, .heap = memory_new_heap()};
 }
@@ -160,7 +128,7 @@ static void search_for_folder(Files *files, Folder *folder, Slice path)
     if (path_folder(path).length == path.length)
         return;
     Folder *above = find_folder(files, path_folder(path));
-    folder->allowed = above->allowed;
+    folder->reach = above->reach;
     if (!above->real)
         return;
     Slice name = path_name(path);
@@ -185,25 +153,43 @@ static Folder *find_folder(Files *files, Slice path)
     if (!folder->real)
         search_for_folder(files, folder, path);
     if (folder->real)
-        folder->allowed = access_allows(files->access, slice_of(folder->real));
+        folder->reach = access_reach(files->access, slice_of(folder->real));
     return folder;
+}
+
+static bool is_earlier_output(const Access *access, const char *path)
+{
+    return access->output_folder && path_is_within(slice_of(path), slice_of(access->output_folder)) &&
+           slice_ends_with_caseless(slice_of(path), slice_of(access->output_ending));
+}
+
+/* An earlier output may be a link into the game's own folder. */
+static bool may_follow(const Access *access, const char *link, const char *real)
+{
+    return access_allows_file(access, access_reach(access, path_folder(slice_of(real))), real) ||
+           (is_earlier_output(access, link) &&
+            slice_ends_with_caseless(slice_of(real), slice_of(access->output_ending)));
 }
 
 static FileStatus read_in_folder(Files *files, const Folder *folder, Slice name)
 {
     if (slice_equal(name, SLICE("..")))
         return FILE_REFUSED;
+    Access *access = files->access;
     const char *path = join(files, &files->path, folder->real, name);
+    bool is_output = is_earlier_output(access, path) && !path_is_hidden(name);
     ReadResult result = READ_LINK;
-    if (folder->allowed || is_exception(files->access, slice_of(folder->real), name))
+    if (is_output || access_allows_file(access, folder->reach, path))
         result = system_read_file(files->heap, path, files->size_limit, &files->contents);
     if (result == READ_LINK) {
         /* Whether a file exists out there is none of the script's business either. */
         const char *real = system_real_path(files->heap, path);
-        if (!real || !access_allows(files->access, slice_of(real)))
+        if (!real || !may_follow(access, path, real))
             return FILE_REFUSED;
-        result = system_read_file(files->heap, real, files->size_limit, &files->contents);
+        result = system_read_file(files->heap, path = real, files->size_limit, &files->contents);
     }
+    if (result == READ_DONE && !is_output)
+        access_note_reading(access, path);
     static const FileStatus statuses[] = {[READ_DONE] = FILE_READ,
                                           [READ_MISSING] = FILE_MISSING,
                                           [READ_LINK] = FILE_REFUSED,
@@ -216,13 +202,16 @@ static FileStatus read_from_disk(Files *files, Slice whole, File *file)
 {
     Folder *folder = find_folder(files, path_folder(whole));
     if (!folder->real)
-        return folder->allowed ? FILE_MISSING : FILE_REFUSED;
+        return folder->reach ? FILE_MISSING : FILE_REFUSED;
     Slice name = path_name(whole);
-    if (files->is_batch && folder->allowed && folder->is_complete && !find_in_any_case(files, folder, name))
+    if (files->is_batch && folder->reach == REACH_ALL && folder->is_complete && !path_is_hidden(name) &&
+        !find_in_any_case(files, folder, name))
         return FILE_MISSING;
     FileStatus status = read_in_folder(files, folder, name);
     const char *other =
-        status == FILE_MISSING && folder->allowed ? find_in_any_case(files, folder, name) : NULL;
+        status == FILE_MISSING && (folder->reach || map_find(&files->access->above, slice_of(folder->real)))
+            ? find_in_any_case(files, folder, name)
+            : NULL;
     if (other) {
         name = slice_of(other);
         status = read_in_folder(files, folder, name);
@@ -274,7 +263,7 @@ FileStatus files_locate(Files *files, Heap *heap, const char **path)
     if (strlen(*path) > LONGEST_PATH)
         return FILE_MISSING;
     const Folder *found = find_folder(files, slice_of(*path));
-    if (!found->allowed)
+    if (!found->reach)
         return FILE_REFUSED;
     *path = text_copy(heap, found->spelling);
     return found->real ? FILE_READ : FILE_MISSING;
@@ -311,10 +300,15 @@ bool read_named_file(Heap *heap, const char *path, uint64_t size_limit, Slice *b
     return result == READ_DONE;
 }
 
-bool write_named_file(const char *path, Slice bytes)
+/* Most files are known by their ending, and are not opened here. */
+const Dialect *classify_file(const char *path)
 {
-    if (system_save_file(path, bytes))
-        return true;
-    display_error("cannot write '%s': %s", path, strerror(errno));
-    return false;
+    bool needs_head = false;
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
+        const Frontend *frontend = (*dialect)->frontend;
+        for (const char *const *ending = frontend->endings; frontend->claims && *ending; ending++)
+            needs_head |= slice_ends_with_caseless(slice_of(path), slice_of(*ending));
+    }
+    char head[HEAD_SIZE] = "";
+    return tools_classify(path, (Slice){head, needs_head ? system_read_head(path, head, sizeof head) : 0});
 }

@@ -3,25 +3,13 @@
 #define MODVM_RUNTIME_WORKSPACE_FILES_H
 
 #include "frontend/common/frontend.h"
-#include "ir/base/map.h"
-
-/* The real paths of the files and folders that the user named. Only the command line adds to it. */
-typedef struct Access {
-    Map allowed;
-    Map above; /* the folders that hold those, where only a mod's profile may be read */
-    /* A build may read its own earlier outputs. */
-    const char *output_folder, *output_ending;
-} Access;
-
-/* Allows a file, or all that is in a folder. False if the path leads nowhere. */
-bool access_allow(Heap *heap, Access *access, const char *path);
-bool access_allows(const Access *access, Slice real_path);
+#include "runtime/workspace/access.h"
 
 typedef struct RecentFile RecentFile;
 
 /* One thread's way to the files. It remembers folders, so that a path costs no more in a large one. */
 typedef struct Files {
-    const Access *access;
+    Access *access;
     uint64_t size_limit;
     Heap *heap;
     Map folders;
@@ -32,7 +20,7 @@ typedef struct Files {
     Buffer path, found, contents;
 } Files;
 
-Files files_begin(const Access *access, uint64_t size_limit);
+Files files_begin(Access *access, uint64_t size_limit);
 void files_end(Files *files);
 
 /* Takes backslashes, and ignores letter case where there is no exact match. `file` lasts until the next
@@ -46,8 +34,8 @@ const char *files_absolute(Files *files, Heap *heap, const char *path);
 
 /* Reads a file that the command line names, wherever it is, or says why not. */
 bool read_named_file(Heap *heap, const char *path, uint64_t size_limit, Slice *bytes);
-/* Writes one atomically, or says why not. */
-bool write_named_file(const char *path, Slice bytes);
+/* The dialect that claims a file on the disk, or NULL. */
+const struct Dialect *classify_file(const char *path);
 
 /* The folder of a path, which is "." for a bare name. */
 const char *folder_of(Heap *heap, const char *path);

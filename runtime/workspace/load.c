@@ -123,7 +123,7 @@ Loaded load_program(const Invocation *invocation, Report *report)
     else
         VECTOR_EACH (const Message, message, &discovery.faults.messages)
             VECTOR_PUSH(report->heap, &report->messages, *message);
-    Loaded loaded = {.status = discovery.status};
+    Loaded loaded = {.units = discovery.units, .status = discovery.status};
     if (loaded.status != EXIT_FINE)
         return loaded;
     Files files = files_begin(invocation->access, invocation->limits.file_size);

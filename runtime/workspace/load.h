@@ -8,6 +8,7 @@
 typedef struct Loaded {
     ModvmProgram *program; /* NULL unless the status is EXIT_FINE */
     Setup setup;           /* for its VMs: the settings of every unit's mod, then the command line's */
+    UnitList units;
     ExitStatus status;
 } Loaded;
 

@@ -10,7 +10,7 @@ enum {
     LARGEST_MOD_FILE = 256 << 10
 };
 
-Document document_parse(Heap *heap, const Access *access, File file)
+Document document_parse(Heap *heap, Access *access, File file)
 {
     Document document = {.heap = heap, .access = access, .diagnostics = {.heap = heap}};
     const char *encoding = text_take_mark(&file.bytes);
@@ -177,19 +177,26 @@ static Mod *read_mod(Mods *mods, const char *real_folder, const char *spelling)
 {
     const Invocation *invocation = mods->invocation;
     Heap *heap = invocation->heap;
-    const char *real = path_join(heap, slice_of(real_folder), SLICE(MOD_FILE));
+    Access *access = invocation->access;
+    const Texts *names = &access_marks(access, real_folder)->settings;
+    if (names->count == 0)
+        return NULL;
+    const char *real = path_join(heap, slice_of(real_folder), slice_of(names->items[0]));
     Buffer contents = {0};
     ReadResult result = system_read_file(heap, real, LARGEST_MOD_FILE, &contents);
-    if (result == READ_MISSING)
-        return NULL;
     if (result == READ_LINK && (real = system_real_path(heap, real)) &&
-        access_allows(invocation->access, slice_of(real)))
+        access_allows_file(access, access_reach(access, path_folder(slice_of(real))), real))
         result = system_read_file(heap, real, LARGEST_MOD_FILE, &contents);
 
     Mod *mod = HEAP_NEW(heap, Mod);
-    *mod = (Mod){
-        .root = real_folder, .path = path_join(heap, slice_of(spelling), SLICE(MOD_FILE)), .broken = true};
-    if (result == READ_LINK) {
+    *mod = (Mod){.root = real_folder,
+                 .path = path_join(heap, slice_of(spelling), slice_of(names->items[0])),
+                 .broken = true};
+    if (names->count > 1) {
+        report_about(mods->report, MODVM_ERROR, "setting-refused", mod->path,
+                     "'%s' lies in the same folder, and a mod has one file of settings; merge the two",
+                     names->items[1]);
+    } else if (result == READ_LINK) {
         report_about(mods->report, MODVM_ERROR, "file-refused", mod->path,
                      "this link leads outside the folders that a mod may read; allow its folder with -I");
     } else if (result == READ_TOO_LARGE) {
@@ -198,8 +205,8 @@ static Mod *read_mod(Mods *mods, const char *real_folder, const char *spelling)
     } else if (result != READ_DONE) {
         report_about(mods->report, MODVM_ERROR, "file-unreadable", mod->path, "this file cannot be read");
     } else {
-        Document document =
-            document_parse(heap, invocation->access, (File){mod->path, buffer_slice(&contents)});
+        access_note_reading(access, real);
+        Document document = document_parse(heap, access, (File){mod->path, buffer_slice(&contents)});
         read_settings(&document, mod);
         mod->broken = document.diagnostics.counts[SEVERITY_ERROR] != 0;
         report_take(mods->report, &document.diagnostics, document.source);

@@ -6,18 +6,16 @@
 #include "runtime/cli/command.h"
 #include "runtime/cli/report/report.h"
 
-#define MOD_FILE "modvm.yaml"
-
 /* A YAML file that the command itself reads. */
 typedef struct Document {
     Heap *heap;
-    const Access *access;
+    Access *access;
     const Source *source;
     const YamlNode *root; /* NULL after an error */
     Diagnostics diagnostics;
 } Document;
 
-Document document_parse(Heap *heap, const Access *access, File file);
+Document document_parse(Heap *heap, Access *access, File file);
 /* A scalar with no NUL in it, or NULL after an error. */
 const char *document_text(Document *document, const YamlNode *node);
 /* A path relative to the document, which must exist and be allowed; or NULL after an error. */

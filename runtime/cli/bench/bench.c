@@ -31,8 +31,8 @@ static const Option bench_options[] = {
      check_positive},
     {"compare", 0, OPTION_RUN, OPTION_TEXT, "FILE",
      "set the times beside an earlier --json; fail if any is slower", NULL},
-    {"json", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write the figures as JSON; - is stdout", check_output_file},
-    {"svg", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write a chart; - is stdout", check_output_file},
+    {"json", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write the figures as JSON; - is stdout", NULL},
+    {"svg", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write a chart; - is stdout", NULL},
     {"once", 0, OPTION_RUN, OPTION_SWITCH, NULL, "run the scripts once in this process, as for a profiler",
      NULL},
     {"instructions", 0, OPTION_RUN, OPTION_SWITCH, NULL, "with --once: count instructions, which is slower",
@@ -174,10 +174,13 @@ static bool add_path(Planner *planner, const char *path)
     return dialect && add_workload(planner, path, dialect);
 }
 
-static bool write_output(const char *path, Slice text)
+static const OutputKind figures_kind = {"the figures", STATIC_SLICE("\"modvm bench\""), false};
+static const OutputKind chart_kind = {"the chart", STATIC_SLICE("<svg"), false};
+
+static bool write_output(const Invocation *invocation, const OutputKind *kind, const char *path, Slice text)
 {
     return text_equal(path, "-") ? fwrite(text.bytes, 1, text.length, stdout) == text.length
-                                 : write_named_file(path, text);
+                                 : invocation_write(invocation, (Output){.kind = kind, .path = path}, text);
 }
 
 static ExitStatus give_results(const Invocation *invocation, const Bench *bench)
@@ -185,9 +188,9 @@ static ExitStatus give_results(const Invocation *invocation, const Bench *bench)
     const char *json = arguments_find(&invocation->options, "json");
     const char *svg = arguments_find(&invocation->options, "svg");
     bool written = (json && text_equal(json, "-")) || (svg && text_equal(svg, "-")) ||
-                   write_output("-", bench_table(bench));
-    written &= !json || write_output(json, bench_json(bench));
-    written &= !svg || write_output(svg, bench_chart(bench));
+                   write_output(invocation, NULL, "-", bench_table(bench));
+    written &= !json || write_output(invocation, &figures_kind, json, bench_json(bench));
+    written &= !svg || write_output(invocation, &chart_kind, svg, bench_chart(bench));
     ExitStatus status = written ? EXIT_FINE : EXIT_USAGE;
     VECTOR_EACH (const Workload, workload, &bench->workloads) {
         bool good = workload->own->verdict == VERDICT_TIMED && change_of(bench, workload) != CHANGE_SLOWER;
@@ -208,7 +211,9 @@ static ExitStatus run_bench(Invocation *invocation)
                    .runs = arguments_count(options, "runs", DEFAULT_RUNS),
                    .warm_ups = arguments_count(options, "warm-up", 1),
                    .seconds_allowed = arguments_count(options, "timeout", DEFAULT_SECONDS)};
-    if (!peers_read(invocation, &bench.peers))
+    if (!invocation_claim(invocation, &figures_kind, arguments_find(options, "json")) ||
+        !invocation_claim(invocation, &chart_kind, arguments_find(options, "svg")) ||
+        !peers_read(invocation, &bench.peers))
         return EXIT_USAGE;
     Planner planner = {.invocation = invocation, .bench = &bench};
     VECTOR_EACH (const char *const, path, &invocation->paths)

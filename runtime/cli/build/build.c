@@ -6,6 +6,14 @@
 
 #include <errno.h>
 
+enum {
+    /* With more programs than this, flushing the disk once takes less time than flushing each file. */
+    MOST_FLUSHED_SINGLY = 8
+};
+
+static const OutputKind module_kind = {"a module", STATIC_SLICE("modvm\0mb"), true};
+static const OutputKind game_file_kind = {"a game's file", {0}, true};
+
 typedef struct Build {
     const Invocation *invocation;
     const char *output;
@@ -13,23 +21,23 @@ typedef struct Build {
     Slice ending;     /* of the outputs */
     bool to_one_file; /* and not to a folder */
     const char *base; /* the real folder whose layout the output folder repeats */
-    Map sources;      /* absolute paths of the scripts being built */
-    Map writers;      /* each output so far, to its job */
+    bool in_bulk;
+    Map writers; /* each output so far, to its job */
     VECTOR(const Job *) overwritten;
     uint32_t built, written; /* programs, and files */
 } Build;
 
-typedef struct Output {
+typedef struct Product {
     const char *path;
     Slice bytes;
-} Output;
+} Product;
 
 typedef struct BuildJob {
     const Build *build;
     Job *job;
     Host *host;
     Heap *heap; /* goes when the work is done, though the job may wait long for its turn */
-    VECTOR(Output) outputs;
+    VECTOR(Product) outputs;
 } BuildJob;
 
 /* The deepest folder that holds all that the user named. */
@@ -109,14 +117,14 @@ static void take_emitted(void *user, const EmittedFile *file)
             return;
         }
     }
-    VECTOR_PUSH(heap, &work->outputs, (Output){path, slice_copy(heap, file->bytes)});
+    VECTOR_PUSH(heap, &work->outputs, (Product){path, slice_copy(heap, file->bytes)});
 }
 
 static ModvmStatus take_module_file(void *user, const void *bytes, size_t size)
 {
     BuildJob *work = user;
     Heap *heap = work->heap;
-    VECTOR_PUSH(heap, &work->outputs, (Output){work->job->target, slice_copy(heap, (Slice){bytes, size})});
+    VECTOR_PUSH(heap, &work->outputs, (Product){work->job->target, slice_copy(heap, (Slice){bytes, size})});
     return MODVM_OK;
 }
 
@@ -157,27 +165,6 @@ static void make_game_files(BuildJob *work)
     }
 }
 
-static bool store_output(Heap *heap, const Output *output)
-{
-    /* Replacing a file makes some file systems write it out at once, which takes longer than compiling. */
-    Buffer earlier = {0};
-    if (system_read_file(heap, output->path, output->bytes.length, &earlier) == READ_DONE &&
-        slice_equal(buffer_slice(&earlier), output->bytes) && system_touch_file(output->path))
-        return true;
-    if (system_replace_file(output->path, output->bytes))
-        return true;
-    return errno == ENOENT && system_make_folders(heap, folder_of(heap, output->path)) &&
-           system_replace_file(output->path, output->bytes);
-}
-
-static bool is_source(BuildJob *work, const char *path)
-{
-    if (work->build->sources.entries.count == 0)
-        return false;
-    const char *absolute = files_absolute(work->host->files, work->heap, path);
-    return absolute && map_find(&work->build->sources, slice_of(absolute));
-}
-
 /* Building over a program's own output gives that output again, so having replaced it is no reason to build
  * once more. Any other change to it shows in the output's own hash. */
 static void forget_replaced_input(BuildJob *work, const char *path)
@@ -198,23 +185,26 @@ static void forget_replaced_input(BuildJob *work, const char *path)
     job->inputs.count = kept;
 }
 
-static void write_output(BuildJob *work, const Output *output)
+static void write_output(BuildJob *work, const Product *product)
 {
+    const Build *build = work->build;
     Job *job = work->job;
-    if (is_source(work, output->path)) {
-        report_about(
-            &job->report, MODVM_ERROR, "output-clash", output->path,
-            "this file is one of the build's inputs, so it is not overwritten; name another place with -o");
-    } else if (!store_output(work->heap, output)) {
-        report_about(&job->report, MODVM_ERROR, "output-unwritable", output->path,
-                     "this file cannot be written: %s", strerror(errno));
-    } else {
+    Report report = {.heap = work->heap};
+    Output output = {.files = work->host->files,
+                     .report = &report,
+                     .kind = build->emit ? &game_file_kind : &module_kind,
+                     .path = product->path,
+                     .ending = build->ending.bytes,
+                     .in_bulk = build->in_bulk};
+    if (output_write(&output, product->bytes)) {
         VECTOR_PUSH(job->heap, &job->outputs,
-                    fingerprint_of(text_copy(job->heap, output->path), output->bytes));
-        forget_replaced_input(work, output->path);
-        return;
+                    fingerprint_of(text_copy(job->heap, product->path), product->bytes));
+        forget_replaced_input(work, product->path);
+    } else {
+        note_status(job, MODVM_MISUSE);
     }
-    note_status(job, MODVM_MISUSE);
+    VECTOR_EACH (const Message, message, &report.messages)
+        report_about(&job->aftermath, message->severity, message->code, message->file, "%s", message->text);
 }
 
 static void build_job(void *context, Job *job, Host *host)
@@ -224,7 +214,7 @@ static void build_job(void *context, Job *job, Host *host)
         make_game_files(&work);
     else
         make_module_file(&work);
-    VECTOR_EACH (const Output, output, &work.outputs)
+    VECTOR_EACH (const Product, output, &work.outputs)
         write_output(&work, output);
     heap_destroy(work.heap);
 }
@@ -259,7 +249,8 @@ static void restore_overwritten(Build *build)
     while (build->overwritten.count) {
         const Job *first = VECTOR_POP(&build->overwritten);
         Heap *heap = memory_new_heap();
-        Job again = {first->units, first->unit_count, first->target, .heap = heap, .report.heap = heap};
+        Job again = {first->units, first->unit_count,   first->target,
+                     .heap = heap, .report.heap = heap, .aftermath.heap = heap};
         Host host;
         host_begin(&host, &files, &again.units->setup->settings, &again.report);
         build_job(build, &again, &host);
@@ -302,16 +293,17 @@ static void name_module_files(const Build *build, Files *files, Batch *batch)
     }
 }
 
-/* Only a script with the outputs' own ending could be written over. */
-static void note_sources(Build *build, Files *files, const Unit *unit)
+/* Reading a file of the outputs' own ending is taken for a look at an earlier output, unless it is a script.
+ */
+static void note_sources(Build *build, const Unit *unit)
 {
     Heap *heap = build->invocation->heap;
     VECTOR_EACH (const InputFile, file, &unit->program.files) {
-        const char *absolute = slice_ends_with_caseless(slice_of(file->path), build->ending)
-                                   ? files_absolute(files, heap, file->path)
-                                   : NULL;
-        if (absolute)
-            map_add(heap, &build->sources, slice_of(absolute), NULL);
+        const char *real = slice_ends_with_caseless(slice_of(file->path), build->ending)
+                               ? system_real_path(heap, file->path)
+                               : NULL;
+        if (real)
+            access_note_reading(build->invocation->access, real);
     }
 }
 
@@ -325,7 +317,7 @@ static void plan_jobs(Build *build, UnitList *units, Batch *batch)
             units->items[kept++] = *unit;
     units->count = kept;
     VECTOR_EACH (const Unit, unit, units) {
-        note_sources(build, &files, unit);
+        note_sources(build, unit);
         if (!build->to_one_file)
             VECTOR_PUSH(heap, &batch->jobs, (Job){.units = unit, .unit_count = 1, .target = build->base});
     }
@@ -392,8 +384,11 @@ static ExitStatus build(Invocation *invocation)
     arguments_add(heap, &invocation->settings, "strict", "");
     if (plan.emit) {
         arguments_add(heap, &invocation->settings, "emit", plan.emit);
-        invocation->access->output_folder =
-            system_real_path(heap, plan.to_one_file ? folder_of(heap, plan.output) : plan.output);
+        const char *folder = plan.to_one_file ? folder_of(heap, plan.output) : plan.output;
+        const char *real = system_real_path(heap, folder);
+        Files files = files_begin(invocation->access, 0);
+        invocation->access->output_folder = real ? real : files_absolute(&files, heap, folder);
+        files_end(&files);
         invocation->output = system_real_path(heap, plan.output);
         invocation->access->output_ending = plan.ending.bytes;
     }
@@ -414,8 +409,16 @@ static ExitStatus build(Invocation *invocation)
                      "no script here is one that a game loads; 'modvm check --list' says why");
         discovery.status = EXIT_USAGE;
     }
+    /* While one thread lets a signal end the process, another might be between two names for its file. */
+    system_hold_signals(batch.jobs.count > 1);
+    plan.in_bulk = batch.jobs.count > MOST_FLUSHED_SINGLY;
     ExitStatus status = batch_run(&batch, &discovery);
     restore_overwritten(&plan);
+    system_hold_signals(false);
+    if (plan.in_bulk && plan.written && !system_flush_disk(plan.output)) {
+        display_error("cannot write to '%s': %s", plan.output, strerror(errno));
+        status = EXIT_USAGE;
+    }
     if (batch.jobs.count)
         print_summary(&plan, &batch.totals);
     return status;

@@ -1,5 +1,6 @@
 #include "runtime/cli/check/baseline.h"
 
+#include "ir/base/path.h"
 #include "ir/base/text.h"
 #include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
@@ -12,6 +13,8 @@
 enum {
     BASELINE_VERSION = 1
 };
+
+static const OutputKind baseline_kind = {"a baseline", STATIC_SLICE("\"faults\""), false};
 
 /* The key of a fault is the JSON of these fields, and it is written as such. */
 static Slice key_of(Heap *heap, json_t *file, json_t *part, json_t *code, json_t *text)
@@ -32,7 +35,8 @@ static bool read_fault(Baseline *baseline, json_t *fault)
         return false;
     Slice key =
         key_of(baseline->heap, json_string(file), json_string(part), json_string(code), json_string(text));
-    map_add(baseline->heap, &baseline->counts, key, NULL)->number += count;
+    map_add(baseline->heap, baseline->recording ? &baseline->earlier : &baseline->counts, key, NULL)
+        ->number += count;
     return true;
 }
 
@@ -64,20 +68,27 @@ static bool read_faults(Baseline *baseline, Slice bytes)
 bool baseline_begin(Baseline *baseline, const Invocation *invocation, const char *path, bool recording)
 {
     Heap *heap = invocation->heap;
-    *baseline = (Baseline){
-        .heap = heap, .path = path, .recording = recording, .files = files_begin(invocation->access, 0)};
+    *baseline = (Baseline){.invocation = invocation,
+                           .heap = heap,
+                           .path = path,
+                           .recording = recording,
+                           .files = files_begin(invocation->access, 0)};
     if (!recording && system_entry_kind(path) == ENTRY_MISSING) {
         display_error("there is no baseline '%s'; make it with --write-baseline %s", path, path);
         return false;
     }
+    if (recording &&
+        !invocation_write(invocation, (Output){.kind = &baseline_kind, .path = path}, (Slice){0}))
+        return false;
     baseline->folder = system_real_path(heap, folder_of(heap, path));
     if (!baseline->folder) {
         display_error("cannot write '%s': %s", path, strerror(errno));
         return false;
     }
     Slice bytes;
-    return recording || (read_named_file(heap, path, invocation->limits.file_size, &bytes) &&
-                         read_faults(baseline, bytes));
+    if (recording && (system_is_stream(path) || system_read_head(path, &(char){0}, 1) == 0))
+        return true;
+    return read_named_file(heap, path, invocation->limits.file_size, &bytes) && read_faults(baseline, bytes);
 }
 
 static bool is_known(Baseline *baseline, Heap *scratch, const Message *message)
@@ -101,8 +112,10 @@ void baseline_apply(Baseline *baseline, Report *report)
     bool hiding = false;
     VECTOR_EACH (const Message, message, &report->messages) {
         if (message->severity != MODVM_NOTE) {
-            hiding = is_known(baseline, report->heap, message);
+            bool stops = message->severity == MODVM_ERROR && tools_stops_reading(message->code);
+            hiding = !stops && is_known(baseline, report->heap, message);
             baseline->hidden += hiding;
+            baseline->unread += stops;
         }
         if (!hiding)
             report->messages.items[kept++] = *message;
@@ -115,10 +128,41 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const MapEntry *)a)->key.bytes, ((const MapEntry *)b)->key.bytes);
 }
 
+/* Whether this check would have met a fault again, if it were still there. */
+static bool was_checked(Baseline *baseline, const Texts *named, Slice key)
+{
+    Heap *heap = baseline->heap;
+    json_t *fault = json_loadb(key.bytes, key.length, 0, NULL);
+    const char *name = json_string_value(json_object_get(fault, "file"));
+    const char *file = path_join(heap, slice_of(baseline->folder), slice_of(name ? name : ""));
+    json_decref(fault);
+    const char *absolute = files_absolute(&baseline->files, heap, file);
+    const char *real = system_real_path(heap, file);
+    VECTOR_EACH (const char *const, path, named)
+        if (absolute && *path && path_is_within(slice_of(absolute), slice_of(*path)))
+            return !real || access_has_read(baseline->files.access, real);
+    return false;
+}
+
+/* A header outside the named paths has faults from other folders' scripts too, so its count never falls. */
+static void keep_other_faults(Baseline *baseline)
+{
+    Texts named = {0};
+    VECTOR_EACH (const char *const, path, &baseline->invocation->paths)
+        VECTOR_PUSH(baseline->heap, &named, system_real_path(baseline->heap, *path));
+    VECTOR_EACH (const MapEntry, fault, &baseline->earlier.entries) {
+        if (was_checked(baseline, &named, fault->key))
+            continue;
+        MapEntry *kept = map_add(baseline->heap, &baseline->counts, fault->key, NULL);
+        kept->number = kept->number > fault->number ? kept->number : fault->number;
+    }
+}
+
 /* Sorted, and a fault to a line, for the sake of version control. */
 bool baseline_write(Baseline *baseline)
 {
     Heap *heap = baseline->heap;
+    keep_other_faults(baseline);
     uint32_t count = baseline->counts.entries.count;
     MapEntry *faults = baseline->counts.entries.items;
     if (count)
@@ -131,7 +175,8 @@ bool baseline_write(Baseline *baseline)
                       i + 1 < count ? "," : "");
     }
     buffer_append(heap, &text, SLICE("]}\n"));
-    return write_named_file(baseline->path, buffer_slice(&text));
+    return invocation_write(baseline->invocation, (Output){.kind = &baseline_kind, .path = baseline->path},
+                            buffer_slice(&text));
 }
 
 void baseline_end(Baseline *baseline)

@@ -9,15 +9,19 @@
 #include "runtime/cli/report/report.h"
 
 typedef struct Baseline {
+    const Invocation *invocation;
     Heap *heap;
     const char *path, *folder;
     Files files;
     bool recording;  /* every fault is added, instead of being looked up */
     Map counts;      /* of the faults that have not been met yet, or that were recorded */
+    Map earlier;     /* the counts in the file that is being recorded over */
+    uint32_t unread; /* faults that stopped the reading of a file, which are never hidden */
     uint32_t hidden; /* faults taken out of reports */
 } Baseline;
 
-/* Reads the file unless it is `recording`. Says what is wrong and returns false on failure. */
+/* Reads the file, which may be missing if it is `recording`. Says what is wrong and returns false on failure.
+ */
 bool baseline_begin(Baseline *baseline, const Invocation *invocation, const char *path, bool recording);
 /* Takes the known faults out of a report. */
 void baseline_apply(Baseline *baseline, Report *report);

@@ -65,8 +65,11 @@ static ExitStatus check_programs(const Invocation *invocation, Baseline *baselin
     VECTOR_EACH (const Unit, unit, &discovery.units)
         VECTOR_PUSH(invocation->heap, &batch.jobs, (Job){.units = unit, .unit_count = 1});
     ExitStatus status = batch_run(&batch, &discovery);
-    /* A check that could not read everything would record too little. */
-    if (baseline && baseline->recording && status != EXIT_FINE) {
+    if (baseline && baseline->unread)
+        display_print(stderr, "modvm: note: no baseline hides a fault that stops a file from being read");
+    /* A check that could not find or begin every program would record too little. */
+    if (baseline && baseline->recording && status != EXIT_FINE &&
+        (status == EXIT_USAGE || discovery.status != EXIT_FINE || !baseline->unread)) {
         display_error("'%s' was not written, since not every script could be checked", baseline->path);
         return status;
     }
@@ -96,13 +99,13 @@ static ExitStatus check(Invocation *invocation)
     return status;
 }
 
-static const Option check_options[] = {{"list", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
-                                        "only show the programs found, and the files passed over", NULL},
-                                       {"baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE",
-                                        "report only the faults that FILE does not hold", NULL},
-                                       {"write-baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE",
-                                        "record today's faults in FILE", check_output_file},
-                                       {0}};
+static const Option check_options[] = {
+    {"list", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
+     "only show the programs found, and the files passed over", NULL},
+    {"baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE", "report only the faults that FILE does not hold",
+     NULL},
+    {"write-baseline", 0, OPTION_COMPILE, OPTION_TEXT, "FILE", "record today's faults in FILE", NULL},
+    {0}};
 
 const Command check_command = {
     .name = "check",

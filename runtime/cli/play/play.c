@@ -42,6 +42,17 @@ Model *play_model(Play *play)
     return model;
 }
 
+const char *play_game_path(Play *play)
+{
+    const UnitList *units = &play->session.loaded->units;
+    const Unit *unit = units->items;
+    while (unit < &VECTOR_LAST(units) && unit->dialect != play_model(play)->prepared->dialect)
+        unit++;
+    const char *absolute = files_absolute(&play->session.files, play->heap, unit->program.name);
+    const char *working_folder = play->session.files.access->working_folder;
+    return absolute && working_folder ? path_from(play->heap, working_folder, absolute) : unit->program.name;
+}
+
 static bool end_turn(Play *play, ModvmStatus status)
 {
     play->failed |= exit_status_of(status) == EXIT_FAULT && !play->session.leaving;
@@ -159,10 +170,6 @@ static void take_text(void *context, Slice text)
 
 bool play_save(Play *play, const char *path)
 {
-    if (check_output_file(path)) {
-        display_error("save takes %s", check_output_file(path));
-        return false;
-    }
     bool saved = session_save(&play->session, path) == MODVM_OK;
     if (saved)
         play_format(play, "Saved to %s.\n", path);

@@ -38,6 +38,8 @@ extern const Screen *const screens[];
 
 /* The model of the screen's dialect. */
 Model *play_model(Play *play);
+/* The way from the working folder to the file or folder that stands for the game. */
+const char *play_game_path(Play *play);
 
 /* These run scripts with fresh fuel, and return false after an error, which has been shown. The game can go
  * on after one. The request is for the screen's dialect, and one that it does not know is false, unshown. */

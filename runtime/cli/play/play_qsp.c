@@ -6,7 +6,13 @@
 
 #include "ir/base/path.h"
 
+#include <inttypes.h>
+
+#define SAVES_FOLDER "modvm-saves"
+#define SAVE_ENDING ".mvsave"
+
 enum {
+    LONGEST_NAME = 200,   /* bytes of a file's name */
     LONGEST_PAUSE = 5000, /* milliseconds */
     MOST_TICKS_IN_A_WAIT = 100
 };
@@ -18,7 +24,8 @@ typedef struct Player {
     uint32_t action_count, object_count; /* those that are shown */
     uint64_t shown_text;                 /* a hash of the windows as they were last shown */
     const char *save_path;               /* the file that is being saved or loaded */
-    Slice saved_game;                    /* read ahead for the player's own load */
+    bool script_chose_path;
+    Slice saved_game; /* read ahead for the player's own load */
 } Player;
 
 static void begin(Play *play)
@@ -148,40 +155,82 @@ static ModvmStatus pause_game(Play *play, int32_t milliseconds)
     return MODVM_OK;
 }
 
-/* A script chooses only a name: the file is in the working folder, and has an ending of our own. */
-static const char *file_for_script(Play *play, Slice name, const char *prompt)
+static const char *ask_for_path(Play *play, const char *prompt)
 {
-    if (!name.length) {
-        const char *line = play_read_line(play, prompt);
-        Slice typed = slice_trim(slice_of(line ? line : ""));
-        return typed.length ? slice_copy(play->heap, typed).bytes : NULL;
+    const char *line = play_read_line(play, prompt);
+    Slice typed = slice_trim(slice_of(line ? line : ""));
+    return typed.length ? slice_copy(play->heap, typed).bytes : NULL;
+}
+
+/* A whole path as one name, which no other path gives. */
+static Slice flatten(Heap *heap, Slice path)
+{
+    Buffer name = {0};
+    for (size_t i = 0; i < path.length; i++) {
+        unsigned char byte = path.bytes[i] == '\\' ? '/' : (unsigned char)path.bytes[i];
+        if (byte < ' ' || strchr("/:*?\"<>|%", byte) || (byte == '.' && i == 0))
+            buffer_format(heap, &name, "%%%02X", byte);
+        else
+            VECTOR_PUSH(heap, &name, (char)byte);
     }
+    Slice whole = buffer_finish(heap, &name);
+    if (whole.length <= LONGEST_NAME)
+        return whole;
+    return slice_format(heap, "%.*s%%%016" PRIx64, (int)slice_cut(whole, LONGEST_NAME).length, whole.bytes,
+                        hash_bytes(whole.bytes, whole.length));
+}
+
+/* A script chooses only a name: the file is in a folder of this game's own, and has an ending of ours. */
+static const char *path_for_script(Play *play, Slice name)
+{
+    Heap *heap = play->heap;
+    const char *folder = path_join(heap, SLICE(SAVES_FOLDER), flatten(heap, slice_of(play_game_path(play))));
+    return path_join(heap, slice_of(folder), slice_format(heap, "%s" SAVE_ENDING, flatten(heap, name).bytes));
+}
+
+/* Where modvm 0.1 put it. */
+static const char *old_path_for_script(Play *play, Slice name)
+{
     Slice stem = slice_cut(path_stem(name), 100);
-    char *path = (char *)slice_format(play->heap, "%.*s.mvsave", (int)stem.length, stem.bytes).bytes;
+    char *path = (char *)slice_format(play->heap, "%.*s" SAVE_ENDING, (int)stem.length, stem.bytes).bytes;
     for (char *letter = path; *letter; letter++)
         if ((unsigned char)*letter < ' ' || strchr(":*?\"<>|", *letter))
             *letter = '_';
     return path;
 }
 
+static const char *path_to_load(Play *play, Slice name)
+{
+    if (!name.length)
+        return ask_for_path(play, "Load from file: ");
+    const char *path = path_for_script(play, name);
+    const char *old = old_path_for_script(play, name);
+    return system_entry_kind(path) == ENTRY_MISSING && system_entry_kind(old) != ENTRY_MISSING ? old : path;
+}
+
 static ModvmStatus begin_saving(Play *play, const ModvmCommand *command)
 {
     Player *player = play->state;
-    if (!player->save_path)
-        player->save_path = file_for_script(play, text_argument(command, 0), "Save to file: ");
+    Slice name = text_argument(command, 0);
+    if (!player->save_path) {
+        player->script_chose_path = name.length != 0;
+        player->save_path = name.length ? path_for_script(play, name) : ask_for_path(play, "Save to file: ");
+    }
     return player->save_path ? MODVM_OK : MODVM_NOT_FOUND;
 }
 
 static ModvmStatus write_saved_game(Play *play, const ModvmCommand *command)
 {
+    static const OutputKind kind = {"a saved game", STATIC_SLICE(QSP_SAVED_GAME_START), false};
     Player *player = play->state;
-    if (!player->save_path)
-        begin_saving(play, command);
-    if (player->save_path && !system_replace_file(player->save_path, text_argument(command, 1)))
-        display_error("the game could not be saved to '%s'", player->save_path);
-    else if (player->save_path)
+    if (begin_saving(play, command) != MODVM_OK)
+        return MODVM_OK;
+    Output output = {
+        .kind = &kind, .path = player->save_path, .ending = player->script_chose_path ? SAVE_ENDING : NULL};
+    if (invocation_write(play->session.invocation, output, text_argument(command, 1)))
         play_format(play, "Saved to %s.\n", player->save_path);
     player->save_path = NULL;
+    player->script_chose_path = false;
     return MODVM_OK;
 }
 
@@ -190,8 +239,7 @@ static ModvmStatus open_saved_game(Play *play, const ModvmCommand *command)
     Player *player = play->state;
     Slice data = player->saved_game;
     player->saved_game = (Slice){0};
-    const char *path =
-        data.bytes ? NULL : file_for_script(play, text_argument(command, 0), "Load from file: ");
+    const char *path = data.bytes ? NULL : path_to_load(play, text_argument(command, 0));
     if (path && !read_named_file(player->heap ? player->heap : play->heap, path, INT32_MAX, &data))
         return MODVM_OK;
     ModvmValue answer = {

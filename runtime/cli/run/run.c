@@ -88,6 +88,9 @@ static void place_frames(Arguments *options)
 
 static ExitStatus run(Invocation *invocation)
 {
+    if (!invocation_claim(invocation, &snapshot_kind, arguments_find(&invocation->options, "save")) ||
+        !invocation_claim(invocation, &store_kind, arguments_find(&invocation->options, "export-store")))
+        return EXIT_USAGE;
     place_frames(&invocation->options);
     session_imply_settings(invocation);
     Loaded loaded = load_program(invocation, NULL);
@@ -102,16 +105,16 @@ static ExitStatus run(Invocation *invocation)
     return status;
 }
 
-static const Option run_options[] = {
-    {"print", 0, OPTION_RUN, OPTION_TEXT, "NAME", "print a variable's value at the end, such as erm:v1",
-     NULL},
-    {"frames", 0, OPTION_RUN, OPTION_TEXT, "N",
-     "advance the clock by N frames: at the end, or each in its place", check_count},
-    {"save", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write a snapshot at the end, or where the fuel runs out",
-     check_output_file},
-    {"export-store", 0, OPTION_RUN, OPTION_TEXT, "FILE",
-     "write the variables as JSON at the end; - is stdout", check_output_file},
-    {0}};
+static const Option run_options[] = {{"print", 0, OPTION_RUN, OPTION_TEXT, "NAME",
+                                      "print a variable's value at the end, such as erm:v1", NULL},
+                                     {"frames", 0, OPTION_RUN, OPTION_TEXT, "N",
+                                      "advance the clock by N frames: at the end, or each in its place",
+                                      check_count},
+                                     {"save", 0, OPTION_RUN, OPTION_TEXT, "FILE",
+                                      "write a snapshot at the end, or where the fuel runs out", NULL},
+                                     {"export-store", 0, OPTION_RUN, OPTION_TEXT, "FILE",
+                                      "write the variables as JSON at the end; - is stdout", NULL},
+                                     {0}};
 
 const Command run_command = {
     .name = "run",

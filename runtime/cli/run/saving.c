@@ -5,6 +5,9 @@
 #include "runtime/cli/run/trace.h"
 #include "runtime/system/system.h"
 
+const OutputKind snapshot_kind = {"a snapshot", STATIC_SLICE("modvm\0ss"), false};
+const OutputKind store_kind = {"a store", STATIC_SLICE("\"modvm store\""), false};
+
 static void interrupt(void *vm)
 {
     modvm_interrupt(vm);
@@ -34,9 +37,16 @@ ModvmStatus session_adopt(Session *session, ModvmVm *vm)
     return session->trace ? MODVM_OK : MODVM_NOT_FOUND;
 }
 
-static ModvmStatus write_file(void *path, const void *bytes, size_t size)
+typedef struct Saving {
+    const Invocation *invocation;
+    Output output;
+} Saving;
+
+static ModvmStatus write_file(void *context, const void *bytes, size_t size)
 {
-    return write_named_file(path, (Slice){bytes, size}) ? MODVM_OK : MODVM_MISUSE;
+    const Saving *saving = context;
+    return invocation_write(saving->invocation, saving->output, (Slice){bytes, size}) ? MODVM_OK
+                                                                                      : MODVM_MISUSE;
 }
 
 static ModvmStatus print_json(void *heap, const void *bytes, size_t size)
@@ -49,13 +59,15 @@ static ModvmStatus print_json(void *heap, const void *bytes, size_t size)
 
 ModvmStatus session_save(Session *session, const char *path)
 {
-    return modvm_snapshot_save(session->vm, write_file, (void *)path);
+    return modvm_snapshot_save(session->vm, write_file,
+                               &(Saving){session->invocation, {.kind = &snapshot_kind, .path = path}});
 }
 
 ModvmStatus session_export_store(Session *session, const char *path)
 {
     if (!text_equal(path, "-"))
-        return modvm_store_export(session->vm, write_file, (void *)path);
+        return modvm_store_export(session->vm, write_file,
+                                  &(Saving){session->invocation, {.kind = &store_kind, .path = path}});
     session_end_line(session);
     return modvm_store_export(session->vm, print_json, session->heap);
 }

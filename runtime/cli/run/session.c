@@ -6,7 +6,6 @@
 #include "runtime/cli/run/trace.h"
 #include "runtime/system/system.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -51,7 +50,7 @@ const Option session_options[] = {
     {"keep-going", 0, OPTION_RUN, OPTION_SWITCH, NULL, "report a run-time error, and go on as the game would",
      NULL},
     {"events", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write each host command as a line of JSON; - is stdout",
-     check_output_file},
+     NULL},
     {"load", 0, OPTION_RUN, OPTION_TEXT, "FILE", "go on from a snapshot, instead of starting", NULL},
     {"import-store", 0, OPTION_RUN, OPTION_TEXT, "FILE", "set the variables in a JSON file, after the start",
      NULL},
@@ -182,12 +181,18 @@ void session_imply_settings(Invocation *invocation)
 
 static bool open_events(Session *session)
 {
+    static const OutputKind events_kind = {"the events", STATIC_SLICE("{\"frame\": "), false};
     const char *path = arguments_find(&session->invocation->options, "events");
-    if (path)
-        session->events = text_equal(path, "-") ? stdout : system_create_stream(path);
-    if (path && !session->events)
-        display_error("cannot write '%s': %s", path, strerror(errno));
-    return !path || session->events;
+    if (!path || text_equal(path, "-")) {
+        session->events = path ? stdout : NULL;
+        return true;
+    }
+    session->events_faults.heap = session->heap;
+    session->events_file = (Output){
+        .files = &session->files, .report = &session->events_faults, .kind = &events_kind, .path = path};
+    if (output_begin(&session->events_file))
+        session->events = session->events_file.stream;
+    return session->events != NULL;
 }
 
 bool is_step_verb(const char *name)
@@ -232,15 +237,15 @@ bool session_end(Session *session)
         system_on_interrupt(NULL, NULL);
         modvm_vm_free(session->vm);
     }
+    bool written = true;
+    /* A run that could not begin leaves the earlier events. */
+    if (session->events_file.draft.stream && !session->vm)
+        system_drop_draft(&session->events_file.draft);
+    else if (session->events_file.stream)
+        written = output_end(&session->events_file);
+    report_print(&session->events_faults);
     files_end(&session->files);
-    if (!session->events || session->events == stdout)
-        return true;
-    bool failed = ferror(session->events);
-    failed |= fclose(session->events) != 0;
-    if (failed)
-        display_error("cannot write '%s': %s", arguments_find(&session->invocation->options, "events"),
-                      strerror(errno));
-    return !failed;
+    return written;
 }
 
 /* ---- Running ---- */

@@ -34,6 +34,8 @@ struct Session {
     ModvmVm *vm; /* session_load() replaces it */
     Trace *trace;
     FILE *events;
+    Output events_file;
+    Report events_faults;
     VECTOR(Step) steps;
     uint32_t next_step;
     uint32_t first_choice, first_input; /* no step before these is a due answer of that kind */
@@ -45,6 +47,8 @@ struct Session {
 
 /* --set, --call, --fire, --choose, --input, --events, --bind, --load and the like. */
 extern const Option session_options[];
+
+extern const OutputKind snapshot_kind, store_kind;
 
 /* Adds the library's settings that those options imply. Call it before loading the program. */
 void session_imply_settings(Invocation *invocation);

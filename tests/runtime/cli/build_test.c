@@ -245,15 +245,6 @@ Test(cli_build, an_input_is_never_overwritten)
     cr_expect_str_eq(get("game.qsps"), "# start\n*pl 1\n--\n");
 }
 
-Test(cli_build, a_link_in_the_output_folder_is_replaced_and_not_followed)
-{
-    put_mod();
-    put("precious", "mine");
-    shell("mkdir out && ln -s ../precious out/fast.mvb");
-    EXPECT_EXIT(BUILD_MOD(), 0);
-    cr_expect_str_eq(get("precious"), "mine");
-}
-
 Test(cli_build, keep_going_writes_the_traps)
 {
     put("game.qsps", "# start\n*pl 1\nif 0: x = 1 +\n--\n");

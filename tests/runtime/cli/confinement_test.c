@@ -136,6 +136,74 @@ Test(cli_confinement, a_profile_is_found_above_the_working_folder)
     cr_expect_str_eq(in_mod("modvm run unit.bos --call 'Get()'").out, "2500\n");
 }
 
+Test(cli_confinement, a_hidden_file_is_never_read)
+{
+    const char *const hidden[] = {".env", "units/.env", "units/.git/values.h", ".values.h"};
+    for (size_t i = 0; i < COUNT_OF(hidden); i++) {
+        put(FORMAT("mod/%s", hidden[i]), "classified\n");
+        shell(FORMAT("mkdir -p mod/units && ln -sf ../%s mod/units/link.h", hidden[i]));
+        const char *const spellings[] = {FORMAT("../%s", hidden[i]), "link.h"};
+        for (size_t j = 0; j < COUNT_OF(spellings); j++) {
+            Outcome outcome = include(spellings[j], "");
+            EXPECT_HOLDS(outcome.err, "[file-refused]");
+            EXPECT_LACKS(outcome.err, "classified");
+            EXPECT_LACKS(in_mod("modvm check . --write-baseline k.json 2>&1; cat k.json").out, "classified");
+        }
+    }
+}
+
+Test(cli_confinement, a_hidden_folder_that_the_user_names_is_read)
+{
+    put(".spring/mod/values.inc", "#define VALUE 7\n");
+    put(".spring/mod/unit.bos", "#include \"values.inc\"\nGet() { return VALUE; }\n");
+    cr_expect_str_eq(RUN("run", ".spring/mod", "--call", "Get()").out, "7\n");
+}
+
+Test(cli_confinement, outside_the_mod_only_scripts_and_headers_are_read)
+{
+    const char *const others[] = {"notes.txt", "keys.json", "id_rsa", "config.yaml"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        put(FORMAT("mod/%s", others[i]), "classified\n");
+        expect_refused(include(FORMAT("../%s", others[i]), ""));
+    }
+    put("mod/common.h", "#define VALUE 7\n");
+    put("mod/part.bos", "#define VALUE 8\n");
+    cr_expect_str_eq(include("../common.h", "").out, "7\n");
+    cr_expect_str_eq(include("../part.bos", "").out, "8\n");
+}
+
+Test(cli_confinement, a_marked_mod_is_read_from_any_of_its_folders)
+{
+    put("mod/common.inc", "#define VALUE 7\n");
+    put("mod/units/unit.bos", "#include \"../common.inc\"\nGet() { return VALUE; }\n");
+    put("mod/units/thief.bos", "#include \"../../secret.h\"\n");
+    const char *line = "cd units && modvm run unit.bos --call 'Get()'";
+    expect_refused(in_mod(line));
+    const char *const markers[] = {"modvm.yaml", "Modvm.yml", "oamod.yaml", "modinfo.lua", "ModInfo.lua"};
+    for (size_t i = 0; i < COUNT_OF(markers); i++) {
+        put(FORMAT("mod/%s", markers[i]), "{}\n");
+        cr_expect_str_eq(in_mod(line).out, "7\n", "%s", markers[i]);
+        expect_refused(in_mod("cd units && modvm check thief.bos"));
+        shell(FORMAT("rm mod/%s", markers[i]));
+    }
+}
+
+Test(cli_confinement, settings_are_read_in_any_spelling_but_only_one)
+{
+    put("units/unit.bos", "Get() { return N; }\n");
+    const char *const names[] = {"modvm.yml", "Modvm.yaml", "MODVM.YML"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        put(names[i], FORMAT("define: N=%zu\n", i));
+        cr_expect_str_eq(RUN("run", ".", "--call", "Get()").out, FORMAT("%zu\n", i));
+        put("modvm.yaml", "define: N=9\n");
+        Outcome outcome = RUN("check", "units");
+        EXPECT_EXIT(outcome, 1);
+        EXPECT_HOLDS(outcome.err, names[i]);
+        EXPECT_HOLDS(outcome.err, "one file of settings");
+        shell(FORMAT("rm modvm.yaml %s", names[i]));
+    }
+}
+
 Test(cli_confinement, a_file_over_the_limit_names_the_option)
 {
     put("unit.bos", "Get() { return 1; }\n");

@@ -153,6 +153,39 @@ Test(cli_findings, a_baseline_is_not_written_over_another_file_or_from_half_a_ch
     cr_expect_null(get("known.json"));
 }
 
+Test(cli_findings, a_baseline_for_one_folder_keeps_the_others)
+{
+    put("a/unit.bos", FAULTY);
+    put("a/gone.bos", FAULTY);
+    put("ab/unit.bos", FAULTY);
+    put("a/game.qsps", "# start\nx = 1 +\n--\n");
+    shell("modvm check a --write-baseline known.json && modvm check ab --write-baseline known.json");
+    EXPECT_HOLDS(RUN("check", ".", "--baseline", "known.json").err, "0 errors, 0 warnings; 4 known");
+    put("a/unit.bos", "Get() { return 1; }\n");
+    shell("rm a/gone.bos && modvm check a --dialect cob --write-baseline known.json");
+    EXPECT_LACKS(get("known.json"), "a/unit.bos");
+    EXPECT_LACKS(get("known.json"), "a/gone.bos");
+    EXPECT_HOLDS(RUN("check", ".", "--baseline", "known.json").err, "0 errors, 0 warnings; 2 known");
+}
+
+Test(cli_findings, a_baseline_never_hides_a_fault_that_stops_the_reading)
+{
+    put("unit.bos", FAULTY);
+    const char *const files[][3] = {{"a.bos", "#include \"gone.h\"\n", "[cob-missing-include]"},
+                                    {"a.qsps", "# start\n*pl '\xFF'\n--\n", "[text-encoding]"},
+                                    {"a.cob", "\4", "[cob-damaged]"}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        put(files[i][0], files[i][1]);
+        for (int checks = 0; checks < 2; checks++) {
+            Outcome outcome = RUN("check", "unit.bos", files[i][0],
+                                  checks ? "--baseline" : "--write-baseline", "known.json");
+            EXPECT_EXIT(outcome, 1);
+            EXPECT_HOLDS(outcome.err, files[i][2]);
+            EXPECT_LACKS(outcome.err, "unit.bos:");
+        }
+    }
+}
+
 Test(cli_findings, a_full_disk_is_an_error)
 {
     put("game.qsps", "# start\n*pl 1\n--\n");

@@ -34,11 +34,9 @@ Test(cli_session, a_run_that_is_out_of_fuel_can_be_saved_and_resumed)
 Test(cli_session, a_failed_run_leaves_the_saved_files)
 {
     put("game.qsps", "# start\nx = 1 / zero\n--\n");
-    put("saved", "old");
-    put("store", "old");
+    shell("modvm run game.qsps --set qsp:zero=1 --save saved --export-store store && cat saved store > both");
     EXPECT_EXIT(RUN("run", "game.qsps", "--save", "saved", "--export-store", "store"), 1);
-    cr_expect_str_eq(get("saved"), "old");
-    cr_expect_str_eq(get("store"), "old");
+    shell("cat saved store | cmp - both");
 }
 
 Test(cli_session, an_output_is_not_written_over_a_script)

@@ -207,7 +207,8 @@ Test(qsp_saving, restores_libraries_and_the_opened_game_in_play)
     launch.input = "load my.sav\n1\n";
     EXPECT_HOLDS(scratch_launch(&scratch, launch).out, "library at two");
 
-    EXPECT_EXIT(MODVM(&scratch, "run", "one.qsps", "--choose", "1", "--save", "my.sav"), 0);
+    EXPECT_EXIT(MODVM(&scratch, "run", "one.qsps", "--choose", "1", "--save", "my.snapshot"), 0);
+    launch.input = "load my.snapshot\n1\n";
     EXPECT_HOLDS(scratch_launch(&scratch, launch).out, "library at two");
     scratch_end(&scratch);
 }

@@ -1,0 +1,178 @@
+#include "runtime/workspace/access.h"
+
+#include "ir/base/path.h"
+#include "runtime/tools.h"
+#include "runtime/workspace/files.h"
+
+#include <stdlib.h>
+
+Access *access_begin(Heap *heap)
+{
+    Access access = {.heap = heap,
+                     .working_folder = system_real_path(heap, "."),
+                     .lock = system_lock_new(heap),
+                     .shared_heap = memory_new_heap()};
+    return heap_copy(heap, &access, sizeof access);
+}
+
+void access_end(Access *access)
+{
+    heap_destroy(access->shared_heap);
+}
+
+bool is_settings_name(Slice name)
+{
+    return slice_equal_caseless(name, SLICE("modvm.yaml")) || slice_equal_caseless(name, SLICE("modvm.yml"));
+}
+
+static bool is_marker(Slice name)
+{
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        for (const char *const *marker = (*dialect)->frontend->markers; marker && *marker; marker++)
+            if (slice_equal_caseless(name, slice_of(*marker)))
+                return true;
+    return false;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const Marks *access_marks(Access *access, const char *folder)
+{
+    Heap *heap = access->heap;
+    MapEntry *known = map_add(heap, &access->marks, slice_of(folder), NULL);
+    if (known->pointer)
+        return known->pointer;
+    Marks *marks = known->pointer = HEAP_NEW(heap, Marks);
+    Heap *scratch = heap_create_child(heap);
+    FolderEntries entries = {0};
+    /* A folder that cannot be listed may still be passed through. */
+    if (!system_list_folder(scratch, folder, &entries) &&
+        system_entry_kind(path_join(scratch, slice_of(folder), SLICE("modvm.yaml"))) != ENTRY_MISSING)
+        VECTOR_PUSH(scratch, &entries, (FolderEntry){"modvm.yaml", ENTRY_FILE});
+    VECTOR_EACH (const FolderEntry, entry, &entries) {
+        bool is_settings = is_settings_name(slice_of(entry->name));
+        if (is_settings || is_marker(slice_of(entry->name)))
+            VECTOR_PUSH(heap, &marks->all, text_copy(heap, entry->name));
+        if (is_settings)
+            VECTOR_PUSH(heap, &marks->settings, VECTOR_LAST(&marks->all));
+    }
+    heap_destroy(scratch);
+    if (marks->settings.count > 1)
+        qsort(marks->settings.items, marks->settings.count, sizeof(char *), compare_texts);
+    return marks;
+}
+
+/* Gives the real path, or NULL. */
+static const char *add_root(Access *access, const char *path)
+{
+    const char *real = system_real_path(access->heap, path);
+    if (!real)
+        return NULL;
+    map_add(access->heap, &access->roots, slice_of(real), NULL);
+    bool is_new = true;
+    for (Slice folder = path_folder(slice_of(real)); is_new; folder = path_folder(folder))
+        map_add(access->heap, &access->above, folder, &is_new);
+    return real;
+}
+
+bool access_allow(Access *access, const char *path)
+{
+    return add_root(access, path) != NULL;
+}
+
+/* A mod may have its modvm.yaml in one folder and its game's marker in another, so the nearest of each name
+ * counts. */
+static void allow_marked_roots(Access *access, const char *real)
+{
+    Heap *heap = heap_create_child(access->heap);
+    Map met = {0};
+    for (Slice folder = slice_of(real);; folder = path_folder(folder)) {
+        VECTOR_EACH (const char *const, name, &access_marks(access, slice_copy(heap, folder).bytes)->all) {
+            char *key = (char *)text_copy(heap, is_settings_name(slice_of(*name)) ? "" : *name);
+            for (char *letter = key; *letter; letter++)
+                *letter = ascii_lower(*letter);
+            bool is_nearest;
+            map_add(heap, &met, slice_of(key), &is_nearest);
+            if (is_nearest)
+                map_add(access->heap, &access->roots, folder, NULL);
+        }
+        if (path_folder(folder).length == folder.length)
+            break;
+    }
+    heap_destroy(heap);
+}
+
+void access_allow_scripts(Access *access, const char *path)
+{
+    const char *folder = add_root(access, path);
+    if (folder && system_entry_kind(folder) != ENTRY_FOLDER)
+        folder = add_root(access, folder_of(access->heap, path));
+    if (folder)
+        allow_marked_roots(access, folder);
+}
+
+Reach access_reach(const Access *access, Slice path)
+{
+    Reach reach = REACH_NOTHING;
+    for (; !map_find(&access->roots, path); path = path_folder(path)) {
+        if (access->working_folder && slice_equal(path, slice_of(access->working_folder)))
+            reach = REACH_SCRIPTS;
+        if (path_folder(path).length == path.length || path_is_hidden(path_name(path)))
+            return reach;
+    }
+    return REACH_ALL;
+}
+
+static bool is_script_or_header(const char *path)
+{
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        for (const char *const *ending = (*dialect)->frontend->headers; ending && *ending; ending++)
+            if (slice_ends_with_caseless(slice_of(path), slice_of(*ending)))
+                return true;
+    return classify_file(path) != NULL;
+}
+
+bool access_allows_file(const Access *access, Reach reach, const char *path)
+{
+    Slice name = path_name(slice_of(path));
+    Slice folder = path_folder(slice_of(path));
+    if ((reach == REACH_ALL && !path_is_hidden(name)) || map_find(&access->roots, slice_of(path)))
+        return true;
+    if (path_is_hidden(name))
+        return false;
+    /* A front end looks for these from a script's folder upwards. */
+    if (is_marker(name) && map_find(&access->above, folder))
+        return true;
+    return reach == REACH_SCRIPTS && is_script_or_header(path);
+}
+
+void access_note_reading(Access *access, const char *path)
+{
+    system_lock(access->lock);
+    map_add(access->shared_heap, &access->uses, slice_of(path), NULL)->pointer = NULL;
+    system_unlock(access->lock);
+}
+
+bool access_claim(Access *access, const char *path, const void *use, const void **other)
+{
+    bool is_new;
+    system_lock(access->lock);
+    MapEntry *entry = map_add(access->shared_heap, &access->uses, slice_of(path), &is_new);
+    if (is_new)
+        entry->pointer = (void *)use;
+    *other = entry->pointer;
+    system_unlock(access->lock);
+    return *other == use;
+}
+
+bool access_has_read(Access *access, const char *path)
+{
+    system_lock(access->lock);
+    const MapEntry *entry = map_find(&access->uses, slice_of(path));
+    bool has_read = entry && !entry->pointer;
+    system_unlock(access->lock);
+    return has_read;
+}

@@ -1,0 +1,57 @@
+/* What one command may read, and what it has read or will write. Only the user adds to the first. */
+#ifndef MODVM_RUNTIME_WORKSPACE_ACCESS_H
+#define MODVM_RUNTIME_WORKSPACE_ACCESS_H
+
+#include "ir/base/map.h"
+#include "runtime/cli/memory.h"
+#include "runtime/system/system.h"
+
+/* Paths here are real ones, unless a function says otherwise. */
+typedef struct Access {
+    Heap *heap;
+    const char *working_folder; /* NULL if it has been deleted */
+    Map roots;                  /* the files and folders that the user named, and the mods that hold them */
+    Map above;                  /* the folders that hold those */
+    Map marks;                  /* by folder */
+    /* A build may read its own earlier outputs. */
+    const char *output_folder, *output_ending;
+    /* Any thread may use the rest, under the lock. */
+    SystemLock *lock;
+    Heap *shared_heap;
+    Map uses;
+} Access;
+
+typedef enum Reach {
+    REACH_NOTHING,
+    REACH_SCRIPTS, /* and headers: under the working folder, but outside the mod */
+    REACH_ALL      /* that is not hidden */
+} Reach;
+
+/* The files in one folder that make it a mod's root. */
+typedef struct Marks {
+    Texts settings; /* modvm.yaml, in each spelling that is there */
+    Texts all;
+} Marks;
+
+Access *access_begin(Heap *heap);
+void access_end(Access *access);
+
+/* These take paths as the user spelt them. The first allows a file or a folder, and is false if the path
+ * leads nowhere. The second allows scripts: a file's folder too, and the mod that holds them. */
+bool access_allow(Access *access, const char *path);
+void access_allow_scripts(Access *access, const char *path);
+
+Reach access_reach(const Access *access, Slice path);
+/* `reach` is that of the file's folder. */
+bool access_allows_file(const Access *access, Reach reach, const char *path);
+const Marks *access_marks(Access *access, const char *folder);
+bool is_settings_name(Slice name);
+
+/* A use is NULL for reading, or else whatever tells one kind of output from another. Reading overrides an
+ * earlier claim, so that the claim fails when it is made again. */
+void access_note_reading(Access *access, const char *path);
+/* False if the path has another use, which is then given. */
+bool access_claim(Access *access, const char *path, const void *use, const void **other);
+bool access_has_read(Access *access, const char *path);
+
+#endif
