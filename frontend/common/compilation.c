@@ -2,6 +2,7 @@
 #include "frontend/common/frontend.h"
 
 #include "ir/base/path.h"
+#include "ir/base/conflict.h"
 #include "ir/base/text.h"
 
 #include <inttypes.h>
@@ -67,6 +68,7 @@ Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked)
     Source *source = add_source(compilation, file.path, file.bytes);
     if (!declared && compilation->encoding)
         source->encoding = slice_copy(compilation->module->heap, slice_of(compilation->encoding)).bytes;
+    conflict_report(source, &compilation->diagnostics);
     return source;
 }
 
@@ -93,7 +95,10 @@ static Source *add_decoded(Compilation *compilation, File file, const char *enco
 
 Source *compilation_add_text(Compilation *compilation, File file, const char *encoding)
 {
-    return add_decoded(compilation, file, encoding ? encoding : compilation->encoding, encoding != NULL);
+    Source *source = add_decoded(compilation, file, encoding ? encoding : compilation->encoding, encoding != NULL);
+    if (source)
+        conflict_report(source, &compilation->diagnostics);
+    return source;
 }
 
 YamlNode *compilation_add_yaml(Compilation *compilation, File file)

@@ -2,6 +2,7 @@
 #include "frontend/erm/lower/lower.h"
 
 #include "ir/base/bytes.h"
+#include "ir/base/conflict.h"
 #include "ir/base/path.h"
 
 /* Erm_CustomStableSortInt32Array calls a script for each comparison, so it is a script itself: a merge sort
@@ -144,6 +145,16 @@ static void read_translations(ErmProgram *program)
             erm_read_translations(program, file);
 }
 
+/* Translations are parsed only for a program that will use them, but a conflict in one is always a fault. */
+static void check_translations(Compilation *compilation)
+{
+    File file;
+    VECTOR_EACH (const InputFile, input, &compilation->program->files)
+        if (ends_in(input->path, ".json") &&
+            compilation_try_read(compilation, input->path, &file) == FILE_READ && conflict_find(file.bytes))
+            compilation_add_bytes(compilation, file, NULL);
+}
+
 static void write_events(Writer *writer, const Map *events)
 {
     write_unsigned(writer, events->entries.count);
@@ -213,6 +224,7 @@ static void compile(Compilation *compilation)
     erm_program_start(program, compilation);
     read_options(program);
     read_scripts(program);
+    check_translations(compilation);
     erm_program_finish(program);
     ErmLowering *lowering = HEAP_NEW(compilation->heap, ErmLowering);
     erm_survey(lowering, program);

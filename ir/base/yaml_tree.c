@@ -1,5 +1,6 @@
 #include "ir/base/yaml_tree.h"
 
+#include "ir/base/conflict.h"
 #include "ir/base/map.h"
 
 #include <yaml.h>
@@ -195,6 +196,8 @@ static void parse_document(void *context)
 
 YamlNode *yaml_tree_parse(Heap *heap, const Source *source, Diagnostics *diagnostics)
 {
+    if (conflict_report(source, diagnostics))
+        return NULL;
     Parse parse = {.heap = heap, .source = source, .diagnostics = diagnostics};
     if (!yaml_parser_initialize(&parse.parser))
         heap_exhaust(heap);

@@ -1,6 +1,7 @@
 /* Sorts files into programs, in the order in which ERA loads them. */
 #include "frontend/erm/syntax.h"
 
+#include "ir/base/conflict.h"
 #include "ir/base/path.h"
 #include "ir/base/text.h"
 
@@ -34,6 +35,7 @@ typedef struct Grouper {
     Grouping *grouping;
     Heap *heap;
     Entries libraries;
+    Entries conflicts; /* lists with a merge conflict: they join the next program, whose compiler reports it */
     Map homes;         /* each folder that is a program, to Entries * */
     Map installations; /* each folder of mods, likewise */
     Map shared;        /* each folder of mods, to the lib/ and lib_end/ scripts that it loads */
@@ -200,6 +202,8 @@ static bool read_list(Grouper *grouper, const char *path, Map *lines)
     if (text_convert(grouper->heap, &text, rest, encoding, NULL) == rest.length)
         rest = buffer_slice(&text);
     rest.length -= slice_ends_with(rest, SLICE("\x1A"));
+    if (conflict_find(rest))
+        VECTOR_PUSH(grouper->heap, &grouper->conflicts, (Entry){.file = {.path = path, .library = true}});
     while (rest.length) {
         const char *end = memchr(rest.bytes, '\n', rest.length);
         Slice line = end ? slice_between(rest.bytes, end + 1) : rest;
@@ -338,7 +342,11 @@ static Entries load(Grouper *grouper, Entries *entries, const Entries *libraries
             VECTOR_LAST(&shared).file.library = true;
         }
     }
+    uint32_t count = loaded.count;
+    while (grouper->conflicts.count)
+        VECTOR_PUSH(grouper->heap, &loaded, VECTOR_POP(&grouper->conflicts));
     add_program(grouper, &loaded, name, check_only, NULL);
+    loaded.count = count;
     add_unloaded(grouper, &left, &loaded);
     return shared;
 }

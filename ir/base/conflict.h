@@ -1,0 +1,15 @@
+/* The marks that git leaves in a file where a merge failed. In a comment, a string or the free text of ERM
+ * they break no grammar, and both sides of the conflict would run. */
+#ifndef MODVM_IR_BASE_CONFLICT_H
+#define MODVM_IR_BASE_CONFLICT_H
+
+#include "ir/base/diagnostic.h"
+
+#define CONFLICT_CODE "merge-conflict"
+
+/* The first mark of the first conflict, or NULL. */
+const char *conflict_find(Slice text);
+/* Reports that as an error, and returns whether there was one. */
+bool conflict_report(const Source *source, Diagnostics *diagnostics);
+
+#endif
