@@ -41,6 +41,7 @@ struct Model {
     Settings settings;
     bool has_host;   /* false: model_command() would decline, so skip building its arguments */
     bool keep_going; /* see model_recover() */
+    bool doubts;     /* false: model_doubt() would do nothing, so skip building its arguments */
     /* A task that has run this many commands comes back to task_stopped() as TASK_READY. It starts as
      * UINT64_MAX, and is read before each task runs. */
     uint64_t command_limit;
@@ -137,6 +138,9 @@ struct Dialect {
     /* For PLACE_OTHER. set() is given a value of the place's type. */
     Value (*get)(Model *model, const Place *place);
     bool (*set)(Model *model, const Place *place, Value value);
+    /* Optional, where resolve() takes any name. Gives false if no script could use the variable, and then
+     * offers the names that they do use. It makes no variable. */
+    bool (*is_used)(Model *model, Slice name, Suggestion *nearest);
     /* Its routines, its pieces, and each variable that holds something other than 0 or "", by names that
      * find_routine() and resolve() take. Setting those variables in that order in a new VM restores the
      * store: saved stores and traces rest on this. */
@@ -156,10 +160,10 @@ struct Dialect {
 /* Frames since the start. */
 uint64_t runtime_frame(const Runtime *runtime);
 
-/* Game text, exactly as given. The first fails, naming --encoding, where bytes do not decode. */
+/* Game text, exactly as given. The first shows a cut character as \xNN, and fails, naming --encoding, where more bytes do not decode. */
 bool model_print(Model *model, Value text);
 void model_print_utf8(Model *model, Slice text);
-/* Between the dialect's text and UTF-8. Each may fail likewise; the second then gives NO_VALUE. */
+/* Between the dialect's text and UTF-8. Each fails on any byte that does not convert; the second then gives NO_VALUE. */
 bool model_text_to_utf8(Model *model, Value text, Buffer *output);
 Value model_text_from_utf8(Model *model, Slice text);
 /* UTF-8 for a message, never failing; good until the next call but one. */
@@ -182,6 +186,22 @@ CommandReply model_command(Model *model, const char *name, const Value *argument
 void model_notify(Model *model, const char *name, const Value *arguments, uint32_t count);
 /* Counts a command that neither the host nor the model carried out. `name` is copied. */
 void model_count_unhandled(Model *model, const char *name);
+
+/* Why a run may not show what the game would do. */
+typedef enum DoubtKind {
+    DOUBT_INVENTED,   /* a value was read that neither the host nor the world gave */
+    DOUBT_NO_HANDLER, /* an event was fired that no script handles */
+    DOUBT_UNUSED_NAME /* see tools_vet_variable() */
+} DoubtKind;
+
+/* Tells a tool that is listening; it costs no fuel. `name` is UTF-8 without the dialect's prefix. `advice`
+ * may be NULL: for an invented value it is the line of world YAML that would supply it. */
+void model_doubt(Model *model, DoubtKind kind, const char *name, const char *advice);
+/* model_count_unhandled() for a command whose answer is invented, and which no world can supply. */
+void model_count_invented(Model *model, const char *name);
+/* For is_used(): whether the scripts' string constants and whole numbers, put together, can spell `name`.
+ * `fold` gives the form in which units are compared. */
+bool model_can_spell(Model *model, Units name, uint16_t (*fold)(uint16_t unit));
 
 /* A warning at the running task's line, once for each place and code. */
 void model_warn(Model *model, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);

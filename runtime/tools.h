@@ -65,6 +65,23 @@ uint64_t tools_error_count(const ModvmVm *vm);
 /* "dialect:name" of each command that nothing carried out, to how often. */
 const Map *tools_unhandled(const ModvmVm *vm);
 
+typedef struct ToolsDoubt {
+    DoubtKind kind;
+    const char *name; /* with its dialect */
+    /* Or NULL. For an invented value, the line of world YAML that would supply it; for an unused name, a
+     * "; did you mean" or "". */
+    const char *advice;
+} ToolsDoubt;
+
+/* Calls `doubt` each time that the run comes to rest on something doubtful. This changes no result and no
+ * fuel. A host's own reads of variables raise no doubt. */
+void tools_listen_for_doubts(ModvmVm *vm, void (*doubt)(void *user, const ToolsDoubt *doubt), void *user);
+/* Raises the doubts about a variable that the tool is about to trust: that its value is invented, and with
+ * `must_be_used`, that no script could use it. Call it before any other look-up of the name. */
+void tools_vet_variable(ModvmVm *vm, const char *name, bool must_be_used);
+/* In a callback, the place of the command that is running. Its source is NULL if there is none. */
+Location tools_running_place(ModvmVm *vm);
+
 typedef struct ToolsLocal {
     Slice name;
     ModvmValue value;

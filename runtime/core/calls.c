@@ -237,7 +237,7 @@ static Value call_host(Model *model, const char *name, const Value *arguments, u
 {
     Value answer = NO_VALUE;
     if (model_command(model, name, arguments, count, &answer) == COMMAND_DECLINED)
-        model_count_unhandled(model, name);
+        model_count_invented(model, name);
     const Tuple *several = value_tuple(answer);
     if (several)
         value_replace(model->heap, &answer, several->count ? value_retain(several->items[0]) : NO_VALUE);

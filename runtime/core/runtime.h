@@ -126,6 +126,8 @@ struct ModvmVm {
     Map unhandled, warned;
     void (*step)(void *user, const ToolsStep *step);
     void *step_user;
+    void (*doubt)(void *user, const ToolsDoubt *doubt);
+    void *doubt_user;
     const Task *observed_task; /* only ever compared */
 };
 

@@ -21,7 +21,59 @@ static bool is_ascii(Units text)
     return all < 0x80;
 }
 
-bool model_text_to_utf8(Model *model, Value text, Buffer *output)
+/* What to do with bytes that do not decode. Those that are let through are shown as \xNN. */
+typedef enum Leniency {
+    REFUSE_ANY,
+    ALLOW_CUTS, /* a script cut a character in two; more than that means a wrong --encoding */
+    ALLOW_ANY
+} Leniency;
+
+/* A cut leaves at most three bytes of one character, and a string has two ends. */
+static bool is_only_cut(Heap *heap, Slice bytes, const char *encoding)
+{
+    Buffer unused = {0};
+    uint32_t cuts = 0;
+    uint32_t stray = 0;
+    bool only_cut = true;
+    while (only_cut) {
+        size_t good = text_convert(heap, &unused, bytes, encoding, NULL);
+        if (good == bytes.length)
+            break;
+        stray = good ? 1 : stray + 1;
+        cuts += stray == 1;
+        only_cut = cuts <= 2 && stray <= 3 && (stray == 1 || (bytes.bytes[good] & 0xC0) == 0x80);
+        bytes = slice_after(bytes, good + 1);
+    }
+    VECTOR_FREE(heap, &unused);
+    return only_cut;
+}
+
+#define ENCODING_ADVICE "name the scripts' encoding with --encoding, such as CP1251 or GBK"
+
+static bool decode_bytes(Model *model, Slice bytes, Leniency leniency, Buffer *output)
+{
+    const char *encoding = model_encoding(model);
+    const char *spelling = encoding ? encoding : "UTF-8";
+    size_t decoded = text_convert(model->heap, output, bytes, encoding, NULL);
+    if (decoded == bytes.length)
+        return true;
+    bool is_cut = is_only_cut(model->heap, bytes, encoding);
+    if (leniency == REFUSE_ANY || (leniency == ALLOW_CUTS && !is_cut)) {
+        vm_fail(model->vm, "text-encoding",
+                "this text cannot be shown: its byte 0x%02X is not valid %s; " ENCODING_ADVICE,
+                (unsigned char)bytes.bytes[decoded], spelling);
+        return false;
+    }
+    if (leniency == ALLOW_CUTS)
+        model_warn(model, "text-encoding",
+                   "this text holds part of a character, shown as \\xNN; if it is not in %s, " ENCODING_ADVICE, spelling);
+    else if (!is_cut && !model->vm->task)
+        model_warn(model, "text-encoding", "bytes that are not valid %s are shown as \\xNN; " ENCODING_ADVICE, spelling);
+    text_show(model->heap, output, slice_after(bytes, decoded), encoding);
+    return true;
+}
+
+static bool text_to_utf8(Model *model, Value text, Leniency leniency, Buffer *output)
 {
     Units units = value_units(text);
     vm_charge(model->vm, units.length / 2);
@@ -33,17 +85,16 @@ bool model_text_to_utf8(Model *model, Value text, Buffer *output)
         text_append_units(model->heap, output, units);
         return true;
     }
-    const char *encoding = model_encoding(model);
     Buffer bytes = {0};
     string_append_bytes(model->heap, &bytes, text);
-    size_t decoded = text_convert(model->heap, output, buffer_slice(&bytes), encoding, NULL);
+    bool good = decode_bytes(model, buffer_slice(&bytes), leniency, output);
     VECTOR_FREE(model->heap, &bytes);
-    if (decoded < units.length)
-        vm_fail(model->vm, "text-encoding",
-                "this text cannot be shown: its byte 0x%02X is not valid %s; name the scripts' encoding with "
-                "--encoding, such as CP1251 or GBK",
-                units.units[decoded] & 0xFF, encoding ? encoding : "UTF-8");
-    return decoded == units.length;
+    return good;
+}
+
+bool model_text_to_utf8(Model *model, Value text, Buffer *output)
+{
+    return text_to_utf8(model, text, REFUSE_ANY, output);
 }
 
 Value model_text_from_utf8(Model *model, Slice text)
@@ -79,7 +130,7 @@ void model_print_utf8(Model *model, Slice text)
 bool model_print(Model *model, Value text)
 {
     Buffer utf8 = {0};
-    bool good = model_text_to_utf8(model, text, &utf8);
+    bool good = text_to_utf8(model, text, ALLOW_CUTS, &utf8);
     if (good)
         model_print_utf8(model, buffer_slice(&utf8));
     VECTOR_FREE(model->heap, &utf8);
@@ -120,7 +171,7 @@ const char *model_show(Model *model, Value value)
     return buffer_finish(model->heap, output).bytes;
 }
 
-bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result)
+static bool convert_for_host(Model *model, Value value, Leniency leniency, Buffer *texts, ModvmValue *result)
 {
     if (value_kind(value) <= VALUE_INTEGER) {
         number_to_host(value, result);
@@ -129,18 +180,23 @@ bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result)
     uint32_t start = texts->count;
     if (value_tuple(value))
         buffer_append(model->heap, texts, slice_of(model_show(model, value)));
-    else if (!model_text_to_utf8(model, value, texts))
+    else if (!text_to_utf8(model, value, leniency, texts))
         return false;
     *result = (ModvmValue){.kind = MODVM_TEXT, .length = texts->count - start};
     VECTOR_PUSH(model->heap, texts, '\0');
     return true;
 }
 
+bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result)
+{
+    return convert_for_host(model, value, ALLOW_CUTS, texts, result);
+}
+
 ModvmStatus value_hand_out(Model *model, Value value, ModvmValue *result)
 {
     Buffer *text = &model->runtime->handed_out;
     text->count = 0;
-    if (!value_to_host(model, value, text, result)) {
+    if (!convert_for_host(model, value, ALLOW_ANY, text, result)) {
         runtime_report_error(model->runtime, model, NULL);
         return MODVM_FAILED;
     }

@@ -63,13 +63,23 @@ static int32_t *cell_of(const Variable *variable)
     return (place->kind == PLACE_CELL ? vm->cells : vm_instance(vm, place->instance)) + place->index;
 }
 
+/* Looking at a value, as a link or a trace does, rests nothing on it. */
+static Value get_without_doubt(Model *model, const Place *place)
+{
+    bool doubts = model->doubts;
+    model->doubts = false;
+    Value value = model->prepared->dialect->get(model, place);
+    model->doubts = doubts;
+    return value;
+}
+
 Value variable_get(const Variable *variable)
 {
     const Place *place = &variable->place;
     Model *model = variable->model;
     Value value;
     if (place->kind == PLACE_OTHER)
-        value = model->prepared->dialect->get(model, place);
+        value = get_without_doubt(model, place);
     else if (place->kind == PLACE_SLOT)
         value = value_retain(model->vm->slots[place->index]);
     else

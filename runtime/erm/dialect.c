@@ -18,6 +18,7 @@ const Dialect erm_dialect = {
     .resolve = erm_resolve,
     .get = erm_get,
     .set = erm_set,
+    .is_used = erm_is_used,
     .list = erm_list,
     .clear = erm_clear,
     .save = erm_save,

@@ -2,8 +2,6 @@
 #include "runtime/erm/builtins/builtins.h"
 #include "runtime/erm/names.h"
 
-#include "ir/base/text.h"
-
 typedef struct Listing {
     Model *model;
     NameVisitor visit;
@@ -32,7 +30,7 @@ static void offer(Listing *listing, const char *format, ...)
 static void offer_enclosed(Listing *listing, const char *before, Slice bytes, const char *after)
 {
     buffer_append(listing->model->heap, &listing->name, slice_of(before));
-    text_show(listing->model->heap, &listing->name, bytes, listing->model->prepared->encoding);
+    erm_spell_name(listing->model, &listing->name, bytes);
     offer(listing, "%s", after);
 }
 

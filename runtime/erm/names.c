@@ -3,6 +3,8 @@
 
 #include "ir/base/text.h"
 
+#include <stdlib.h>
+
 typedef enum OtherPlace {
     OTHER_EVENT_CELL, /* v998..v1000, flags 999 and 1000: a new value must also be what events start with */
     OTHER_Z,
@@ -31,6 +33,64 @@ const char *const erm_array_facts[ERM_ARRAY_ADDRESS] = {"", ".type", ".storage"}
 bool erm_append_encoded(Model *model, Buffer *output, Slice utf8)
 {
     return text_convert(model->heap, output, utf8, NULL, model->prepared->encoding) == utf8.length;
+}
+
+/* The byte that a "\xNN" at the start of `text` stands for, or -1. Only a byte that may need it has such a
+ * form, so that a name like C:\x64 means itself. */
+static int escaped_byte(Slice text)
+{
+    char digits[3] = {0};
+    if (text.length >= 4 && slice_starts_with(text, SLICE("\\x")))
+        memcpy(digits, text.bytes + 2, 2);
+    int byte = strspn(digits, "0123456789ABCDEF") == 2 ? (int)strtol(digits, NULL, 16) : 0;
+    return byte >= 0x80 || byte == '\\' || byte == '^' ? byte : -1;
+}
+
+bool erm_read_name(Model *model, Buffer *output, Slice utf8)
+{
+    size_t start = 0;
+    for (size_t at = 0; at < utf8.length; at++) {
+        int byte = escaped_byte(slice_after(utf8, at));
+        if (byte < 0)
+            continue;
+        if (!erm_append_encoded(model, output, (Slice){utf8.bytes + start, at - start}))
+            return false;
+        VECTOR_PUSH(model->heap, output, (char)byte);
+        start = at + 4;
+    }
+    return erm_append_encoded(model, output, slice_after(utf8, start));
+}
+
+static bool is_plain(char byte)
+{
+    return (unsigned char)byte < 0x80 && byte != '\\' && byte != '^';
+}
+
+static bool reads_back(Model *model, Slice utf8, Slice bytes)
+{
+    Buffer again = {0};
+    bool same = !slice_find(utf8, SLICE("^")) && erm_read_name(model, &again, utf8) &&
+                slice_equal(buffer_slice(&again), bytes);
+    VECTOR_FREE(model->heap, &again);
+    return same;
+}
+
+void erm_spell_name(Model *model, Buffer *output, Slice bytes)
+{
+    size_t plain = 0;
+    while (plain < bytes.length && is_plain(bytes.bytes[plain]))
+        plain++;
+    uint32_t start = output->count;
+    if (plain == bytes.length) {
+        buffer_append(model->heap, output, bytes);
+        return;
+    }
+    text_show(model->heap, output, bytes, model->prepared->encoding);
+    if (reads_back(model, slice_after(buffer_slice(output), start), bytes))
+        return;
+    output->count = start;
+    for (size_t i = 0; i < bytes.length; i++)
+        buffer_format(model->heap, output, is_plain(bytes.bytes[i]) ? "%c" : "\\x%02X", (unsigned char)bytes.bytes[i]);
 }
 
 static bool take_prefix(Slice *name, const char *prefix)
@@ -130,11 +190,11 @@ static bool resolve_named(Model *model, Slice name, Place *place)
     if ((!is_text && !take_prefix(&name, "i^")) || !slice_ends_with(name, SLICE("^")))
         return false;
     Buffer bytes = {0};
-    bool encoded = erm_append_encoded(model, &bytes, (Slice){name.bytes, name.length - 1});
-    const ErmNamed *named = encoded ? erm_named(model, buffer_slice(&bytes), true) : NULL;
+    bool encoded = erm_read_name(model, &bytes, (Slice){name.bytes, name.length - 1});
+    const ErmNamed *named = encoded ? erm_named(model, buffer_slice(&bytes), false) : NULL;
     place->key = string_from_bytes(model->heap, buffer_slice(&bytes));
     VECTOR_FREE(model->heap, &bytes);
-    if (named && (is_text ? named->slot : named->cell) == ERM_NOWHERE)
+    if (encoded && (!named || (is_text ? named->slot : named->cell) == ERM_NOWHERE))
         return elsewhere(place, OTHER_NAMED, is_text ? PLACE_TEXT : PLACE_INTEGER, 0, 0);
     value_replace(model->heap, &place->key, NO_VALUE);
     if (named)
@@ -209,13 +269,55 @@ bool erm_resolve(Model *model, Slice name, Place *place)
     return false;
 }
 
-static ErmNamed *named_at(Model *model, const Place *place)
+static ErmNamed *named_at(Model *model, const Place *place, bool create)
 {
     Buffer name = {0};
     string_append_bytes(model->heap, &name, place->key);
-    ErmNamed *named = erm_named(model, buffer_slice(&name), true);
+    ErmNamed *named = erm_named(model, buffer_slice(&name), create);
     VECTOR_FREE(model->heap, &name);
     return named;
+}
+
+static Value borrow_named(Model *model, const Place *place)
+{
+    const ErmNamed *named = named_at(model, place, false);
+    return !named ? NO_VALUE : place->type == PLACE_TEXT ? named->text : integer_value(named->integer);
+}
+
+static uint16_t small_letter(uint16_t unit)
+{
+    return (unsigned char)ascii_lower((char)unit);
+}
+
+/* A name that a script spells outright has its place in the store, so this one can only be computed. */
+static bool is_computed(Model *model, const Place *place, Suggestion *nearest)
+{
+    VECTOR_EACH (const MapEntry, entry, &erm_state(model)->data->named.entries) {
+        const ErmNamed *named = entry->pointer;
+        if ((place->type == PLACE_TEXT ? named->slot : named->cell) != ERM_NOWHERE)
+            suggestion_offer(nearest, entry->key);
+    }
+    const ErmNamed *named = named_at(model, place, false);
+    bool is_other_half = named && (named->cell != ERM_NOWHERE || named->slot != ERM_NOWHERE);
+    return (named && !is_other_half) || model_can_spell(model, value_units(place->key), small_letter);
+}
+
+/* The numbered variables exist in every game, and a property is doubted when it is read. */
+bool erm_is_used(Model *model, Slice name, Suggestion *nearest)
+{
+    Place place;
+    if (!erm_resolve(model, name, &place) || place.kind != PLACE_OTHER)
+        return true;
+    bool used = true;
+    if (place.details[0] == OTHER_NAMED) {
+        nearest->typed = (Slice){name.bytes + 2, name.length - 3};
+        used = is_computed(model, &place, nearest);
+    } else if (place.details[0] == OTHER_ARRAY_ITEM) {
+        const ErmArray *array = erm_find_array(model, place.details[1]);
+        used = array && (uint32_t)place.details[2] < erm_items(model, array)->count;
+    }
+    value_release(model->heap, place.key);
+    return used;
 }
 
 static int32_t *current_w(Model *model, const Place *place)
@@ -233,6 +335,10 @@ static Value access_property(Model *model, const Place *place, Value value)
     ErmProperty property;
     erm_property_from_key(model, buffer_slice(&key), &property);
     VECTOR_FREE(model->heap, &key);
+    if (model->doubts && value != NO_VALUE)
+        erm_track_property(model, &property, true);
+    else if (model->doubts)
+        erm_doubt_property(model, &property, place->type == PLACE_TEXT);
     if (value != NO_VALUE)
         erm_set_property(model, &property, value_retain(value));
     Value held = erm_get_property(model, &property);
@@ -256,8 +362,7 @@ static Value borrow(Model *model, const Place *place)
     case OTHER_Z:
         return model->vm->slots[place->index];
     case OTHER_NAMED:
-        return place->type == PLACE_TEXT ? named_at(model, place)->text
-                                         : integer_value(named_at(model, place)->integer);
+        return borrow_named(model, place);
     case OTHER_CURRENT_W:
         return integer_value(*current_w(model, place));
     case OTHER_ARRAY_ITEM:
@@ -322,9 +427,9 @@ bool erm_set(Model *model, const Place *place, Value value)
         return true;
     case OTHER_NAMED:
         if (place->type == PLACE_TEXT)
-            value_replace(model->heap, &named_at(model, place)->text, erm_as_text(value));
+            value_replace(model->heap, &named_at(model, place, true)->text, erm_as_text(value));
         else
-            named_at(model, place)->integer = value_integer(value);
+            named_at(model, place, true)->integer = value_integer(value);
         return true;
     case OTHER_CURRENT_W:
         *current_w(model, place) = value_integer(value);

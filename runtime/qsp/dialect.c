@@ -182,6 +182,7 @@ const Dialect qsp_dialect = {
     .resolve = qsp_resolve,
     .get = qsp_get,
     .set = qsp_set,
+    .is_used = qsp_is_used,
     .list = qsp_list,
     .clear = qsp_clear_globals,
     .save = qsp_save_model,

@@ -4,6 +4,8 @@
 
 #include "ir/base/text.h"
 
+#include <utf8proc.h>
+
 /* What a place reads. The others show the screen, and cannot be set. */
 typedef enum Subject {
     SUBJECT_VARIABLE,
@@ -144,6 +146,61 @@ bool qsp_resolve(Model *model, Slice name, Place *place)
                 "'%.*s' is not a QSP variable, such as gold, $name, list[3] or $map['key']",
                 SLICE_FORMAT(name));
     return resolved;
+}
+
+static uint16_t capital(uint16_t unit)
+{
+    return (uint16_t)utf8proc_toupper(unit);
+}
+
+/* A string may be code that has not run yet, where the name stands before an assignment or an index, or it
+ * may be the name itself with its type's prefix. */
+static bool text_uses(Units text, Units name)
+{
+    for (size_t at = 0; at < text.length; at++) {
+        bool is_prefixed = text.units[at] == '$' || text.units[at] == '%' || text.units[at] == '#';
+        Units word = qsp_after(text, at + is_prefixed);
+        word.length = qsp_name_length(word);
+        size_t same = 0;
+        while (word.length == name.length && same < name.length && capital(word.units[same]) == capital(name.units[same]))
+            same++;
+        at += is_prefixed + word.length;
+        Units rest = qsp_skip_blanks(qsp_after(text, at));
+        bool assigns = rest.length && (rest.units[0] == '=' || rest.units[0] == '[' || (rest.length > 1 && rest.units[1] == '='));
+        if (same == name.length && (assigns || is_prefixed))
+            return true;
+    }
+    return false;
+}
+
+static bool constants_use(Model *model, Units name)
+{
+    VECTOR_EACH (const Code *const, code, &model->prepared->codes)
+        VECTOR_EACH (const Units, text, &(*code)->module->texts)
+            if (text_uses(*text, name))
+                return true;
+    return false;
+}
+
+bool qsp_is_used(Model *model, Slice name, Suggestion *nearest)
+{
+    Value string = string_from_utf8(model->heap, name);
+    Units text = qsp_trim(value_units(string));
+    Units whole = {text.units, qsp_name_length(text)};
+    Units bare = whole;
+    qsp_take_prefix(&bare, qsp_state(model)->legacy);
+    QspVariable variable;
+    bool used = subject_named(model, whole, whole.length < text.length) != SUBJECT_VARIABLE ||
+                !qsp_find_variable(model, whole, false, &variable) || variable.values ||
+                model_can_spell(model, bare, capital) || model_can_spell(model, whole, capital) ||
+                constants_use(model, bare);
+    const char *index = slice_find(name, SLICE("["));
+    nearest->typed = slice_after(index ? slice_between(name.bytes, index) : name, whole.length - bare.length);
+    value_release(model->heap, string);
+    for (int32_t handle = 1; !used && (uint32_t)handle < model->vm->tables.count; handle++)
+        if (qsp_variable_name(model, handle).length)
+            suggestion_offer(nearest, qsp_variable_name(model, handle));
+    return used;
 }
 
 /* Borrowed. */

@@ -210,6 +210,28 @@ bool wolf_resolve(Model *model, Slice name, Place *place)
     return found;
 }
 
+static uint16_t as_written(uint16_t unit)
+{
+    return unit;
+}
+
+/* Any other name is a number, or is refused by wolf_resolve() if the game lacks it. */
+bool wolf_is_used(Model *model, Slice name, Suggestion *nearest)
+{
+    (void)nearest;
+    Place place = {0};
+    if (!wolf_resolve(model, name, &place))
+        return true;
+    const int32_t *details = place.details;
+    bool used = true;
+    if (value_kind(place.key) == VALUE_STRING)
+        used = wolf_has_array(model->state, place.key) || model_can_spell(model, value_units(place.key), as_written);
+    else if (place.kind == PLACE_OTHER && details[0] == BY_ADDRESS && wolf_address(details[1]).region == WOLF_EVENT_SELF)
+        used = wolf_cell_of(model->state, wolf_address(details[1]), WOLF_NONE) || !((WolfState *)model->state)->map;
+    value_release(model->heap, place.key);
+    return used;
+}
+
 Value wolf_get_place(Model *model, const Place *place)
 {
     WolfState *state = model->state;

@@ -76,8 +76,6 @@ static const char *prepare(Heap *heap, Prepared *prepared)
 
 static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
 {
-    (void)world;
-    (void)diagnostics;
     const WolfProgram *program = model->prepared->data;
     WolfState *state = model->state = HEAP_NEW(model->heap, WolfState);
     state->model = model;
@@ -87,6 +85,7 @@ static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics
     state->parallel = HEAP_ARRAY(model->heap, WolfRunner, program->parallel.count);
     state->clock.subject = program->first_event;
     wolf_begin_game(state);
+    wolf_read_world(state, world, diagnostics);
 }
 
 const Dialect wolf_dialect = {
@@ -105,6 +104,7 @@ const Dialect wolf_dialect = {
     .resolve = wolf_resolve,
     .get = wolf_get_place,
     .set = wolf_set_place,
+    .is_used = wolf_is_used,
     .list = wolf_list,
     .clear = wolf_clear,
     .save = wolf_save,

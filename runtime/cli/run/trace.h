@@ -22,6 +22,9 @@ const char *trace_current_line(const Trace *trace, Heap *heap);
 /* Whether that line is still running. */
 bool trace_is_running(const Trace *trace);
 
+/* A place in that same form, or NULL if it is in no source. */
+const char *trace_describe_place(Heap *heap, Location place);
+
 /* Prints the tables of --hot. */
 void trace_end(Trace *trace);
 

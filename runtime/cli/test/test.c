@@ -1,5 +1,6 @@
 /* `modvm test`: finds a mod's test files, runs each test, and says how it went. */
 #include "runtime/cli/report/display.h"
+#include "runtime/cli/report/json.h"
 #include "runtime/cli/test/trial.h"
 #include "runtime/system/system.h"
 #include "runtime/workspace/walk.h"
@@ -74,9 +75,38 @@ static void print_mismatch(const Document *document, const Mismatch *mismatch)
         display_print(stdout, "    %s %s", mismatch->lead, mismatch->script_line);
 }
 
+static const char *quote_for_yaml(Heap *heap, const char *text)
+{
+    Buffer quoted = {0};
+    json_append(heap, &quoted, json_text_of(text));
+    return buffer_finish(heap, &quoted).bytes;
+}
+
+static void print_doubt(const Document *document, const Trial *trial, const Doubt *doubt)
+{
+    static const char *const contrasts[][2] = {
+        [DOUBT_INVENTED] = {"a value that the test gives", "one that modvm invented"},
+        [DOUBT_NO_HANDLER] = {"a handler for this event", "no script handles it"},
+        [DOUBT_UNUSED_NAME] = {"a variable of the scripts", "they have none of this name"}};
+    const ToolsDoubt *about = &doubt->about;
+    const char *const *contrast = contrasts[about->kind];
+    Slice actual = slice_format(trial->heap, "%s%s", contrast[1], about->kind == DOUBT_UNUSED_NAME ? about->advice : "");
+    print_mismatch(document, &(Mismatch){doubt->node, about->name, contrast[0], actual.bytes, "read at", doubt->script_line});
+    if (about->kind == DOUBT_INVENTED && about->advice)
+        display_print(stdout, "    add to the world: %s", about->advice);
+    else if (about->kind == DOUBT_INVENTED)
+        display_print(stdout, "    only the game knows it; add to the test: accept-invented: [%s]",
+                      quote_for_yaml(trial->heap, about->name));
+}
+
+static bool has_passed(const Trial *trial)
+{
+    return trial->mismatches.count == 0 && trial->doubts.count == 0;
+}
+
 static void print_trial(const Document *document, const Trial *trial)
 {
-    bool passed = trial->mismatches.count == 0;
+    bool passed = has_passed(trial);
     if (display_has_colour(stdout))
         fputs(passed ? "\x1B[32mok\x1B[m    " : "\x1B[1;31mFAIL\x1B[m  ", stdout);
     else
@@ -89,6 +119,10 @@ static void print_trial(const Document *document, const Trial *trial)
         print_mismatch(document, mismatch);
     if (trial->shows_errors)
         print_errors(&trial->report);
+    VECTOR_EACH (const Doubt, doubt, &trial->doubts)
+        print_doubt(document, trial, doubt);
+    if (trial->has_more_doubts)
+        display_print(stdout, "  and more; to accept every invented value, add to the test: accept-invented: true");
 }
 
 /* A run depends only on its inputs, so a second, observed one finds the lines behind a failure, and tests
@@ -119,8 +153,8 @@ static void run_test(Tester *tester, const Document *document, const ModTest *te
     if (trial.mismatches.count && report_count(&trial.report, MODVM_ERROR) == 0)
         explain(tester, &trial);
     print_trial(document, &trial);
-    tester->passed += trial.mismatches.count == 0;
-    tester->failed += trial.mismatches.count != 0;
+    tester->passed += has_passed(&trial);
+    tester->failed += !has_passed(&trial);
     tester->interrupted = trial.interrupted;
     heap_destroy(trial.heap);
     unload_subject(&own);

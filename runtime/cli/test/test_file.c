@@ -4,7 +4,7 @@
 #include "runtime/cli/run/session.h"
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define SHARED_KEYS "scripts", "options", "world", "seed", "set"
+#define SHARED_KEYS "scripts", "options", "world", "seed", "set", "accept-invented"
 
 uint32_t document_line(const Document *document, const YamlNode *node)
 {
@@ -121,6 +121,20 @@ static void read_options(Document *document, const YamlNode *node, ModTest *test
     }
 }
 
+/* true, false, or the starts of names. */
+static void read_accepted(Document *document, const YamlNode *node, ModTest *test)
+{
+    bool all = false;
+    test->accepted = (Slices){0};
+    if (node->kind == YAML_NODE_LIST) {
+        check_texts(document, node);
+        VECTOR_EACH (YamlNode *const, name, &node->children)
+            VECTOR_PUSH(document->heap, &test->accepted, (*name)->text);
+    } else if (yaml_tree_boolean(node, &all, &document->diagnostics) && all) {
+        VECTOR_PUSH(document->heap, &test->accepted, SLICE(""));
+    }
+}
+
 static void read_shared_keys(Document *document, const YamlNode *map, ModTest *test)
 {
     const YamlNode *scripts = yaml_tree_find(map, "scripts");
@@ -128,6 +142,9 @@ static void read_shared_keys(Document *document, const YamlNode *map, ModTest *t
     const YamlNode *world = yaml_tree_find(map, "world");
     const YamlNode *seed = yaml_tree_find(map, "seed");
     const YamlNode *set = yaml_tree_find(map, "set");
+    const YamlNode *accepted = yaml_tree_find(map, "accept-invented");
+    if (accepted)
+        read_accepted(document, accepted, test);
     test->has_own_program = scripts || options;
     if (scripts)
         read_scripts(document, scripts, test);
@@ -226,7 +243,7 @@ static void read_step(Document *document, const YamlNode *step, ModTest *test)
 static ModTest read_test(Document *document, const YamlNode *node, const ModTest *shared)
 {
     Heap *heap = document->heap;
-    ModTest test = {.scripts = shared->scripts, .world = shared->world};
+    ModTest test = {.scripts = shared->scripts, .world = shared->world, .accepted = shared->accepted};
     if (!yaml_tree_keys(node, KEYS("name", "steps", "expect", SHARED_KEYS), &document->diagnostics))
         return test;
     arguments_append(heap, &test.options, &shared->options);

@@ -16,6 +16,7 @@ typedef struct ModTest {
     Nodes sets;             /* scalars under their names */
     Nodes steps;            /* values under their verbs */
     const YamlNode *expect; /* may be NULL */
+    Slices accepted;        /* an invented value whose name starts with one of these is no fault */
 } ModTest;
 
 typedef VECTOR(ModTest) ModTests;

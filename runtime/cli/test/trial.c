@@ -96,7 +96,9 @@ static ModvmStatus run_scripts(Trial *trial)
     VECTOR_EACH (const YamlNode *const, step, &test->steps) {
         if (status != MODVM_OK)
             break;
+        trial->in_hand = *step;
         status = take_step(trial, *step, settles);
+        trial->in_hand = NULL;
         if (status != MODVM_OK)
             trial->failed_step = *step;
     }
@@ -153,6 +155,7 @@ void trial_run(Trial *trial, const Invocation *invocation, const Loaded *loaded,
     ModvmStatus outcome = session_make_vm(session);
     if (outcome == MODVM_OK) {
         session->trace = watched ? trace_begin_quietly(heap, session->vm, watched) : NULL;
+        tools_listen_for_doubts(session->vm, trial_note_doubt, trial);
         outcome = run_scripts(trial);
         trial->interrupted = outcome == MODVM_INTERRUPTED && !session->leaving;
         session_finish(session);

@@ -17,6 +17,13 @@ typedef struct Printing {
     const char *script_line;
 } Printing;
 
+/* A reason not to trust the run, whatever its checks say. */
+typedef struct Doubt {
+    ToolsDoubt about;
+    const YamlNode *node;    /* the step or expectation in hand, or NULL */
+    const char *script_line; /* that read the value, or NULL */
+} Doubt;
+
 typedef struct Trial {
     Heap *heap;
     const ModTest *test;
@@ -31,6 +38,9 @@ typedef struct Trial {
     VECTOR(Mismatch) mismatches;
     Texts wrong_names;  /* variables among the mismatches */
     uint64_t unhandled; /* game commands that did nothing */
+    VECTOR(Doubt) doubts; /* the first few, once for each name */
+    bool has_more_doubts;
+    const YamlNode *in_hand; /* a step, or an expected value */
     const YamlNode *failed_step;
     bool shows_errors; /* they are what happened instead */
     bool interrupted;
@@ -47,6 +57,7 @@ void trial_check_values(Trial *trial, const YamlNode *values);
 void trial_check_output(Trial *trial);
 /* Returns whether the errors, or the lack of any, were as expected. */
 bool trial_check_errors(Trial *trial);
+void trial_note_doubt(void *context, const ToolsDoubt *doubt);
 const char *trial_script_line(const Trial *trial);
 /* A scalar's text, with 1 for true and 0 for false. */
 const char *number_spelling(const YamlNode *node);

@@ -6,7 +6,8 @@
 
 enum {
     LONGEST_QUOTED = 300,
-    MOST_NEAR_COMMANDS = 3
+    MOST_NEAR_COMMANDS = 3,
+    MOST_DOUBTS = 20
 };
 
 static void add_mismatch(Trial *trial, Mismatch mismatch)
@@ -20,6 +21,51 @@ static const char *quote(Heap *heap, Slice text)
     return slice_format(heap, "\"%.*s\"%s", (int)cut.length, cut.length ? cut.bytes : "",
                         cut.length < text.length ? "..." : "")
         .bytes;
+}
+
+/* ---- Doubts ---- */
+
+void trial_note_doubt(void *context, const ToolsDoubt *doubt)
+{
+    Trial *trial = context;
+    Heap *heap = trial->heap;
+    VECTOR_EACH (const Slice, start, &trial->test->accepted)
+        if (doubt->kind == DOUBT_INVENTED && slice_starts_with(slice_of(doubt->name), *start))
+            return;
+    VECTOR_EACH (const Doubt, known, &trial->doubts)
+        if (text_equal(known->about.name, doubt->name))
+            return;
+    if (trial->doubts.count == MOST_DOUBTS) {
+        trial->has_more_doubts = true;
+        return;
+    }
+    ToolsDoubt about = {doubt->kind, slice_copy(heap, slice_of(doubt->name)).bytes,
+                        doubt->advice ? slice_copy(heap, slice_of(doubt->advice)).bytes : NULL};
+    VECTOR_PUSH(heap, &trial->doubts,
+                (Doubt){about, trial->in_hand, trace_describe_place(heap, tools_running_place(trial->session.vm))});
+}
+
+static bool test_sets(const ModTest *test, const char *name)
+{
+    VECTOR_EACH (const YamlNode *const, value, &test->sets)
+        if (text_equal((*value)->key->text.bytes, name))
+            return true;
+    VECTOR_EACH (const YamlNode *const, step, &test->steps)
+        if (text_equal((*step)->key->text.bytes, "set") && yaml_tree_find(*step, name))
+            return true;
+    return false;
+}
+
+/* A name that nothing uses reads as blank, so only an expectation of a blank can pass by it. */
+static void vet_value(Trial *trial, const YamlNode *node)
+{
+    const char *name = node->key->text.bytes;
+    const char *expected = number_spelling(node);
+    bool is_blank = expected[strspn(expected, "+-0.")] == '\0' || text_equal(expected, "[]");
+    const YamlNode *step = trial->in_hand;
+    trial->in_hand = node;
+    tools_vet_variable(trial->session.vm, name, is_blank && !test_sets(trial->test, name));
+    trial->in_hand = step;
 }
 
 /* ---- Values ---- */
@@ -78,6 +124,8 @@ static void check_value(Trial *trial, const YamlNode *node)
     Heap *heap = trial->heap;
     const char *name = node->key->text.bytes;
     ModvmValue value = {0};
+    if (trial->session.vm)
+        vet_value(trial, node);
     Mismatch mismatch = {node, name, node->text.bytes, read_variable(trial, name, &value), NULL, NULL};
     if (!mismatch.actual && value_matches(&value, node))
         return;

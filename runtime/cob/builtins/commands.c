@@ -170,26 +170,26 @@ BUILTIN(cob_builtin_explode)
 }
 
 /* A command that only a game can carry out. */
-static Value leave_to_host(Model *model, const char *name, const Value *arguments, uint32_t count)
+static Value leave_to_host(Model *model, const char *name, bool asks, const Value *arguments, uint32_t count)
 {
     Value shown[] = {NO_VALUE, count > 0 ? arguments[0] : NO_VALUE, count > 1 ? arguments[1] : NO_VALUE},
           answer;
     if (!cob_host_takes(model, name, shown, 1 + count, &answer))
-        model_count_unhandled(model, name);
+        (asks ? model_count_invented : model_count_unhandled)(model, name);
     return answer;
 }
 
-#define HOST_BUILTIN(function, name) \
+#define HOST_BUILTIN(function, name, asks) \
     BUILTIN(cob_builtin_##function) \
     { \
-        return leave_to_host(model, name, arguments, count); \
+        return leave_to_host(model, name, asks, arguments, count); \
     }
 
-HOST_BUILTIN(play_sound, "play-sound")
-HOST_BUILTIN(attach_unit, "attach-unit")
-HOST_BUILTIN(drop_unit, "drop-unit")
-HOST_BUILTIN(is_carrying, "is-carrying")
-HOST_BUILTIN(carrier, "carrier")
+HOST_BUILTIN(play_sound, "play-sound", false)
+HOST_BUILTIN(attach_unit, "attach-unit", false)
+HOST_BUILTIN(drop_unit, "drop-unit", false)
+HOST_BUILTIN(is_carrying, "is-carrying", true)
+HOST_BUILTIN(carrier, "carrier", true)
 
 /* The arguments go to LUA0 and on. Then LUA0 says whether Lua ran, and its results follow. */
 BUILTIN(cob_builtin_lua)

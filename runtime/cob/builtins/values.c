@@ -3,6 +3,7 @@
 #include "runtime/cob/builtins/builtins.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum {
     ID_MASK = 0xFFFF,
@@ -11,7 +12,11 @@ enum {
     SPRING_INFINITY = 1000,
     TRIGONOMETRY_ONE = 1024,
     BUGGER_OFF = 19,
-    MAX_SPEED = 75
+    MAX_SPEED = 75,
+    PRINT = 81,
+    DO_SEISMIC_PING = 92,
+    PLAY_SOUND = 101,
+    KILL_UNIT = 102
 };
 
 #define SPRING_PI 3.141592653589793F
@@ -130,6 +135,21 @@ static void count_unhandled(Model *model, const char *verb, const CobValue *valu
     model_count_unhandled(model, name);
 }
 
+/* These `get`s are called for what they do, and their result tells nothing of the game. */
+static bool is_action(int32_t index)
+{
+    return index == PRINT || index == DO_SEISMIC_PING || index == PLAY_SOUND || index == KILL_UNIT;
+}
+
+static void doubt_value(Model *model, const CobValue *value)
+{
+    char name[64];
+    char world[96];
+    snprintf(name, sizeof name, "get.%s", value->name);
+    snprintf(world, sizeof world, "get: {%s: %d}", value->name, value->headless);
+    model_doubt(model, DOUBT_INVENTED, name, world);
+}
+
 /* A value that is kept, and not worked out. Only the real game knows some, and the run says so at its end. */
 static int32_t read_kept(CobGame *game, const CobUnit *unit, CobReader reader, int32_t index)
 {
@@ -139,6 +159,8 @@ static int32_t read_kept(CobGame *game, const CobUnit *unit, CobReader reader, i
         return given ? *given : 0;
     if (reader == COB_READ_GAME && game->model->vm->task)
         count_unhandled(game->model, "get ", value);
+    if (reader == COB_READ_GAME && game->model->doubts && !is_action(index))
+        doubt_value(game->model, value);
     return value->headless;
 }
 

@@ -133,11 +133,20 @@ static ErmOutcome run_privately(Model *model, const ErmGameCall *call)
     }
 }
 
+/* An action that has a '?', where no property can give the answer. */
+static bool is_unanswerable(const ErmGameCall *call)
+{
+    return call->traits & ERM_TRAIT_ACTION && !erm_reaches_machine(call->code) &&
+           memchr(call->modes, ERM_GET, call->count);
+}
+
 static ErmOutcome run_headless(Model *model, const ErmGameCall *call)
 {
     ErmOutcome outcome = erm_property_command(model, call);
     if (outcome == ERM_DECLINED && is_library_call(call))
         count_library_call(model, call);
+    else if (outcome == ERM_DECLINED && is_unanswerable(call))
+        model_count_invented(model, call->name);
     else if (outcome == ERM_DECLINED)
         model_count_unhandled(model, call->name);
     return outcome;

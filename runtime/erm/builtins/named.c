@@ -1,6 +1,59 @@
 /* i^name^ and s^name^ by a computed name, and constants by name. */
 #include "runtime/erm/builtins/builtins.h"
 
+enum {
+    FEWEST_TO_SWEEP = 64
+};
+
+static bool is_forgettable(const ErmState *state, const MapEntry *entry)
+{
+    const ErmNamed *named = entry->pointer;
+    return !named->integer && !value_units(named->text).length && !map_find(&state->data->named, entry->key);
+}
+
+/* Drops the names that hold nothing, if they are half of all. Looking only when the count is a power of two
+ * keeps the cost for each name constant, and needs nothing that a snapshot would have to hold. */
+static void sweep_names(Model *model)
+{
+    ErmState *state = erm_state(model);
+    uint32_t count = state->named.entries.count;
+    if (count < FEWEST_TO_SWEEP || count & (count - 1))
+        return;
+    uint32_t forgettable = 0;
+    VECTOR_EACH (const MapEntry, entry, &state->named.entries)
+        forgettable += is_forgettable(state, entry);
+    if (forgettable < count / 2)
+        return;
+    Map kept = {0};
+    VECTOR_EACH (const MapEntry, entry, &state->named.entries) {
+        ErmNamed *named = entry->pointer;
+        if (is_forgettable(state, entry)) {
+            value_release(model->heap, named->text);
+            heap_free(model->heap, named, sizeof *named);
+        } else {
+            map_add(model->heap, &kept, entry->key, NULL)->pointer = named;
+        }
+    }
+    map_free(model->heap, &state->named);
+    state->named = kept;
+}
+
+/* `known` is the program's entry for the name, or NULL. */
+static ErmNamed *add_named(Model *model, Slice key, const MapEntry *known)
+{
+    ErmNamed first = {.cell = ERM_NOWHERE, .slot = ERM_NOWHERE};
+    ErmNamed *named = heap_copy(model->heap, known ? known->pointer : &first, sizeof first);
+    map_add(model->heap, &erm_state(model)->named, key, NULL)->pointer = named;
+    return named;
+}
+
+ErmNamed *erm_restore_named(Model *model, Slice key)
+{
+    const ErmState *state = erm_state(model);
+    const MapEntry *entry = map_find(&state->named, key);
+    return entry ? entry->pointer : add_named(model, key, map_find(&state->data->named, key));
+}
+
 static ErmNamed *find_lowered(Model *model, Slice key, bool create)
 {
     ErmState *state = erm_state(model);
@@ -10,10 +63,9 @@ static ErmNamed *find_lowered(Model *model, Slice key, bool create)
     entry = map_find(&state->data->named, key);
     if (!entry && !create)
         return NULL;
-    ErmNamed first = {.cell = ERM_NOWHERE, .slot = ERM_NOWHERE};
-    ErmNamed *named = heap_copy(model->heap, entry ? entry->pointer : &first, sizeof first);
-    map_add(model->heap, &state->named, key, NULL)->pointer = named;
-    return named;
+    if (!entry)
+        sweep_names(model);
+    return add_named(model, key, entry);
 }
 
 ErmNamed *erm_named(Model *model, Slice name, bool create)

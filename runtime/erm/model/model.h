@@ -107,6 +107,7 @@ typedef struct ErmState {
     Map properties;    /* to a Value, in `number` */
     ErmRecent *recent; /* NULL until properties are much used */
     uint32_t searches;
+    Map unfounded; /* while model->doubts: 1 for each property that was worked out from an invented value */
 
     VECTOR(ErmArray) arrays;
     Indexes free_arrays;
@@ -169,8 +170,10 @@ Value erm_text_at_index(Model *model, int32_t index, bool has_locals);
 
 /* named.c */
 
-/* NULL if there is none and `create` is not set. */
+/* NULL if there is none and `create` is not set. Creating one may free others that hold nothing. */
 ErmNamed *erm_named(Model *model, Slice name, bool create);
+/* For a snapshot: creates one by its key, and frees none. */
+ErmNamed *erm_restore_named(Model *model, Slice key);
 int32_t *erm_named_integer(Model *model, ErmNamed *named);
 Value *erm_named_text(Model *model, ErmNamed *named);
 
@@ -276,6 +279,13 @@ Value erm_get_property(Model *model, const ErmProperty *property);
 /* Takes the value. */
 void erm_set_property(Model *model, const ErmProperty *property, Value value);
 void erm_clear_properties(Model *model);
+/* UN:C, SN:E and SN:F reach the game's memory and code. A world may stand in for an address or a function. */
+static inline bool erm_reaches_machine(uint32_t code)
+{
+    return code == ERM_COMMAND('U', 'N', 'C') || code == ERM_COMMAND('S', 'N', 'E') ||
+           code == ERM_COMMAND('S', 'N', 'F');
+}
+
 /* A property of a receiver with no selector and one key. */
 ErmProperty erm_keyed_property(uint32_t code, int32_t key, uint32_t position);
 /* Reads "OW:R0/6" or "HE5:F[2]". Its strings are owned; release them with erm_release_property(). */
@@ -284,6 +294,13 @@ void erm_release_property(Model *model, ErmProperty *property);
 bool erm_property_from_key(Model *model, Slice key, ErmProperty *property);
 void erm_spell_property(Model *model, const ErmProperty *property, Buffer *output);
 ErmOutcome erm_property_command(Model *model, const ErmGameCall *call);
+
+/* doubts.c: each is called only while model->doubts */
+
+/* The property is being read. */
+void erm_doubt_property(Model *model, const ErmProperty *property, bool as_text);
+/* The property is being set outright, or changed from what it holds. */
+void erm_track_property(Model *model, const ErmProperty *property, bool outright);
 
 /* world.c */
 
@@ -305,6 +322,10 @@ Value erm_end_call(Model *model, Task *task);
 
 /* Appends UTF-8 as the bytes of the program, if it can be written in them. */
 bool erm_append_encoded(Model *model, Buffer *output, Slice utf8);
+/* A name's bytes as UTF-8, with \xNN for those that would not come back the same, and the reverse. */
+void erm_spell_name(Model *model, Buffer *output, Slice bytes);
+bool erm_read_name(Model *model, Buffer *output, Slice utf8);
+bool erm_is_used(Model *model, Slice name, Suggestion *nearest);
 bool erm_resolve(Model *model, Slice name, Place *place);
 Value erm_get(Model *model, const Place *place);
 bool erm_set(Model *model, const Place *place, Value value);

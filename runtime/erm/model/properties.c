@@ -2,6 +2,8 @@
  * the leading parameters that are keys, and its position after them. */
 #include "runtime/erm/model/model.h"
 
+#include "ir/code/arithmetic.h"
+
 enum {
     WOG_VERSION = 400,
     ERA_VERSION = 3929,
@@ -186,6 +188,7 @@ void erm_clear_properties(Model *model)
         value_release(model->heap, (Value)entry->number);
     map_free(model->heap, &state->properties);
     state->properties = (Map){0};
+    map_free(model->heap, &state->unfounded);
     if (state->recent)
         memset(state->recent, 0, RECENT_PROPERTIES * sizeof(ErmRecent));
 }
@@ -196,6 +199,10 @@ static bool apply_parameter(Model *model, const ErmGameCall *call, uint32_t inde
 {
     ErmMode mode = call->modes[index];
     Value given = call->values[index];
+    if (UNLIKELY(model->doubts) && mode == ERM_GET)
+        erm_doubt_property(model, property, value_kind(given) != VALUE_INTEGER);
+    else if (UNLIKELY(model->doubts) && (mode != ERM_ADD || value_integer(given)))
+        erm_track_property(model, property, mode == ERM_SET);
     if (mode == ERM_SET) {
         erm_set_property(model, property, value_kind(given) == VALUE_INTEGER ? given : erm_as_text(given));
         return true;
@@ -228,6 +235,8 @@ static ErmOutcome list_heroes(Model *model, const ErmGameCall *call)
         erm_fail(model, ERM_FAULT_INDEX, "OW:H takes a player, then the index of a v variable");
         return ERM_FAILED;
     }
+    if (model->doubts && !erm_state(model)->players)
+        model_doubt(model, DOUBT_INVENTED, "OW:H", "erm: {players: [{player: 0, human: true, heroes: []}]}");
     int32_t *output = erm_cells(model, ERM_STORE_V) + first - 1;
     int32_t found = 0;
     for (int32_t hero = 0; hero < ERM_HERO_COUNT; hero++) {
@@ -270,6 +279,9 @@ static ErmOutcome find_object(Model *model, const ErmGameCall *call)
         number = number != -1 ? at - 1 : erm_argument(call, 3) < 0 ? 1 : at + 1;
     }
     bool found = object_square(model, call, number, square);
+    /* A world that gives the count of these objects has said that there are no more. */
+    if (!found && model->doubts)
+        erm_doubt_property(model, &(ErmProperty){call->code, 0, 2, .parts = {call->values[0], call->values[1]}}, false);
     for (uint32_t i = 0; i < (found ? 3 : 1); i++)
         erm_answer(model, call, 3 + i, found ? square[i] : integer_value(-1));
     return ERM_HANDLED;
@@ -298,8 +310,26 @@ static uint32_t position_of(const ErmGameCall *call, uint32_t parameter)
     return erm_argument(call, 0) == 7 && parameter ? parameter + 1 : parameter;
 }
 
+/* The property is named by the address or the function, and stands for the last parameter. No script makes
+ * one: a write to memory that the world does not give is left undone. */
+static ErmOutcome reach_machine(Model *model, const ErmGameCall *call)
+{
+    ErmProperty property = {call->code, 0, 1, .parts = {call->values[0]}};
+    uint32_t last = call->count - 1;
+    bool invented = false;
+    if (call->code == ERM_COMMAND('U', 'N', 'C') && call->count == 4)
+        property.parts[0] = integer_value(wrapping_add(erm_argument(call, 0), erm_argument(call, 1)));
+    if (erm_get_property(model, &property) != NO_VALUE)
+        return apply_parameter(model, call, last, &property, &invented) ? ERM_HANDLED : ERM_FAILED;
+    if (model->doubts && call->modes[last] == ERM_GET)
+        erm_doubt_property(model, &property, false);
+    return ERM_DECLINED;
+}
+
 ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
 {
+    if (erm_reaches_machine(call->code) && call->count >= 2)
+        return reach_machine(model, call);
     if (call->code == ERM_COMMAND('O', 'W', 'H'))
         return list_heroes(model, call);
     if (call->code == ERM_COMMAND('U', 'N', 'U') && call->count >= 6)
@@ -318,6 +348,8 @@ ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
     bool invented = false;
     for (uint32_t i = 0; i < property.key_count; i++)
         invented |= call->modes[i] == ERM_GET;
+    if (invented)
+        model_doubt(model, DOUBT_INVENTED, call->name, NULL);
     for (uint32_t i = property.key_count; i < call->count; i++) {
         property.position = position_of(call, i - property.key_count);
         if (!apply_parameter(model, call, i, &property, &invented))

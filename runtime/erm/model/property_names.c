@@ -10,10 +10,12 @@ static bool parse_part(Model *model, ErmCursor *cursor, Value *part)
     const char *start = cursor->at;
     if (erm_scan_operand(cursor, false, &operand) || cursor->at == start || operand.mode != ERM_SET)
         return false;
-    if (operand.kind == ERM_LITERAL)
-        *part = model_text_from_utf8(model, erm_operand_text(&operand));
+    Buffer bytes = {0};
+    if (operand.kind == ERM_LITERAL && erm_read_name(model, &bytes, erm_operand_text(&operand)))
+        *part = string_from_bytes(model->heap, buffer_slice(&bytes));
     else
         *part = erm_is_constant(&operand) ? integer_value(operand.number) : NO_VALUE;
+    VECTOR_FREE(model->heap, &bytes);
     return *part != NO_VALUE;
 }
 
@@ -46,6 +48,8 @@ static bool parse_position(ErmCursor *cursor, uint32_t *position)
 /* Whether some use of the command has these selectors and keys. A plugin's command is taken on trust. */
 static bool fits_command(const ErmProperty *property)
 {
+    if (erm_reaches_machine(property->code))
+        return property->selector_count == 0 && property->key_count == 1;
     ErmReceivers table;
     erm_receivers_start(&table);
     const ErmReceiver *receiver = erm_find_receiver(&table, property->code >> 8);
@@ -90,10 +94,17 @@ bool erm_parse_property(Model *model, Slice name, ErmProperty *property)
 static void spell_parts(Model *model, const Value *parts, uint32_t count, Buffer *output)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (value_kind(parts[i]) == VALUE_INTEGER)
-            buffer_format(model->heap, output, "%s%d", i ? "/" : "", value_integer(parts[i]));
-        else
-            buffer_format(model->heap, output, "%s^%s^", i ? "/" : "", model_show(model, parts[i]));
+        buffer_append(model->heap, output, i ? SLICE("/") : SLICE(""));
+        if (value_kind(parts[i]) == VALUE_INTEGER) {
+            buffer_format(model->heap, output, "%d", value_integer(parts[i]));
+            continue;
+        }
+        Buffer bytes = {0};
+        string_append_bytes(model->heap, &bytes, parts[i]);
+        VECTOR_PUSH(model->heap, output, '^');
+        erm_spell_name(model, output, buffer_slice(&bytes));
+        VECTOR_PUSH(model->heap, output, '^');
+        VECTOR_FREE(model->heap, &bytes);
     }
 }
 

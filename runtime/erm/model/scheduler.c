@@ -113,6 +113,12 @@ static RequestStatus request_event(Model *model, Slice text, bool needs_handler)
     }
     if (needs_handler && !find_event(model, agenda.event))
         return REQUEST_UNKNOWN;
+    if (model->doubts && !find_event(model, agenda.event)) {
+        Buffer name = {0};
+        buffer_append(model->heap, &name, text);
+        model_doubt(model, DOUBT_NO_HANDLER, buffer_finish(model->heap, &name).bytes, NULL);
+        VECTOR_FREE(model->heap, &name);
+    }
     erm_state(model)->agenda = agenda;
     return REQUEST_ACCEPTED;
 }

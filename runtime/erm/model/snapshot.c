@@ -108,7 +108,7 @@ static void load_variables(Model *model, SnapshotReader *reader)
     Reader *bytes = &reader->bytes;
     EACH_SAVED(bytes)
     {
-        ErmNamed *named = erm_named(model, read_slice(bytes), true);
+        ErmNamed *named = erm_restore_named(model, read_slice(bytes));
         named->integer = read_integer(bytes);
         value_replace(model->heap, &named->text, snapshot_read_value(reader));
     }

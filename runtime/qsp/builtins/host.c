@@ -158,6 +158,8 @@ BUILTIN(qsp_do_close)
 BUILTIN(qsp_do_isplay)
 {
     Value answer = qsp_is_blank_text(model, arguments[0]) ? NO_VALUE : ask(model, "isplay", arguments, count);
+    if (answer == NO_VALUE && model->vm->signal == SIGNAL_NONE && !qsp_is_blank_text(model, arguments[0]))
+        model_doubt(model, DOUBT_INVENTED, "isplay", NULL);
     bool playing = value_integer(answer) != 0;
     value_release(model->heap, answer);
     return integer_value(playing);

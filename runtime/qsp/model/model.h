@@ -259,6 +259,7 @@ RequestStatus qsp_request(Model *model, const char *verb, Slice argument);
 
 /* names.c */
 bool qsp_resolve(Model *model, Slice name, Place *place);
+bool qsp_is_used(Model *model, Slice name, Suggestion *nearest);
 Value qsp_get(Model *model, const Place *place);
 bool qsp_set(Model *model, const Place *place, Value value);
 void qsp_list(Model *model, NameKind kind, NameVisitor visit, void *context);

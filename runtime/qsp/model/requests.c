@@ -164,14 +164,27 @@ static RequestStatus call(const Request *request)
     return run_code(request, code, "(call)");
 }
 
+/* The handlers are the locations that the event's array names, up to its first empty item. */
+static bool has_handler(Model *model, Units event)
+{
+    QspVariable variable;
+    qsp_find_variable(model, event, false, &variable);
+    return value_units(table_get(vm_table(model->vm, variable.texts), 0)).length != 0;
+}
+
 static RequestStatus fire(const Request *request)
 {
     static const char *const events[] = {"COUNTER",  "USERCOM",  "ONNEWLOC", "ONACTSEL", "ONOBJSEL",
                                          "ONOBJADD", "ONOBJDEL", "ONGLOAD",  "ONGSAVE"};
     Slice name = slice_after(request->argument, slice_starts_with(request->argument, SLICE("$")));
-    for (size_t i = 0; i < COUNT_OF(events); i++)
-        if (slice_equal_caseless(name, slice_of(events[i])))
-            return raise_event(request->model, qsp_from_utf8(request->heap, name));
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
+        if (!slice_equal_caseless(name, slice_of(events[i])))
+            continue;
+        Units event = qsp_from_utf8(request->heap, name);
+        if (request->model->doubts && !has_handler(request->model, event))
+            model_doubt(request->model, DOUBT_NO_HANDLER, events[i], NULL);
+        return raise_event(request->model, event);
+    }
     return REQUEST_UNKNOWN;
 }
 

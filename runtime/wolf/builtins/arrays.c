@@ -39,6 +39,11 @@ static int32_t find_array(WolfState *state, Value key)
     return value_integer(table_get(directory, table_find_key(directory, key)));
 }
 
+bool wolf_has_array(WolfState *state, Value key)
+{
+    return find_array(state, key) != 0;
+}
+
 static int32_t make_array(WolfState *state, Value key)
 {
     int32_t array = find_array(state, key);

@@ -18,8 +18,9 @@ bool wolf_host_takes(Model *model, const char *name, const Value *arguments, uin
 static Value leave_to_host(Model *model, const char *name, const Value *arguments, uint32_t count)
 {
     Value answer;
+    bool asks = slice_starts_with(slice_of(name), SLICE("read-")) || strcmp(name, "list-files") == 0;
     if (!wolf_host_takes(model, name, arguments, count, &answer))
-        model_count_unhandled(model, name);
+        (asks ? model_count_invented : model_count_unhandled)(model, name);
     return answer;
 }
 

@@ -175,7 +175,7 @@ static void count_missing(WolfState *state, int32_t database)
                                         "read of the missing system database",
                                         "read of the missing user database"};
     if (state->vm->task)
-        model_count_unhandled(state->model, names[database]);
+        model_count_invented(state->model, names[database]);
 }
 
 Value wolf_read_cell(WolfState *state, WolfCell cell)

@@ -184,6 +184,6 @@ BUILTIN(wolf_ask_picture)
     bool asks_size = question == WOLF_PICTURE_WIDTH || question == WOLF_PICTURE_HEIGHT;
     if ((uint32_t)question < COUNT_OF(answers) && (!asks_size || picture->at.source == WOLF_WINDOW))
         return integer_value(answers[question]);
-    model_count_unhandled(model, asks_size ? "size of a picture" : "ask-picture");
+    model_count_invented(model, asks_size ? "size of a picture" : "ask-picture");
     return integer_value(0);
 }

@@ -82,7 +82,7 @@ static WolfCharacter *find_character(WolfState *state, int32_t who)
 {
     WolfCharacter *character = wolf_character(state, who);
     if (!character && state->vm->task)
-        model_count_unhandled(state->model, "use of a missing event");
+        model_count_invented(state->model, "use of a missing event");
     return character;
 }
 
@@ -97,7 +97,7 @@ BUILTIN(wolf_ask_character)
     if (character)
         wolf_refresh_page(model->state, character);
     if (character && !ask_character(model->state, character, value_integer(arguments[0]), &answer))
-        model_count_unhandled(model, "ask-character");
+        model_count_invented(model, "ask-character");
     vm_charge(model->vm, 16);
     return integer_value(answer);
 }
@@ -206,7 +206,7 @@ BUILTIN(wolf_ask_place)
     int32_t answer = 0;
     if (!state->map ||
         !ask_place(state, value_integer(arguments[0]), (WolfBox){x, y, x + size - 1, y + size - 1}, &answer))
-        model_count_unhandled(model, "ask-place");
+        model_count_invented(model, "ask-place");
     vm_charge(model->vm, 16);
     return integer_value(answer);
 }
@@ -246,6 +246,6 @@ BUILTIN(wolf_ask_game)
         return integer_value(question == WOLF_GAME_WIDTH ? map->width : map->height);
     if (map && question == WOLF_GAME_EVENT_COUNT)
         return integer_value((int32_t)map->events.count);
-    model_count_unhandled(model, "ask-game");
+    model_count_invented(model, "ask-game");
     return integer_value(0);
 }

@@ -271,7 +271,7 @@ static Value run_hidden_code(WolfState *state, Units text)
     }
     if (has_at(text, 0, "<<GET_XY_LIST>>") || has_at(text, 0, "<<GET_XYN_LIST>>"))
         return wolf_list_arrays(state, has_at(text, 0, "<<GET_XYN"));
-    model_count_unhandled(state->model, "hidden-code");
+    model_count_invented(state->model, "hidden-code");
     return empty_string_value();
 }
 

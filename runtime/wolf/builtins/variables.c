@@ -3,11 +3,15 @@
 
 #include "ir/code/arithmetic.h"
 
+#include <stdio.h>
+
 enum {
     FRAME_COUNTER_LIMIT = 10000000
 };
 
 typedef enum SystemVariable {
+    SYSTEM_FACE = 0,
+    SYSTEM_FIRST_CHOICE = 7,
     SYSTEM_EVENT_RUNNING = 13,
     SYSTEM_CHOICE_SHOWN = 14,
     SYSTEM_CHOICE_CURSOR = 20,
@@ -28,6 +32,7 @@ typedef enum SystemVariable {
     SYSTEM_SCREEN_HEIGHT,
     SYSTEM_TILE_SIZE,
     SYSTEM_SCREEN_SCALE,
+    SYSTEM_RESET_CAUSE,
     SYSTEM_DIRECTIONS = 155,
     SYSTEM_WHOLE_STEPS,
     SYSTEM_LAYERS = 160
@@ -148,6 +153,17 @@ static bool read_only_value(WolfState *state, int32_t number, int32_t *value)
     }
 }
 
+static void doubt_system_value(const WolfState *state, int32_t number, bool is_text)
+{
+    if (!state->model->doubts)
+        return;
+    char name[32];
+    char world[64];
+    snprintf(name, sizeof name, "Sys%s%d", is_text ? "S" : "", number);
+    snprintf(world, sizeof world, "wolf: {system: {%s: %s}}", name, is_text ? "\"\"" : "0");
+    model_doubt(state->model, DOUBT_INVENTED, name, world);
+}
+
 /* What a system variable holds until it is written. The two clocks are kept as offsets from this. */
 static int32_t default_value(const WolfState *state, int32_t number)
 {
@@ -155,6 +171,9 @@ static int32_t default_value(const WolfState *state, int32_t number)
     const struct {
         int32_t first, last, value;
     } defaults[] = {
+        {SYSTEM_FACE, SYSTEM_FACE, 0},
+        {SYSTEM_FIRST_CHOICE, SYSTEM_FIRST_CHOICE, 0},
+        {SYSTEM_RESET_CAUSE, SYSTEM_RESET_CAUSE, 0},
         {SYSTEM_CHOICE_SHOWN, SYSTEM_CHOICE_SHOWN, 1},
         {SYSTEM_CHOICE_CURSOR, SYSTEM_CHOICE_CURSOR, WOLF_NONE},
         {SYSTEM_FRAMES, SYSTEM_FRAMES, state->clock.frame % FRAME_COUNTER_LIMIT},
@@ -178,6 +197,7 @@ static int32_t default_value(const WolfState *state, int32_t number)
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
         if (number >= defaults[i].first && number <= defaults[i].last)
             return defaults[i].value;
+    doubt_system_value(state, number, false);
     return 0;
 }
 
@@ -227,6 +247,8 @@ Value wolf_get(WolfState *state, int32_t number, int32_t event)
         break;
     default:
         value = slot ? *slot : get_other(state, number);
+        if (value == NO_VALUE && address.region == WOLF_SYSTEM_STRING)
+            doubt_system_value(state, address.item, true);
     }
     return value != NO_VALUE               ? value_retain(value)
            : wolf_address_is_text(address) ? empty_string_value()

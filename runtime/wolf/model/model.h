@@ -223,6 +223,7 @@ enum {
     WOLF_ARRAY_SIDE = 10000
 };
 
+bool wolf_has_array(WolfState *state, Value key);
 /* Visits each cell that is not 0, and those that mark an array's size. */
 typedef void (*WolfArrayVisitor)(void *context, Value key, int32_t x, int32_t y);
 void wolf_visit_arrays(WolfState *state, WolfArrayVisitor visit, void *context);
@@ -236,6 +237,10 @@ Value wolf_list_arrays(WolfState *state, bool named);
 Value wolf_plain_text(WolfState *state, Value value);
 /* Whether the whole text fits; false after vm_fail() too. */
 bool wolf_matches(WolfState *state, Value text, Value pattern);
+
+/* ---- world.c ---- */
+
+void wolf_read_world(WolfState *state, const YamlNode *world, Diagnostics *diagnostics);
 
 /* ---- scheduler.c ---- */
 
@@ -355,6 +360,7 @@ void wolf_erase_pictures(WolfState *state, int32_t first, int32_t last);
 /* ---- names.c and snapshot.c: the dialect's hooks ---- */
 
 bool wolf_resolve(Model *model, Slice name, Place *place);
+bool wolf_is_used(Model *model, Slice name, Suggestion *nearest);
 Value wolf_get_place(Model *model, const Place *place);
 bool wolf_set_place(Model *model, const Place *place, Value value);
 void wolf_list(Model *model, NameKind kind, NameVisitor visit, void *context);
