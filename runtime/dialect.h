@@ -160,10 +160,12 @@ struct Dialect {
 /* Frames since the start. */
 uint64_t runtime_frame(const Runtime *runtime);
 
-/* Game text, exactly as given. The first shows a cut character as \xNN, and fails, naming --encoding, where more bytes do not decode. */
+/* Game text, exactly as given. The first shows a cut character as \xNN, and fails, naming --encoding, where
+ * more bytes do not decode. */
 bool model_print(Model *model, Value text);
 void model_print_utf8(Model *model, Slice text);
-/* Between the dialect's text and UTF-8. Each fails on any byte that does not convert; the second then gives NO_VALUE. */
+/* Between the dialect's text and UTF-8. Each fails on any byte that does not convert; the second then gives
+ * NO_VALUE. */
 bool model_text_to_utf8(Model *model, Value text, Buffer *output);
 Value model_text_from_utf8(Model *model, Slice text);
 /* UTF-8 for a message, never failing; good until the next call but one. */

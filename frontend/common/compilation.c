@@ -1,8 +1,8 @@
 /* Reading files into a compilation, the same way for every front end. */
 #include "frontend/common/frontend.h"
 
-#include "ir/base/path.h"
 #include "ir/base/conflict.h"
+#include "ir/base/path.h"
 #include "ir/base/text.h"
 
 #include <inttypes.h>
@@ -95,7 +95,8 @@ static Source *add_decoded(Compilation *compilation, File file, const char *enco
 
 Source *compilation_add_text(Compilation *compilation, File file, const char *encoding)
 {
-    Source *source = add_decoded(compilation, file, encoding ? encoding : compilation->encoding, encoding != NULL);
+    Source *source =
+        add_decoded(compilation, file, encoding ? encoding : compilation->encoding, encoding != NULL);
     if (source)
         conflict_report(source, &compilation->diagnostics);
     return source;

@@ -40,7 +40,8 @@ const char *conflict_find(Slice text)
     Slice rest = opening ? slice_between(opening, text.bytes + text.length) : text;
     const char *closing = find_mark(rest, SLICE(">>>>>>> "));
     if (opening)
-        return closing || has_divider(rest) || slice_starts_with(rest, SLICE("<<<<<<< HEAD")) ? opening : NULL;
+        return closing || has_divider(rest) || slice_starts_with(rest, SLICE("<<<<<<< HEAD")) ? opening
+                                                                                              : NULL;
     return closing && has_divider(slice_between(text.bytes, closing)) ? closing : NULL;
 }
 
@@ -48,7 +49,8 @@ bool conflict_report(const Source *source, Diagnostics *diagnostics)
 {
     const char *mark = conflict_find(source->text);
     if (mark)
-        diagnose(diagnostics, SEVERITY_ERROR, CONFLICT_CODE, source_position(source, mark),
-                 "this is git's mark of a merge conflict; keep one side of each conflict, and delete the marks");
+        diagnose(
+            diagnostics, SEVERITY_ERROR, "merge-conflict", source_position(source, mark),
+            "this is git's mark of a merge conflict; keep one side of each conflict, and delete the marks");
     return mark != NULL;
 }

@@ -5,8 +5,6 @@
 
 #include "ir/base/diagnostic.h"
 
-#define CONFLICT_CODE "merge-conflict"
-
 /* The first mark of the first conflict, or NULL. */
 const char *conflict_find(Slice text);
 /* Reports that as an error, and returns whether there was one. */

@@ -64,7 +64,8 @@ static void reach_by_constants(const Model *model, Units name, size_t at, uint16
             bool stands_apart = end == name.length ? at == 0 || ascii_is_digit(name.units[at - 1])
                                                    : ascii_is_digit(name.units[end]);
             uint16_t first = text->units[0];
-            bool is_letter = first >= 0x80 || (ascii_lower((char)first) >= 'a' && ascii_lower((char)first) <= 'z');
+            bool is_letter =
+                first >= 0x80 || (ascii_lower((char)first) >= 'a' && ascii_lower((char)first) <= 'z');
             reached[end] |= text->length > 1 || !is_letter || stands_apart;
         }
     }

@@ -1,6 +1,5 @@
 #include "runtime/core/host.h"
 
-#include "ir/base/conflict.h"
 #include "ir/base/text.h"
 
 #include <inttypes.h>
@@ -265,13 +264,15 @@ static int compare_keys(const void *a, const void *b)
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* A library's faults are not the user's, unless they stop the module from being made, or come of the user's merge. */
+/* A library's faults are not the user's, unless they stop the module from being made, or come of the user's
+ * merge. */
 static bool is_hidden(const Compilation *compilation, const Map *libraries, const Diagnostic *diagnostic)
 {
     if (!libraries->entries.count || (diagnostic->severity == SEVERITY_ERROR && !compilation->check_only))
         return false;
     const Source *source = sources_locate(&compilation->module->sources, diagnostic->position).source;
-    return source && strcmp(diagnostic->code, CONFLICT_CODE) != 0 && map_find(libraries, slice_of(source->path));
+    return source && strcmp(diagnostic->code, "merge-conflict") != 0 &&
+           map_find(libraries, slice_of(source->path));
 }
 
 uint32_t host_report_compilation(const Host *host, Compilation *compilation, bool strict)

@@ -49,7 +49,8 @@ static void spell_lossy_bytes(Runtime *runtime, const char *name, Buffer *digits
     Slice rest = slice_of(name);
     Model *model = runtime_model_for(runtime, &rest);
     Variable variable;
-    if (!model || !model->prepared->dialect->text_is_bytes || !runtime_resolve(runtime, slice_of(name), &variable))
+    if (!model || !model->prepared->dialect->text_is_bytes ||
+        !runtime_resolve(runtime, slice_of(name), &variable))
         return;
     Value value = variable_get(&variable);
     Buffer bytes = {0};
@@ -96,8 +97,9 @@ ModvmStatus modvm_store_export(ModvmVm *vm, ModvmSink sink, void *user)
 {
     Transfer transfer = {.runtime = vm, .variables = json_object()};
     ModvmStatus status = modvm_list(vm, MODVM_LIST_VARIABLES, export_variable, &transfer);
-    json_t *root = json_pack("{ss si so}", "format", STORE_FORMAT, "version", transfer.has_bytes ? BYTES_VERSION : PLAIN_VERSION, "variables",
-                             transfer.variables);
+    json_t *root =
+        json_pack("{ss si so}", "format", STORE_FORMAT, "version",
+                  transfer.has_bytes ? BYTES_VERSION : PLAIN_VERSION, "variables", transfer.variables);
     status = status == MODVM_OK ? transfer.status : status;
     const size_t flags = JSON_INDENT(1) | JSON_REAL_PRECISION(9);
     size_t size = root && status == MODVM_OK ? json_dumpb(root, NULL, 0, flags) : 0;

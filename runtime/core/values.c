@@ -65,10 +65,13 @@ static bool decode_bytes(Model *model, Slice bytes, Leniency leniency, Buffer *o
         return false;
     }
     if (leniency == ALLOW_CUTS)
-        model_warn(model, "text-encoding",
-                   "this text holds part of a character, shown as \\xNN; if it is not in %s, " ENCODING_ADVICE, spelling);
+        model_warn(
+            model, "text-encoding",
+            "this text holds part of a character, shown as \\xNN; if it is not in %s, " ENCODING_ADVICE,
+            spelling);
     else if (!is_cut && !model->vm->task)
-        model_warn(model, "text-encoding", "bytes that are not valid %s are shown as \\xNN; " ENCODING_ADVICE, spelling);
+        model_warn(model, "text-encoding", "bytes that are not valid %s are shown as \\xNN; " ENCODING_ADVICE,
+                   spelling);
     text_show(model->heap, output, slice_after(bytes, decoded), encoding);
     return true;
 }

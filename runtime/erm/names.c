@@ -90,7 +90,8 @@ void erm_spell_name(Model *model, Buffer *output, Slice bytes)
         return;
     output->count = start;
     for (size_t i = 0; i < bytes.length; i++)
-        buffer_format(model->heap, output, is_plain(bytes.bytes[i]) ? "%c" : "\\x%02X", (unsigned char)bytes.bytes[i]);
+        buffer_format(model->heap, output, is_plain(bytes.bytes[i]) ? "%c" : "\\x%02X",
+                      (unsigned char)bytes.bytes[i]);
 }
 
 static bool take_prefix(Slice *name, const char *prefix)

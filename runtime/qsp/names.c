@@ -162,11 +162,13 @@ static bool text_uses(Units text, Units name)
         Units word = qsp_after(text, at + is_prefixed);
         word.length = qsp_name_length(word);
         size_t same = 0;
-        while (word.length == name.length && same < name.length && capital(word.units[same]) == capital(name.units[same]))
+        while (word.length == name.length && same < name.length &&
+               capital(word.units[same]) == capital(name.units[same]))
             same++;
         at += is_prefixed + word.length;
         Units rest = qsp_skip_blanks(qsp_after(text, at));
-        bool assigns = rest.length && (rest.units[0] == '=' || rest.units[0] == '[' || (rest.length > 1 && rest.units[1] == '='));
+        bool assigns = rest.length && (rest.units[0] == '=' || rest.units[0] == '[' ||
+                                       (rest.length > 1 && rest.units[1] == '='));
         if (same == name.length && (assigns || is_prefixed))
             return true;
     }

@@ -225,9 +225,12 @@ bool wolf_is_used(Model *model, Slice name, Suggestion *nearest)
     const int32_t *details = place.details;
     bool used = true;
     if (value_kind(place.key) == VALUE_STRING)
-        used = wolf_has_array(model->state, place.key) || model_can_spell(model, value_units(place.key), as_written);
-    else if (place.kind == PLACE_OTHER && details[0] == BY_ADDRESS && wolf_address(details[1]).region == WOLF_EVENT_SELF)
-        used = wolf_cell_of(model->state, wolf_address(details[1]), WOLF_NONE) || !((WolfState *)model->state)->map;
+        used = wolf_has_array(model->state, place.key) ||
+               model_can_spell(model, value_units(place.key), as_written);
+    else if (place.kind == PLACE_OTHER && details[0] == BY_ADDRESS &&
+             wolf_address(details[1]).region == WOLF_EVENT_SELF)
+        used = wolf_cell_of(model->state, wolf_address(details[1]), WOLF_NONE) ||
+               !((WolfState *)model->state)->map;
     value_release(model->heap, place.key);
     return used;
 }

@@ -35,8 +35,9 @@ typedef struct Grouper {
     Grouping *grouping;
     Heap *heap;
     Entries libraries;
-    Entries conflicts; /* lists with a merge conflict: they join the next program, whose compiler reports it */
-    Map homes;         /* each folder that is a program, to Entries * */
+    Entries
+        conflicts; /* lists with a merge conflict: they join the next program, whose compiler reports it */
+    Map homes;     /* each folder that is a program, to Entries * */
     Map installations; /* each folder of mods, likewise */
     Map shared;        /* each folder of mods, to the lib/ and lib_end/ scripts that it loads */
     Map mod_folders;   /* where the mods are */

@@ -334,7 +334,8 @@ static const char *describe_line(Heap *heap, const Tally *line)
 
 const char *trace_describe_place(Heap *heap, Location place)
 {
-    return place.source ? describe_line(heap, &(Tally){0, place_of(heap, place), line_of(heap, place)}) : NULL;
+    return place.source ? describe_line(heap, &(Tally){0, place_of(heap, place), line_of(heap, place)})
+                        : NULL;
 }
 
 const char *trace_last_change(const Trace *trace, Heap *heap, const char *watched)

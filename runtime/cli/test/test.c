@@ -90,8 +90,10 @@ static void print_doubt(const Document *document, const Trial *trial, const Doub
         [DOUBT_UNUSED_NAME] = {"a variable of the scripts", "they have none of this name"}};
     const ToolsDoubt *about = &doubt->about;
     const char *const *contrast = contrasts[about->kind];
-    Slice actual = slice_format(trial->heap, "%s%s", contrast[1], about->kind == DOUBT_UNUSED_NAME ? about->advice : "");
-    print_mismatch(document, &(Mismatch){doubt->node, about->name, contrast[0], actual.bytes, "read at", doubt->script_line});
+    Slice actual =
+        slice_format(trial->heap, "%s%s", contrast[1], about->kind == DOUBT_UNUSED_NAME ? about->advice : "");
+    print_mismatch(document, &(Mismatch){doubt->node, about->name, contrast[0], actual.bytes, "read at",
+                                         doubt->script_line});
     if (about->kind == DOUBT_INVENTED && about->advice)
         display_print(stdout, "    add to the world: %s", about->advice);
     else if (about->kind == DOUBT_INVENTED)
@@ -122,7 +124,8 @@ static void print_trial(const Document *document, const Trial *trial)
     VECTOR_EACH (const Doubt, doubt, &trial->doubts)
         print_doubt(document, trial, doubt);
     if (trial->has_more_doubts)
-        display_print(stdout, "  and more; to accept every invented value, add to the test: accept-invented: true");
+        display_print(stdout,
+                      "  and more; to accept every invented value, add to the test: accept-invented: true");
 }
 
 /* A run depends only on its inputs, so a second, observed one finds the lines behind a failure, and tests

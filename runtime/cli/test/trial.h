@@ -36,8 +36,8 @@ typedef struct Trial {
     bool has_namesake;        /* they are of that name */
     const char *command_line; /* that gave the first of them */
     VECTOR(Mismatch) mismatches;
-    Texts wrong_names;  /* variables among the mismatches */
-    uint64_t unhandled; /* game commands that did nothing */
+    Texts wrong_names;    /* variables among the mismatches */
+    uint64_t unhandled;   /* game commands that did nothing */
     VECTOR(Doubt) doubts; /* the first few, once for each name */
     bool has_more_doubts;
     const YamlNode *in_hand; /* a step, or an expected value */

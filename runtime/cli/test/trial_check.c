@@ -41,8 +41,9 @@ void trial_note_doubt(void *context, const ToolsDoubt *doubt)
     }
     ToolsDoubt about = {doubt->kind, slice_copy(heap, slice_of(doubt->name)).bytes,
                         doubt->advice ? slice_copy(heap, slice_of(doubt->advice)).bytes : NULL};
-    VECTOR_PUSH(heap, &trial->doubts,
-                (Doubt){about, trial->in_hand, trace_describe_place(heap, tools_running_place(trial->session.vm))});
+    VECTOR_PUSH(
+        heap, &trial->doubts,
+        (Doubt){about, trial->in_hand, trace_describe_place(heap, tools_running_place(trial->session.vm))});
 }
 
 static bool test_sets(const ModTest *test, const char *name)

@@ -35,14 +35,16 @@ void erm_doubt_property(Model *model, const ErmProperty *property, bool as_text)
 {
     /* By way of its key, so that hero -1 is named by its number. */
     ErmProperty exact;
-    if (!is_unfounded(model, property) || !erm_property_from_key(model, erm_property_key(model, property), &exact))
+    if (!is_unfounded(model, property) ||
+        !erm_property_from_key(model, erm_property_key(model, property), &exact))
         return;
     Buffer name = {0};
     Buffer line = {0};
     erm_spell_property(model, &exact, &name);
     erm_release_property(model, &exact);
     write_world_line(model, buffer_finish(model->heap, &name), as_text, &line);
-    model_doubt(model, DOUBT_INVENTED, name.items, line.count ? buffer_finish(model->heap, &line).bytes : NULL);
+    model_doubt(model, DOUBT_INVENTED, name.items,
+                line.count ? buffer_finish(model->heap, &line).bytes : NULL);
     VECTOR_FREE(model->heap, &name);
     VECTOR_FREE(model->heap, &line);
 }

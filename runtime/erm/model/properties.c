@@ -281,7 +281,8 @@ static ErmOutcome find_object(Model *model, const ErmGameCall *call)
     bool found = object_square(model, call, number, square);
     /* A world that gives the count of these objects has said that there are no more. */
     if (!found && model->doubts)
-        erm_doubt_property(model, &(ErmProperty){call->code, 0, 2, .parts = {call->values[0], call->values[1]}}, false);
+        erm_doubt_property(
+            model, &(ErmProperty){call->code, 0, 2, .parts = {call->values[0], call->values[1]}}, false);
     for (uint32_t i = 0; i < (found ? 3 : 1); i++)
         erm_answer(model, call, 3 + i, found ? square[i] : integer_value(-1));
     return ERM_HANDLED;

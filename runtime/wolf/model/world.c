@@ -25,7 +25,8 @@ void wolf_read_world(WolfState *state, const YamlNode *world, Diagnostics *diagn
 {
     static const char *const keys[] = {"system", NULL};
     const YamlNode *root = yaml_tree_find(world, "wolf");
-    const YamlNode *system = root && yaml_tree_keys(root, keys, diagnostics) ? yaml_tree_find(root, "system") : NULL;
+    const YamlNode *system =
+        root && yaml_tree_keys(root, keys, diagnostics) ? yaml_tree_find(root, "system") : NULL;
     if (system && yaml_tree_expect(system, YAML_NODE_MAP, diagnostics))
         VECTOR_EACH (YamlNode *const, value, &system->children)
             read_system_value(state, *value, diagnostics);

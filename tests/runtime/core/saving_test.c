@@ -336,7 +336,7 @@ Test(embed_saving, a_bad_store_changes_nothing)
         {"", "not valid JSON"},
         {"{\"format\": \"modvm store\", \"version\": 1,", "line 1"},
         {"[]", "not a store"},
-        {"{\"format\": \"modvm store\", \"version\": 2, \"variables\": {}}", "format version 2"},
+        {"{\"format\": \"modvm store\", \"version\": 3, \"variables\": {}}", "format version 3"},
         {STORE_OF("\"cob:total\": 1, \"cob:total\": 2"), "duplicate"},
         {STORE_OF("\"cob:total\": 4294967296"), "32-bit"},
         {STORE_OF("\"cob:total\": [1]"), "cob:total"}};

@@ -3,7 +3,8 @@
 
 FIXTURE_SUITE(erm_store);
 
-/* FU1 puts the text everywhere that one can be, as a value and in a name. FU2 counts the places that have it. */
+/* FU1 puts the text everywhere that one can be, as a value and in a name. FU2 counts the places that have it.
+ */
 static void expect_round_trip(const char *text, const char *encoding, const char *stored)
 {
     put("a.erm", FORMAT("ZVSE2\n!?FU9;\n!!VRz-1:S^%s^;\n!!VRx1:Zz-1;\n"
