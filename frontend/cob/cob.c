@@ -44,12 +44,9 @@ static const Option options[] = {
 /* A file that it replaces keeps its letter case: the games would not know which of two to load. */
 static const char *output_name(Compilation *compilation, const char *input_path)
 {
-    Heap *heap = compilation->heap;
-    Slice name = cob_binary_name(heap, input_path);
-    const char *folder = settings_find(compilation->settings, "output");
+    Slice name = cob_binary_name(compilation->heap, input_path);
     File old;
-    if (folder &&
-        compilation_try_read(compilation, path_join(heap, slice_of(folder), name), &old) == FILE_READ &&
+    if (compilation_read_replaced(compilation, name, &old) &&
         slice_equal_caseless(path_name(slice_of(old.path)), name))
         return path_name(slice_of(old.path)).bytes;
     return name.bytes;
@@ -87,6 +84,16 @@ static void compile(Compilation *compilation)
         emit(&file, input);
 }
 
+static void list_scripts(Compilation *scratch, File binary, Map *names)
+{
+    CobFile file = {.compilation = scratch, .engine = COB_BOTH};
+    cob_read(&file, binary);
+    VECTOR_EACH (const CobScript, script, &file.scripts) {
+        MapEntry *entry = map_add(scratch->heap, names, script->name, NULL);
+        entry->pointer = (void *)entry->key.bytes;
+    }
+}
+
 const Frontend cob_frontend = {
     .name = "cob",
     .endings = (const char *const[]){".bos", ".cob", NULL},
@@ -100,4 +107,6 @@ const Frontend cob_frontend = {
     .list_includes = cob_list_includes,
     .group = cob_group,
     .compile = compile,
+    .list_parts = list_scripts,
+    .part = "script",
 };

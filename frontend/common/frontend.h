@@ -109,6 +109,11 @@ typedef struct Frontend {
     /* Fills the module. It reports all the faults that it can, and after SEVERITY_ERROR the module is unused.
      */
     void (*compile)(Compilation *compilation);
+    /* Optional. Adds the parts of a file in the format `emits`, so that a build can warn of those that it
+     * drops: the key is a name as the game compares it, and the pointer its spelling, in UTF-8. What it
+     * reports to `scratch` is thrown away. */
+    void (*list_parts)(Compilation *scratch, File file, Map *parts);
+    const char *part; /* what one is called: "script" */
 } Frontend;
 
 /* Reads a file that must be there, or reports why not: at `position`, or with NO_POSITION at the file. */
@@ -129,6 +134,13 @@ Source *compilation_add_text(Compilation *compilation, File file, const char *en
 YamlNode *compilation_add_yaml(Compilation *compilation, File file);
 /* A position that names a whole file. */
 Position compilation_file_position(Compilation *compilation, const char *path);
+
+/* A compilation with the same heap and settings, for reading a file whose faults are not the program's. */
+Compilation compilation_scratch(const Compilation *compilation);
+/* Reads the file that an emitted one of this name is about to replace, if there is one. */
+bool compilation_read_replaced(Compilation *compilation, Slice name, File *file);
+/* Warns where a file that is about to be replaced has parts that its replacement lacks. */
+void compilation_check_replaced(Compilation *compilation, const Frontend *frontend);
 
 /* Whether `depth` is within the nesting limit. If not, it reports that `what` ("blocks") nest too deeply. */
 bool compilation_may_nest(Compilation *compilation, uint32_t depth, Position position, const char *what);

@@ -131,6 +131,7 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmMod
     compilation->module->names_locals = settings_find(host->settings, "observe") != NULL;
     host->fingerprint = 0;
     job->dialect->frontend->compile(compilation);
+    compilation_check_replaced(compilation, job->dialect->frontend);
 
     uint32_t errors = host_report_compilation(host, compilation, settings_find(host->settings, "strict"));
     bool usable = !compilation->diagnostics.counts[SEVERITY_ERROR] &&

@@ -134,6 +134,7 @@ const Option common_options[] = {
      "let scripts read this folder, and look for includes in it", NULL},
     {"emit", 0, OPTION_COMPILE, OPTION_TEXT, "FORMAT", "make the files that the game loads", check_emit},
     {"output", 0, OPTION_COMPILE, OPTION_TEXT, "FOLDER", "where emitted files will go", NULL},
+    {"output-file", 0, OPTION_COMPILE, OPTION_TEXT, "FILE", "where the one emitted file will go", NULL},
     {"strict", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
      "report faults that the game meets only on reaching them", NULL},
     {"bind", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "compile a routine as a call to the outside",

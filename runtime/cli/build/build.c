@@ -147,6 +147,8 @@ static void emit_unit(BuildJob *work, Unit unit)
     arguments_append(heap, &setup->settings, &unit.setup->settings);
     arguments_add(heap, &setup->settings, "output",
                   output_folder(work->build, work->host->files, heap, unit.program.name));
+    if (work->build->to_one_file)
+        arguments_add(heap, &setup->settings, "output-file", work->build->output);
     unit.setup = setup;
     note_status(work->job,
                 unit_compile(&unit, work->host, (ToolsCompile){.emitted = take_emitted, .user = work}, NULL));
@@ -171,6 +173,10 @@ static void forget_replaced_input(BuildJob *work, const char *path)
 {
     Job *job = work->job;
     Files *files = work->host->files;
+    /* A warning about the replaced file would not be given again. */
+    VECTOR_EACH (const Message, message, &job->report.messages)
+        if (slice_find(slice_of(message->text), path_name(slice_of(path))))
+            return;
     uint32_t kept = 0;
     VECTOR_EACH (const Fingerprint, input, &job->inputs) {
         bool same = text_equal(input->path, path);
