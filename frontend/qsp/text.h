@@ -4,8 +4,6 @@
 
 #include "ir/base/slice.h"
 
-typedef VECTOR(uint16_t) UnitBuffer;
-
 /* The first three are what a variable's prefix can ask for. */
 typedef enum QspType {
     QSP_NUMBER,

@@ -19,6 +19,7 @@ typedef struct Units {
 
 typedef VECTOR(Slice) Slices;
 typedef VECTOR(char) Buffer;
+typedef VECTOR(uint16_t) UnitBuffer;
 
 #define SLICE(literal) ((Slice){"" literal, sizeof(literal) - 1})
 /* The same in the initialiser of a static object. */

@@ -124,6 +124,7 @@ struct ModvmVm {
     uint32_t shown_turn;
     uint64_t error_count;
     Map unhandled, warned;
+    struct Patterns *patterns; /* made when a script first uses one */
     void (*step)(void *user, const ToolsStep *step);
     void *step_user;
     void (*doubt)(void *user, const ToolsDoubt *doubt);

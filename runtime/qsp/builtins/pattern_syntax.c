@@ -401,6 +401,26 @@ static bool has_range(const Translator *translator)
     return peek(translator, 0) != '{' || peek(translator, end_of_digits(translator, 1)) == ',';
 }
 
+/* Classes that games often write, and that PCRE2 matches much faster in another spelling. */
+static bool translate_common_class(Translator *translator)
+{
+    if (peek(translator, 0) != '[' || peek(translator, 1) != '\\' ||
+        !is_one_of(peek(translator, 2), "dDsSwW"))
+        return false;
+    if (peek(translator, 3) == ']') {
+        emit(translator, (Units){take(translator, 4).units + 1, 2});
+        return true;
+    }
+    bool is_anything = peek(translator, 3) == '\\' &&
+                       peek(translator, 4) == (peek(translator, 2) ^ ('s' ^ 'S')) &&
+                       peek(translator, 5) == ']';
+    if (is_anything) {
+        take(translator, 6);
+        emit(translator, QSP_UNITS("\\p{Any}"));
+    }
+    return is_anything;
+}
+
 static Atom translate_atom(Translator *translator, uint32_t *start)
 {
     if (repeat_length(translator)) {
@@ -409,6 +429,8 @@ static Atom translate_atom(Translator *translator, uint32_t *start)
     }
     if (skip(translator, QSP_UNITS("\\")))
         return translate_escaped_atom(translator, start);
+    if (translate_common_class(translator))
+        return ATOM_SET;
     if (keep(translator, QSP_UNITS("[")))
         return translate_class(translator);
     if (keep(translator, QSP_UNITS("(?")))

@@ -73,7 +73,6 @@ typedef struct QspVariable {
     QspType type;
 } QspVariable;
 
-typedef struct QspPatterns QspPatterns;
 typedef struct QspTemplates QspTemplates;
 
 typedef struct QspState {
@@ -112,7 +111,6 @@ typedef struct QspState {
     Map handles;           /* by a variable's name as it was spelt */
     QspVariable arguments; /* ARGS, once it has been looked up */
     Value scratch;
-    QspPatterns *patterns;
 } QspState;
 
 static inline QspState *qsp_state(const Model *model)
