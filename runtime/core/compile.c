@@ -38,7 +38,7 @@ const Dialect *tools_classify(const char *path, Slice head)
 
 bool tools_stops_reading(const char *code)
 {
-    static const char *const families[] = {"file", "text", "yaml", "limit"};
+    static const char *const families[] = {"file", "text", "yaml", "limit", "merge"};
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (slice_equal((Slice){code, strcspn(code, "-")}, slice_of(families[i])))
             return true;
