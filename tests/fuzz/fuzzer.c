@@ -1,5 +1,5 @@
 /* libFuzzer's entry points. --target=NAME picks the target. */
-#include "tests/fuzz/targets.h"
+#include "tests/fuzz/command_targets.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -28,11 +28,14 @@ static void give_up(int signal_number)
 
 int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
+    Slice name = SLICE("");
     for (int i = 1; i < *count; i++)
         if (slice_starts_with(slice_of((*arguments)[i]), SLICE("--target=")))
-            target = target_named(slice_of((*arguments)[i] + strlen("--target=")));
+            name = slice_of((*arguments)[i] + strlen("--target="));
+    target = target_named(targets, name);
+    target = target ? target : target_named(command_targets, name);
     if (!target) {
-        fputs("name a target with --target=NAME; tests/fuzz/targets.c lists them\n", stderr);
+        fputs("name a target with --target=NAME; tests/fuzz/fuzz.mk lists them\n", stderr);
         exit(2);
     }
     signal(SIGPROF, give_up);
@@ -102,16 +105,15 @@ static Slice with_random_change(Heap *heap, Slice bytes, size_t growth)
     return (Slice){(char *)changed, LLVMFuzzerMutate(changed, bytes.length, bytes.length + growth + 1)};
 }
 
-/* The snapshot target's scripts only give it a program: what it tests is its last file. */
 static BundleFile *some_file(const Bundle *bundle, unsigned *seed)
 {
-    return &bundle->files
-                .items[target->takes_saved_file ? bundle->files.count - 1 : below(seed, bundle->files.count)];
+    return &bundle->files.items[target->focus != ANY_PART ? bundle->files.count - 1
+                                                          : below(seed, bundle->files.count)];
 }
 
 static bool is_binary(const BundleFile *file)
 {
-    return target->takes_saved_file || slice_find(file->bytes, SLICE("\0"));
+    return target->focus == LAST_BYTES || slice_find(file->bytes, SLICE("\0"));
 }
 
 static size_t deliver(Heap *heap, Slice result, uint8_t *output, size_t room)
@@ -129,11 +131,14 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     Bundle bundle = bundle_parse(heap, input);
     BundleFile *file = bundle.files.count ? some_file(&bundle, &seed) : NULL;
     size_t way = below(&seed, file && is_binary(file) ? 2 : 8);
-    if (!file || way == 2)
+    bool changes_all = target->focus == ANY_PART;
+    if (!file || (way == 2 && changes_all))
         return deliver(heap, with_random_change(heap, input, 64), data, room);
-    if (way > 4)
+    if (way > 4 && changes_all)
         return deliver(heap, with_edge_number(heap, input, &seed), data, room);
-    if (way == 3) {
+    if (way == 7) {
+        file->bytes = with_edge_number(heap, file->bytes, &seed);
+    } else if (way == 3) {
         file->bytes = replace(heap, file->bytes, some_line(file->bytes, &seed), SLICE(""));
     } else if (way == 1 && is_binary(file) && file->bytes.length) {
         /* Most binary fields are small numbers, and the fields after one must stay in their places. */
@@ -149,7 +154,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
                                  size_t second_size, uint8_t *output, size_t room, unsigned seed)
 {
-    if (target->takes_saved_file)
+    if (target->focus == LAST_BYTES)
         return 0;
     Heap *heap = heap_create(NULL, NULL, 0);
     Bundle bundle = bundle_parse(heap, (Slice){(const char *)first, first_size});

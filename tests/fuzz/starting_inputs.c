@@ -1,5 +1,6 @@
 /* Writes each target's starting inputs to FOLDER/TARGET/, from the project's cases, examples and workloads.
  */
+#include "tests/fuzz/starting_inputs.h"
 #include "ir/base/map.h"
 #include "tests/fuzz/targets.h"
 
@@ -11,14 +12,7 @@ enum {
     LARGEST_INPUT = 64 * 1024
 };
 
-typedef struct Maker {
-    Heap *heap;
-    const char *folder;
-    const Bundle *bundle;
-    const Dialect *dialect;
-} Maker;
-
-static void write_input(const Maker *maker, const char *target, const Bundle *bundle)
+void write_input(const Maker *maker, const char *target, const Bundle *bundle)
 {
     Slice bytes = bundle_write(maker->heap, bundle);
     if (bytes.length > LARGEST_INPUT)
@@ -32,12 +26,23 @@ static void write_input(const Maker *maker, const char *target, const Bundle *bu
     }
 }
 
-static Bundle with_file(const Maker *maker, bool keeps_files, const char *path, Slice bytes)
+Bundle with_file(const Maker *maker, bool keeps_files, const char *path, Slice bytes)
 {
     Bundle bundle = bundle_copy(maker->heap, maker->bundle);
     bundle.files.count = keeps_files ? bundle.files.count : 0;
     VECTOR_PUSH(maker->heap, &bundle.files, (BundleFile){path, bytes});
     return bundle;
+}
+
+void write_with_file_last(const Maker *maker, const char *target, const BundleFile *file)
+{
+    Bundle bundle = bundle_copy(maker->heap, maker->bundle);
+    bundle.files.count = 0;
+    VECTOR_EACH (const BundleFile, other, &maker->bundle->files)
+        if (other != file)
+            VECTOR_PUSH(maker->heap, &bundle.files, *other);
+    VECTOR_PUSH(maker->heap, &bundle.files, *file);
+    write_input(maker, target, &bundle);
 }
 
 static void take_emitted(void *user, const EmittedFile *file)
@@ -73,7 +78,7 @@ static void write_saved_vm(const Maker *maker, const ModvmProgram *program, int6
     if (fuel > 100 && modvm_store_export(vm, playback_collect, &store) == MODVM_OK &&
         store.bytes.length > 150) {
         bundle = with_file(maker, true, STORE_FILE, store.bytes);
-        write_input(maker, "snapshot", &bundle);
+        write_input(maker, "store", &bundle);
     }
     modvm_vm_free(vm);
 }
@@ -103,6 +108,11 @@ static void write_inputs(Maker *maker)
     if (!script)
         return;
     write_input(maker, "run", maker->bundle);
+    VECTOR_EACH (const ModvmSetting, option, &maker->bundle->options) {
+        const BundleFile *file = bundle_find(maker->bundle, option->value);
+        if (file && (strcmp(option->name, "world") == 0 || strcmp(option->name, "profile") == 0))
+            write_with_file_last(maker, option->name, file);
+    }
     write_input(maker, maker->dialect->frontend->name, maker->bundle);
     if (maker->dialect->frontend->emits)
         write_game_file(maker, script->path);
@@ -124,6 +134,7 @@ int main(int count, char **arguments)
             heap_destroy(maker.heap);
         }
     }
+    write_command_inputs(heap, arguments[1]);
     heap_destroy(heap);
     return 0;
 }

@@ -177,14 +177,21 @@ static void try_snapshot(Playback *playback)
     modvm_program_free(program);
 }
 
-const Target targets[] = {{"erm", try_reading, false},  {"qsp", try_reading, false},
-                          {"wolf", try_reading, false}, {"cob", try_reading, false},
-                          {"module", try_module, true}, {"snapshot", try_snapshot, true},
-                          {"run", try_running, false},  {0}};
+const Target targets[] = {{"erm", try_reading, ANY_PART},
+                          {"qsp", try_reading, ANY_PART},
+                          {"wolf", try_reading, ANY_PART},
+                          {"cob", try_reading, ANY_PART},
+                          {"module", try_module, LAST_BYTES},
+                          {"snapshot", try_snapshot, LAST_BYTES},
+                          {"run", try_running, ANY_PART},
+                          {"store", try_snapshot, LAST_TEXT},
+                          {"world", try_running, LAST_TEXT},
+                          {"profile", try_running, LAST_TEXT},
+                          {0}};
 
-const Target *target_named(Slice name)
+const Target *target_named(const Target *table, Slice name)
 {
-    for (const Target *target = targets; target->name; target++)
+    for (const Target *target = table; target->name; target++)
         if (slice_equal(slice_of(target->name), name))
             return target;
     return NULL;

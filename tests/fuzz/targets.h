@@ -10,16 +10,23 @@
 #define STATE_FILE "saved.state" /* what follows the program in a snapshot */
 #define STORE_FILE "saved.store" /* an exported store */
 
+/* What the fuzzer changes in a bundle. */
+typedef enum Focus {
+    ANY_PART,
+    LAST_TEXT, /* its last file */
+    LAST_BYTES
+} Focus;
+
 typedef struct Target {
     const char *name;
     void (*attempt)(Playback *playback);
-    bool takes_saved_file; /* the last of its bundle */
+    Focus focus;
 } Target;
 
 /* One for each dialect, under its name, for its text and its binary files; then the others. Ended by one with
  * no name. */
 extern const Target targets[];
-const Target *target_named(Slice name);
+const Target *target_named(const Target *table, Slice name);
 
 /* Gives the promise that the library broke on this input, or NULL. */
 const char *target_try(const Target *target, Slice input);

@@ -7,6 +7,7 @@
  * With either, the VM is also handed over after each request; with neither, this is the plain command.
  * The linker's --wrap puts these functions in the way. */
 #include "runtime/cli/run/session.h"
+#include "tests/support/wrap.h"
 
 #include <stdlib.h>
 
@@ -16,12 +17,6 @@ enum {
 
     RELAY_FAULT = 98
 };
-
-/* The linker's names for a function and for the one that it stands in for. */
-#define WRAP(Result, name, ...) \
-    Result real_##name(__VA_ARGS__) __asm__("__real_" #name); \
-    Result wrap_##name(__VA_ARGS__) __asm__("__wrap_" #name); \
-    Result wrap_##name(__VA_ARGS__)
 
 static struct {
     Session *session;

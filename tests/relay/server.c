@@ -4,6 +4,8 @@
  * With the one argument --serve, it reads requests from stdin, and answers each on stdout with an int: the
  * run's wait status. A request is texts that each end with a NUL: the number of the others, a folder,
  * "NAME=VALUE" for the environment, and the arguments. The run's streams are ../in, ../out and ../err. */
+#include "tests/support/wrap.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,13 +19,10 @@ enum {
     SERVER_FAULT = 97
 };
 
-int command_main(int count, char **arguments) __asm__("__real_main");
-int server_main(int count, char **arguments) __asm__("__wrap_main");
-
 static char *texts[MOST_TEXTS + 1];
 static size_t sizes[MOST_TEXTS + 1];
 
-static _Noreturn void run(int count, char *program)
+static char **prepare_run(int count, char *program)
 {
     static const char *const streams[] = {"../in", "../out", "../err"};
     if (chdir(texts[0]) != 0 || putenv(texts[1]) != 0)
@@ -35,15 +34,16 @@ static _Noreturn void run(int count, char *program)
     }
     setenv("XDG_CACHE_HOME", realpath("..", (char[4096]){0}), 1);
     alarm(SECONDS_ALLOWED);
-    char **arguments = memcpy((char *[MOST_TEXTS]){0}, texts + 1, (size_t)(count - 1) * sizeof *texts);
+    static char *arguments[MOST_TEXTS];
+    memcpy(arguments, texts + 1, (size_t)(count - 1) * sizeof *texts);
     arguments[0] = program;
-    exit(command_main(count - 1, arguments));
+    return arguments;
 }
 
-int server_main(int count, char **arguments)
+WRAP(int, main, int count, char **arguments)
 {
     if (count != 2 || strcmp(arguments[1], "--serve") != 0)
-        return command_main(count, arguments);
+        return real_main(count, arguments);
     /* Not stdin itself, which each run must find unread. */
     FILE *requests = fdopen(dup(STDIN_FILENO), "r");
     while (getdelim(&texts[0], &sizes[0], '\0', requests) > 0) {
@@ -53,7 +53,7 @@ int server_main(int count, char **arguments)
                 _exit(SERVER_FAULT);
         pid_t child = fork();
         if (child == 0)
-            run((int)length, arguments[0]);
+            return real_main((int)length - 1, prepare_run((int)length, arguments[0]));
         int status;
         if (child < 0 || waitpid(child, &status, 0) != child ||
             write(STDOUT_FILENO, &status, sizeof status) < 0)

@@ -3,7 +3,6 @@
 #include "ir/base/path.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,27 +18,18 @@ enum {
 Scratch scratch_begin(void)
 {
     Heap *heap = heap_create(NULL, NULL, 0);
-    const char *temporary = getenv("TMPDIR");
-    char *root = (char *)slice_format(heap, "%s/modvm-test-XXXXXX", temporary ? temporary : "/tmp").bytes;
-    cr_assert_not_null(mkdtemp(root), "cannot make %s", root);
+    const char *root = make_temporary_folder(heap);
+    cr_assert_not_null(root, "cannot make a temporary folder");
     Scratch scratch = {heap, slice_format(heap, "%s/work", root).bytes,
                        slice_format(heap, "%s/caches", root).bytes};
     cr_assert_eq(mkdir(scratch.folder, 0777), 0);
     return scratch;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
 void scratch_end(Scratch *scratch)
 {
     const char *root = slice_copy(scratch->heap, path_folder(slice_of(scratch->folder))).bytes;
-    nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    remove_tree(root);
     heap_destroy(scratch->heap);
 }
 
@@ -50,16 +40,7 @@ const char *scratch_path(const Scratch *scratch, const char *name)
 
 void scratch_write_bytes(const Scratch *scratch, const char *name, Slice bytes)
 {
-    char *path = (char *)scratch_path(scratch, name);
-    for (char *slash = path + strlen(scratch->folder); (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    cr_assert_geq(file, 0, "cannot write %s", path);
-    cr_assert(bytes.length == 0 || write(file, bytes.bytes, bytes.length) == (ssize_t)bytes.length);
-    close(file);
+    cr_assert(write_whole_file(scratch->heap, scratch_path(scratch, name), bytes), "cannot write %s", name);
 }
 
 void scratch_write(const Scratch *scratch, const char *name, const char *text)

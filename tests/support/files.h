@@ -1,4 +1,4 @@
-/* Reading the project's own files. Nothing here needs Criterion. */
+/* Reading the project's own files, and writing scratch ones. Nothing here needs Criterion. */
 #ifndef MODVM_TESTS_SUPPORT_FILES_H
 #define MODVM_TESTS_SUPPORT_FILES_H
 
@@ -8,6 +8,11 @@
 Slice read_whole_file(Heap *heap, const char *path);
 /* The same for an open file, which it closes. */
 Slice read_to_end(Heap *heap, int file);
+/* Makes the folders that the path needs. */
+bool write_whole_file(Heap *heap, const char *path, Slice bytes);
+/* A new one under $TMPDIR, or NULL. */
+const char *make_temporary_folder(Heap *heap);
+void remove_tree(const char *folder);
 /* Sorted, each followed by a NUL. */
 Slices paths_matching(Heap *heap, const char *pattern);
 /* Blanks are ignored. Its `bytes` are NULL if the rest is not pairs of digits. */
