@@ -8,8 +8,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PACKAGES := build-essential pkg-config libcriterion-dev libxxhash-dev libpcre2-dev libutf8proc-dev \
 	libyaml-dev libjansson-dev liblz4-dev libedit-dev libffi-dev python3
-LINT_PACKAGES := clang clang-format clang-tidy liblua5.4-dev mypy
-# Debian 12 has no ruff, so lint-deps takes it from conda-forge unless it is on the path.
+LINT_PACKAGES := clang clang-format clang-tidy liblua5.4-dev mypy python3-venv
+# Debian 12 has no ruff. Unless it is on the path, lint-deps installs it in the build folder.
 RUFF ?= $(or $(shell command -v ruff),$(BUILD)/ruff/bin/ruff)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -84,7 +84,9 @@ deps:
 
 lint-deps:
 	@$(call install_packages,$(LINT_PACKAGES))
-	@command -v $(RUFF) >/dev/null || micromamba create -q -y -p $(abspath $(BUILD))/ruff -c conda-forge ruff
+	@command -v $(RUFF) >/dev/null || if command -v micromamba >/dev/null; \
+		then micromamba create -q -y -p $(abspath $(BUILD))/ruff -c conda-forge ruff; \
+		else python3 -m venv $(BUILD)/ruff && $(BUILD)/ruff/bin/pip install -q ruff; fi
 
 format:
 	@clang-format -i $(FILES)

@@ -1,4 +1,5 @@
 # make fuzz    runs each libFuzzer target for FUZZ_SECONDS under ASan and UBSan; FUZZ='erm run' picks some.
+# FUZZ_OPTIONS=-runs=0 only tries the starting inputs. `make fuzz-deps` installs clang and its runtime.
 # An input that breaks one is left in build/fuzz/found/. Once the fault is mended, move it to
 # tests/fuzz/findings/TARGET/, where `make test` replays it; or, for a target of the command, make it a script case.
 
@@ -39,7 +40,10 @@ $(BUILD)/starting-inputs: $(call objects_of,tests/fuzz/starting_inputs.c tests/f
 		$(BUILD)/internal.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(FUZZ_LIBS) -o $@
 
-.PHONY: fuzz fuzzer fuzz-inputs
+.PHONY: fuzz fuzz-deps fuzzer fuzz-inputs
+fuzz-deps:
+	@$(call install_packages,clang libclang-rt-dev)
+
 fuzz: $(FUZZ:%=fuzz/%)
 
 fuzzer:

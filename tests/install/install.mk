@@ -9,4 +9,5 @@ test: $(if $(filter-out docs% *%,$(ONLY)),,$(BUILD)/example-host $(BUILD)/libmod
 
 .PHONY: distcheck
 distcheck: dist
+	@$(call install_packages,groff-base)
 	MAKE='$(MAKE)' CC='$(CC)' CXX='$(CXX)' tests/install/check.sh $(BUILD)/$(ARCHIVE).tar.gz
