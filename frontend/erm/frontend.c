@@ -51,11 +51,7 @@ static Slice table_key(Heap *heap, const char *path)
 {
     Slice folder = path_name(path_folder(slice_of(path)));
     Slice stem = path_stem(slice_of(path));
-    Buffer key = {0};
-    for (size_t i = 0; i < folder.length + stem.length; i++)
-        VECTOR_PUSH(heap, &key,
-                    ascii_lower(i < folder.length ? folder.bytes[i] : stem.bytes[i - folder.length]));
-    return buffer_slice(&key);
+    return path_key(heap, slice_of(path_join(heap, folder, stem)));
 }
 
 static void read_table(ErmProgram *program, const Map *tables, const InputFile *script)

@@ -166,7 +166,7 @@ static bool move_start_first(Compilation *compilation, QspGame *game, const char
 /* A game of one file is named after it, and one of several after their folder. */
 static Slice output_name(Heap *heap, const ProgramFiles *program)
 {
-    Slice folder = path_name(qsp_normal_path(heap, slice_of(program->name)));
+    Slice folder = path_name(path_normal(heap, slice_of(program->name)));
     bool by_folder = program->files.count > 1 && folder.length && !slice_equal(folder, SLICE(".."));
     Slice stem = by_folder ? folder : path_stem(slice_of(program->files.items[0].path));
     return slice_format(heap, "%.*s.qsp", (int)stem.length, stem.bytes);

@@ -22,8 +22,6 @@ QspSurroundings qsp_surroundings(const ProgramFiles *program);
 bool qsp_is_project_path(const char *path);
 /* Reports why a project file gave no game. */
 void qsp_report_project(Compilation *compilation, File file);
-/* With no ".", no ".." that can be resolved, and only forward slashes. */
-Slice qsp_normal_path(Heap *heap, Slice path);
 /* The sources of the project's module that is built as `path`; none if there is no such module. */
 Slices qsp_module_sources(Heap *heap, Slice modules, Slice path);
 

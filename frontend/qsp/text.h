@@ -3,6 +3,7 @@
 #define MODVM_FRONTEND_QSP_TEXT_H
 
 #include "ir/base/slice.h"
+#include "ir/base/text.h"
 
 /* The first three are what a variable's prefix can ask for. */
 typedef enum QspType {
@@ -20,12 +21,6 @@ extern const bool qsp_delimiters[128];
 static inline bool qsp_is_blank(uint16_t unit)
 {
     return unit == ' ' || unit == '\t' || unit == '\r' || unit == '\n';
-}
-
-/* The spaces that web pages and East Asian keyboards put in place of an ordinary one. */
-static inline bool qsp_is_wide_blank(uint16_t unit)
-{
-    return unit == 0xA0 || (unit >= 0x2000 && (unit <= 0x200A || unit == 0x202F || unit == 0x3000));
 }
 
 static inline bool qsp_is_quote(uint16_t unit)

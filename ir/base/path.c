@@ -1,5 +1,7 @@
 #include "ir/base/path.h"
 
+#include "ir/base/text.h"
+
 static bool is_slash(char letter)
 {
     return letter == '/' || letter == '\\';
@@ -51,4 +53,35 @@ const char *path_join(Heap *heap, Slice folder, Slice relative)
     for (size_t i = 0; i < relative.length; i++)
         VECTOR_PUSH(heap, &joined, (char)(is_slash(relative.bytes[i]) ? '/' : relative.bytes[i]));
     return buffer_finish(heap, &joined).bytes;
+}
+
+Slice path_normal(Heap *heap, Slice path)
+{
+    Buffer normal = {0};
+    uint32_t root = (uint32_t)path_root(path).length;
+    uint32_t depth = 0;
+    for (uint32_t i = 0; i < root; i++)
+        VECTOR_PUSH(heap, &normal, (char)(is_slash(path.bytes[i]) ? '/' : path.bytes[i]));
+    for (size_t start = root, end = root; start < path.length; start = ++end) {
+        while (end < path.length && !is_slash(path.bytes[end]))
+            end++;
+        Slice part = {path.bytes + start, end - start};
+        bool up = slice_equal(part, SLICE(".."));
+        if (up && depth) {
+            normal.count = (uint32_t)path_folder(buffer_slice(&normal)).length;
+            depth--;
+        } else if (part.length && !slice_equal(part, SLICE("."))) {
+            buffer_append(heap, &normal, normal.count > root ? SLICE("/") : SLICE(""));
+            buffer_append(heap, &normal, part);
+            depth += !up;
+        }
+    }
+    return buffer_finish(heap, &normal);
+}
+
+Slice path_key(Heap *heap, Slice path)
+{
+    Buffer key = {0};
+    text_append_lower(heap, &key, path_normal(heap, path));
+    return buffer_finish(heap, &key);
 }

@@ -19,5 +19,9 @@ static inline bool path_is_hidden(Slice name)
 
 /* `relative` as seen from `folder`, with its backslashes made slashes. An absolute one stands alone. */
 const char *path_join(Heap *heap, Slice folder, Slice relative);
+/* With single slashes, and without "." or a ".." that follows a name. */
+Slice path_normal(Heap *heap, Slice path);
+/* Equal for the spellings of one path. Mods are written on Windows, so the case of no letter matters. */
+Slice path_key(Heap *heap, Slice path);
 
 #endif

@@ -122,3 +122,51 @@ void text_append_units(Heap *heap, Buffer *output, Units units)
             (uint32_t)utf8proc_encode_char(character, (utf8proc_uint8_t *)output->items + output->count);
     }
 }
+
+size_t text_take_lower(Slice utf8, int32_t *character)
+{
+    *character = (unsigned char)ascii_lower(utf8.bytes[0]);
+    if (*character < 0x80)
+        return 1;
+    utf8proc_ssize_t size = next_character(utf8, character);
+    *character = size > 0 ? utf8proc_tolower(*character) : -(unsigned char)utf8.bytes[0];
+    return size > 0 ? (size_t)size : 1;
+}
+
+void text_append_lower(Heap *heap, Buffer *output, Slice utf8)
+{
+    VECTOR_RESERVE(heap, output, output->count + heap_array_size(heap, utf8.length, 2));
+    for (int32_t character; utf8.length;) {
+        utf8proc_uint8_t *end = (utf8proc_uint8_t *)output->items + output->count;
+        *end = (utf8proc_uint8_t)utf8.bytes[0];
+        utf8 = slice_after(utf8, text_take_lower(utf8, &character));
+        output->count += character < 0 ? 1 : (uint32_t)utf8proc_encode_char(character, end);
+    }
+}
+
+size_t text_odd_blank(Slice utf8)
+{
+    utf8proc_int32_t character;
+    utf8proc_ssize_t size = utf8.length && utf8.bytes[0] & 0x80 ? next_character(utf8, &character) : 0;
+    return size > 0 && text_is_odd_blank(character) ? (size_t)size : 0;
+}
+
+size_t text_odd_blank_in_bytes(Slice bytes)
+{
+    /* Windows' no-break space, and GBK's wide one. */
+    if (slice_starts_with(bytes, SLICE("\xA0")))
+        return 1;
+    return slice_starts_with(bytes, SLICE("\xA1\xA1")) ? 2 : text_odd_blank(bytes);
+}
+
+Slice text_trim(Slice utf8)
+{
+    for (size_t before = SIZE_MAX; utf8.length < before;) {
+        before = utf8.length;
+        utf8 = slice_trim(slice_after(utf8, text_odd_blank(utf8)));
+        for (size_t size = 2; size <= 3 && size <= utf8.length; size++)
+            if (text_odd_blank(slice_after(utf8, utf8.length - size)) == size)
+                utf8.length -= size;
+    }
+    return utf8;
+}

@@ -1,4 +1,4 @@
-/* Encodings. An encoding is a name that iconv knows; NULL means UTF-8. */
+/* Encodings, letter case and blanks. An encoding is a name that iconv knows; NULL means UTF-8. */
 #ifndef MODVM_IR_BASE_TEXT_H
 #define MODVM_IR_BASE_TEXT_H
 
@@ -20,5 +20,22 @@ void text_show(Heap *heap, Buffer *output, Slice input, const char *encoding);
 size_t text_to_units(Slice utf8, uint16_t *units);
 /* UTF-16 to UTF-8; half a surrogate pair becomes U+FFFD. */
 void text_append_units(Heap *heap, Buffer *output, Units units);
+
+/* The first character in small letters, and its length in `utf8`. A bad byte gives minus its value. */
+size_t text_take_lower(Slice utf8, int32_t *character);
+void text_append_lower(Heap *heap, Buffer *output, Slice utf8);
+
+/* The no-break, wide and zero-width spaces that web pages and East Asian keyboards leave in text. */
+static inline bool text_is_odd_blank(int32_t character)
+{
+    return character == 0xA0 || (character >= 0x2000 && (character <= 0x200B || character == 0x202F ||
+                                                         character == 0x3000 || character == 0xFEFF));
+}
+
+/* The length of the odd blank that starts the text, or 0. Undecoded bytes may hold a code page's too. */
+size_t text_odd_blank(Slice utf8);
+size_t text_odd_blank_in_bytes(Slice bytes);
+/* As slice_trim(), and without odd blanks. */
+Slice text_trim(Slice utf8);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "ir/base/conflict.h"
 #include "ir/base/map.h"
+#include "ir/base/text.h"
 
 #include <yaml.h>
 
@@ -37,18 +38,13 @@ static YamlNode *refuse(Parse *parse, Position position, const char *message)
     return NULL;
 }
 
-/* YAML takes these for letters, so one that a web page left in an indent would change the tree unseen. */
-static bool starts_with_false_blank(Slice text)
-{
-    return slice_starts_with(text, SLICE("\xC2\xA0")) || slice_starts_with(text, SLICE("\xE3\x80\x80"));
-}
-
-/* Where one stands in the indent of a line, or after its dash or a colon, in the bytes before `end`. */
+/* YAML takes an odd blank for a letter, so one in an indent, or after a dash or a colon, would change the
+ * tree unseen. Looks in the bytes before `end`. */
 static const char *find_false_blank(Slice text, size_t end)
 {
     bool in_indent = true;
     for (size_t i = 0; i < end && i < text.length; i++) {
-        if ((in_indent || text.bytes[i - 1] == ':') && starts_with_false_blank(slice_after(text, i)))
+        if ((in_indent || text.bytes[i - 1] == ':') && text_odd_blank(slice_after(text, i)))
             return text.bytes + i;
         in_indent = text.bytes[i] == '\n' || (in_indent && (text.bytes[i] == ' ' || text.bytes[i] == '-'));
     }
@@ -277,4 +273,28 @@ bool yaml_tree_keys(const YamlNode *node, const char *const *keys, Diagnostics *
         }
     }
     return good;
+}
+
+const YamlNode *yaml_field(const YamlNode *map, const char *key, YamlKind kind, Diagnostics *diagnostics)
+{
+    static const YamlNode nothing = {0};
+    const YamlNode *node = yaml_tree_find(map, key);
+    return node && yaml_tree_expect(node, kind, diagnostics) ? node : &nothing;
+}
+
+int32_t yaml_field_integer(const YamlNode *map, const char *key, int32_t lowest, int32_t highest,
+                           int32_t usual, Diagnostics *diagnostics)
+{
+    const YamlNode *node = yaml_tree_find(map, key);
+    if (node)
+        yaml_tree_integer(node, lowest, highest, &usual, diagnostics);
+    return usual;
+}
+
+bool yaml_field_boolean(const YamlNode *map, const char *key, bool usual, Diagnostics *diagnostics)
+{
+    const YamlNode *node = yaml_tree_find(map, key);
+    if (node)
+        yaml_tree_boolean(node, &usual, diagnostics);
+    return usual;
 }

@@ -35,5 +35,13 @@ bool yaml_tree_integer(const YamlNode *node, int32_t lowest, int32_t highest, in
 bool yaml_tree_boolean(const YamlNode *node, bool *value, Diagnostics *diagnostics);
 /* A map with no key outside `keys`, a list that ends with NULL. */
 bool yaml_tree_keys(const YamlNode *node, const char *const *keys, Diagnostics *diagnostics);
+#define YAML_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* The optional fields of a map, which may be NULL. One that is missing gives `usual`, or a null node; so does
+ * one that is at fault, after an error. */
+const YamlNode *yaml_field(const YamlNode *map, const char *key, YamlKind kind, Diagnostics *diagnostics);
+int32_t yaml_field_integer(const YamlNode *map, const char *key, int32_t lowest, int32_t highest,
+                           int32_t usual, Diagnostics *diagnostics);
+bool yaml_field_boolean(const YamlNode *map, const char *key, bool usual, Diagnostics *diagnostics);
 
 #endif

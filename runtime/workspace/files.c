@@ -1,13 +1,13 @@
 #include "runtime/workspace/files.h"
 
 #include "ir/base/path.h"
+#include "ir/base/text.h"
 #include "runtime/cli/memory.h"
 #include "runtime/cli/report/display.h"
 #include "runtime/tools.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <utf8proc.h>
 
 enum {
     HEAD_SIZE = 512,
@@ -73,17 +73,7 @@ void files_end(Files *files)
 static Slice lower_case(Heap *heap, Buffer *output, Slice name)
 {
     output->count = 0;
-    for (; name.length && (unsigned char)name.bytes[0] < 0x80; name = slice_after(name, 1))
-        VECTOR_PUSH(heap, output, ascii_lower(name.bytes[0]));
-    while (name.length) {
-        utf8proc_int32_t character;
-        utf8proc_uint8_t lower[4] = {(utf8proc_uint8_t)name.bytes[0]};
-        utf8proc_ssize_t size =
-            utf8proc_iterate((const utf8proc_uint8_t *)name.bytes, (utf8proc_ssize_t)name.length, &character);
-        size_t length = size > 0 ? (size_t)utf8proc_encode_char(utf8proc_tolower(character), lower) : 1;
-        buffer_append(heap, output, (Slice){(const char *)lower, length});
-        name = slice_after(name, size > 0 ? (size_t)size : 1);
-    }
+    text_append_lower(heap, output, name);
     return buffer_slice(output);
 }
 

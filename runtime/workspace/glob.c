@@ -1,7 +1,7 @@
 /* Patterns come from mods, so matching follows every way at once and never backtracks. */
 #include "runtime/workspace/mod.h"
 
-#include <utf8proc.h>
+#include "ir/base/text.h"
 
 enum {
     LONGEST_PATH = 4096
@@ -14,13 +14,6 @@ typedef struct Match {
     size_t first, last; /* the first is reached, and nothing beyond the last */
     bool *reached;
 } Match;
-
-static size_t lower_character(const char *text, int32_t *character)
-{
-    utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, character);
-    *character = size > 0 ? utf8proc_tolower(*character) : (unsigned char)text[0];
-    return size > 0 ? (size_t)size : 1;
-}
 
 static void match_folders(Match *match)
 {
@@ -45,7 +38,7 @@ static bool match_character(Match *match, int32_t wanted)
         bool goes_on = match->reached[i] && i < match->length;
         match->reached[i] = false;
         int32_t character;
-        size_t size = goes_on ? lower_character(match->path + i, &character) : 0;
+        size_t size = goes_on ? text_take_lower((Slice){match->path + i, match->length - i}, &character) : 0;
         if (!size ||
             !(wanted == '?' ? character != '/' && (match->path[i] & 0xC0) != 0x80 : character == wanted))
             continue;
@@ -80,7 +73,7 @@ bool glob_matches(const char *pattern, const char *path)
             match_run(&match, stars > 1);
             pattern += stars;
         } else {
-            pattern += lower_character(pattern, &character);
+            pattern += text_take_lower((Slice){pattern, strnlen(pattern, 4)}, &character);
             if (!match_character(&match, character))
                 return false;
         }

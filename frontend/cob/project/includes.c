@@ -17,30 +17,6 @@ Slices cob_include_candidates(Heap *heap, Settings settings, const char *include
     return paths;
 }
 
-Slice cob_plain_path(Heap *heap, const char *path)
-{
-    Buffer plain = {0};
-    buffer_append(heap, &plain, slice_of(path_join(heap, SLICE(""), path_root(slice_of(path)))));
-    path += plain.count;
-    uint32_t root = plain.count, removable = 0;
-    while (*path) {
-        Slice part = {path, strcspn(path, "/\\")};
-        path += part.length + (path[part.length] != '\0');
-        bool up = slice_equal(part, SLICE(".."));
-        if (up && removable) {
-            while (plain.count > root && VECTOR_POP(&plain) != '/')
-                continue;
-            removable--;
-        } else if (part.length && !slice_equal(part, SLICE("."))) {
-            if (plain.count > root)
-                VECTOR_PUSH(heap, &plain, '/');
-            buffer_append(heap, &plain, part);
-            removable += !up;
-        }
-    }
-    return buffer_finish(heap, &plain);
-}
-
 Slice cob_binary_name(Heap *heap, const char *path)
 {
     Slice stem = path_stem(slice_of(path));
@@ -69,19 +45,12 @@ typedef struct Graph {
     VECTOR(Node) nodes;
 } Graph;
 
-static Slice path_key(Heap *heap, const char *path)
-{
-    Slice plain = cob_plain_path(heap, path);
-    for (size_t i = 0; i < plain.length; i++)
-        ((char *)plain.bytes)[i] = ascii_lower(plain.bytes[i]);
-    return plain;
-}
-
 static uint32_t add_node(Graph *graph, Heap *scratch, const char *path, const char *main_file)
 {
     Heap *heap = graph->grouping->heap;
     bool added;
-    uint32_t index = map_index(&graph->names, map_add(heap, &graph->names, path_key(scratch, path), &added));
+    uint32_t index =
+        map_index(&graph->names, map_add(heap, &graph->names, path_key(scratch, slice_of(path)), &added));
     if (added)
         VECTOR_PUSH(heap, &graph->nodes,
                     (Node){.path = slice_copy(heap, slice_of(path)).bytes, .main_file = main_file});
@@ -173,7 +142,7 @@ static void find_fragments(Graph *graph)
 static const Node *find_source(Graph *graph, const InputFile *file)
 {
     Heap *heap = graph->grouping->heap;
-    Slice key = path_key(heap, file->path);
+    Slice key = path_key(heap, slice_of(file->path));
     if (is_binary(file))
         memcpy((char *)key.bytes + key.length - 3, "bos", 3);
     const MapEntry *entry = map_find(&graph->names, key);

@@ -8,8 +8,6 @@
  * in each -I folder. */
 Slices cob_include_candidates(Heap *heap, Settings settings, const char *includer, const char *main_file,
                               Slice name);
-/* Without the "." and ".." that can be worked out. */
-Slice cob_plain_path(Heap *heap, const char *path);
 
 /* "armcom.cob", for "scripts/armcom.bos". */
 Slice cob_binary_name(Heap *heap, const char *path);

@@ -1,7 +1,6 @@
 /* The `script-extensions` of a mod's profile, in its three spellings. */
 #include "frontend/cob/project/profile.h"
 
-#include "frontend/cob/project/includes.h"
 #include "ir/base/path.h"
 
 enum {
@@ -123,7 +122,7 @@ static FileStatus find_profile(Compilation *compilation, const char *script_path
                 compilation_report_file(compilation, path, NO_POSITION, status);
             return status;
         }
-        folder = cob_plain_path(heap, path_join(heap, folder, SLICE("..")));
+        folder = path_normal(heap, slice_of(path_join(heap, folder, SLICE(".."))));
     }
     return FILE_MISSING;
 }
@@ -146,9 +145,8 @@ bool cob_load_profile(Compilation *compilation, const char *script_path, CobProf
     if (!root || !yaml_tree_expect(root, YAML_NODE_MAP, reader.diagnostics))
         return false;
     profile->present = true;
-    const YamlNode *extensions = yaml_tree_find(root, "script-extensions");
-    if (extensions && yaml_tree_expect(extensions, YAML_NODE_MAP, reader.diagnostics))
-        VECTOR_EACH (YamlNode *const, entry, &extensions->children)
-            read_entry(&reader, *entry);
+    const YamlNode *extensions = yaml_field(root, "script-extensions", YAML_NODE_MAP, reader.diagnostics);
+    VECTOR_EACH (YamlNode *const, entry, &extensions->children)
+        read_entry(&reader, *entry);
     return reader.diagnostics->counts[SEVERITY_ERROR] == 0;
 }

@@ -1,4 +1,5 @@
 #include "frontend/cob/read/lexer.h"
+#include "ir/base/text.h"
 
 const char *const bos_words[WORD_COUNT] = {"",
 #define WORD(name, text) text,
@@ -52,14 +53,7 @@ void bos_add_words(Heap *heap, Map *symbols)
 /* The length of a space that text pasted from a web page brings, or 0. */
 static size_t odd_space_length(const char *at)
 {
-    const unsigned char *bytes = (const unsigned char *)at;
-    if (bytes[0] == 0xA0)
-        return 1;
-    if (bytes[0] == 0xC2 && bytes[1] == 0xA0)
-        return 2;
-    if (bytes[0] == 0xE2 && bytes[1] == 0x80)
-        return (bytes[2] >= 0x80 && bytes[2] <= 0x8B) || bytes[2] == 0xAF ? 3 : 0;
-    return !strncmp(at, "\xE3\x80\x80", 3) || !strncmp(at, "\xEF\xBB\xBF", 3) ? 3 : 0;
+    return *at & 0x80 ? text_odd_blank_in_bytes((Slice){at, strnlen(at, 3)}) : 0;
 }
 
 static const char *skip_spaces(const char *at)

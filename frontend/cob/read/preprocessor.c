@@ -2,6 +2,7 @@
 #include "frontend/cob/read/preprocessor.h"
 
 #include "frontend/cob/project/includes.h"
+#include "ir/base/path.h"
 
 #include <inttypes.h>
 
@@ -85,7 +86,7 @@ static const Source *find_header(BosPreprocessor *preprocessor, Slice name, CobS
         if (status == FILE_READ) {
             bool added;
             MapEntry *entry =
-                map_add(heap, &preprocessor->headers, cob_plain_path(heap, header.path), &added);
+                map_add(heap, &preprocessor->headers, path_normal(heap, slice_of(header.path)), &added);
             if (added && !(entry->pointer = compilation_add_bytes(compilation, header, NULL)))
                 file->abandoned = true;
             bos_charge(preprocessor, INCLUDE_COST + (added ? 0 : header.bytes.length / 4), spot);
@@ -220,7 +221,7 @@ static bool apply_directive(BosPreprocessor *preprocessor, const BosToken *word,
     } else if (is_named(word, "error") || is_named(word, "warning")) {
         report_line(preprocessor, word, line);
     } else if (is_named(word, "pragma") && is_named(line, "once")) {
-        Slice path = cob_plain_path(heap, preprocessor->input.lexer.source->path);
+        Slice path = path_normal(heap, slice_of(preprocessor->input.lexer.source->path));
         map_add(heap, &preprocessor->headers, path, NULL)->pointer = NULL;
     } else if (is_named(word, "pragma")) {
         cob_report(preprocessor->file, SEVERITY_WARNING, "cob-directive", word->spot,

@@ -20,7 +20,7 @@ typedef enum Stage {
 
 typedef struct Entry {
     InputFile file;
-    Slice name;
+    Slice name; /* as a path_key() */
     Slice home; /* the mod, the map's folder, or any other folder of scripts */
     Stage stage;
     bool in_mod;
@@ -122,10 +122,10 @@ static void place_script(Entry *entry)
         entry->stage = STAGE_LIBRARY;
 }
 
-static Entry make_entry(InputFile file)
+static Entry make_entry(Heap *heap, InputFile file)
 {
     Slice path = slice_of(file.path);
-    Entry entry = {.file = file, .name = path_name(path), .home = path_folder(path)};
+    Entry entry = {.file = file, .name = path_key(heap, path_name(path)), .home = path_folder(path)};
     if (slice_ends_with_caseless(path, SLICE(".json"))) {
         entry.stage = language_stage(&entry.home);
         entry.in_mod = true;
@@ -141,14 +141,6 @@ static Entry make_entry(InputFile file)
     return entry;
 }
 
-static int compare_names(Slice a, Slice b)
-{
-    for (size_t i = 0; i < a.length && i < b.length; i++)
-        if (ascii_lower(a.bytes[i]) != ascii_lower(b.bytes[i]))
-            return (unsigned char)ascii_lower(a.bytes[i]) - (unsigned char)ascii_lower(b.bytes[i]);
-    return (a.length > b.length) - (a.length < b.length);
-}
-
 static int compare_numbers(int64_t a, int64_t b)
 {
     return (a > b) - (a < b);
@@ -162,7 +154,7 @@ static int compare_entries(const void *first, const void *second)
     int order = compare_numbers(a->stage, b->stage);
     order = order ? order : compare_numbers(a->order, b->order);
     order = order ? order : compare_numbers(b->priority, a->priority);
-    order = order ? order : compare_names(a->name, b->name);
+    order = order ? order : strcmp(a->name.bytes, b->name.bytes);
     order = order ? order : compare_numbers(b->rank, a->rank);
     return order ? order : strcmp(b->file.path, a->file.path);
 }
@@ -179,14 +171,6 @@ static Entries *entries_of(Grouper *grouper, Map *map, Slice key)
     if (!entry->pointer)
         entry->pointer = HEAP_NEW(grouper->heap, Entries);
     return entry->pointer;
-}
-
-static Slice lowered(Heap *heap, Slice text)
-{
-    char *letters = heap_allocate(heap, text.length + 1);
-    for (size_t i = 0; i < text.length; i++)
-        letters[i] = ascii_lower(text.bytes[i]);
-    return (Slice){letters, text.length};
 }
 
 /* Maps each line, in small letters, to its number from 1. Gives false if there is no such file. */
@@ -209,7 +193,7 @@ static bool read_list(Grouper *grouper, const char *path, Map *lines)
         const char *end = memchr(rest.bytes, '\n', rest.length);
         Slice line = end ? slice_between(rest.bytes, end + 1) : rest;
         rest = slice_after(rest, line.length);
-        MapEntry *entry = map_add(grouper->heap, lines, lowered(grouper->heap, slice_trim(line)), NULL);
+        MapEntry *entry = map_add(grouper->heap, lines, path_key(grouper->heap, slice_trim(line)), NULL);
         entry->number = map_index(lines, entry) + 1;
     }
     return true;
@@ -217,7 +201,7 @@ static bool read_list(Grouper *grouper, const char *path, Map *lines)
 
 static uint32_t line_of(Grouper *grouper, const Map *lines, Slice name)
 {
-    const MapEntry *entry = map_find(lines, lowered(grouper->heap, name));
+    const MapEntry *entry = map_find(lines, path_key(grouper->heap, name));
     return entry ? (uint32_t)entry->number : 0;
 }
 
@@ -250,7 +234,7 @@ static void add_program(Grouper *grouper, const Entries *entries, Slice name, bo
 static bool overlays(const Entry *winner, const Entry *entry)
 {
     return winner->stage == entry->stage && winner->order == entry->order &&
-           compare_names(winner->name, entry->name) == 0;
+           slice_equal(winner->name, entry->name);
 }
 
 static const char *why_unloaded(const Entry *entry)
@@ -435,7 +419,7 @@ void erm_group(Grouping *grouping)
     Grouper grouper = {.grouping = grouping, .heap = grouping->heap};
     Entries named = {0};
     VECTOR_EACH (const InputFile, file, &grouping->files) {
-        Entry entry = make_entry(*file);
+        Entry entry = make_entry(grouping->heap, *file);
         entry.rank = !file->library;
         Entries *list = &grouper.libraries;
         if (!file->library && file->named && grouping->together) {

@@ -2,6 +2,7 @@
 #include "frontend/erm/read/reader.h"
 
 #include "ir/base/path.h"
+#include "ir/base/text.h"
 
 enum {
     LONGEST_CODE_EXCERPT = 100
@@ -252,15 +253,6 @@ static const char *expand_string(ErmReader *reader, const char *at)
     }
 }
 
-size_t erm_odd_space(const char *at, const char *end)
-{
-    static const char *const spaces[] = {"\xC2\xA0", "\xE3\x80\x80", "\xE2\x80\xAF", "\xA1\xA1", "\xA0"};
-    for (size_t i = 0; i < COUNT_OF(spaces); i++)
-        if (slice_starts_with(slice_between(at, end), slice_of(spaces[i])))
-            return strlen(spaces[i]);
-    return 0;
-}
-
 static void warn_of_odd_space(ErmReader *reader, const char *at)
 {
     erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_ODD_SPACE, erm_source_position(reader, at),
@@ -269,7 +261,7 @@ static void warn_of_odd_space(ErmReader *reader, const char *at)
 
 static const char *expand_high_byte(ErmReader *reader, const char *at, bool *warned)
 {
-    size_t length = erm_odd_space(at, reader->end);
+    size_t length = text_odd_blank_in_bytes(slice_between(at, reader->end));
     if (!length)
         return at + 1;
     if (!*warned)
@@ -316,10 +308,10 @@ const char *erm_expand(ErmReader *reader, const char *start, bool is_trigger)
 static void skip_spaces(ErmReader *reader, ErmCursor *cursor)
 {
     erm_skip_blanks(cursor);
-    if (erm_odd_space(cursor->at, cursor->end))
+    if (text_odd_blank_in_bytes(slice_between(cursor->at, cursor->end)))
         warn_of_odd_space(reader, cursor->at);
-    while (erm_odd_space(cursor->at, cursor->end)) {
-        cursor->at += erm_odd_space(cursor->at, cursor->end);
+    while (text_odd_blank_in_bytes(slice_between(cursor->at, cursor->end))) {
+        cursor->at += text_odd_blank_in_bytes(slice_between(cursor->at, cursor->end));
         erm_skip_blanks(cursor);
     }
 }

@@ -1,5 +1,6 @@
 /* Finds the commands in a script, and sorts them into handlers and instructions. */
 #include "frontend/erm/read/reader.h"
+#include "ir/base/text.h"
 
 enum {
     /* Each costs a scan to the end of the file. */
@@ -428,8 +429,8 @@ static const char *read_header(ErmReader *reader)
 {
     const char *start = reader->source->text.bytes;
     const char *at = start;
-    while (erm_is_blank(*at) || erm_odd_space(at, reader->end))
-        at += erm_is_blank(*at) ? 1 : erm_odd_space(at, reader->end);
+    while (erm_is_blank(*at) || text_odd_blank_in_bytes(slice_between(at, reader->end)))
+        at += erm_is_blank(*at) ? 1 : text_odd_blank_in_bytes(slice_between(at, reader->end));
     if (strncmp(at, "ZVSE", 4) != 0)
         return NULL;
     reader->second_edition = at == start && at[4] == '2';

@@ -84,8 +84,6 @@ const char *erm_expand(ErmReader *reader, const char *start, bool is_trigger);
 const char *erm_command_end(const ErmReader *reader, const char *at);
 /* Where a byte of reader->text came from. */
 Position erm_position(ErmReader *reader, const char *at);
-/* The length of the no-break or wide space at `at`, or 0. */
-size_t erm_odd_space(const char *at, const char *end);
 /* Reads "(NAME) = VALUE;". Returns where to go on. */
 const char *erm_read_constant(ErmReader *reader, const char *at);
 /* Reports an unknown one, at its first use. */

@@ -25,38 +25,6 @@ static bool is_text_path(const char *path)
     return !qsp_is_binary_path(path) && !qsp_is_project_path(path);
 }
 
-Slice qsp_normal_path(Heap *heap, Slice path)
-{
-    Slice rest = slice_of(path_join(heap, SLICE(""), path));
-    Buffer normal = {0};
-    buffer_append(heap, &normal, path_root(rest));
-    rest = slice_after(rest, normal.count);
-    uint32_t root = normal.count;
-    uint32_t depth = 0;
-    while (rest.length) {
-        const char *slash = memchr(rest.bytes, '/', rest.length);
-        Slice part = slash ? slice_between(rest.bytes, slash) : rest;
-        rest = slice_after(rest, part.length + (slash != NULL));
-        bool up = slice_equal(part, SLICE(".."));
-        if (up && depth) {
-            normal.count = (uint32_t)path_folder(buffer_slice(&normal)).length;
-            depth--;
-        } else if (part.length && !slice_equal(part, SLICE("."))) {
-            if (normal.count > root)
-                VECTOR_PUSH(heap, &normal, '/');
-            buffer_append(heap, &normal, part);
-            depth += !up;
-        }
-    }
-    return buffer_finish(heap, &normal);
-}
-
-/* Projects are written on Windows, where letter case does not matter. */
-static Slice path_key(Heap *heap, Slice path)
-{
-    return qsp_to_utf8(heap, qsp_fold(heap, qsp_from_utf8(heap, qsp_normal_path(heap, path))));
-}
-
 static Slice parent_key(Slice key)
 {
     Slice folder = path_folder(key);
@@ -116,7 +84,7 @@ static void index_files(Grouper *grouper)
             continue;
         Slice stem = path_stem(key);
         Slice output =
-            slice_format(grouper->heap, "%.*s.QSP", (int)(stem.bytes + stem.length - key.bytes), key.bytes);
+            slice_format(grouper->heap, "%.*s.qsp", (int)(stem.bytes + stem.length - key.bytes), key.bytes);
         map_add(grouper->heap, &grouper->outputs, output, NULL);
         while (key.length) {
             key = parent_key(key);
@@ -145,7 +113,7 @@ static Slice text_at(const YamlNode *map, const char *key)
 static Slice resolve(const Module *module, Slice relative)
 {
     Heap *heap = module->grouper->heap;
-    return qsp_normal_path(heap, slice_of(path_join(heap, module->folder, relative)));
+    return path_normal(heap, slice_of(path_join(heap, module->folder, relative)));
 }
 
 static void add_source(Module *module, Slice path)

@@ -97,7 +97,7 @@ void qsp_prepare(uint16_t *units, size_t length, bool wide_blanks)
         if (qsp_is_delimiter(units[i]))
             count_bracket(&open, units[i]);
         else if (!open.curly)
-            units[i] = wide_blanks && qsp_is_wide_blank(units[i]) ? ' ' : qsp_upper(units[i]);
+            units[i] = wide_blanks && text_is_odd_blank(units[i]) ? ' ' : qsp_upper(units[i]);
         i++;
     }
 }
@@ -210,7 +210,7 @@ static Units scan_line(LineScanner *scanner)
         } else if (quote) {
             quote = unit == quote ? 0 : quote;
         } else if (!qsp_is_delimiter(unit)) {
-            scanner->at_statement &= qsp_is_wide_blank(unit);
+            scanner->at_statement &= text_is_odd_blank(unit);
         } else if (!qsp_is_blank(unit)) {
             quote = qsp_is_quote(unit) ? unit : 0;
             if (unit == '!' && !any_open(&open) && (scanner->at_statement || follows_else(start, at)))

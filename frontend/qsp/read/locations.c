@@ -85,7 +85,7 @@ static void skip_code_line(TextReader *reader)
             braces++;
         } else if (unit == '}' && braces) {
             braces--;
-        } else if (!braces && qsp_is_wide_blank(unit)) {
+        } else if (!braces && text_is_odd_blank(unit)) {
             mend_blank(reader, reader->at - 1);
         }
     }
@@ -109,7 +109,7 @@ static QspCode read_code(TextReader *reader, Units terminator)
 static void skip_spaces(TextReader *reader)
 {
     while (reader->at < reader->end &&
-           (*reader->at == ' ' || *reader->at == '\t' || qsp_is_wide_blank(*reader->at)))
+           (*reader->at == ' ' || *reader->at == '\t' || text_is_odd_blank(*reader->at)))
         reader->at++;
 }
 
@@ -216,7 +216,7 @@ static Units read_name(TextReader *reader)
     const uint16_t *start = reader->at;
     skip_line(reader);
     const uint16_t *end = reader->at;
-    while (end > start && (qsp_is_blank(end[-1]) || qsp_is_wide_blank(end[-1])))
+    while (end > start && (qsp_is_blank(end[-1]) || text_is_odd_blank(end[-1])))
         end--;
     return qsp_between(start, end);
 }

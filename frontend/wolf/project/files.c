@@ -86,8 +86,8 @@ static Slice first_line(Slice head, char *space)
     space[length] = '\0';
     Slice rest = {space, length};
     for (Slice line; wolf_next_line(&rest, &line);)
-        if (wolf_trim(line).length && wolf_trim(line).bytes[0] != '-' && !slice_starts_with(line, SLICE("▼")))
-            return wolf_trim(line);
+        if (text_trim(line).length && text_trim(line).bytes[0] != '-' && !slice_starts_with(line, SLICE("▼")))
+            return text_trim(line);
     return SLICE("");
 }
 

@@ -47,21 +47,6 @@ bool wolf_next_line(Slice *text, Slice *line)
     return true;
 }
 
-Slice wolf_trim(Slice text)
-{
-    const Slice no_break = SLICE("\xC2\xA0");
-    const Slice wide = SLICE("\xE3\x80\x80");
-    for (;;) {
-        text = slice_trim(text);
-        if (slice_starts_with(text, no_break) || slice_starts_with(text, wide))
-            text = slice_after(text, text.bytes[0] == no_break.bytes[0] ? no_break.length : wide.length);
-        else if (slice_ends_with(text, no_break) || slice_ends_with(text, wide))
-            text.length -= slice_ends_with(text, wide) ? wide.length : no_break.length;
-        else
-            return text;
-    }
-}
-
 WolfScript *wolf_new_script(WolfProject *project, const Source *source, Position position)
 {
     WolfScript *script = HEAP_NEW(project->heap, WolfScript);
@@ -142,7 +127,7 @@ static void read_paste(WolfProject *project, const Source *source)
     event->pasted = true;
     Slice rest = source->text;
     for (Slice line; wolf_next_line(&rest, &line);) {
-        line = wolf_trim(line);
+        line = text_trim(line);
         if (slice_equal(line, SLICE(WOLF_CODE_START))) {
             wolf_read_code(project, script, &rest);
             script->has_code = true;

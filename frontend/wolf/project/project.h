@@ -5,6 +5,7 @@
 #include "frontend/common/frontend.h"
 #include "frontend/wolf/command.h"
 #include "frontend/wolf/read/fold.h"
+#include "ir/base/text.h"
 
 /* What a file holds. */
 typedef enum WolfContent {
@@ -77,8 +78,6 @@ void wolf_add_page_condition(WolfProject *project, WolfPage *page, int32_t use, 
                              int32_t value);
 /* Takes the next line off `text`, without its end. A NUL must come somewhere after the text. */
 bool wolf_next_line(Slice *text, Slice *line);
-/* Without blanks at either side, no-break and wide ones too. */
-Slice wolf_trim(Slice text);
 
 /* An event's index, or WOLF_NONE. Pasted text may have been folded, so `loosely` takes a folded name. */
 int32_t wolf_event_named(WolfProject *project, Slice name, bool loosely);

@@ -117,7 +117,7 @@ void wolf_read_code(WolfProject *project, WolfScript *script, Slice *text)
 {
     Position start = source_position(script->source, text->bytes);
     for (Slice line; wolf_next_line(text, &line);) {
-        line = wolf_trim(line);
+        line = text_trim(line);
         if (slice_equal(line, SLICE(WOLF_CODE_END)))
             return;
         if (!line.length)

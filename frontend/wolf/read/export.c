@@ -9,13 +9,13 @@ bool wolf_export_next(WolfExport *export)
     do {
         if (!wolf_next_line(&export->rest, &export->line))
             return false;
-        export->key = wolf_trim(export->line);
+        export->key = text_trim(export->line);
     } while (!export->key.length);
     const char *equals = memchr(export->key.bytes, '=', export->key.length);
     const char *end = export->line.bytes + export->line.length;
     export->value = slice_between(equals ? equals + 1 : end, end);
     if (equals)
-        export->key = wolf_trim(slice_between(export->key.bytes, equals));
+        export->key = text_trim(slice_between(export->key.bytes, equals));
     return true;
 }
 
@@ -46,7 +46,7 @@ bool wolf_key_indexes(const WolfExport *export, const char *prefix, const char *
 int32_t wolf_export_number(WolfExport *export, int32_t lowest, int32_t highest)
 {
     int64_t number;
-    if (slice_to_integer(wolf_trim(export->value), lowest, highest, &number))
+    if (slice_to_integer(text_trim(export->value), lowest, highest, &number))
         return (int32_t)number;
     if (lowest == INT32_MIN)
         wolf_export_error(export, export->value.bytes, "%.*s must be a whole number",
@@ -79,7 +79,7 @@ void wolf_export_numbers(WolfExport *export, WolfNumbers *numbers)
         for (const char *at = export->key.bytes; at < end;) {
             const char *comma = memchr(at, ',', (size_t)(end - at));
             int64_t number = 0;
-            if (!slice_to_integer(wolf_trim(slice_between(at, comma ? comma : end)), ANY_NUMBER, &number))
+            if (!slice_to_integer(text_trim(slice_between(at, comma ? comma : end)), ANY_NUMBER, &number))
                 wolf_export_error(export, at, "a whole number is wanted here");
             VECTOR_PUSH(export->project->heap, numbers, (int32_t)number);
             at = comma ? comma + 1 : end;
@@ -93,7 +93,7 @@ static void read_text_block(WolfExport *export, WolfScript *script)
     const char *mark = export->key.bytes;
     const char *start = export->rest.bytes;
     for (Slice line; wolf_next_line(&export->rest, &line);) {
-        if (slice_equal(wolf_trim(line), SLICE(TEXT_END))) {
+        if (slice_equal(text_trim(line), SLICE(TEXT_END))) {
             script->text = slice_between(start, line.bytes);
             return;
         }
@@ -240,7 +240,7 @@ static void read_page_key(MapReader *reader)
     WolfExport *export = reader->export;
     uint32_t index;
     if (wolf_key_is(export, "GRAPHIC_FILENAME"))
-        reader->page->graphic = wolf_trim(export->value);
+        reader->page->graphic = text_trim(export->value);
     else if (wolf_key_indexes(export, "EVENT_CONDITION_", "_USE", PAGE_CONDITIONS, &index))
         reader->conditions[index].use = wolf_export_number(export, 0, 16 * WOLF_TEST_COUNT - 1);
     else if (wolf_key_indexes(export, "EVENT_CONDITION_TARGET_", "", PAGE_CONDITIONS, &index))

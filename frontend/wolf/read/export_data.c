@@ -65,7 +65,7 @@ static void add_cell(WolfExport *export, WolfField *field, Slice cell, const cha
         VECTOR_PUSH(export->project->heap, &field->texts, cell);
         return;
     }
-    if (cell.length && !slice_to_integer(wolf_trim(cell), ANY_NUMBER, &number))
+    if (cell.length && !slice_to_integer(text_trim(cell), ANY_NUMBER, &number))
         wolf_export_error(export, at, "the field '%.*s' holds whole numbers", SLICE_FORMAT(field->name));
     VECTOR_PUSH(export->project->heap, &field->numbers, (int32_t)number);
 }

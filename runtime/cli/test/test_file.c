@@ -3,7 +3,6 @@
 #include "runtime/cli/report/json.h"
 #include "runtime/cli/run/session.h"
 
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define SHARED_KEYS "scripts", "options", "world", "seed", "set", "accept-invented"
 
 uint32_t document_line(const Document *document, const YamlNode *node)
@@ -20,11 +19,6 @@ static void refuse(Document *document, const YamlNode *node, const char *message
 static bool is_map(Document *document, const YamlNode *node)
 {
     return node && yaml_tree_expect(node, YAML_NODE_MAP, &document->diagnostics);
-}
-
-static bool is_list(Document *document, const YamlNode *node)
-{
-    return node && yaml_tree_expect(node, YAML_NODE_LIST, &document->diagnostics);
 }
 
 static void check_texts(Document *document, const YamlNode *node)
@@ -168,14 +162,11 @@ static void check_error(Document *document, const YamlNode *error)
         document_text(document, error);
         return;
     }
-    const YamlNode *line = yaml_tree_find(error, "line");
     const YamlNode *contains = yaml_tree_find(error, "contains");
-    int32_t number;
-    yaml_tree_keys(error, KEYS("contains", "line"), &document->diagnostics);
+    yaml_tree_keys(error, YAML_KEYS("contains", "line"), &document->diagnostics);
     if (contains)
         document_text(document, contains);
-    if (line)
-        yaml_tree_integer(line, 1, INT32_MAX, &number, &document->diagnostics);
+    yaml_field_integer(error, "line", 1, INT32_MAX, 0, &document->diagnostics);
 }
 
 static void check_expectations(Document *document, const YamlNode *expect, const char *const *keys)
@@ -183,7 +174,6 @@ static void check_expectations(Document *document, const YamlNode *expect, const
     if (!yaml_tree_keys(expect, keys, &document->diagnostics))
         return;
     const YamlNode *text = yaml_tree_find(expect, "text");
-    const YamlNode *wanted = yaml_tree_find(expect, "commands");
     const YamlNode *error = yaml_tree_find(expect, "error");
     if (expect->children.count == 0)
         refuse(document, expect, "nothing is expected here; is what follows indented under 'expect'?");
@@ -192,9 +182,9 @@ static void check_expectations(Document *document, const YamlNode *expect, const
     check_texts(document, yaml_tree_find(expect, "contains"));
     check_texts(document, yaml_tree_find(expect, "lacks"));
     check_values(document, yaml_tree_find(expect, "values"));
-    if (is_list(document, wanted))
-        VECTOR_EACH (YamlNode *const, command, &wanted->children)
-            check_texts(document, *command);
+    const YamlNode *wanted = yaml_field(expect, "commands", YAML_NODE_LIST, &document->diagnostics);
+    VECTOR_EACH (YamlNode *const, command, &wanted->children)
+        check_texts(document, *command);
     if (error)
         check_error(document, error);
 }
@@ -202,8 +192,8 @@ static void check_expectations(Document *document, const YamlNode *expect, const
 static void refuse_step(Document *document, const YamlNode *key)
 {
     Suggestion suggestion = {.typed = key->text};
-    for (const char *const *verb = KEYS("fire", "call", "choose", "input", "frames", "set", "expect"); *verb;
-         verb++)
+    for (const char *const *verb = YAML_KEYS("fire", "call", "choose", "input", "frames", "set", "expect");
+         *verb; verb++)
         suggestion_offer(&suggestion, slice_of(*verb));
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
         for (const Option *option = (*dialect)->frontend->options; option && option->name; option++)
@@ -218,7 +208,7 @@ static void check_request(Document *document, const YamlNode *step)
     const char *verb = step->key->text.bytes;
     const Option *option = option_named(verb);
     const char *(*check)(const char *) = option ? option->check : NULL;
-    if (text_is_among(verb, KEYS("frames", "choose")))
+    if (text_is_among(verb, YAML_KEYS("frames", "choose")))
         check = check_count;
     const char *argument = document_text(document, step);
     const char *wanted = argument && check ? check(argument) : NULL;
@@ -232,7 +222,7 @@ static void read_step(Document *document, const YamlNode *step, ModTest *test)
     if (text_equal(verb, "set"))
         check_values(document, step);
     else if (text_equal(verb, "expect"))
-        check_expectations(document, step, KEYS("values"));
+        check_expectations(document, step, YAML_KEYS("values"));
     else if (is_step_verb(verb))
         check_request(document, step);
     else
@@ -244,7 +234,7 @@ static ModTest read_test(Document *document, const YamlNode *node, const ModTest
 {
     Heap *heap = document->heap;
     ModTest test = {.scripts = shared->scripts, .world = shared->world, .accepted = shared->accepted};
-    if (!yaml_tree_keys(node, KEYS("name", "steps", "expect", SHARED_KEYS), &document->diagnostics))
+    if (!yaml_tree_keys(node, YAML_KEYS("name", "steps", "expect", SHARED_KEYS), &document->diagnostics))
         return test;
     arguments_append(heap, &test.options, &shared->options);
     arguments_append(heap, &test.run_settings, &shared->run_settings);
@@ -253,22 +243,21 @@ static ModTest read_test(Document *document, const YamlNode *node, const ModTest
     read_shared_keys(document, node, &test);
 
     const YamlNode *name = yaml_tree_find(node, "name");
-    const YamlNode *steps = yaml_tree_find(node, "steps");
     if (name)
         test.name = document_text(document, name);
     else
         refuse(document, node, "this test has no 'name'");
     if (test.scripts.count == 0)
         refuse(document, node, "this test has no 'scripts'; name them here, or at the top of the file");
-    if (is_list(document, steps))
-        VECTOR_EACH (YamlNode *const, item, &steps->children)
-            if (is_map(document, *item))
-                VECTOR_EACH (YamlNode *const, step, &(*item)->children)
-                    read_step(document, *step, &test);
+    const YamlNode *steps = yaml_field(node, "steps", YAML_NODE_LIST, &document->diagnostics);
+    VECTOR_EACH (YamlNode *const, item, &steps->children)
+        if (is_map(document, *item))
+            VECTOR_EACH (YamlNode *const, step, &(*item)->children)
+                read_step(document, *step, &test);
     test.expect = yaml_tree_find(node, "expect");
     if (test.expect)
         check_expectations(document, test.expect,
-                           KEYS("text", "contains", "lacks", "values", "commands", "error"));
+                           YAML_KEYS("text", "contains", "lacks", "values", "commands", "error"));
     return test;
 }
 
@@ -276,12 +265,13 @@ ModTests test_file_read(Document *document)
 {
     ModTests tests = {0};
     const YamlNode *root = document->root;
-    if (!root || !yaml_tree_keys(root, KEYS("tests", SHARED_KEYS), &document->diagnostics))
+    if (!root || !yaml_tree_keys(root, YAML_KEYS("tests", SHARED_KEYS), &document->diagnostics))
         return tests;
     ModTest shared = {0};
     read_shared_keys(document, root, &shared);
     const YamlNode *list = yaml_tree_find(root, "tests");
-    if (!list || (is_list(document, list) && list->children.count == 0))
+    if (!list ||
+        (yaml_tree_expect(list, YAML_NODE_LIST, &document->diagnostics) && list->children.count == 0))
         refuse(document, list ? list : root, "this file has no tests; list them under 'tests'");
     else if (list->kind == YAML_NODE_LIST)
         VECTOR_EACH (YamlNode *const, node, &list->children) {

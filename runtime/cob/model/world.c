@@ -81,32 +81,6 @@ typedef struct WorldReader {
 #define REFUSE(reader, node, ...) \
     diagnose((reader)->diagnostics, SEVERITY_ERROR, "cob-world", (node)->position, __VA_ARGS__)
 
-/* Gives `usual` where the key is missing or its value is at fault. */
-static int32_t read_number(WorldReader *reader, const YamlNode *map, const char *key, int32_t lowest,
-                           int32_t highest, int32_t usual)
-{
-    const YamlNode *node = yaml_tree_find(map, key);
-    if (node)
-        yaml_tree_integer(node, lowest, highest, &usual, reader->diagnostics);
-    return usual;
-}
-
-static bool read_switch(WorldReader *reader, const YamlNode *map, const char *key, bool usual)
-{
-    const YamlNode *node = yaml_tree_find(map, key);
-    if (node)
-        yaml_tree_boolean(node, &usual, reader->diagnostics);
-    return usual;
-}
-
-/* NULL where it is missing or of another kind. */
-static const YamlNode *read_collection(WorldReader *reader, const YamlNode *map, const char *key,
-                                       YamlKind kind)
-{
-    const YamlNode *node = yaml_tree_find(map, key);
-    return node && yaml_tree_expect(node, kind, reader->diagnostics) ? node : NULL;
-}
-
 /* The first of `keys` must be there. */
 static bool is_entry(WorldReader *reader, const YamlNode *node, const char *const *keys)
 {
@@ -121,11 +95,12 @@ static void read_player(WorldReader *reader, const YamlNode *node)
 {
     static const char *const keys[] = {"player", "range", "local", "allies", NULL};
     CobWorld *world = reader->world;
-    int32_t player =
-        is_entry(reader, node, keys) ? read_number(reader, node, "player", 0, COB_PLAYERS - 1, -1) : -1;
+    int32_t player = is_entry(reader, node, keys)
+                         ? yaml_field_integer(node, "player", 0, COB_PLAYERS - 1, -1, reader->diagnostics)
+                         : -1;
     if (player < 0)
         return;
-    int32_t range = read_number(reader, node, "range", 0, COB_PLAYERS - 1, player);
+    int32_t range = yaml_field_integer(node, "range", 0, COB_PLAYERS - 1, player, reader->diagnostics);
     if (reader->listed_players >> player & 1)
         REFUSE(reader, node, "player %d is listed twice", player);
     else if (range != player && !reader->multiplayer)
@@ -136,9 +111,10 @@ static void read_player(WorldReader *reader, const YamlNode *node)
     reader->listed_players |= (uint16_t)(1 << player);
     reader->dealt_ranges |= (uint16_t)(1 << range);
     world->range_owners[range] = (uint8_t)player;
-    world->local_players |= (uint16_t)(read_switch(reader, node, "local", false) << player);
-    const YamlNode *allies = read_collection(reader, node, "allies", YAML_NODE_LIST);
-    for (uint32_t i = 0; allies && i < allies->children.count; i++) {
+    world->local_players |=
+        (uint16_t)(yaml_field_boolean(node, "local", false, reader->diagnostics) << player);
+    const YamlNode *allies = yaml_field(node, "allies", YAML_NODE_LIST, reader->diagnostics);
+    for (uint32_t i = 0; i < allies->children.count; i++) {
         int32_t ally = player;
         yaml_tree_integer(allies->children.items[i], 0, COB_PLAYERS - 1, &ally, reader->diagnostics);
         world->allies[player] |= (uint16_t)(1 << ally);
@@ -156,8 +132,8 @@ static void read_players(WorldReader *reader, const YamlNode *root)
         world->range_owners[player] = (uint8_t)(reader->multiplayer ? COB_NO_PLAYER : player);
         world->allies[player] = (uint16_t)(1 << player);
     }
-    const YamlNode *players = read_collection(reader, root, "players", YAML_NODE_LIST);
-    if (!players) {
+    const YamlNode *players = yaml_field(root, "players", YAML_NODE_LIST, reader->diagnostics);
+    if (!yaml_tree_find(root, "players")) {
         world->range_owners[0] = 0;
         world->local_players = 1;
         return;
@@ -170,8 +146,8 @@ static void read_players(WorldReader *reader, const YamlNode *root)
 static bool read_values(WorldReader *reader, const YamlNode *map, CobUnit *unit)
 {
     uint32_t errors = reader->diagnostics->counts[SEVERITY_ERROR];
-    const YamlNode *values = read_collection(reader, map, "get", YAML_NODE_MAP);
-    for (uint32_t i = 0; values && i < values->children.count; i++) {
+    const YamlNode *values = yaml_field(map, "get", YAML_NODE_MAP, reader->diagnostics);
+    for (uint32_t i = 0; i < values->children.count; i++) {
         const YamlNode *entry = values->children.items[i];
         int32_t index, value;
         if (!cob_value_index(entry->key->text, &index)) {
@@ -195,7 +171,7 @@ static const CobUnitType *read_script(WorldReader *reader, const YamlNode *entry
     const CobUnitType *named = node ? cob_find_type(program, node->text) : NULL;
     if (named)
         return named;
-    return read_switch(reader, entry, "script", false) ? program->types.items : NULL;
+    return yaml_field_boolean(entry, "script", false, reader->diagnostics) ? program->types.items : NULL;
 }
 
 static bool place_listed(WorldReader *reader, const YamlNode *node, CobRecord record, uint8_t percent_left,
@@ -228,19 +204,21 @@ static void read_unit(WorldReader *reader, const YamlNode *node)
                                        "alive",  "x",     "y",     "z",      "heading",
                                        "script", "get",   NULL};
     int32_t last_id = (int32_t)reader->world->last_id;
-    CobRecord record = {.id = is_entry(reader, node, keys) ? read_number(reader, node, "id", 1, last_id, 0)
-                                                           : 0};
+    CobRecord record = {.id = is_entry(reader, node, keys)
+                                  ? yaml_field_integer(node, "id", 1, last_id, 0, reader->diagnostics)
+                                  : 0};
     if (!record.id)
         return;
-    int32_t count = read_number(reader, node, "count", 1, last_id - record.id + 1, 1);
-    uint8_t percent_left = (uint8_t)read_number(reader, node, "build-percent-left", 0, 100, 0);
-    record.kills = read_number(reader, node, "kills", 0, INT32_MAX, 0);
-    record.health = read_number(reader, node, "health", 0, 100, 100);
-    record.x = read_number(reader, node, "x", INT16_MIN, INT16_MAX, DEFAULT_POSITION);
-    record.y = read_number(reader, node, "y", INT16_MIN, INT16_MAX, 0);
-    record.z = read_number(reader, node, "z", INT16_MIN, INT16_MAX, DEFAULT_POSITION);
-    record.heading = read_number(reader, node, "heading", INT16_MIN, UINT16_MAX, 0);
-    record.alive = read_switch(reader, node, "alive", true);
+    int32_t count = yaml_field_integer(node, "count", 1, last_id - record.id + 1, 1, reader->diagnostics);
+    uint8_t percent_left =
+        (uint8_t)yaml_field_integer(node, "build-percent-left", 0, 100, 0, reader->diagnostics);
+    record.kills = yaml_field_integer(node, "kills", 0, INT32_MAX, 0, reader->diagnostics);
+    record.health = yaml_field_integer(node, "health", 0, 100, 100, reader->diagnostics);
+    record.x = yaml_field_integer(node, "x", INT16_MIN, INT16_MAX, DEFAULT_POSITION, reader->diagnostics);
+    record.y = yaml_field_integer(node, "y", INT16_MIN, INT16_MAX, 0, reader->diagnostics);
+    record.z = yaml_field_integer(node, "z", INT16_MIN, INT16_MAX, DEFAULT_POSITION, reader->diagnostics);
+    record.heading = yaml_field_integer(node, "heading", INT16_MIN, UINT16_MAX, 0, reader->diagnostics);
+    record.alive = yaml_field_boolean(node, "alive", true, reader->diagnostics);
     const CobUnitType *type = read_script(reader, node);
     while (count-- > 0 && place_listed(reader, node, record, percent_left, type))
         record.id++;
@@ -256,15 +234,15 @@ void cob_read_world(Model *model, const YamlNode *root, Diagnostics *diagnostics
         .game = game, .world = &game->world, .heap = model->heap, .diagnostics = diagnostics};
     if (root)
         yaml_tree_keys(root, keys, diagnostics);
-    game->world.unit_limit =
-        (uint32_t)read_number(&reader, root, "unit-limit", 1, COB_LARGEST_UNIT_LIMIT, DEFAULT_UNIT_LIMIT);
-    game->last_tick = read_number(&reader, root, "frames", 0, INT32_MAX, 0);
+    game->world.unit_limit = (uint32_t)yaml_field_integer(root, "unit-limit", 1, COB_LARGEST_UNIT_LIMIT,
+                                                          DEFAULT_UNIT_LIMIT, diagnostics);
+    game->last_tick = yaml_field_integer(root, "frames", 0, INT32_MAX, 0, diagnostics);
     read_players(&reader, root);
     cob_lay_out_world(model->heap, &game->world);
-    game->self = (uint32_t)read_number(&reader, root, "self", 1, (int32_t)game->world.last_id, 1);
+    game->self = (uint32_t)yaml_field_integer(root, "self", 1, (int32_t)game->world.last_id, 1, diagnostics);
     cob_make_unit(game, game->self, game->program->types.items);
     read_values(&reader, root, NULL);
-    const YamlNode *units = read_collection(&reader, root, "units", YAML_NODE_LIST);
-    for (uint32_t i = 0; units && i < units->children.count; i++)
+    const YamlNode *units = yaml_field(root, "units", YAML_NODE_LIST, diagnostics);
+    for (uint32_t i = 0; i < units->children.count; i++)
         read_unit(&reader, units->children.items[i]);
 }

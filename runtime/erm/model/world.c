@@ -16,28 +16,6 @@ static void complain(const World *world, const YamlNode *node, const char *messa
     diagnose(world->diagnostics, SEVERITY_ERROR, "erm-world", node->position, "%s", message);
 }
 
-/* Gives false where the key is missing or wrong. */
-static bool read_number(const World *world, const YamlNode *map, const char *key, int32_t lowest,
-                        int32_t highest, int32_t *value)
-{
-    const YamlNode *node = yaml_tree_find(map, key);
-    return node && yaml_tree_integer(node, lowest, highest, value, world->diagnostics);
-}
-
-static bool read_switch(const World *world, const YamlNode *map, const char *key, bool otherwise)
-{
-    const YamlNode *node = yaml_tree_find(map, key);
-    bool value = otherwise;
-    return node && yaml_tree_boolean(node, &value, world->diagnostics) ? value : otherwise;
-}
-
-static const YamlNode *find_of_kind(const World *world, const YamlNode *map, const char *key, YamlKind kind)
-{
-    static const YamlNode nothing = {0};
-    const YamlNode *node = yaml_tree_find(map, key);
-    return node && yaml_tree_expect(node, kind, world->diagnostics) ? node : &nothing;
-}
-
 static void set_number(const World *world, ErmProperty property, int32_t value)
 {
     erm_set_property(world->model, &property, integer_value(value));
@@ -48,7 +26,8 @@ static void read_holdings(const World *world, const YamlNode *node, int32_t play
     ErmProperty resource = {ERM_COMMAND('O', 'W', 'R'), 0, 2, .parts = {integer_value(player)}};
     int32_t number = 0;
     int32_t kind = 0;
-    VECTOR_EACH (YamlNode *const, amount, &find_of_kind(world, node, "resources", YAML_NODE_LIST)->children) {
+    VECTOR_EACH (YamlNode *const, amount,
+                 &yaml_field(node, "resources", YAML_NODE_LIST, world->diagnostics)->children) {
         resource.parts[1] = integer_value(kind);
         if (kind++ == RESOURCE_COUNT)
             complain(world, *amount,
@@ -56,7 +35,8 @@ static void read_holdings(const World *world, const YamlNode *node, int32_t play
         else if (yaml_tree_integer(*amount, INT32_MIN, INT32_MAX, &number, world->diagnostics))
             set_number(world, resource, number);
     }
-    VECTOR_EACH (YamlNode *const, hero, &find_of_kind(world, node, "heroes", YAML_NODE_LIST)->children)
+    VECTOR_EACH (YamlNode *const, hero,
+                 &yaml_field(node, "heroes", YAML_NODE_LIST, world->diagnostics)->children)
         if (yaml_tree_integer(*hero, 0, ERM_HERO_COUNT - 1, &number, world->diagnostics))
             set_number(world, (ErmProperty){ERM_COMMAND('H', 'E', 'O'), 1, .parts = {integer_value(number)}},
                        player);
@@ -66,22 +46,21 @@ static void read_player(const World *world, const YamlNode *node, bool *has_huma
 {
     static const char *const keys[] = {"player", "human", "team", "resources", "heroes", NULL};
     ErmState *state = erm_state(world->model);
-    int32_t player = 0;
     if (!yaml_tree_keys(node, keys, world->diagnostics))
         return;
     if (!yaml_tree_find(node, "player"))
         complain(world, node, "each player needs the key 'player', a colour from 0 to 7");
-    if (!read_number(world, node, "player", 0, ERM_PLAYER_COUNT - 1, &player))
+    int32_t player = yaml_field_integer(node, "player", 0, ERM_PLAYER_COUNT - 1, -1, world->diagnostics);
+    if (player < 0)
         return;
     if (state->players >> player & 1)
         complain(world, node, "this player is listed twice");
-    bool human = read_switch(world, node, "human", false);
+    bool human = yaml_field_boolean(node, "human", false, world->diagnostics);
     if (!*has_human && (human || !state->players))
         state->local_player = player;
     *has_human |= human;
     state->players |= 1U << player;
-    int32_t team = player;
-    read_number(world, node, "team", 0, ERM_PLAYER_COUNT - 1, &team);
+    int32_t team = yaml_field_integer(node, "team", 0, ERM_PLAYER_COUNT - 1, player, world->diagnostics);
     set_number(world, erm_keyed_property(ERM_COMMAND('O', 'W', 'I'), player, 0), !human);
     set_number(world, erm_keyed_property(ERM_COMMAND('O', 'W', 'G'), player, 0), human);
     set_number(world, erm_keyed_property(ERM_COMMAND('O', 'W', 'T'), player, 0), team);
@@ -91,13 +70,13 @@ static void read_player(const World *world, const YamlNode *node, bool *has_huma
 static void read_map(const World *world, const YamlNode *node)
 {
     static const char *const keys[] = {"size", "underground", NULL};
-    int32_t size = 0;
     if (!node || !yaml_tree_keys(node, keys, world->diagnostics))
         return;
-    if (read_number(world, node, "size", 1, 1024, &size))
+    int32_t size = yaml_field_integer(node, "size", 1, 1024, 0, world->diagnostics);
+    if (size)
         set_number(world, (ErmProperty){.code = ERM_COMMAND('U', 'N', 'X')}, size);
     set_number(world, (ErmProperty){ERM_COMMAND('U', 'N', 'X'), .position = 1},
-               read_switch(world, node, "underground", false));
+               yaml_field_boolean(node, "underground", false, world->diagnostics));
 }
 
 static void read_option(const World *world, const YamlNode *node)
@@ -161,16 +140,21 @@ static void read_world(const World *world, const YamlNode *root)
     if (!yaml_tree_keys(root, keys, world->diagnostics))
         return;
     int32_t *cells = erm_cells(world->model, ERM_STORE_STATE);
-    read_number(world, root, "day", 1, INT32_MAX / 2, &cells[ERM_STATE_DAY]);
-    read_number(world, root, "hero", 0, ERM_HERO_COUNT - 1, &cells[ERM_STATE_HERO]);
-    read_position(world, find_of_kind(world, root, "position", YAML_NODE_LIST), cells);
+    cells[ERM_STATE_DAY] =
+        yaml_field_integer(root, "day", 1, INT32_MAX / 2, cells[ERM_STATE_DAY], world->diagnostics);
+    cells[ERM_STATE_HERO] =
+        yaml_field_integer(root, "hero", 0, ERM_HERO_COUNT - 1, cells[ERM_STATE_HERO], world->diagnostics);
+    read_position(world, yaml_field(root, "position", YAML_NODE_LIST, world->diagnostics), cells);
     read_map(world, yaml_tree_find(root, "map"));
     bool has_human = false;
-    VECTOR_EACH (YamlNode *const, player, &find_of_kind(world, root, "players", YAML_NODE_LIST)->children)
+    VECTOR_EACH (YamlNode *const, player,
+                 &yaml_field(root, "players", YAML_NODE_LIST, world->diagnostics)->children)
         read_player(world, *player, &has_human);
-    VECTOR_EACH (YamlNode *const, option, &find_of_kind(world, root, "options", YAML_NODE_MAP)->children)
+    VECTOR_EACH (YamlNode *const, option,
+                 &yaml_field(root, "options", YAML_NODE_MAP, world->diagnostics)->children)
         read_option(world, *option);
-    VECTOR_EACH (YamlNode *const, property, &find_of_kind(world, root, "properties", YAML_NODE_MAP)->children)
+    VECTOR_EACH (YamlNode *const, property,
+                 &yaml_field(root, "properties", YAML_NODE_MAP, world->diagnostics)->children)
         read_property(world, *property);
     erm_give_turn(world->model, erm_state(world->model)->local_player);
 }

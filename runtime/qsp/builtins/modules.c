@@ -89,7 +89,7 @@ static QspModule *load_named(Model *model, Value name, bool is_library)
     vm_charge(model->vm, 100 + 4 * (uint64_t)value_string(name)->length);
     const char *path = path_join(scratch, opened ? path_folder(opened->path) : SLICE(""),
                                  qsp_to_utf8(scratch, qsp_trim(value_units(name))));
-    QspModule *module = qsp_load_module(model, qsp_normal_path(scratch, slice_of(path)), is_library);
+    QspModule *module = qsp_load_module(model, path_normal(scratch, slice_of(path)), is_library);
     heap_destroy(scratch);
     return module;
 }

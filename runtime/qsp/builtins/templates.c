@@ -89,7 +89,7 @@ static bool shape(Shaper *shaper, Units text)
             braces += (unit == '{') - (unit == '}' && braces);
             *shaper->out++ = unit;
             text = qsp_after(text, 1);
-            fits = !qsp_is_wide_blank(unit) || braces;
+            fits = !text_is_odd_blank(unit) || braces;
         }
         in_name = !qsp_is_delimiter(unit);
     }

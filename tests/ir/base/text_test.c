@@ -105,3 +105,27 @@ Test(text, suggests_only_near_names)
     suggestion_offer(&suggestion, SLICE("Turret"));
     cr_expect_str_eq(suggestion_text(heap, &suggestion), "; did you mean 'Turret'?");
 }
+
+Test(text, gives_the_spellings_of_a_path_one_key)
+{
+    const char *const cases[][3] = {{"Мод\\.\\Data//..\\ЁЖ.ERM", "Мод/ЁЖ.ERM", "мод/ёж.erm"},
+                                    {"../A/../../Ä/", "../../Ä", "../../ä"},
+                                    {"C:\\a\\..\\B", "C:/B", "c:/b"},
+                                    {"/a/..", "/", "/"},
+                                    {"\xCA\xF3Z", "\xCA\xF3Z", "\xCA\xF3z"},
+                                    {".", "", ""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        cr_expect_str_eq(path_normal(heap, slice_of(cases[i][0])).bytes, cases[i][1]);
+        cr_expect_str_eq(path_key(heap, slice_of(cases[i][0])).bytes, cases[i][2]);
+    }
+}
+
+Test(text, trims_odd_blanks_but_no_part_of_a_letter)
+{
+    cr_expect(slice_equal(text_trim(SLICE(" \u00A0\u3000a\u2009b\u202F \uFEFF")), SLICE("a\u2009b")));
+    cr_expect(slice_equal(text_trim(SLICE("à")), SLICE("à")));
+    cr_expect_eq(text_trim(SLICE("\u200B")).length, 0);
+    cr_expect_eq(text_odd_blank(SLICE("\xA0")), 0);
+    cr_expect_eq(text_odd_blank_in_bytes(SLICE("\xA0")), 1);
+    cr_expect_eq(text_odd_blank_in_bytes(SLICE("\xA1\xA1")), 2);
+}
