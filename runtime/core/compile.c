@@ -1,9 +1,8 @@
 /* From scripts to modules. */
 #include "ir/code/image.h"
 #include "ir/code/verify.h"
+#include "runtime/core/fingerprint.h"
 #include "runtime/core/objects.h"
-
-#include <inttypes.h>
 
 enum {
     HEAD_SIZE = 512
@@ -91,22 +90,7 @@ static void apply_settings(Compilation *compilation, const Dialect *dialect)
     }
 }
 
-/* Of the files that were read, and of the dialect's options that change what they mean, such as -D. */
-static uint64_t fingerprint_of(const Host *host, const Dialect *dialect)
-{
-    uint64_t fingerprint = host->fingerprint;
-    for (const Option *option = dialect->frontend->options; option && option->name; option++) {
-        if (option->use != OPTION_COMPILE || (option->value != OPTION_TEXT && option->value != OPTION_SWITCH))
-            continue;
-        const char *value;
-        for (uint32_t cursor = 0; (value = settings_next(host->settings, option->name, &cursor));)
-            fingerprint = fingerprint * 31 +
-                          (hash_bytes(option->name, strlen(option->name)) ^ hash_bytes(value, strlen(value)));
-    }
-    return fingerprint;
-}
-
-static void record_sections(const Compilation *compilation, uint64_t fingerprint)
+static void record_sections(const Compilation *compilation)
 {
     IrModule *module = compilation->module;
     if (compilation->engine)
@@ -118,7 +102,6 @@ static void record_sections(const Compilation *compilation, uint64_t fingerprint
         buffer_format(compilation->heap, &foreign, "%s\n", name->bytes);
     if (foreign.count)
         ir_set_section(module, SECTION_FOREIGN, buffer_slice(&foreign));
-    ir_set_section(module, SECTION_FINGERPRINT, slice_format(compilation->heap, "%016" PRIx64, fingerprint));
 }
 
 /* Adds an image to `module`, unless that is NULL or there was an error. */
@@ -129,7 +112,9 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmMod
     apply_settings(compilation, job->dialect);
     compilation->check_only = !module && !compilation->emit;
     compilation->module->names_locals = settings_find(host->settings, "observe") != NULL;
-    host->fingerprint = 0;
+    Fingerprinting fingerprinting;
+    if (module)
+        fingerprint_begin(&fingerprinting, compilation);
     job->dialect->frontend->compile(compilation);
     compilation_check_replaced(compilation, job->dialect->frontend);
 
@@ -141,7 +126,8 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmMod
         host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", job->program->name,
                     "this cannot be compiled: %s", fault);
     } else if (usable && module) {
-        record_sections(compilation, fingerprint_of(host, job->dialect));
+        record_sections(compilation);
+        fingerprint_end(&fingerprinting, job->dialect->frontend);
         Writer writer = {.heap = module->heap};
         ir_write_image(&writer, compilation->module);
         VECTOR_PUSH(module->heap, &module->images, buffer_slice(&writer.buffer));

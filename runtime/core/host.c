@@ -140,7 +140,7 @@ static ModvmStatus ask_for_file(const Host *host, const char *path, ModvmFile *f
 
 static FileStatus read_file(void *context, Heap *heap, const char *path, File *file)
 {
-    Host *host = context;
+    const Host *host = context;
     ModvmFile request = {.heap = heap,
                          .size_limit = host->limits.file_size,
                          .path = path,
@@ -151,8 +151,6 @@ static FileStatus read_file(void *context, Heap *heap, const char *path, File *f
         heap_exhaust(heap);
     switch (status) {
     case MODVM_OK:
-        if (request.status == FILE_READ)
-            host->fingerprint = host->fingerprint * 31 + hash_bytes(file->bytes.bytes, file->bytes.length);
         return request.status;
     case MODVM_NOT_FOUND:
         return FILE_MISSING;

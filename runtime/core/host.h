@@ -12,8 +12,7 @@ typedef struct Host {
     /* Scripts in memory, which are found before any file. */
     const ModvmScript *scripts;
     uint32_t script_count;
-    uint64_t fingerprint; /* of all that has been read */
-    bool hides_warnings;  /* they have been reported once */
+    bool hides_warnings; /* they have been reported once */
 } Host;
 
 typedef enum HostUse {

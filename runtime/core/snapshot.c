@@ -1,5 +1,6 @@
 /* The snapshot file: the program's IR, the VM, the runtime's work in hand, and each dialect's model. */
 #include "ir/code/image.h"
+#include "runtime/core/fingerprint.h"
 #include "runtime/core/runtime.h"
 
 static const Envelope snapshot_envelope = {"modvm\0ss", 1, "snapshot", "use another copy of it"};
@@ -141,6 +142,17 @@ static ModvmStatus refuse(const Host *host, const Loading *loading, const char *
     return host_refuse(&host->callbacks, MODVM_FAILED, "bad-snapshot", loading->path, "%s", why);
 }
 
+/* 0.1.0 did not choose an engine by the mod's files, so the same command may choose another now. */
+static void warn_of_engines(Runtime *runtime, const ModvmProgram *given)
+{
+    for (uint32_t i = 0; i < runtime->model_count && i < given->prepared.count; i++) {
+        const char *engine = runtime->models[i].prepared->engine;
+        if (engine && engine != given->prepared.items[i].engine)
+            model_warn(&runtime->models[i], "snapshot-engine",
+                       "this snapshot was taken with the engine '%s', and goes on with it", engine);
+    }
+}
+
 static ModvmStatus restore_vm(Host *host, void *context)
 {
     Loading *loading = context;
@@ -163,6 +175,7 @@ static ModvmStatus restore_vm(Host *host, void *context)
     vm_set_fuel(runtime->vm, fuel);
     ModvmStatus status = runtime_make_links(runtime, true);
     if (status == MODVM_OK) {
+        warn_of_engines(runtime, loading->program);
         runtime_keep(runtime, host);
         runtime->own_program = loading->own_program;
         *loading->vm = runtime;
@@ -181,11 +194,13 @@ static bool are_same_images(const Slices *a, const Slices *b)
 /* The same scripts may have been compiled otherwise, by another release or at another -O. */
 static bool choose_program(Host *host, Loading *loading, Heap *scratch)
 {
+    uint64_t fingerprint = read_word64(&loading->reader);
+    bool is_same = fingerprint == loading->program->fingerprint;
     Slices images = {0};
     for (uint32_t count = read_count(&loading->reader); count && !loading->reader.failed; count--)
         VECTOR_PUSH(scratch, &images, read_slice(&loading->reader));
     Slices expected = program_images(scratch, loading->program);
-    if (are_same_images(&images, &expected))
+    if (is_same && are_same_images(&images, &expected))
         return true;
     VECTOR_EACH (const Slice, image, &images)
         if (!read_verified_image(host, scratch, *image, loading->path))
@@ -194,10 +209,17 @@ static bool choose_program(Host *host, Loading *loading, Heap *scratch)
     if (!loading->own_program)
         return false;
     loading->own_program->program->optimise = loading->program->program->optimise;
-    if (images.count && loading->own_program->fingerprint == loading->program->fingerprint)
-        return true;
-    refuse(host, loading, "this snapshot is malformed");
-    return false;
+    const char *fault = NULL;
+    if (!images.count || loading->own_program->fingerprint != fingerprint)
+        fault = "this snapshot is malformed";
+    else if (!is_same &&
+             !fingerprint_is_released_form(scratch, loading->own_program->program, loading->program->program))
+        fault =
+            "this snapshot was taken with other scripts, or other compiling options; to carry a game over "
+            "changed scripts, export its store and import that";
+    if (fault)
+        refuse(host, loading, fault);
+    return !fault;
 }
 
 static ModvmStatus open_snapshot(Host *host, void *context)
@@ -214,11 +236,6 @@ static ModvmStatus open_snapshot(Host *host, void *context)
     const char *fault = envelope_open(reading.heap, &snapshot_envelope, file.bytes, &loading->reader);
     if (fault)
         return refuse(host, loading, fault);
-    if (read_word64(&loading->reader) != loading->program->fingerprint)
-        return refuse(
-            host, loading,
-            "this snapshot was taken with other scripts, or other compiling options; to carry a game over "
-            "changed scripts, export its store and import that");
     if (!choose_program(host, loading, reading.heap))
         return MODVM_FAILED;
     status = host_run(loading->given, HOST_RUNS, restore_vm, loading);
