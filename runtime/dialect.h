@@ -19,6 +19,7 @@ typedef struct Prepared {
     VECTOR(const Code *) codes; /* its modules, in the user's order */
     const char *engine;         /* one of the front end's, or NULL */
     const char *encoding;       /* --encoding when it was compiled, or NULL */
+    Map foreign;                /* the routines that were compiled as calls to the outside */
     const void *data;           /* the dialect's own */
 } Prepared;
 

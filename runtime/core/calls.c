@@ -171,7 +171,7 @@ Foreign *runtime_foreign(Runtime *runtime, Slice qualified_name)
 {
     Slice name = qualified_name;
     Model *model = runtime_model_for(runtime, &name);
-    if (model && prepared_is_foreign(model->prepared, name))
+    if (model && map_find(&model->prepared->foreign, name))
         return foreign_named(model, name);
     vm_fail(runtime->vm, "usage",
             "'%.*s' was not compiled as a call to the outside; compile it with the same --link or --bind",

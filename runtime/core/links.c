@@ -116,8 +116,10 @@ ModvmStatus runtime_make_links(Runtime *runtime, bool restored)
 {
     const char *setting;
     for (uint32_t cursor = 0; (setting = settings_next(runtime->host.settings, "link", &cursor));)
-        if (!make_link(runtime, setting))
-            return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "cannot link %s: %s", setting,
+        map_add(runtime->heap, &runtime->link_settings, slice_of(setting), NULL);
+    VECTOR_EACH (const MapEntry, link, &runtime->link_settings.entries)
+        if (!make_link(runtime, link->key.bytes))
+            return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "cannot link %s: %s", link->key.bytes,
                                   runtime->vm->error.items);
     for (uint32_t i = 0; restored && i < runtime->links.count; i++)
         runtime->links.items[i].seen = variable_get(&runtime->links.items[i].variable);

@@ -30,8 +30,6 @@ const char *frontend_engine(const Frontend *frontend, Slice name);
 IrModule *read_verified_image(const Host *host, Heap *heap, Slice image, const char *path);
 /* Makes a program in `heap`, or reports why not. */
 ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, bool optimise);
-/* Whether some module of the dialect was compiled with `name` as a call to the outside. */
-bool prepared_is_foreign(const Prepared *prepared, Slice name);
 
 /* As tools_unbound_links(); the names are made in the host's heap. */
 ModvmStatus find_unbound_links(Host *host, const Slices *images, Slices *names);

@@ -32,6 +32,11 @@ static const char *add_module(ModvmProgram *program, IrModule *module)
     if (fault)
         return fault;
     VECTOR_PUSH(program->heap, &prepared->codes, VECTOR_LAST(&program->program->codes));
+    Slice names = ir_section(module, SECTION_FOREIGN);
+    for (const char *end; (end = slice_find(names, SLICE("\n")));) {
+        map_add(program->heap, &prepared->foreign, slice_between(names.bytes, end), NULL);
+        names = slice_after(names, (size_t)(end - names.bytes) + 1);
+    }
     const char *const identifying[] = {SECTION_FINGERPRINT, SECTION_ENGINE};
     for (size_t i = 0; i < COUNT_OF(identifying); i++) {
         Slice data = ir_section(module, identifying[i]);
@@ -112,19 +117,6 @@ void modvm_program_free(ModvmProgram *program)
 {
     if (program)
         heap_destroy(program->heap);
-}
-
-bool prepared_is_foreign(const Prepared *prepared, Slice name)
-{
-    VECTOR_EACH (const Code *const, code, &prepared->codes) {
-        Slice names = ir_section((*code)->module, SECTION_FOREIGN);
-        for (const char *end; (end = slice_find(names, SLICE("\n")));) {
-            if (slice_equal(slice_between(names.bytes, end), name))
-                return true;
-            names = slice_after(names, (size_t)(end - names.bytes) + 1);
-        }
-    }
-    return false;
 }
 
 typedef struct Dumping {

@@ -110,9 +110,11 @@ struct ModvmVm {
     VECTOR(Variable) variables; /* by handle */
     VECTOR(Target) targets;     /* likewise */
     VECTOR(LinkedVariable) links;
+    Map link_settings;                    /* those that made the links: a snapshot's, then the host's */
     Map variable_handles, target_handles; /* the last one given for each name */
     Map foreigns;                         /* by qualified name */
     RecentForeign recent_foreigns[RECENT_FOREIGNS];
+    Map natives; /* by what they join and their signature */
     VECTOR(Finaliser) finalisers;
     Value numbers[16]; /* the arguments of a call by the host */
     Value result;      /* of the last call by the host, with the next two */

@@ -43,6 +43,21 @@ static void write_work(SnapshotWriter *writer, const Runtime *runtime)
     }
 }
 
+/* Last, and with no count, since 0.1.0 wrote none. */
+static void write_links(Writer *bytes, const Runtime *runtime)
+{
+    VECTOR_EACH (const MapEntry, link, &runtime->link_settings.entries)
+        write_slice(bytes, link->key);
+}
+
+static void read_links(Reader *bytes, Runtime *runtime)
+{
+    for (Slice left, right; !bytes->failed && reader_remaining(bytes);) {
+        const MapEntry *link = map_add(runtime->heap, &runtime->link_settings, read_slice(bytes), NULL);
+        reader_require(bytes, split_link(link->key.bytes, &left, &right));
+    }
+}
+
 typedef struct Saving {
     Runtime *runtime;
     ModvmSink sink;
@@ -65,6 +80,7 @@ static ModvmStatus write_snapshot(Host *host, void *context)
     for (uint32_t i = 0; i < runtime->model_count; i++)
         runtime->models[i].prepared->dialect->save(&runtime->models[i], &writer);
     write_work(&writer, runtime);
+    write_links(&writer.bytes, runtime);
     Slice file = envelope_end(&writer.bytes);
     return saving->sink(saving->user, file.bytes, file.length);
 }
@@ -153,6 +169,26 @@ static void warn_of_engines(Runtime *runtime, const ModvmProgram *given)
     }
 }
 
+/* A routine that the snapshot's program calls outside, and that neither a link nor the host's program
+ * accounts for, would now do nothing. */
+static ModvmStatus check_foreigns(const Host *host, const Loading *loading, Runtime *runtime)
+{
+    for (uint32_t i = 0; i < runtime->model_count && i < loading->program->prepared.count; i++) {
+        const Prepared *prepared = runtime->models[i].prepared;
+        VECTOR_EACH (const MapEntry, name, &prepared->foreign.entries) {
+            Slice whole =
+                slice_format(host->heap, "%s:%s", prepared->dialect->frontend->name, name->key.bytes);
+            if (!map_find(&loading->program->prepared.items[i].foreign, name->key) &&
+                !map_find(&runtime->foreigns, whole))
+                return host_refuse(&host->callbacks, MODVM_FAILED, "bad-snapshot", loading->path,
+                                   "this snapshot was taken with %s linked or bound; give the same --link "
+                                   "and --bind options again",
+                                   whole.bytes);
+        }
+    }
+    return MODVM_OK;
+}
+
 static ModvmStatus restore_vm(Host *host, void *context)
 {
     Loading *loading = context;
@@ -167,13 +203,16 @@ static ModvmStatus restore_vm(Host *host, void *context)
     for (uint32_t i = 0; !reader.bytes.failed && i < runtime->model_count; i++)
         runtime->models[i].prepared->dialect->load(&runtime->models[i], &reader);
     read_work(&reader, runtime);
-    if (!reader_require(&reader.bytes, reader_remaining(&reader.bytes) == 0))
+    read_links(&reader.bytes, runtime);
+    if (reader.bytes.failed)
         return refuse(host, loading, "this snapshot is malformed");
     snapshot_reader_finish(&reader);
     heap_destroy(reader.heap);
     runtime->vm->signal = SIGNAL_NONE;
     vm_set_fuel(runtime->vm, fuel);
     ModvmStatus status = runtime_make_links(runtime, true);
+    if (status == MODVM_OK && loading->own_program)
+        status = check_foreigns(host, loading, runtime);
     if (status == MODVM_OK) {
         warn_of_engines(runtime, loading->program);
         runtime_keep(runtime, host);

@@ -150,3 +150,32 @@ Test(embed_links, endless_calls_between_dialects_end_at_a_limit)
     EXPECT_TEXT(game_call(game, "qsp:Add", NUMBERS(1, 2)), "3");
     game_free(game);
 }
+
+Test(embed_links, a_loaded_run_goes_on_linked)
+{
+    Scratch scratch = scratch_begin();
+    scratch_write(&scratch, "a.erm", "ZVSE2\n!?FU(Earn);\n!!VRv1:+5;\n!!FU(Tax):P;\n!?FU(Tax);\n");
+    scratch_write(&scratch, "b.qsps", "# start\n---\n# tax\ngold -= 1\n---\n");
+    EXPECT_EXIT(MODVM(&scratch, "run", "a.erm", "b.qsps", "--link", "erm:v1=qsp:gold", "--link",
+                      "erm:Tax=qsp:tax", "--call", "erm:Earn", "--save", "game"),
+                0);
+    for (int gold = 8; gold <= 12; gold += 4) {
+        Outcome outcome = MODVM(&scratch, "run", "a.erm", "b.qsps", "--load", "game", "--call", "erm:Earn",
+                                "--save", "game", "--print", "erm:v1", "--print", "qsp:gold");
+        EXPECT_TEXT(outcome.out, slice_format(scratch.heap, "%d\n%d\n", gold, gold).bytes);
+    }
+    scratch_end(&scratch);
+}
+
+Test(embed_links, a_released_snapshot_asks_for_the_link_of_a_routine)
+{
+    Scratch scratch = scratch_begin();
+    Slice copy = slice_format(scratch.heap, "cp tests/formats/version1/core-linked/* '%s'", scratch.folder);
+    EXPECT_EXIT(scratch_shell(&scratch, ".", copy.bytes), 0);
+    Outcome outcome = scratch_shell(
+        &scratch, NULL,
+        "rm modvm.yaml; modvm run purse.erm market.qsps wager.wolf guard.bos --load idle.snapshot");
+    EXPECT_EXIT(outcome, 1);
+    EXPECT_HOLDS(outcome.err, "taken with erm:Haggle linked or bound");
+    scratch_end(&scratch);
+}
