@@ -17,9 +17,9 @@ typedef struct Native {
     ffi_type *types[MOST_NATIVE_PARAMETERS];
     uint32_t count;
     bool is_plain;          /* its signature is one of plain_signatures */
-    ModvmFunction function; /* of a binding, with its routine's name */
-    const char *name;
-    Runtime *runtime; /* of a closure, with its routine and room for a number as text */
+    ModvmFunction function; /* a binding's, or a closure's entry */
+    const char *name;       /* of a binding's routine */
+    Runtime *runtime;       /* of a closure, with its routine and room for a number as text */
     ModvmHandle routine;
     char digits[12];
 } Native;
@@ -85,12 +85,18 @@ static bool parse_signature(const char *signature, Native *native)
            ffi_prep_cif(&native->interface, FFI_DEFAULT_ABI, native->count, result, native->types) == FFI_OK;
 }
 
-static Native *new_native(Runtime *runtime, const char *signature)
+/* A host may ask on every frame, so each is made once. `subject` is a binding's Foreign or a closure's
+ * handle. */
+static Native *find_native(Runtime *runtime, uintptr_t subject, ModvmFunction function, const char *signature)
 {
-    Native *native = HEAP_NEW(runtime->heap, Native);
-    if (parse_signature(signature, native))
-        return native;
-    heap_free(runtime->heap, native, sizeof *native);
+    Native parsed = {0};
+    if (parse_signature(signature, &parsed)) {
+        const uint64_t key[] = {subject, (uintptr_t)function, hash_bytes(signature, strlen(signature))};
+        MapEntry *entry = map_add(runtime->heap, &runtime->natives, MAP_KEY(key), NULL);
+        if (!entry->pointer)
+            parse_signature(signature, entry->pointer = HEAP_NEW(runtime->heap, Native));
+        return entry->pointer;
+    }
     RUNTIME_REFUSE(runtime, MODVM_MISUSE,
                    "'%s' is not a signature: give v, i, f, d or s, then up to %d of i, f, d and s in "
                    "brackets, as in i(is)",
@@ -195,7 +201,7 @@ static ModvmStatus bind_function(Runtime *runtime, void *context)
     if (!foreign || !binding->function)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "%s",
                               foreign ? "the function is null" : runtime->vm->error.items);
-    Native *native = new_native(runtime, binding->signature);
+    Native *native = find_native(runtime, (uintptr_t)foreign, binding->function, binding->signature);
     if (!native)
         return MODVM_MISUSE;
     native->function = binding->function;
@@ -264,9 +270,12 @@ static ModvmStatus make_closure(Runtime *runtime, void *context)
     Binding *binding = context;
     if (binding->routine >= runtime->targets.count)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "%u is not a routine's handle", binding->routine);
-    Native *native = new_native(runtime, binding->signature);
+    Native *native = find_native(runtime, binding->routine, NULL, binding->signature);
     if (!native)
         return MODVM_MISUSE;
+    binding->function = native->function;
+    if (native->function)
+        return MODVM_OK;
     native->runtime = runtime;
     native->routine = binding->routine;
     VECTOR_RESERVE(runtime->heap, &runtime->finalisers, (size_t)runtime->finalisers.count + 1);
@@ -276,7 +285,8 @@ static ModvmStatus make_closure(Runtime *runtime, void *context)
         VECTOR_PUSH(runtime->heap, &runtime->finalisers, (Finaliser){ffi_closure_free, closure});
     if (!closure || ffi_prep_closure_loc(closure, &native->interface, run_closure, native, entry) != FFI_OK)
         return RUNTIME_REFUSE(runtime, MODVM_FAILED, "this system cannot make a C function at run time");
-    memcpy(&binding->function, &entry, sizeof entry);
+    memcpy(&native->function, &entry, sizeof entry);
+    binding->function = native->function;
     return MODVM_OK;
 }
 

@@ -174,3 +174,24 @@ Test(embed_native, the_command_line_binds_a_library_s_function)
     EXPECT_TEXT(outcome.out, "13\n");
     scratch_end(&scratch);
 }
+
+Test(embed_native, asking_again_takes_no_more_memory)
+{
+    const Sample *sample = &samples[SAMPLE_ERM];
+    Game *game = game_of(ARGUMENTS("max-memory", "1M", "bind", sample->outside), NULL,
+                         ARGUMENTS(sample->path, sample->text));
+    ModvmHandle add = game_routine(game, sample->add);
+    ModvmFunction first;
+    ModvmFunction again;
+    EXPECT_OK(game, modvm_function(game->vm, add, "i(ii)", &first));
+    bool same = true;
+    for (int i = 0; same && i < 20000; i++)
+        same = modvm_function(game->vm, add, "i(ii)", &again) == MODVM_OK && again == first &&
+               modvm_bind(game->vm, sample->outside, (ModvmFunction)subtract, "i(ii)") == MODVM_OK;
+    cr_assert(same, "%s", game_reported(game));
+    EXPECT_OK(game, modvm_function(game->vm, add, "d(ii)", &again));
+    cr_expect_eq(((double (*)(int32_t, int32_t))again)(40, 2), 42);
+    EXPECT_OK(game, modvm_function(game->vm, game_routine(game, sample->spin), "i(ii)", &again));
+    cr_expect(again != first);
+    game_free(game);
+}
