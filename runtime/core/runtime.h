@@ -222,7 +222,7 @@ bool value_to_host(Model *model, Value value, Buffer *texts, ModvmValue *result)
 ModvmStatus value_hand_out(Model *model, Value value, ModvmValue *result);
 bool value_from_host_slowly(Model *model, const ModvmValue *given, Value *value);
 
-/* A float becomes an integer, toward zero. May vm_fail(). */
+/* A float becomes an integer, toward zero, if that fits. May vm_fail(). */
 static inline bool value_from_host(Model *model, const ModvmValue *given, Value *value)
 {
     *value = integer_value(given->integer);

@@ -231,10 +231,17 @@ static void blank_variables(Model *model)
     heap_destroy(blanking.heap);
 }
 
-static ModvmValue value_of(const json_t *json)
+/* A real that is no 32-bit whole number goes as text, which only a variable that can hold it will take. */
+static ModvmValue value_of(const json_t *json, char *digits, size_t size)
 {
+    double real = json_real_value(json);
+    if (json_is_real(json) &&
+        (real != trunc(real) || real < INT32_MIN || real > INT32_MAX || (real == 0 && signbit(real)))) {
+        size_t length = json_dumpb(json, digits, size, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+        return (ModvmValue){.kind = MODVM_TEXT, .length = (uint32_t)length, .text = digits};
+    }
     if (json_is_real(json))
-        return (ModvmValue){.kind = MODVM_FLOAT, .real = (float)json_real_value(json)};
+        return modvm_integer((int32_t)real);
     if (json_is_integer(json))
         return modvm_integer((int32_t)json_integer_value(json));
     return (ModvmValue){
@@ -252,7 +259,8 @@ static ModvmStatus replace_variables(Runtime *runtime, void *variables)
         model_publish(model);
     }
     for (void *item = json_object_iter(variables); item; item = json_object_iter_next(variables, item)) {
-        ModvmValue value = value_of(json_object_iter_value(item));
+        char number[32];
+        ModvmValue value = value_of(json_object_iter_value(item), number, sizeof number);
         const char *digits = digits_of(json_object_iter_value(item));
         if (digits ? !write_bytes_named(runtime, json_object_iter_key(item), digits)
                    : !write_named(runtime, json_object_iter_key(item), &value))

@@ -213,6 +213,10 @@ bool value_from_host_slowly(Model *model, const ModvmValue *given, Value *value)
         *value = model_text_from_utf8(model, (Slice){given->text, given->length});
         return *value != NO_VALUE;
     }
+    if (given->kind == MODVM_FLOAT && !(given->real >= -0x1p31F && given->real < 0x1p31F)) {
+        *value = vm_fail(model->vm, "usage", "%g is beyond a 32-bit whole number", given->real);
+        return false;
+    }
     if (given->kind == MODVM_FLOAT)
         *value =
             integer_value(ir_evaluate(IR_FLOAT_TO_INTEGER, (const int32_t[]){float_to_bits(given->real)}));

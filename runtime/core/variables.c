@@ -160,8 +160,9 @@ static bool parse_float(Slice text, float *real)
     snprintf(plain + length, sizeof plain - length, "e%" PRId64, exponent - (decimals < 0 ? 0 : decimals));
     char *end;
     *real = strtof(plain, &end);
-    /* "inf" and "nan" take no exponent. */
-    return length && (*end == '\0' || (end == plain + length && !isfinite(*real))) && !strpbrk(plain, "xX.,");
+    /* "inf" and "nan" take no exponent, and digits that overflow are not a way to write "inf". */
+    return length && end == (isfinite(*real) ? plain + strlen(plain) : plain + length) &&
+           !strpbrk(plain, "xX.,");
 }
 
 static bool convert_number(Model *model, PlaceType type, ModvmValue given, Value *value)

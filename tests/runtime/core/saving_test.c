@@ -347,3 +347,25 @@ Test(embed_saving, a_bad_store_changes_nothing)
     EXPECT_TEXT(game_get(game, "cob:total"), "5");
     game_free(game);
 }
+
+Test(embed_saving, a_number_that_does_not_fit_is_not_imported_in_silence)
+{
+    const char *const cases[][3] = {{"erm:v1", "1e30", NULL},    {"erm:v1", "1.5", NULL},
+                                    {"erm:v1", "\"n/a\"", NULL}, {"erm:e1", "1e39", NULL},
+                                    {"erm:e1", "\"n/a\"", NULL}, {"erm:v1", "-16777217.0", "-16777217"},
+                                    {"erm:e1", "-2.5", "-2.5f"}, {"erm:z1", "1.5", "\"1.5\""}};
+    Game *game = game_of(NULL, NULL, ARGUMENTS("a.erm", "ZVSE2\n"));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Slice store = slice_format(
+            game->heap, "{\"format\": \"modvm store\", \"version\": 1, \"variables\": {\"%s\": %s}}",
+            cases[i][0], cases[i][1]);
+        EXPECT_OK(game, modvm_store_import(game->vm, &(ModvmScript){"store", store.bytes, store.length}));
+        if (cases[i][2])
+            EXPECT_TEXT(game_get(game, cases[i][0]), cases[i][2]);
+        else
+            EXPECT_HOLDS(game_reported(game), "is left out");
+    }
+    EXPECT_REFUSAL(game, modvm_set(game->vm, "erm:v1", &(ModvmValue){.kind = MODVM_FLOAT, .real = 1e30F}),
+                   MODVM_MISUSE, "beyond a 32-bit whole number");
+    game_free(game);
+}
