@@ -161,6 +161,10 @@ struct Dialect {
 /* Frames since the start. */
 uint64_t runtime_frame(const Runtime *runtime);
 
+/* A day, frame or key that the user asked for begins, within one request: it gets the default fuel anew. No
+ * script may be able to bring this about again and again. */
+void model_begin_turn(Model *model);
+
 /* Game text, exactly as given. The first shows a cut character as \xNN, and fails, naming --encoding, where
  * more bytes do not decode. */
 bool model_print(Model *model, Value text);

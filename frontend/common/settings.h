@@ -48,8 +48,11 @@ typedef struct Limits {
     uint64_t call_depth;     /* --max-call-depth */
     uint64_t memory;         /* --max-memory: of one VM */
     uint64_t compile_memory; /* --max-compile-memory: of one compilation or program */
-    uint64_t fuel;           /* --fuel */
+    uint64_t fuel;           /* --fuel, for the whole run; or FUEL_FOR_EACH_TURN */
 } Limits;
+
+/* With no --fuel, each request, frame and day has fuel of its own. */
+#define FUEL_FOR_EACH_TURN UINT64_MAX
 
 enum {
     /* A level may take 1 KiB of C stack, over all the functions that recurse for it. */

@@ -164,7 +164,10 @@ static RequestStatus request(Model *model, const char *verb, Slice argument)
         print_results(game);
         return REQUEST_ACCEPTED;
     }
-    return strcmp(verb, "settle") == 0 && game->tick < game->last_tick ? REQUEST_ACCEPTED : REQUEST_UNKNOWN;
+    if (strcmp(verb, "settle") != 0 || game->tick >= game->last_tick)
+        return REQUEST_UNKNOWN;
+    model_begin_turn(model);
+    return REQUEST_ACCEPTED;
 }
 
 static bool find_routine(Model *model, Slice name, Callee *callee)

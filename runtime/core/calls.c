@@ -65,6 +65,8 @@ static ModvmStatus call_routine(Runtime *runtime, void *context)
     ModvmStatus status = check_call(runtime, call);
     if (status != MODVM_OK)
         return status;
+    if (runtime->entries == 1)
+        runtime_begin_turn(runtime);
     const Target target = runtime->targets.items[call->routine];
     Value arguments[IR_MOST_PARAMETERS];
     arguments[0] = NO_VALUE;
@@ -89,6 +91,7 @@ static __attribute__((noinline)) ModvmStatus call_when_idle(Runtime *runtime, co
     Model *model = target->model;
     *runtime->escape = escape;
     runtime->entries = 1;
+    runtime_begin_turn(runtime);
     Task *task = model->prepared->dialect->begin_call(model, &target->callee, runtime->numbers, count);
     ModvmStatus status = run_call(runtime, model, task, 0);
     *runtime->escape = NULL;

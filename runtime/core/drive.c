@@ -159,10 +159,12 @@ static ModvmStatus issue_request(Model *model, const char *verb, Slice argument)
     return MODVM_FAILED;
 }
 
+/* Frames that only the scripts want share one turn's fuel, so that settling ends. */
 static bool wants_another_frame(Runtime *runtime)
 {
     if (runtime->sweep.kind == SWEEP_FRAMES && runtime->sweep.frames_left) {
         runtime->sweep.frames_left--;
+        runtime_begin_turn(runtime);
         return true;
     }
     for (uint32_t i = 0; runtime->sweep.kind == SWEEP_SETTLE && i < runtime->model_count; i++) {
@@ -260,6 +262,7 @@ static ModvmStatus run_sweep(Runtime *runtime, void *sweep)
     if (status != MODVM_OK)
         return status;
     runtime->sweep = *(Sweep *)sweep;
+    runtime_begin_turn(runtime);
     return drive(runtime, 0, MODVM_OK);
 }
 
@@ -293,6 +296,7 @@ static ModvmStatus run_request(Runtime *runtime, void *context)
         return status;
     status = MODVM_NOT_FOUND;
     runtime->vm->error.count = 0;
+    runtime_begin_turn(runtime);
     for (uint32_t i = 0; status == MODVM_NOT_FOUND && i < runtime->model_count; i++)
         if (!request->model || request->model == &runtime->models[i])
             status = issue_request(&runtime->models[i], request->verb, request->argument);

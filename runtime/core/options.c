@@ -148,8 +148,8 @@ const Option common_options[] = {
     {"world", 0, OPTION_RUN, OPTION_FILE, "FILE", "the game's state at the start, as YAML", NULL},
     {"seed", 0, OPTION_RUN, OPTION_TEXT, "N", "seed the random generator (0)", check_seed},
     {"start", 0, OPTION_RUN, OPTION_TEXT, "NAME", "the location or event to start in", NULL},
-    {"fuel", 0, OPTION_RUN, OPTION_TEXT, "N", "stop after this many commands; 0 is no limit (3G)",
-     check_fuel},
+    {"fuel", 0, OPTION_RUN, OPTION_TEXT, "N",
+     "stop after N commands in all; 0 is no limit (1500M for each frame or request)", check_fuel},
     {"max-memory", 0, OPTION_RUN, OPTION_TEXT, "SIZE", "the memory of one VM (1G)", check_size},
     {"max-call-depth", 0, OPTION_RUN, OPTION_TEXT, "N", "how deep calls may nest (10000)", check_call_depth},
     {"max-file-size", 0, OPTION_COMPILE, OPTION_TEXT, "SIZE", "the size of one file (256M)", check_size},
@@ -197,7 +197,7 @@ ModvmStatus tools_check_settings(const ModvmHost *host, Limits *limits)
                        .call_depth = 10000,
                        .memory = (uint64_t)1024 * MEBIBYTE,
                        .compile_memory = (uint64_t)2048 * MEBIBYTE,
-                       .fuel = UINT64_C(3000000000)};
+                       .fuel = FUEL_FOR_EACH_TURN};
     for (uint32_t i = 0; host && i < host->setting_count; i++) {
         const ModvmSetting *setting = &host->settings[i];
         if (!setting->name || !setting->value)

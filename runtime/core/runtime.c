@@ -67,7 +67,10 @@ Runtime *runtime_create(Host *host, const ModvmProgram *program, bool with_world
     runtime->program = program;
     Vm *vm = runtime->vm = vm_create(host->heap, program->program);
     vm->call_depth_limit = (uint32_t)host->limits.call_depth;
-    vm_set_fuel(vm, host->limits.fuel ? (int64_t)host->limits.fuel : INT64_MAX);
+    runtime->refuel_below = TURN_FUEL - TURN_FUEL_SLACK;
+    vm_set_fuel(vm, TURN_FUEL);
+    if (host->limits.fuel != FUEL_FOR_EACH_TURN)
+        modvm_set_fuel(runtime, host->limits.fuel ? (int64_t)host->limits.fuel : INT64_MAX);
     const char *seed_text = settings_find(host->settings, "seed");
     int64_t seed = 0;
     if (seed_text)
@@ -144,7 +147,13 @@ Model *runtime_model_for(const Runtime *runtime, Slice *name)
 
 void modvm_set_fuel(ModvmVm *vm, int64_t fuel)
 {
+    vm->refuel_below = INT64_MIN;
     vm_set_fuel(vm->vm, fuel);
+}
+
+void model_begin_turn(Model *model)
+{
+    runtime_begin_turn(model->runtime);
 }
 
 int64_t modvm_fuel(const ModvmVm *vm)

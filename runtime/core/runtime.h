@@ -98,6 +98,7 @@ struct ModvmVm {
     Model *models;             /* by group, which is starting order */
     uint32_t model_count;
     uint64_t frame;
+    int64_t refuel_below; /* INT64_MIN once the fuel is the user's to give */
 
     VECTOR(Activation) activations;
     Model *scheduling; /* whose request is in hand */
@@ -152,6 +153,20 @@ Model *runtime_model_for(const Runtime *runtime, Slice *name);
 static inline bool runtime_is_paused(const Runtime *runtime)
 {
     return runtime->activations.count || runtime->scheduling || runtime->sweep.kind != SWEEP_NONE;
+}
+
+enum {
+    /* An endless loop burns it in one to three seconds. */
+    TURN_FUEL = 1500000000,
+    /* A turn may start with so much less, which spares most of a host's calls the refuelling. */
+    TURN_FUEL_SLACK = TURN_FUEL / 128
+};
+
+/* A request, frame or day that the user asked for begins. */
+static inline void runtime_begin_turn(Runtime *runtime)
+{
+    if (UNLIKELY(vm_fuel(runtime->vm) < runtime->refuel_below))
+        vm_set_fuel(runtime->vm, TURN_FUEL);
 }
 
 /* Around a call of the host's code, which may use the interface, and may call scripts if `may_call`. */

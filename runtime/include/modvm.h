@@ -190,8 +190,9 @@ MODVM_API ModvmStatus modvm_advance(ModvmVm *vm, uint32_t frames);
 MODVM_API ModvmStatus modvm_resume(ModvmVm *vm);
 MODVM_API ModvmStatus modvm_cancel(ModvmVm *vm);
 
-/* Fuel counts source commands and the work of built-ins. It starts as the setting "fuel" (3G), and only
- * this refills it, so give a long-lived VM more on each frame. INT64_MAX is no limit. */
+/* Fuel counts source commands and the work of built-ins. By default each request, call and frame
+ * gets about 1500M anew. Once the setting "fuel" or this has given an amount, only this refills it. INT64_MAX
+ * is no limit. */
 MODVM_API void modvm_set_fuel(ModvmVm *vm, int64_t fuel);
 MODVM_API int64_t modvm_fuel(const ModvmVm *vm);
 /* Pauses the VM soon, or if it is idle, when it next runs. The one function that another thread or a signal

@@ -266,7 +266,8 @@ void session_refuel(Session *session)
         modvm_cancel(session->vm);
     session->paused = false;
     uint64_t fuel = session->invocation->limits.fuel;
-    modvm_set_fuel(session->vm, fuel == 0 || fuel > INT64_MAX ? INT64_MAX : (int64_t)fuel);
+    if (fuel != FUEL_FOR_EACH_TURN)
+        modvm_set_fuel(session->vm, fuel ? (int64_t)fuel : INT64_MAX);
 }
 
 ModvmStatus session_assign(Session *session, const char *assignment)

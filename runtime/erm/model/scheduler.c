@@ -207,6 +207,7 @@ static const ErmRoutine *next_of_days(Model *model)
                 return event;
         }
         *agenda = (ErmAgenda){.days = agenda->days - 1};
+        model_begin_turn(model);
         erm_give_turn(model, state->local_player);
     }
     return NULL;

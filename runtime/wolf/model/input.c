@@ -38,6 +38,7 @@ static void take_from_queue(WolfState *state)
     keys->unseen_for = 0;
     if ((uint32_t)keys->next >= state->presses.count)
         return;
+    model_begin_turn(state->model);
     WolfPress *press = &state->presses.items[keys->next];
     if (press->times > 1) {
         press->times--;
