@@ -99,14 +99,16 @@ struct Dialect {
     const Frontend *frontend;
     const Builtin *builtins; /* ended by one with no name */
     bool text_is_bytes;      /* its strings hold bytes in --encoding, and not UTF-16 */
-    bool first_call_starts;  /* `run` passes the first --call to "start" */
+    /* Optional, and ended by NULL: keys of its part of a world that may stand at the top level instead. */
+    const char *const *top_level_world_keys;
+    bool first_call_starts; /* `run` passes the first --call to "start" */
 
     /* Reads its modules' sections, and finds the variables and routines that it needs, checking their
      * kinds and sizes. Sets prepared->data, made in `heap`. Returns NULL, or what is wrong. */
     const char *(*prepare)(Heap *heap, Prepared *prepared);
-    /* Sets model->state, so that names resolve; runs no script. `world` is the world file or NULL, and
-     * goes when this returns; its faults go to `diagnostics`. Each dialect reads the top-level key of its
-     * own name, except that COB's keys are the top level's others. Keep it cheap: hosts make many VMs. */
+    /* Sets model->state, so that names resolve; runs no script. `world` is what the world file has
+     * under the dialect's name, or NULL, and goes when this returns; its faults go to `diagnostics`. Keep it
+     * cheap: hosts make many VMs. */
     void (*create)(Model *model, const YamlNode *world, Diagnostics *diagnostics);
 
     /* Verbs that every dialect may get, beside its own OPTION_REQUEST options:

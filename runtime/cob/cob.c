@@ -235,6 +235,7 @@ static Value end_call(Model *model, Task *task)
 const Dialect cob_dialect = {
     .frontend = &cob_frontend,
     .builtins = builtins,
+    .top_level_world_keys = cob_world_keys,
     .prepare = cob_prepare,
     .create = create,
     .request = request,

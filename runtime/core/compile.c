@@ -64,7 +64,7 @@ void tools_group(const ModvmHost *host, const Dialect *dialect, Grouping *groupi
 const char *frontend_engine(const Frontend *frontend, Slice name)
 {
     for (const char *const *engine = frontend->engines; engine && *engine; engine++)
-        if (slice_equal(slice_of(*engine), name))
+        if (slice_equal_caseless(slice_of(*engine), name))
             return *engine;
     return NULL;
 }

@@ -92,7 +92,7 @@ static LinkKind look_up_link(Runtime *runtime, const char *setting, Link *link)
     split_link(setting, &link->left_name, &link->right_name);
     bool right_is_routine = runtime_find_target(runtime, link->right_name, &link->target);
     bool left_is_variable = runtime_resolve(runtime, link->left_name, &link->left);
-    /* Any name is a variable in QSP, but two of one dialect are never joined. */
+    /* A dialect may take any name for a variable, but two of one dialect are never joined. */
     if (right_is_routine && link->left.model == link->target.model)
         return LINK_ROUTINES;
     if (left_is_variable && runtime_resolve(runtime, link->right_name, &link->right))

@@ -1,6 +1,8 @@
 /* The settings that the library itself reads, and the checking of all settings. */
 #include "ir/base/text.h"
-#include "runtime/core/host.h"
+#include "runtime/core/objects.h"
+
+#include <stdio.h>
 
 enum {
     MEBIBYTE = 1 << 20
@@ -67,16 +69,15 @@ static const char *check_encoding(const char *value)
 
 static const char *check_dialect(const char *value)
 {
-    return dialect_named(slice_of(value)) ? NULL : "erm, qsp, wolf or cob";
+    return dialect_named(slice_of(value)) ? NULL : "a dialect's name";
 }
 
 static const char *check_engine(const char *value)
 {
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
-        for (const char *const *engine = (*dialect)->frontend->engines; engine && *engine; engine++)
-            if (strcmp(*engine, value) == 0)
-                return NULL;
-    return "an engine's name, such as ta, spring, qsp5.7 or qsp5.9";
+        if (frontend_engine((*dialect)->frontend, slice_of(value)))
+            return NULL;
+    return "an engine's name";
 }
 
 static const char *check_emit(const char *value)
@@ -84,7 +85,28 @@ static const char *check_emit(const char *value)
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
         if ((*dialect)->frontend->emits && strcmp((*dialect)->frontend->emits, value) == 0)
             return NULL;
-    return "cob or qsp";
+    return "a format that a game loads";
+}
+
+static void add_choice(Choices *choices, const char *name)
+{
+    size_t used = strlen(choices->text);
+    if (name)
+        snprintf(choices->text + used, sizeof choices->text - used, "%s%s", used ? ", " : "; choose from ",
+                 name);
+}
+
+Choices option_choices(const char *option)
+{
+    Choices choices = {""};
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
+        const Frontend *frontend = (*dialect)->frontend;
+        add_choice(&choices, strcmp(option, "dialect") == 0 ? frontend->name : NULL);
+        add_choice(&choices, strcmp(option, "emit") == 0 ? frontend->emits : NULL);
+        for (const char *const *engine = frontend->engines; engine && *engine; engine++)
+            add_choice(&choices, strcmp(option, "engine") == 0 ? *engine : NULL);
+    }
+    return choices;
 }
 
 const Dialect *take_dialect(Slice *name)
@@ -116,12 +138,12 @@ static const char *check_link(const char *value)
 {
     Slice left;
     Slice right;
-    return split_link(value, &left, &right) ? NULL : "two qualified names, such as erm:v1=qsp:gold";
+    return split_link(value, &left, &right) ? NULL : "two qualified names, as in DIALECT:NAME=DIALECT:NAME";
 }
 
 static const char *check_qualified(const char *value)
 {
-    return is_qualified(slice_of(value)) ? NULL : "a qualified name, such as erm:FU(Greet)";
+    return is_qualified(slice_of(value)) ? NULL : "a qualified name, as in DIALECT:NAME";
 }
 
 const Option common_options[] = {
@@ -206,9 +228,11 @@ ModvmStatus tools_check_settings(const ModvmHost *host, Limits *limits)
         if (!option)
             return host_refuse(host, MODVM_MISUSE, "usage", NULL, "there is no setting '%s'", setting->name);
         const char *wanted = option->check ? option->check(setting->value) : NULL;
-        if (wanted)
-            return host_refuse(host, MODVM_MISUSE, "usage", NULL, "--%s needs %s, not '%s'", setting->name,
-                               wanted, setting->value);
+        if (wanted) {
+            Choices choices = option_choices(setting->name);
+            return host_refuse(host, MODVM_MISUSE, "usage", NULL, "--%s needs %s, not '%s'%s", setting->name,
+                               wanted, setting->value, choices.text);
+        }
         read_limit(setting, limits);
     }
     return MODVM_OK;

@@ -71,9 +71,10 @@ static ModvmStatus check_engines(const Host *host, const ModvmProgram *program)
     VECTOR_EACH (const Prepared, prepared, &program->prepared) {
         const char *wanted = prepared->engine;
         const char *name;
-        for (uint32_t cursor = 0; (name = settings_next(host->settings, "engine", &cursor));)
-            if (frontend_engine(prepared->dialect->frontend, slice_of(name)))
-                wanted = name;
+        for (uint32_t cursor = 0; (name = settings_next(host->settings, "engine", &cursor));) {
+            const char *engine = frontend_engine(prepared->dialect->frontend, slice_of(name));
+            wanted = engine ? engine : wanted;
+        }
         if (wanted && strcmp(wanted, prepared->engine) != 0)
             return host_refuse(&host->callbacks, MODVM_MISUSE, "usage", NULL,
                                "the module was compiled for the engine '%s'; build it again with --engine %s",

@@ -40,15 +40,12 @@ static bool create_models(Runtime *runtime, Host *host, bool with_world)
     const char *path = with_world ? settings_find(host->settings, "world") : NULL;
     Compilation *compilation = path ? host_begin_compilation(host, host->heap, NULL) : NULL;
     Diagnostics spare = {.heap = host->heap};
-    File file;
-    const YamlNode *world = NULL;
-    if (compilation && compilation_read(compilation, path, NO_POSITION, &file))
-        world = compilation_add_yaml(compilation, file);
-    if (world && !yaml_tree_expect(world, YAML_NODE_MAP, &compilation->diagnostics))
-        world = NULL;
-    for (uint32_t i = 0; i < runtime->model_count; i++)
-        runtime->models[i].prepared->dialect->create(&runtime->models[i], world,
-                                                     compilation ? &compilation->diagnostics : &spare);
+    const YamlNode *world = compilation ? world_read(compilation, path) : NULL;
+    for (uint32_t i = 0; i < runtime->model_count; i++) {
+        const Dialect *dialect = runtime->models[i].prepared->dialect;
+        dialect->create(&runtime->models[i], world ? world_part(compilation, world, dialect) : NULL,
+                        compilation ? &compilation->diagnostics : &spare);
+    }
     VECTOR_EACH (const Diagnostic, diagnostic, &spare.list)
         host_report(host, host->heap, NULL, diagnostic);
     if (!compilation)

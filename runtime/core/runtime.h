@@ -192,6 +192,13 @@ static inline void runtime_return_from_host(Runtime *runtime, HostVisit visit)
     vm->signal = vm->task && vm->task->status == TASK_KILLED ? SIGNAL_KILL : visit.signal;
 }
 
+/* world.c */
+
+/* Reports its faults in the compilation. Gives NULL if it is not YAML. */
+const YamlNode *world_read(Compilation *compilation, const char *path);
+/* What a dialect's create() is given. */
+const YamlNode *world_part(Compilation *compilation, const YamlNode *world, const Dialect *dialect);
+
 /* errors.c */
 
 #define RUNTIME_REFUSE(runtime, status, ...) \

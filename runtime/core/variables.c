@@ -16,12 +16,14 @@ static Model *model_of(Runtime *runtime, Slice *name)
     Slice rest = *name;
     const Dialect *dialect = take_dialect(&rest);
     Model *model = runtime_model_for(runtime, name);
-    if (!dialect)
-        vm_fail(runtime->vm, "unknown-name",
-                "'%.*s' must start with its dialect: erm:, qsp:, wolf: or cob:", SLICE_FORMAT(*name));
-    else if (!model)
+    if (!dialect) {
+        Choices choices = option_choices("dialect");
+        vm_fail(runtime->vm, "unknown-name", "'%.*s' must start with its dialect and a colon%s",
+                SLICE_FORMAT(*name), choices.text);
+    } else if (!model) {
         vm_fail(runtime->vm, "unknown-name", "'%.*s' needs a script of the dialect %s, and none is loaded",
                 SLICE_FORMAT(*name), dialect->frontend->name);
+    }
     return model;
 }
 

@@ -41,9 +41,8 @@ static const char *prepare(Heap *heap, Prepared *prepared)
 
 static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
 {
-    const YamlNode *own = yaml_tree_find(world, "qsp");
-    if (own)
-        diagnose(diagnostics, SEVERITY_ERROR, "qsp-world", own->position,
+    if (world)
+        diagnose(diagnostics, SEVERITY_ERROR, "qsp-world", world->position,
                  "a QSP game takes nothing from a world file; set its variables with --set");
     QspState *state = HEAP_NEW(model->heap, QspState);
     state->program = model->prepared->data;

@@ -224,16 +224,16 @@ static void read_unit(WorldReader *reader, const YamlNode *node)
         record.id++;
 }
 
+const char *const cob_world_keys[] = {"unit-limit", "game", "self",   "players",
+                                      "units",      "get",  "frames", NULL};
+
 void cob_read_world(Model *model, const YamlNode *root, Diagnostics *diagnostics)
 {
-    /* The last three belong to the other dialects. */
-    static const char *const keys[] = {"unit-limit", "game", "self", "players", "units", "get",
-                                       "frames",     "erm",  "qsp",  "wolf",    NULL};
     CobGame *game = model->state;
     WorldReader reader = {
         .game = game, .world = &game->world, .heap = model->heap, .diagnostics = diagnostics};
     if (root)
-        yaml_tree_keys(root, keys, diagnostics);
+        yaml_tree_keys(root, cob_world_keys, diagnostics);
     game->world.unit_limit = (uint32_t)yaml_field_integer(root, "unit-limit", 1, COB_LARGEST_UNIT_LIMIT,
                                                           DEFAULT_UNIT_LIMIT, diagnostics);
     game->last_tick = yaml_field_integer(root, "frames", 0, INT32_MAX, 0, diagnostics);

@@ -48,6 +48,7 @@ bool cob_store_value(Heap *heap, CobValues *values, int32_t index, int32_t value
 void cob_lay_out_world(Heap *heap, CobWorld *world);
 /* The record of an id from 1 to last_id; a new one is a live, finished unit. */
 CobRecord *cob_record_for(Heap *heap, CobWorld *world, uint32_t id);
+extern const char *const cob_world_keys[];
 /* Sets up the model's world and units. `root` may be NULL. */
 void cob_read_world(Model *model, const YamlNode *root, Diagnostics *diagnostics);
 

@@ -172,7 +172,6 @@ void erm_create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
     int32_t *flags = erm_cells(model, ERM_STORE_FLAGS);
     cells[ERM_STATE_DAY] = cells[ERM_STATE_LOCAL_HUMAN] = cells[ERM_STATE_HUMAN] = 1;
     flags[ERM_FLAG_COUNT - 2] = flags[ERM_FLAG_COUNT - 1] = 1;
-    const YamlNode *root = yaml_tree_find(world, "erm");
-    if (root)
-        read_world(&(World){model, diagnostics}, root);
+    if (world)
+        read_world(&(World){model, diagnostics}, world);
 }

@@ -21,10 +21,9 @@ static void read_system_value(WolfState *state, const YamlNode *node, Diagnostic
     }
 }
 
-void wolf_read_world(WolfState *state, const YamlNode *world, Diagnostics *diagnostics)
+void wolf_read_world(WolfState *state, const YamlNode *root, Diagnostics *diagnostics)
 {
     static const char *const keys[] = {"system", NULL};
-    const YamlNode *root = yaml_tree_find(world, "wolf");
     const YamlNode *system =
         root && yaml_tree_keys(root, keys, diagnostics) ? yaml_tree_find(root, "system") : NULL;
     if (system && yaml_tree_expect(system, YAML_NODE_MAP, diagnostics))
