@@ -54,6 +54,31 @@ static Source *add_source(Compilation *compilation, const char *path, Slice text
     return sources_add(compilation->module->heap, &compilation->module->sources, path, NULL, text);
 }
 
+/* What is set for this file, else --encoding. */
+static const char *encoding_of(const Compilation *compilation, const char *path)
+{
+    const char *encoding = compilation->encoding;
+    const char *value;
+    for (uint32_t cursor = 0; (value = settings_next(compilation->settings, "file-encoding", &cursor));) {
+        const char *equals = strchr(value, '=');
+        if (strcmp(equals + 1, path) == 0)
+            encoding = slice_copy(compilation->heap, slice_between(value, equals)).bytes;
+    }
+    return encoding;
+}
+
+static void warn_of_utf8(Compilation *compilation, File file, Position position)
+{
+    const char *encoding = encoding_of(compilation, file.path);
+    if (encoding && !text_take_mark(&file.bytes) &&
+        text_is_misread_utf8(compilation->heap, file.bytes, encoding))
+        diagnose(
+            &compilation->diagnostics, SEVERITY_WARNING, "text-looks-utf8", position,
+            "this file looks like UTF-8, but is read as %s, which garbles its text; save it as %s, or give "
+            "it 'encoding: UTF-8' under 'files' in modvm.yaml",
+            encoding, encoding);
+}
+
 Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked)
 {
     const char *declared = text_take_mark(&file.bytes);
@@ -66,8 +91,9 @@ Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked)
     if (marked)
         *marked = declared != NULL;
     Source *source = add_source(compilation, file.path, file.bytes);
-    if (!declared && compilation->encoding)
-        source->encoding = slice_copy(compilation->module->heap, slice_of(compilation->encoding)).bytes;
+    const char *encoding = encoding_of(compilation, file.path);
+    if (!declared && encoding)
+        source->encoding = slice_copy(compilation->module->heap, slice_of(encoding)).bytes;
     conflict_report(source, &compilation->diagnostics);
     return source;
 }
@@ -75,6 +101,7 @@ Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked)
 /* `fixed` says that --encoding has no say. */
 static Source *add_decoded(Compilation *compilation, File file, const char *encoding, bool fixed)
 {
+    const File whole = file;
     const char *declared = text_take_mark(&file.bytes);
     if (declared)
         encoding = declared;
@@ -82,6 +109,8 @@ static Source *add_decoded(Compilation *compilation, File file, const char *enco
     size_t decoded = text_convert(compilation->heap, &text, file.bytes, encoding, NULL);
     Source *source = add_source(compilation, file.path, buffer_slice(&text));
     VECTOR_FREE(compilation->heap, &text);
+    if (!fixed)
+        warn_of_utf8(compilation, whole, source->base);
     Slice rest = slice_after(file.bytes, decoded);
     if (rest.length == 0 || slice_equal(rest, SLICE("\x1A")))
         return source;
@@ -96,7 +125,7 @@ static Source *add_decoded(Compilation *compilation, File file, const char *enco
 Source *compilation_add_text(Compilation *compilation, File file, const char *encoding)
 {
     Source *source =
-        add_decoded(compilation, file, encoding ? encoding : compilation->encoding, encoding != NULL);
+        add_decoded(compilation, file, encoding ? encoding : encoding_of(compilation, file.path), encoding != NULL);
     if (source)
         conflict_report(source, &compilation->diagnostics);
     return source;

@@ -1,6 +1,7 @@
 #include "ir/base/text.h"
 
 #include <iconv.h>
+#include <stdio.h>
 #include <utf8proc.h>
 
 enum {
@@ -14,12 +15,50 @@ static bool is_open(iconv_t converter)
     return (intptr_t)converter != -1;
 }
 
+typedef char EncodingName[16];
+
+/* What Windows means by a name. Its Shift_JIS is CP932, where iconv's would make a backslash a yen sign. */
+static const char *iconv_name(const char *encoding, EncodingName room)
+{
+    static const char *const meanings[][2] = {{"shiftjis", "CP932"}, {"sjis", "CP932"},
+                                              {"mskanji", "CP932"},  {"65001", "UTF-8"},
+                                              {"20866", "KOI8-R"},   {"cp65001", "UTF-8"}};
+    if (!encoding)
+        return "UTF-8";
+    EncodingName plain = "";
+    size_t length = 0;
+    for (const char *at = encoding; *at && length < sizeof plain - 1; at++)
+        if (!strchr("-_ ", *at))
+            plain[length++] = ascii_lower(*at);
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        if (strcmp(plain, meanings[i][0]) == 0)
+            return meanings[i][1];
+    static const char *const prefixes[] = {"", "cp", "win", "windows"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        int64_t page;
+        Slice name = {plain, length};
+        if (slice_starts_with(name, slice_of(prefixes[i])) &&
+            slice_to_integer(slice_after(name, strlen(prefixes[i])), 437, 1258, &page)) {
+            snprintf(room, sizeof(EncodingName), "CP%d", (int)page);
+            return room;
+        }
+    }
+    return encoding;
+}
+
+static iconv_t open_converter(const char *from, const char *to)
+{
+    EncodingName source;
+    EncodingName target;
+    return iconv_open(iconv_name(to, target), iconv_name(from, source));
+}
+
 bool text_knows_encoding(const char *encoding)
 {
     /* A slash would bring in iconv's lossy //IGNORE and //TRANSLIT, and no name means the locale's. */
     if (!encoding[0] || strchr(encoding, '/'))
         return false;
-    iconv_t converter = iconv_open("UTF-8", encoding);
+    iconv_t converter = open_converter(encoding, NULL);
     return is_open(converter) && iconv_close(converter) == 0;
 }
 
@@ -30,7 +69,7 @@ size_t text_convert(Heap *heap, Buffer *output, Slice input, const char *from, c
     /* Before the converter is opened, since running out of memory would leak it. */
     size_t room = heap_array_size(heap, input.length + 2, GREATEST_GROWTH);
     VECTOR_RESERVE(heap, output, output->count + room);
-    iconv_t converter = iconv_open(to ? to : "UTF-8", from ? from : "UTF-8");
+    iconv_t converter = open_converter(from, to);
     if (!is_open(converter))
         return 0;
     char *source = (char *)input.bytes;
@@ -70,6 +109,22 @@ static size_t valid_length(Slice utf8)
     while (length < utf8.length && (size = next_character(slice_after(utf8, length), &character)) > 0)
         length += (size_t)size;
     return length;
+}
+
+bool text_is_misread_utf8(Heap *heap, Slice bytes, const char *encoding)
+{
+    Buffer decoded = {0};
+    size_t ascii = 0;
+    while (ascii < bytes.length && !(bytes.bytes[ascii] & 0x80))
+        ascii++;
+    bytes = slice_after(bytes, ascii);
+    if (!bytes.length || valid_length(bytes) < bytes.length)
+        return false;
+    bytes = slice_cut(bytes, 16);
+    text_convert(heap, &decoded, bytes, encoding, NULL);
+    bool differs = !slice_equal(buffer_slice(&decoded), bytes);
+    VECTOR_FREE(heap, &decoded);
+    return differs;
 }
 
 void text_show(Heap *heap, Buffer *output, Slice input, const char *encoding)

@@ -1,4 +1,5 @@
-/* Encodings, letter case and blanks. An encoding is a name that iconv knows; NULL means UTF-8. */
+/* Encodings, letter case and blanks. An encoding is a name that iconv knows, or a Windows code page's
+ * number; NULL means UTF-8. */
 #ifndef MODVM_IR_BASE_TEXT_H
 #define MODVM_IR_BASE_TEXT_H
 
@@ -12,6 +13,9 @@ size_t text_convert(Heap *heap, Buffer *output, Slice input, const char *from, c
 
 /* The encoding that a byte-order mark declares, or NULL. Takes the mark off `bytes`. */
 const char *text_take_mark(Slice *bytes);
+
+/* Whether the bytes are all valid UTF-8, and `encoding` would make other letters of them. */
+bool text_is_misread_utf8(Heap *heap, Slice bytes, const char *encoding);
 
 /* Appends `input` as UTF-8 for a person to read: a byte that does not decode is shown as \xNN. */
 void text_show(Heap *heap, Buffer *output, Slice input, const char *encoding);

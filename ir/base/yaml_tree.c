@@ -51,6 +51,16 @@ static const char *find_false_blank(Slice text, size_t end)
     return NULL;
 }
 
+/* A tab in the indent of the line that holds `offset`, or NULL. */
+static const char *find_indenting_tab(Slice text, size_t offset)
+{
+    while (offset && text.bytes[offset - 1] != '\n')
+        offset--;
+    while (offset < text.length && (text.bytes[offset] == ' ' || text.bytes[offset] == '-'))
+        offset++;
+    return offset < text.length && text.bytes[offset] == '\t' ? text.bytes + offset : NULL;
+}
+
 static bool next_event(Parse *parse)
 {
     yaml_event_delete(&parse->event);
@@ -62,9 +72,15 @@ static bool next_event(Parse *parse)
     Position position = parser->error == YAML_READER_ERROR
                             ? parse->source->base + (uint32_t)parser->problem_offset
                             : position_of(parse, parser->problem_mark);
+    Slice text = parse->source->text;
+    const char *tab = find_indenting_tab(text, position - parse->source->base);
+    if (tab && parser->error == YAML_SCANNER_ERROR) {
+        refuse(parse, parse->source->base + (uint32_t)(tab - text.bytes),
+               "this line is indented with a tab; YAML takes only spaces");
+        return false;
+    }
     diagnose(parse->diagnostics, SEVERITY_ERROR, "yaml-syntax", position, "not valid YAML: %s%s%s",
              parser->problem, parser->context ? " " : "", parser->context ? parser->context : "");
-    Slice text = parse->source->text;
     const char *blank = find_false_blank(text, position - parse->source->base + 1);
     if (blank)
         diagnose(parse->diagnostics, SEVERITY_NOTE, "yaml-syntax",

@@ -67,6 +67,15 @@ static const char *check_encoding(const char *value)
     return text_knows_encoding(value) ? NULL : "an encoding that iconv knows, such as CP1251, CP932 or GBK";
 }
 
+static const char *check_file_encoding(const char *value)
+{
+    char name[64];
+    size_t length = strcspn(value, "=");
+    snprintf(name, sizeof name, "%.*s", (int)length, value);
+    return value[length] && text_knows_encoding(name) ? NULL
+                                                      : "an encoding and a path, as in UTF-8=intro.txt";
+}
+
 static const char *check_dialect(const char *value)
 {
     return dialect_named(slice_of(value)) ? NULL : "a dialect's name";
@@ -152,6 +161,8 @@ const Option common_options[] = {
      check_engine},
     {"encoding", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "the encoding of text that declares none (UTF-8)",
      check_encoding},
+    {"file-encoding", 0, OPTION_COMPILE, OPTION_TEXT, "NAME=PATH", "the encoding of one file",
+     check_file_encoding},
     {"include", 'I', OPTION_COMPILE, OPTION_FOLDER, "FOLDER",
      "let scripts read this folder, and look for includes in it", NULL},
     {"emit", 0, OPTION_COMPILE, OPTION_TEXT, "FORMAT", "make the files that the game loads", check_emit},

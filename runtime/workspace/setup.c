@@ -33,6 +33,10 @@ static void add_options(Setups *setups, Setup *setup, const Arguments *options, 
     VECTOR_EACH (const ModvmSetting, option, options) {
         if (text_equal(option->name, "silence"))
             add_silence(heap, setup, option->value, files);
+        else if (text_equal(option->name, "encoding") && files->count)
+            VECTOR_EACH (const char *const, file, files)
+                arguments_add(heap, &setup->settings, "file-encoding",
+                              slice_format(heap, "%s=%s", option->value, *file).bytes);
         else
             VECTOR_PUSH(heap, &setup->settings, *option);
     }
@@ -94,7 +98,7 @@ static RuleUses match_rules(const Setups *setups, Heap *heap, const ProgramFiles
 static void warn_of_partial_use(const Setups *setups, const RuleUse *use, const ProgramFiles *program)
 {
     VECTOR_EACH (const ModvmSetting, option, &use->rule->options) {
-        if (text_equal(option->name, "silence"))
+        if (text_equal(option->name, "silence") || text_equal(option->name, "encoding"))
             continue;
         report_about(setups->report, MODVM_WARNING, "setting-partial", setups->mod->path,
                      "'%s' matches only some scripts of the program '%s', but '%s' applies to them all",

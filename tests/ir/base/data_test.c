@@ -99,6 +99,10 @@ Test(data, yaml_refuses_what_could_hide_or_multiply_data)
                                     {"a: 1\na: 2\n", "appears twice"},
                                     {"a: 1\n---\nb: 2\n", "second document"},
                                     {"a: [1\n", "not valid YAML"},
+                                    {"a:\n\tb: 1\n", "with a tab"},
+                                    {"a:\n  b: 1\n\tc: 2\n", "with a tab"},
+                                    {"a: |\n  b\n\tc\n", "with a tab"},
+                                    {"a:\n  -\t1\n", "with a tab"},
                                     {"[1]: 2\n", "a key must"},
                                     {deep, "limit of 64"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

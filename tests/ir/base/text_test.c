@@ -129,3 +129,23 @@ Test(text, trims_odd_blanks_but_no_part_of_a_letter)
     cr_expect_eq(text_odd_blank_in_bytes(SLICE("\xA0")), 1);
     cr_expect_eq(text_odd_blank_in_bytes(SLICE("\xA1\xA1")), 2);
 }
+
+Test(text, takes_the_names_of_encodings_as_windows_means_them)
+{
+    const char *const cases[][3] = {{"Shift_JIS", "\\~\x87\x40", "\\~①"},
+                                    {"sjis", "\\", "\\"},
+                                    {"932", "\\", "\\"},
+                                    {"1251", "\xEC", "м"},
+                                    {"win-1251", "\xEC", "м"},
+                                    {"Windows 1252", "\xEC", "ì"},
+                                    {"cp-866", "\xAC", "м"},
+                                    {"65001", "м", "м"},
+                                    {"936", "\xD6\xD0", "中"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Buffer text = {0};
+        cr_expect(text_knows_encoding(cases[i][0]), "%s", cases[i][0]);
+        text_convert(heap, &text, slice_of(cases[i][1]), cases[i][0], NULL);
+        cr_expect_str_eq(buffer_finish(heap, &text).bytes, cases[i][2]);
+    }
+    cr_expect_not(text_knows_encoding("1249"));
+}
