@@ -54,8 +54,7 @@ static Source *add_source(Compilation *compilation, const char *path, Slice text
     return sources_add(compilation->module->heap, &compilation->module->sources, path, NULL, text);
 }
 
-/* What is set for this file, else --encoding. */
-static const char *encoding_of(const Compilation *compilation, const char *path)
+const char *compilation_encoding(const Compilation *compilation, const char *path)
 {
     const char *encoding = compilation->encoding;
     const char *value;
@@ -69,7 +68,7 @@ static const char *encoding_of(const Compilation *compilation, const char *path)
 
 static void warn_of_utf8(Compilation *compilation, File file, Position position)
 {
-    const char *encoding = encoding_of(compilation, file.path);
+    const char *encoding = compilation_encoding(compilation, file.path);
     if (encoding && !text_take_mark(&file.bytes) &&
         text_is_misread_utf8(compilation->heap, file.bytes, encoding))
         diagnose(
@@ -91,7 +90,7 @@ Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked)
     if (marked)
         *marked = declared != NULL;
     Source *source = add_source(compilation, file.path, file.bytes);
-    const char *encoding = encoding_of(compilation, file.path);
+    const char *encoding = compilation_encoding(compilation, file.path);
     if (!declared && encoding)
         source->encoding = slice_copy(compilation->module->heap, slice_of(encoding)).bytes;
     conflict_report(source, &compilation->diagnostics);
@@ -125,7 +124,7 @@ static Source *add_decoded(Compilation *compilation, File file, const char *enco
 Source *compilation_add_text(Compilation *compilation, File file, const char *encoding)
 {
     Source *source =
-        add_decoded(compilation, file, encoding ? encoding : encoding_of(compilation, file.path), encoding != NULL);
+        add_decoded(compilation, file, encoding ? encoding : compilation_encoding(compilation, file.path), encoding != NULL);
     if (source)
         conflict_report(source, &compilation->diagnostics);
     return source;

@@ -124,6 +124,8 @@ FileStatus compilation_try_read(Compilation *compilation, const char *path, File
 void compilation_report_file(Compilation *compilation, const char *path, Position position,
                              FileStatus status);
 
+/* The encoding that is set for this file, else --encoding, else NULL. */
+const char *compilation_encoding(const Compilation *compilation, const char *path);
 /* Adds a file of a byte language as a source. Its text is as it was read, less a UTF-8 byte-order mark
  * (then `marked`, which may be NULL, is set) and a final 0x1A. UTF-16 is reported and gives NULL. */
 Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked);
