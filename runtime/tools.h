@@ -13,6 +13,13 @@ const Dialect *dialect_named(Slice name);
 extern const Option common_options[];
 /* A common option or some dialect's, or NULL. */
 const Option *option_named(const char *name);
+
+typedef struct Choices {
+    char text[256];
+} Choices;
+
+/* "; choose from a, b", for an option whose values come from the dialects; otherwise "". */
+Choices option_choices(const char *option);
 /* Checks every setting's name and value, and works out the limits. Reports, and gives MODVM_MISUSE. */
 ModvmStatus tools_check_settings(const ModvmHost *host, Limits *limits);
 

@@ -136,7 +136,8 @@ static bool take_option(Parser *parser, const Offer *offer, const char *value)
     const Option *option = offer->option;
     const char *wanted = option->check ? option->check(value) : NULL;
     if (wanted) {
-        display_error("--%s takes %s, not '%s'", option->name, wanted, value);
+        Choices choices = option_choices(option->name);
+        display_error("--%s takes %s, not '%s'%s", option->name, wanted, value, choices.text);
         return false;
     }
     if (option->value != OPTION_SWITCH && option->value != OPTION_TEXT && !allow_path(parser, option, value))

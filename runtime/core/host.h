@@ -50,12 +50,6 @@ Compilation *host_begin_compilation(Host *host, Heap *heap, const Dialect *diale
  * unless `strict`. */
 uint32_t host_report_compilation(const Host *host, Compilation *compilation, bool strict);
 
-typedef struct Choices {
-    char text[256];
-} Choices;
-
-/* "; choose from a, b", for an option whose values come from the dialects; otherwise "". */
-Choices option_choices(const char *option);
 /* Takes "dialect:" off a qualified name, or gives NULL. */
 const Dialect *take_dialect(Slice *name);
 /* Splits the value of a "link" setting into two qualified names. */

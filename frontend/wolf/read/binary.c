@@ -92,7 +92,8 @@ static bool decode_strings(WolfBinary *binary)
 {
     Compilation *compilation = binary->project->compilation;
     Heap *heap = compilation->heap;
-    const char *encoding = binary->utf8 ? "UTF-8" : compilation->encoding ? compilation->encoding : "CP932";
+    const char *given = compilation_encoding(compilation, binary->path);
+    const char *encoding = binary->utf8 ? "UTF-8" : given ? given : "CP932";
     Buffer joined = {0};
     Buffer decoded = {0};
     for (uint32_t i = 0; i < binary->strings.count; i++) {
