@@ -47,7 +47,8 @@ static const char *output_name(Compilation *compilation, const char *input_path)
     Slice name = cob_binary_name(compilation->heap, input_path);
     File old;
     if (compilation_read_replaced(compilation, name, &old) &&
-        slice_equal(path_key(compilation->heap, path_name(slice_of(old.path))), path_key(compilation->heap, name)))
+        slice_equal(path_key(compilation->heap, path_name(slice_of(old.path))),
+                    path_key(compilation->heap, name)))
         return path_name(slice_of(old.path)).bytes;
     return name.bytes;
 }

@@ -124,7 +124,8 @@ static Source *add_decoded(Compilation *compilation, File file, const char *enco
 Source *compilation_add_text(Compilation *compilation, File file, const char *encoding)
 {
     Source *source =
-        add_decoded(compilation, file, encoding ? encoding : compilation_encoding(compilation, file.path), encoding != NULL);
+        add_decoded(compilation, file, encoding ? encoding : compilation_encoding(compilation, file.path),
+                    encoding != NULL);
     if (source)
         conflict_report(source, &compilation->diagnostics);
     return source;

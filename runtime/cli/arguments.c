@@ -61,7 +61,7 @@ ExitStatus exit_status_of(ModvmStatus status)
 bool command_takes(const Command *command, const Option *option)
 {
     /* The commands that need these set them, or have their own option of that name. */
-    static const char *const internal[] = {"strict", "observe", "count",      "output", "output-file",
+    static const char *const internal[] = {"strict", "observe", "count",      "output",        "output-file",
                                            "emit",   "bind",    "keep-going", "file-encoding", NULL};
     /* They mean something to the compiler too, or do no harm there. */
     static const char *const shared[] = {"start", "link", "optimise", "max-memory", "max-call-depth", NULL};

@@ -1,5 +1,5 @@
-/* The files under version1/ are frozen: version1.sha256 lists them all, but for the pages that open them. A new
- * set adds its lines there. */
+/* The files under version1/ are frozen: version1.sha256 lists them all, but for the pages that open them. A
+ * new set adds its lines there. */
 #include "tests/support/command.h"
 
 Test(formats, no_stored_file_is_changed_added_or_lost_unnoticed)

@@ -67,7 +67,8 @@ static const Wire wires[] = {
 Test(formats, wire_numbers_are_as_released)
 {
     for (const Wire *wire = wires; wire < wires + COUNT_OF(wires); wire++)
-        cr_expect_eq(wire->is, wire->stored, "%s is %d, but is stored as %d", wire->name, wire->is, wire->stored);
+        cr_expect_eq(wire->is, wire->stored, "%s is %d, but is stored as %d", wire->name, wire->is,
+                     wire->stored);
 }
 
 Test(formats, values_are_written_as_released)
