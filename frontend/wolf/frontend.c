@@ -8,9 +8,24 @@ typedef struct Input {
     WolfFileKind kind;
 } Input;
 
+typedef struct Claim {
+    Heap *heap;
+    File head;
+    WolfFileKind kind;
+} Claim;
+
+static void classify_head(void *context)
+{
+    Claim *claim = context;
+    claim->kind = wolf_classify(claim->heap, claim->head.path, claim->head.bytes);
+}
+
 static bool claims(const char *path, Slice head)
 {
-    return wolf_classify(path, head).content != WOLF_NOT_OURS;
+    Claim claim = {.heap = heap_create(NULL, NULL, 0), .head = {.path = path, .bytes = head}};
+    bool classified = claim.heap && heap_protect(claim.heap, classify_head, &claim);
+    heap_destroy(claim.heap);
+    return classified && claim.kind.content != WOLF_NOT_OURS;
 }
 
 /* What a file is one form of. */
@@ -32,7 +47,7 @@ static void read_files(WolfProject *project)
         Input input;
         if (!compilation_read(compilation, listed->path, NO_POSITION, &input.file))
             continue;
-        input.kind = wolf_classify(listed->path, input.file.bytes);
+        input.kind = wolf_classify(project->heap, listed->path, input.file.bytes);
         VECTOR_PUSH(project->heap, &inputs, input);
         if (input.kind.binary)
             map_add(project->heap, &binaries, subject_of(project->heap, &input), NULL);

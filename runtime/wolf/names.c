@@ -65,10 +65,12 @@ static bool place_at(WolfState *state, int32_t number, int32_t event, Place *pla
     return address.region != WOLF_NOWHERE && (address.region != WOLF_CSELF || event != WOLF_NONE);
 }
 
-static bool resolve_operand(WolfState *state, int32_t number, Place *place)
+/* A script can reach the CSelf of an event that is not there, so an address can; a name for one is a slip. */
+static bool resolve_operand(WolfState *state, WolfCapture operand, Place *place)
 {
+    int32_t number = operand.value;
     WolfAddress address = wolf_address(number);
-    if (address.region == WOLF_EVENT_CSELF && wolf_event_with_id(state->game, address.owner) == WOLF_NONE &&
+    if (!operand.literal && address.region == WOLF_EVENT_CSELF && wolf_event_with_id(state->game, address.owner) == WOLF_NONE &&
         state->game->events.count > 1)
         return false;
     if (address.region == WOLF_CSELF && !state->clock.started && state->game->events.count > 1)
@@ -179,7 +181,7 @@ static bool resolve(Resolver *resolver)
 {
     const WolfCapture *got = resolver->matcher.captures;
     if (is(resolver, "$"))
-        return resolve_operand(resolver->state, got[0].value, resolver->place);
+        return resolve_operand(resolver->state, got[0], resolver->place);
     if (is(resolver, "{cdb|sdb|udb}[&:&:&]"))
         return resolve_cell(resolver);
     if (is(resolver, "xy[#:#:#]"))
@@ -195,13 +197,19 @@ static bool resolve(Resolver *resolver)
            place_at(resolver->state, WOLF_AT_CSELF + got[1].value, event, resolver->place);
 }
 
+static bool find_place(WolfState *state, Slice name, Place *place)
+{
+    Resolver resolver = {.state = state, .place = place};
+    wolf_matcher_start(state->model->heap, &resolver.matcher, name);
+    bool found = resolve(&resolver);
+    VECTOR_FREE(state->model->heap, &resolver.matcher.line.text);
+    VECTOR_FREE(state->model->heap, &resolver.matcher.line.origins);
+    return found;
+}
+
 bool wolf_resolve(Model *model, Slice name, Place *place)
 {
-    Resolver resolver = {.state = model->state, .place = place};
-    wolf_matcher_start(model->heap, &resolver.matcher, name);
-    bool found = resolve(&resolver);
-    VECTOR_FREE(model->heap, &resolver.matcher.line.text);
-    VECTOR_FREE(model->heap, &resolver.matcher.line.origins);
+    bool found = find_place(model->state, name, place);
     if (!found)
         vm_fail(model->vm, "unknown-name",
                 "WOLF has no variable '%.*s'; names look like V3, V1-0, S3, Sys8, CSelf10, EVENT.CSelf10, "
@@ -304,6 +312,27 @@ PRINTF_LIKE(3, 4) static void offer(Lister *lister, bool wanted, const char *for
     lister->visit(lister->context, NAME_VARIABLE, buffer_slice(&lister->name));
 }
 
+/* A name that the author chose may be another's too, or read as something else, or be a file's in no known
+ * encoding. So the name of an event or a map is used only if it leads back to a cell of its owner. */
+PRINTF_LIKE(3, 4) static bool leads_to(Lister *lister, const int32_t *cell, const char *format, ...)
+{
+    Vm *vm = lister->state->vm;
+    Buffer checked = {0};
+    Place place = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    lister->name.count = 0;
+    buffer_format_list(vm->heap, &lister->name, format, arguments);
+    va_end(arguments);
+    Slice name = buffer_slice(&lister->name);
+    bool leads = text_convert(vm->heap, &checked, name, NULL, NULL) == name.length &&
+                 find_place(lister->state, name, &place) && place.kind == PLACE_CELL &&
+                 vm->cells + place.index == cell;
+    value_release(vm->heap, place.key);
+    VECTOR_FREE(vm->heap, &checked);
+    return leads;
+}
+
 static bool holds_something(Value value)
 {
     return value_integer(value) || value_units(value).length;
@@ -315,22 +344,46 @@ static bool answers_to_its_name(WolfState *state, uint32_t index)
     return wolf_event_spelt_so(state, state->game->events.items[index].name) == (int32_t)index;
 }
 
+static bool holds_cself(WolfState *state, int32_t event, int32_t item)
+{
+    WolfAddress address = {WOLF_CSELF, 0, item};
+    return wolf_cself_is_text(item) ? holds_something(*wolf_slot_of(state, address, event))
+                                    : *wolf_cell_of(state, address, event) != 0;
+}
+
 static void list_cself(Lister *lister, int32_t index)
 {
     WolfState *state = lister->state;
     const WolfEvent *event = &state->game->events.items[index];
-    for (int32_t item = 0; item < WOLF_CSELF_COUNT; item++) {
-        WolfAddress address = {WOLF_CSELF, 0, item};
-        if (wolf_cself_is_text(item) ? !holds_something(*wolf_slot_of(state, address, index))
-                                     : !*wolf_cell_of(state, address, index))
+    const int32_t *first = wolf_cself_cell(state, index, 0);
+    int32_t item = 0;
+    while (item < WOLF_CSELF_COUNT && !holds_cself(state, index, item))
+        item++;
+    bool alone = state->game->events.count == 1;
+    bool by_name = item < WOLF_CSELF_COUNT && !alone &&
+                   leads_to(lister, first, "%.*s.CSelf0", (int)event->name.length, event->name.bytes);
+    bool by_id = item < WOLF_CSELF_COUNT && !alone && !by_name && leads_to(lister, first, "%d.CSelf0", event->id);
+    for (; item < WOLF_CSELF_COUNT; item++) {
+        if (!holds_cself(state, index, item))
             continue;
-        if (state->game->events.count == 1)
+        if (alone)
             offer(lister, true, "CSelf%d", item);
-        else if (answers_to_its_name(state, (uint32_t)index))
+        else if (by_name)
             offer(lister, true, "%.*s.CSelf%d", (int)event->name.length, event->name.bytes, item);
+        else if (by_id)
+            offer(lister, true, "%d.CSelf%d", event->id, item);
         else
-            offer(lister, event->id != WOLF_NONE, "%d.CSelf%d", event->id, item);
+            offer(lister, event->id != WOLF_NONE, "%d", WOLF_AT_EVENT_CSELF + event->id * WOLF_CSELF_COUNT + item);
     }
+}
+
+static void list_self(Lister *lister, const WolfMap *map, const WolfMapEvent *event, int32_t item)
+{
+    const WolfState *state = lister->state;
+    const int32_t *cell = state->vm->cells + state->program->selves.first + wolf_selves_of(map, event) + item;
+    if (*cell && (leads_to(lister, cell, "%.*s.Ev%d.Self%d", (int)map->name.length, map->name.bytes, event->id, item) ||
+                  leads_to(lister, cell, "%d.Ev%d.Self%d", map->id, event->id, item)))
+        lister->visit(lister->context, NAME_VARIABLE, buffer_slice(&lister->name));
 }
 
 static void list_selves(Lister *lister)
@@ -340,8 +393,7 @@ static void list_selves(Lister *lister)
         offer(lister, selves[item], "Self%d", item);
         VECTOR_EACH (const WolfMap, map, &lister->state->game->maps)
             VECTOR_EACH (const WolfMapEvent, event, &map->events)
-                offer(lister, selves[wolf_selves_of(map, event) + item], "%.*s.Ev%d.Self%d",
-                      (int)map->name.length, map->name.bytes, event->id, item);
+                list_self(lister, map, event, item);
     }
 }
 
@@ -354,8 +406,8 @@ static void offer_address(Lister *lister, bool wanted, int32_t number)
         offer(lister, wanted, "%c%d", address.region == WOLF_STRING ? 'S' : 'V', address.item);
     else if (address.region == WOLF_SYSTEM_NUMBER || address.region == WOLF_SYSTEM_STRING)
         offer(lister, true, "Sys%s%d", address.region == WOLF_SYSTEM_STRING ? "S" : "", address.item);
-    else if (address.region == WOLF_EVENT_SELF)
-        offer(lister, wanted, "Ev%d.Self%d", address.owner, address.item);
+    else if (address.region == WOLF_EVENT_SELF) /* of no event, unless this map has one with the id */
+        offer(lister, wanted && !wolf_cell_of(lister->state, address, WOLF_NONE), "Ev%d.Self%d", address.owner, address.item);
     else
         offer(lister, wanted && address.region == WOLF_EVENT_CSELF, "%d", number);
 }

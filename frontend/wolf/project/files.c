@@ -53,20 +53,23 @@ int32_t wolf_database_of(const char *path)
                                                          : WOLF_CHANGEABLE;
 }
 
+/* What the editor keeps under a name. */
+static WolfContent content_named(Slice stem)
+{
+    return CASELESS(stem, "CommonEvent")   ? WOLF_EVENTS
+           : is_database_name(stem)        ? WOLF_TYPES
+           : CASELESS(stem, "TileSetData") ? WOLF_TILESETS
+           : CASELESS(stem, "Game")        ? WOLF_SETTINGS
+                                           : WOLF_NOT_OURS;
+}
+
 static WolfContent classify_data(Slice path, Slice head)
 {
-    Slice stem = path_stem(path);
     bool plain = slice_starts_with(head, SLICE("\0W\0\0OL"));
-    WolfContent content = WOLF_NOT_OURS;
-    if (CASELESS(stem, "CommonEvent") || (plain && slice_starts_with(slice_after(head, 6), SLICE("\0FC"))) ||
-        (plain && slice_starts_with(slice_after(head, 6), SLICE("UFC"))))
+    WolfContent content = content_named(path_stem(path));
+    if (plain && (slice_starts_with(slice_after(head, 6), SLICE("\0FC")) ||
+                  slice_starts_with(slice_after(head, 6), SLICE("UFC"))))
         content = WOLF_EVENTS;
-    else if (is_database_name(stem))
-        content = WOLF_TYPES;
-    else if (CASELESS(stem, "TileSetData"))
-        content = WOLF_TILESETS;
-    else if (CASELESS(stem, "Game"))
-        content = WOLF_SETTINGS;
     if (plain || content == WOLF_NOT_OURS)
         return content;
     /* Other programs have files of these names. */
@@ -74,24 +77,24 @@ static WolfContent classify_data(Slice path, Slice head)
                                                                                          : WOLF_NOT_OURS;
 }
 
-/* The first line that has something on it, as far as a banner needs: UTF-16 loses its high bytes. */
-static Slice first_line(Slice head, char *space)
+/* The first line that is not blank, a rule or a comment; folded, and less its depth marks. */
+static Slice first_line(Heap *heap, Slice head, const char *encoding)
 {
-    const char *encoding = text_take_mark(&head);
-    bool wide = encoding && strcmp(encoding, "UTF-8") != 0;
-    size_t length = 0;
-    for (size_t i = 0; i < head.length && length < HEAD_SIZE; i++)
-        if (head.bytes[i] || !wide)
-            space[length++] = head.bytes[i];
-    space[length] = '\0';
-    Slice rest = {space, length};
-    for (Slice line; wolf_next_line(&rest, &line);)
-        if (text_trim(line).length && text_trim(line).bytes[0] != '-' && !slice_starts_with(line, SLICE("▼")))
-            return text_trim(line);
+    Buffer text = {0};
+    WolfFolded folded = {0};
+    text_convert(heap, &text, (Slice){head.bytes, head.length < HEAD_SIZE ? head.length : HEAD_SIZE}, encoding, NULL);
+    for (Slice rest = buffer_finish(heap, &text), line; wolf_next_line(&rest, &line);) {
+        line = wolf_fold_name(heap, &folded, line);
+        while (line.length && (line.bytes[0] == '|' || line.bytes[0] == ' '))
+            line = slice_after(line, 1);
+        if (line.length && line.bytes[0] != '-' && !slice_starts_with(line, SLICE("▼")) &&
+            !slice_equal(line, SLICE("■")))
+            return line;
+    }
     return SLICE("");
 }
 
-static WolfFileKind classify_text(Slice path, Slice head)
+static WolfContent content_starting(Slice line)
 {
     static const struct {
         const char *start;
@@ -107,16 +110,41 @@ static WolfFileKind classify_text(Slice path, Slice head)
                    {"TILESET_NAME=", WOLF_TILESETS},
                    {"[GAMESETTING_TEXT_OUTPUT]", WOLF_SETTINGS},
                    {WOLF_CODE_START, WOLF_PASTE}};
-    char space[HEAD_SIZE + 1];
-    Slice line = first_line(head, space);
     for (size_t i = 0; i < COUNT_OF(banners); i++)
         if (slice_starts_with(line, slice_of(banners[i].start)))
-            return (WolfFileKind){.content = banners[i].content};
-    return (WolfFileKind){.content = !ENDS(path, ".txt") || wolf_looks_like_command(line) ? WOLF_PASTE
-                                                                                          : WOLF_NOT_OURS};
+            return banners[i].content;
+    return wolf_looks_like_command(line) ? WOLF_PASTE : WOLF_NOT_OURS;
 }
 
-WolfFileKind wolf_classify(const char *file, Slice head)
+/* This tells only whose a file is. It is then decoded as any text is, or refused for its encoding. */
+static WolfContent classify_text(Heap *heap, Slice head)
+{
+    static const char *const unmarked[] = {"UTF-8", "CP932", "UTF-16LE"};
+    const char *marked = text_take_mark(&head);
+    if (marked)
+        return content_starting(first_line(heap, head, marked));
+    WolfContent content = WOLF_NOT_OURS;
+    for (size_t i = 0; i < COUNT_OF(unmarked) && content == WOLF_NOT_OURS; i++)
+        content = content_starting(first_line(heap, head, unmarked[i]));
+    return content;
+}
+
+static WolfFileKind classify_other(Heap *heap, Slice path, Slice head)
+{
+    WolfContent content = classify_text(heap, head);
+    if (content != WOLF_NOT_OURS)
+        return (WolfFileKind){.content = content};
+    /* An export that has lost even its first line must not be passed over. */
+    if (ENDS(path, ".Auto.txt"))
+        content = ENDS(path, ".mps.Auto.txt") ? WOLF_MAP : content_named(path_name(without_endings(path)));
+    if (ENDS(path, ".txt"))
+        return (WolfFileKind){.content = content};
+    bool packed = ENDS(path, ".wolf") && head.length && !text_take_mark(&head) &&
+                  memchr(head.bytes, 0, head.length < 64 ? head.length : 64);
+    return (WolfFileKind){packed ? WOLF_ENCRYPTED : WOLF_PASTE, packed};
+}
+
+WolfFileKind wolf_classify(Heap *heap, const char *file, Slice head)
 {
     Slice path = slice_of(file);
     WolfContent content;
@@ -130,12 +158,10 @@ WolfFileKind wolf_classify(const char *file, Slice head)
         content = head.length > 10 && slice_starts_with(slice_after(head, 10), SLICE("WOLFM")) ? WOLF_MAP
                   : CASELESS(path_name(path_folder(path)), "MapData") ? WOLF_ENCRYPTED
                                                                       : WOLF_NOT_OURS;
-    else if (ENDS(path, ".wolfx") ||
-             (head.length && memchr(head.bytes, 0, head.length < 64 ? head.length : 64) &&
-              ENDS(path, ".wolf") && !text_take_mark(&(Slice){head.bytes, head.length})))
+    else if (ENDS(path, ".wolfx"))
         content = WOLF_ENCRYPTED;
     else
-        return classify_text(path, head);
+        return classify_other(heap, path, head);
     return (WolfFileKind){content, true};
 }
 

@@ -294,6 +294,7 @@ static void list_pages(WolfProject *project, WolfMap *map)
 void wolf_project_finish(WolfProject *project)
 {
     WolfGame *game = &project->game;
+    wolf_check_tallies(project);
     sort_events(project);
     for (uint32_t i = 0; i < game->events.count; i++)
         name_event(project, i);

@@ -42,6 +42,7 @@ typedef struct WolfProject {
     Map event_names, folded_event_names; /* to an index; the highest id wins */
     Map map_names;                       /* in step with the game's maps */
     Map database_names;                  /* see schema.c */
+    Map tallies; /* see export.c */
     bool renamed[WOLF_MOST_TYPES];       /* a script may change the names of this changeable type's rows */
     WolfFolded folded;                   /* scratch */
 } WolfProject;
@@ -50,7 +51,7 @@ extern const Frontend wolf_frontend;
 
 /* ---- files.c ---- */
 
-WolfFileKind wolf_classify(const char *file, Slice head);
+WolfFileKind wolf_classify(Heap *heap, const char *file, Slice head);
 void wolf_group(Grouping *grouping);
 /* What a file's forms share: "a/DataBase" for a/DataBase.dat, a/DataBase.Auto.txt and a/DataBase/03.txt. */
 Slice wolf_subject_path(Slice path);
@@ -90,11 +91,13 @@ int32_t wolf_callee(WolfProject *project, const WolfEvent *caller, const WolfCom
 
 void wolf_read_binary(WolfProject *project, File file, WolfContent content);
 void wolf_read_export(WolfProject *project, const Source *source, WolfContent content);
+/* Reports each export that holds less than it says, once all of its files have been read. */
+void wolf_check_tallies(WolfProject *project);
 /* Reads event code up to its end mark, and leaves `text` after that. */
 void wolf_read_code(WolfProject *project, WolfScript *script, Slice *text);
 /* Reads the script's text: all of it, or with code, the lines whose code is of an unknown form. */
 void wolf_read_text(WolfProject *project, WolfScript *script);
-/* Whether a line starts as a command does. */
+/* Whether a folded line starts as a command does, and not as the heading of a readme. */
 bool wolf_looks_like_command(Slice line);
 
 #define WOLF_CODE_START "WoditorEvCOMMAND_START"

@@ -3,6 +3,7 @@
 
 #define TEXT_START "[COMMAND_TEXT_START]"
 #define TEXT_END "[COMMAND_TEXT_END]"
+#define MAP_END "[--MAP_END--]"
 
 bool wolf_export_next(WolfExport *export)
 {
@@ -11,6 +12,8 @@ bool wolf_export_next(WolfExport *export)
             return false;
         export->key = text_trim(export->line);
     } while (!export->key.length);
+    if (slice_starts_with(export->key, SLICE("<<<<<<< ")))
+        wolf_export_error(export, export->key.bytes, "this is the mark of a merge conflict; resolve it");
     const char *equals = memchr(export->key.bytes, '=', export->key.length);
     const char *end = export->line.bytes + export->line.length;
     export->value = slice_between(equals ? equals + 1 : end, end);
@@ -67,6 +70,16 @@ bool wolf_export_field(WolfExport *export, const WolfExportKey *keys, void *obje
         return true;
     }
     return false;
+}
+
+bool wolf_export_count(WolfExport *export, const char *key)
+{
+    if (!wolf_key_is(export, key))
+        return false;
+    export->tally->position = source_position(export->source, export->key.bytes);
+    export->tally->key = export->key;
+    export->tally->stated = wolf_export_number(export, 0, INT32_MAX);
+    return true;
 }
 
 void wolf_export_numbers(WolfExport *export, WolfNumbers *numbers)
@@ -129,6 +142,11 @@ static WolfScript *new_script(WolfExport *export)
                            source_position(export->source, export->key.bytes));
 }
 
+static bool has_commands(const WolfScript *script)
+{
+    return script->has_code || script->text.bytes;
+}
+
 static void read_events(WolfExport *export)
 {
     static const WolfExportKey keys[] = {
@@ -142,8 +160,12 @@ static void read_events(WolfExport *export)
     WolfEvent *event = NULL;
     while (wolf_export_next(export)) {
         bool is_name = wolf_key_is(export, "COMMON_NAME");
-        if (wolf_key_is(export, "COMMON_ID") || (is_name && (!event || event->name.bytes)))
+        if (wolf_key_is(export, "COMMON_ID") || (is_name && (!event || event->name.bytes))) {
             event = wolf_new_event(export->project, new_script(export));
+            export->tally->found++;
+        }
+        if (wolf_export_count(export, "COMMON_EVENT_NUM"))
+            continue;
         if (is_name) {
             event->name = export->value;
         } else if (event && wolf_key_is(export, "TRIGGER")) {
@@ -154,6 +176,7 @@ static void read_events(WolfExport *export)
             read_commands(export, event ? event->script : NULL);
         }
     }
+    export->tally->last_is_cut |= event && !has_commands(event->script);
 }
 
 enum {
@@ -164,6 +187,7 @@ typedef struct MapReader {
     WolfExport *export;
     WolfMap *map;
     WolfMapEvent *event;
+    int32_t stated_pages; /* of the event, or 0 */
     WolfPage *page;
     struct {
         int32_t use, address, value;
@@ -180,13 +204,13 @@ static void finish_page(MapReader *reader)
         wolf_add_page_condition(project, reader->page, reader->conditions[i].use,
                                 reader->conditions[i].address, reader->conditions[i].value);
     reader->page->route = wolf_add_route(project, reader->route);
-    *reader = (MapReader){.export = reader->export, .map = reader->map, .event = reader->event};
+    *reader = (MapReader){.export = reader->export, .map = reader->map, .event = reader->event, .stated_pages = reader->stated_pages};
 }
 
 static void start_page(MapReader *reader)
 {
     /* EVENT_PAGE comes once as a count, before the one that starts the first page. */
-    if (reader->page && !reader->page->script->text.bytes && !reader->page->script->has_code &&
+    if (reader->page && !has_commands(reader->page->script) &&
         reader->event->pages.count == 1 && reader->page->trigger == WOLF_NONE) {
         reader->event->pages.count = 0;
         reader->page = NULL;
@@ -262,6 +286,8 @@ static bool read_event_key(MapReader *reader)
         finish_page(reader);
         VECTOR_PUSH(export->project->heap, &reader->map->events, (WolfMapEvent){0});
         reader->event = &VECTOR_LAST(&reader->map->events);
+        reader->stated_pages = 0;
+        export->tally->found++;
     }
     if (!reader->event)
         return false;
@@ -269,9 +295,21 @@ static bool read_event_key(MapReader *reader)
         reader->event->name = export->value;
     else if (wolf_key_is(export, "EVENT_PAGE"))
         start_page(reader);
+    else if (wolf_key_is(export, "EVENT_PAGE_NUM"))
+        reader->stated_pages = wolf_export_number(export, 0, INT32_MAX);
     else
         return wolf_export_field(export, keys, reader->event);
     return true;
+}
+
+/* The editor counts an event's pages, and gives each its commands. A page written by hand needs none. */
+static bool ends_in_an_event(const MapReader *reader)
+{
+    if (!reader->page)
+        return reader->event != NULL;
+    if (reader->event->pages.count < (uint32_t)reader->stated_pages)
+        return true;
+    return !has_commands(reader->page->script) && (reader->stated_pages || reader->page->trigger == WOLF_NONE);
 }
 
 static void read_map(WolfExport *export)
@@ -282,12 +320,18 @@ static void read_map(WolfExport *export)
                                          {NULL, 0, 0, 0}};
     WolfMap *map = wolf_map_of_file(export->project, export->source->path);
     MapReader reader = {.export = export, .map = map};
+    bool from_editor = false;
+    bool tiles_end = false;
     while (wolf_export_next(export)) {
         uint32_t layer;
         if (wolf_key_indexes(export, "[MAPLAYER_", "_START]", WOLF_MOST_LAYERS + 1, &layer)) {
             map->layers++;
             wolf_export_numbers(export, &map->tiles);
-        } else if (read_event_key(&reader) || wolf_export_field(export, keys, map)) {
+        } else if (wolf_key_is(export, "MAPDATA_EXIST")) {
+            from_editor = true;
+        } else if (wolf_key_is(export, MAP_END)) {
+            tiles_end = true;
+        } else if (wolf_export_count(export, "EVENT_NUM") || read_event_key(&reader) || wolf_export_field(export, keys, map)) {
             continue;
         } else if (reader.page) {
             read_page_key(&reader);
@@ -295,6 +339,13 @@ static void read_map(WolfExport *export)
             read_commands(export, NULL);
         }
     }
+    export->tally->last_is_cut |= ends_in_an_event(&reader);
+    if (from_editor && !tiles_end)
+        wolf_export_error(export, export->source->text.bytes, "this map has no " MAP_END " line");
+    /* A map needs no events, but the editor's whole exports say how many they have. */
+    if (map->width && !export->tally->key.length &&
+        !(from_editor && slice_ends_with_caseless(slice_of(export->source->path), SLICE(".Auto.txt"))))
+        export->tally->stated = 0;
     finish_page(&reader);
     if (map->layers > WOLF_MOST_LAYERS ||
         map->tiles.count != (int64_t)map->width * map->height * map->layers) {
@@ -306,9 +357,35 @@ static void read_map(WolfExport *export)
     }
 }
 
+/* An export that states no number must hold at least one item. */
+static WolfTally *tally_of(WolfProject *project, const Source *source, WolfContent content)
+{
+    Slice subject = wolf_subject_path(slice_of(source->path));
+    Slice key = slice_format(project->heap, "%d %.*s", content, (int)subject.length, subject.bytes);
+    MapEntry *entry = map_add(project->heap, &project->tallies, key, NULL);
+    if (!entry->pointer)
+        entry->pointer = heap_copy(project->heap, &(WolfTally){.position = source->base, .stated = 1}, sizeof(WolfTally));
+    return entry->pointer;
+}
+
+void wolf_check_tallies(WolfProject *project)
+{
+    VECTOR_EACH (const MapEntry, entry, &project->tallies.entries) {
+        const WolfTally *tally = entry->pointer;
+        int32_t whole = tally->found - tally->last_is_cut;
+        if (tally->key.length && whole < tally->stated)
+            wolf_report(project, SEVERITY_ERROR, "wolf-export", tally->position,
+                        "%.*s is %d, but the export holds %d in full: it is cut short or has lost a part; export it "
+"again, or correct this number", SLICE_FORMAT(tally->key), tally->stated, whole);
+        else if (tally->found < tally->stated)
+            wolf_report(project, SEVERITY_ERROR, "wolf-export", tally->position,
+                        "this export is empty or cut short; export it again");
+    }
+}
+
 void wolf_read_export(WolfProject *project, const Source *source, WolfContent content)
 {
-    WolfExport export = {.project = project, .source = source, .rest = source->text};
+    WolfExport export = {.project = project, .source = source, .tally = tally_of(project, source, content), .rest = source->text};
     if (content == WOLF_EVENTS)
         read_events(&export);
     else if (content == WOLF_MAP)

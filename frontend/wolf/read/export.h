@@ -4,9 +4,18 @@
 
 #include "frontend/wolf/project/project.h"
 
+/* The events, types or tilesets of one export, which may be split over many files. */
+typedef struct WolfTally {
+    Position position; /* of the key that says how many there are, else of the export's start */
+    Slice key;         /* empty where there is none */
+    int32_t stated, found;
+    bool last_is_cut;  /* some file ends in the middle of one */
+} WolfTally;
+
 typedef struct WolfExport {
     WolfProject *project;
     const Source *source;
+    WolfTally *tally;
     Slice rest;
     Slice line, key, value; /* a line with no '=' is all key */
 } WolfExport;
@@ -37,6 +46,8 @@ typedef struct WolfExportKey {
 
 /* Returns whether the line has one of the keys. */
 bool wolf_export_field(WolfExport *export, const WolfExportKey *keys, void *object);
+/* If the line has this key, takes its number as how many items the export holds. */
+bool wolf_export_count(WolfExport *export, const char *key);
 /* Appends the numbers on the following lines, up to the next mark. */
 void wolf_export_numbers(WolfExport *export, WolfNumbers *numbers);
 

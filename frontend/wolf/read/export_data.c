@@ -138,6 +138,7 @@ void wolf_export_types(WolfExport *export)
     project->game.databases[database].loaded = true;
     WolfType *type = NULL;
     bool counted = false;
+    bool lacks_rows = false;
     while (wolf_export_next(export)) {
         if (wolf_key_is(export, "TYPE_ID")) {
             type = wolf_type_numbered(project, database, wolf_export_number(export, 0, WOLF_MOST_TYPES - 1));
@@ -147,7 +148,9 @@ void wolf_export_types(WolfExport *export)
                                   wolf_database_noun(database));
             *type = (WolfType){.declared = true};
             counted = false;
-        } else if (!type || wolf_export_field(export, keys, type)) {
+            lacks_rows = true;
+            export->tally->found++;
+        } else if (wolf_export_count(export, "TYPE_NUM") || !type || wolf_export_field(export, keys, type)) {
             continue;
         } else if (wolf_key_is(export, "TYPENAME")) {
             type->name = export->value;
@@ -160,10 +163,12 @@ void wolf_export_types(WolfExport *export)
             counted = true;
         } else if (wolf_key_is(export, "<<--CSV_START-->>")) {
             read_rows(export, type);
+            lacks_rows = false;
         } else {
             read_field_key(export, type, counted);
         }
     }
+    export->tally->last_is_cut |= lacks_rows;
 }
 
 void wolf_export_tilesets(WolfExport *export)
@@ -176,14 +181,16 @@ void wolf_export_tilesets(WolfExport *export)
         if (wolf_key_is(export, "TILESET_NAME")) {
             VECTOR_PUSH(export->project->heap, &game->tilesets, (WolfTileset){.automatic_count = 32});
             tileset = &VECTOR_LAST(&game->tilesets);
+            export->tally->found++;
         } else if (tileset && wolf_key_is(export, "[--PASSAGE_FLAG_START--]")) {
             wolf_export_numbers(export, &tileset->passage);
         } else if (tileset && wolf_key_is(export, "[--TAG_START--]")) {
             wolf_export_numbers(export, &tileset->tags);
-        } else if (tileset) {
+        } else if (!wolf_export_count(export, "TILESET_NUM") && tileset) {
             wolf_export_field(export, keys, tileset);
         }
     }
+    export->tally->last_is_cut |= tileset && !tileset->tags.count;
 }
 
 void wolf_export_settings(WolfExport *export)
@@ -200,7 +207,12 @@ void wolf_export_settings(WolfExport *export)
         {"GAME_LANGUAGE", offsetof(WolfSettings, language), ANY_NUMBER},
         {NULL, 0, 0, 0}};
     WolfSettings *settings = &export->project->game.settings;
+    bool whole = false;
+    bool from_editor = false;
     while (wolf_export_next(export)) {
+        /* Nothing counts the settings. The editor's start with the one key, and the other is the last that matters. */
+        from_editor |= wolf_key_is(export, "PRO_FLAG");
+        whole |= from_editor ? wolf_key_is(export, "GAME_LANGUAGE") : export->value.length > 0;
         uint32_t speed;
         if (wolf_key_indexes(export, "PLAYER_SPEED_", "", WOLF_SPEEDS, &speed))
             settings->hero_speeds[speed] = wolf_export_number(export, ANY_NUMBER);
@@ -209,4 +221,5 @@ void wolf_export_settings(WolfExport *export)
         else
             wolf_export_field(export, keys, settings);
     }
+    export->tally->found += whole;
 }

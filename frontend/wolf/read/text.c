@@ -280,13 +280,9 @@ static const Head *find_head(Slice text)
 
 bool wolf_looks_like_command(Slice line)
 {
-    static const char *const starts[] = {"■変数操作",       "■文章:",      "■文章：",        "■条件分岐(",
-                                         "■文字列操作",     "■DB読込",     "■DB書込",        "■可変DB書込",
-                                         "■回数付きループ", "■ループ開始", "■イベントの挿入"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (slice_starts_with(line, slice_of(starts[i])))
-            return true;
-    return false;
+    const Head *head = line.length >= 3 ? find_head(line) : NULL;
+    return head && (head->code == WOLF_REPEAT || head->code == WOLF_LABEL || head->code == WOLF_JUMP ||
+                    strlen(head->text) == line.length || memchr(line.bytes, ':', line.length));
 }
 
 static void report_unknown_head(WolfLine *line, Slice text)
