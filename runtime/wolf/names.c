@@ -70,8 +70,8 @@ static bool resolve_operand(WolfState *state, WolfCapture operand, Place *place)
 {
     int32_t number = operand.value;
     WolfAddress address = wolf_address(number);
-    if (!operand.literal && address.region == WOLF_EVENT_CSELF && wolf_event_with_id(state->game, address.owner) == WOLF_NONE &&
-        state->game->events.count > 1)
+    if (!operand.literal && address.region == WOLF_EVENT_CSELF &&
+        wolf_event_with_id(state->game, address.owner) == WOLF_NONE && state->game->events.count > 1)
         return false;
     if (address.region == WOLF_CSELF && !state->clock.started && state->game->events.count > 1)
         return other_place(place, OF_SUBJECT, wolf_address_is_text(address), number, 0, 0);
@@ -362,7 +362,8 @@ static void list_cself(Lister *lister, int32_t index)
     bool alone = state->game->events.count == 1;
     bool by_name = item < WOLF_CSELF_COUNT && !alone &&
                    leads_to(lister, first, "%.*s.CSelf0", (int)event->name.length, event->name.bytes);
-    bool by_id = item < WOLF_CSELF_COUNT && !alone && !by_name && leads_to(lister, first, "%d.CSelf0", event->id);
+    bool by_id =
+        item < WOLF_CSELF_COUNT && !alone && !by_name && leads_to(lister, first, "%d.CSelf0", event->id);
     for (; item < WOLF_CSELF_COUNT; item++) {
         if (!holds_cself(state, index, item))
             continue;
@@ -373,7 +374,8 @@ static void list_cself(Lister *lister, int32_t index)
         else if (by_id)
             offer(lister, true, "%d.CSelf%d", event->id, item);
         else
-            offer(lister, event->id != WOLF_NONE, "%d", WOLF_AT_EVENT_CSELF + event->id * WOLF_CSELF_COUNT + item);
+            offer(lister, event->id != WOLF_NONE, "%d",
+                  WOLF_AT_EVENT_CSELF + event->id * WOLF_CSELF_COUNT + item);
     }
 }
 
@@ -381,7 +383,8 @@ static void list_self(Lister *lister, const WolfMap *map, const WolfMapEvent *ev
 {
     const WolfState *state = lister->state;
     const int32_t *cell = state->vm->cells + state->program->selves.first + wolf_selves_of(map, event) + item;
-    if (*cell && (leads_to(lister, cell, "%.*s.Ev%d.Self%d", (int)map->name.length, map->name.bytes, event->id, item) ||
+    if (*cell && (leads_to(lister, cell, "%.*s.Ev%d.Self%d", (int)map->name.length, map->name.bytes,
+                           event->id, item) ||
                   leads_to(lister, cell, "%d.Ev%d.Self%d", map->id, event->id, item)))
         lister->visit(lister->context, NAME_VARIABLE, buffer_slice(&lister->name));
 }
@@ -407,7 +410,8 @@ static void offer_address(Lister *lister, bool wanted, int32_t number)
     else if (address.region == WOLF_SYSTEM_NUMBER || address.region == WOLF_SYSTEM_STRING)
         offer(lister, true, "Sys%s%d", address.region == WOLF_SYSTEM_STRING ? "S" : "", address.item);
     else if (address.region == WOLF_EVENT_SELF) /* of no event, unless this map has one with the id */
-        offer(lister, wanted && !wolf_cell_of(lister->state, address, WOLF_NONE), "Ev%d.Self%d", address.owner, address.item);
+        offer(lister, wanted && !wolf_cell_of(lister->state, address, WOLF_NONE), "Ev%d.Self%d",
+              address.owner, address.item);
     else
         offer(lister, wanted && address.region == WOLF_EVENT_CSELF, "%d", number);
 }

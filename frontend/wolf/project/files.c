@@ -82,7 +82,8 @@ static Slice first_line(Heap *heap, Slice head, const char *encoding)
 {
     Buffer text = {0};
     WolfFolded folded = {0};
-    text_convert(heap, &text, (Slice){head.bytes, head.length < HEAD_SIZE ? head.length : HEAD_SIZE}, encoding, NULL);
+    text_convert(heap, &text, (Slice){head.bytes, head.length < HEAD_SIZE ? head.length : HEAD_SIZE},
+                 encoding, NULL);
     for (Slice rest = buffer_finish(heap, &text), line; wolf_next_line(&rest, &line);) {
         line = wolf_fold_name(heap, &folded, line);
         while (line.length && (line.bytes[0] == '|' || line.bytes[0] == ' '))

@@ -42,7 +42,7 @@ typedef struct WolfProject {
     Map event_names, folded_event_names; /* to an index; the highest id wins */
     Map map_names;                       /* in step with the game's maps */
     Map database_names;                  /* see schema.c */
-    Map tallies; /* see export.c */
+    Map tallies;                         /* see export.c */
     bool renamed[WOLF_MOST_TYPES];       /* a script may change the names of this changeable type's rows */
     WolfFolded folded;                   /* scratch */
 } WolfProject;

@@ -204,14 +204,17 @@ static void finish_page(MapReader *reader)
         wolf_add_page_condition(project, reader->page, reader->conditions[i].use,
                                 reader->conditions[i].address, reader->conditions[i].value);
     reader->page->route = wolf_add_route(project, reader->route);
-    *reader = (MapReader){.export = reader->export, .map = reader->map, .event = reader->event, .stated_pages = reader->stated_pages};
+    *reader = (MapReader){.export = reader->export,
+                          .map = reader->map,
+                          .event = reader->event,
+                          .stated_pages = reader->stated_pages};
 }
 
 static void start_page(MapReader *reader)
 {
     /* EVENT_PAGE comes once as a count, before the one that starts the first page. */
-    if (reader->page && !has_commands(reader->page->script) &&
-        reader->event->pages.count == 1 && reader->page->trigger == WOLF_NONE) {
+    if (reader->page && !has_commands(reader->page->script) && reader->event->pages.count == 1 &&
+        reader->page->trigger == WOLF_NONE) {
         reader->event->pages.count = 0;
         reader->page = NULL;
     }
@@ -309,7 +312,8 @@ static bool ends_in_an_event(const MapReader *reader)
         return reader->event != NULL;
     if (reader->event->pages.count < (uint32_t)reader->stated_pages)
         return true;
-    return !has_commands(reader->page->script) && (reader->stated_pages || reader->page->trigger == WOLF_NONE);
+    return !has_commands(reader->page->script) &&
+           (reader->stated_pages || reader->page->trigger == WOLF_NONE);
 }
 
 static void read_map(WolfExport *export)
@@ -331,7 +335,8 @@ static void read_map(WolfExport *export)
             from_editor = true;
         } else if (wolf_key_is(export, MAP_END)) {
             tiles_end = true;
-        } else if (wolf_export_count(export, "EVENT_NUM") || read_event_key(&reader) || wolf_export_field(export, keys, map)) {
+        } else if (wolf_export_count(export, "EVENT_NUM") || read_event_key(&reader) ||
+                   wolf_export_field(export, keys, map)) {
             continue;
         } else if (reader.page) {
             read_page_key(&reader);
@@ -364,7 +369,8 @@ static WolfTally *tally_of(WolfProject *project, const Source *source, WolfConte
     Slice key = slice_format(project->heap, "%d %.*s", content, (int)subject.length, subject.bytes);
     MapEntry *entry = map_add(project->heap, &project->tallies, key, NULL);
     if (!entry->pointer)
-        entry->pointer = heap_copy(project->heap, &(WolfTally){.position = source->base, .stated = 1}, sizeof(WolfTally));
+        entry->pointer =
+            heap_copy(project->heap, &(WolfTally){.position = source->base, .stated = 1}, sizeof(WolfTally));
     return entry->pointer;
 }
 
@@ -374,9 +380,11 @@ void wolf_check_tallies(WolfProject *project)
         const WolfTally *tally = entry->pointer;
         int32_t whole = tally->found - tally->last_is_cut;
         if (tally->key.length && whole < tally->stated)
-            wolf_report(project, SEVERITY_ERROR, "wolf-export", tally->position,
-                        "%.*s is %d, but the export holds %d in full: it is cut short or has lost a part; export it "
-"again, or correct this number", SLICE_FORMAT(tally->key), tally->stated, whole);
+            wolf_report(
+                project, SEVERITY_ERROR, "wolf-export", tally->position,
+                "%.*s is %d, but the export holds %d in full: it is cut short or has lost a part; export it "
+                "again, or correct this number",
+                SLICE_FORMAT(tally->key), tally->stated, whole);
         else if (tally->found < tally->stated)
             wolf_report(project, SEVERITY_ERROR, "wolf-export", tally->position,
                         "this export is empty or cut short; export it again");
@@ -385,7 +393,10 @@ void wolf_check_tallies(WolfProject *project)
 
 void wolf_read_export(WolfProject *project, const Source *source, WolfContent content)
 {
-    WolfExport export = {.project = project, .source = source, .tally = tally_of(project, source, content), .rest = source->text};
+    WolfExport export = {.project = project,
+                         .source = source,
+                         .tally = tally_of(project, source, content),
+                         .rest = source->text};
     if (content == WOLF_EVENTS)
         read_events(&export);
     else if (content == WOLF_MAP)

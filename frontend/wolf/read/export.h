@@ -9,7 +9,7 @@ typedef struct WolfTally {
     Position position; /* of the key that says how many there are, else of the export's start */
     Slice key;         /* empty where there is none */
     int32_t stated, found;
-    bool last_is_cut;  /* some file ends in the middle of one */
+    bool last_is_cut; /* some file ends in the middle of one */
 } WolfTally;
 
 typedef struct WolfExport {

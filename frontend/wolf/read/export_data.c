@@ -139,7 +139,9 @@ void wolf_export_types(WolfExport *export)
     WolfType *type = NULL;
     bool counted = false;
     bool lacks_rows = false;
+    bool from_editor = false;
     while (wolf_export_next(export)) {
+        from_editor |= wolf_key_is(export, "NUMDATA_TYPE_NUM");
         if (wolf_key_is(export, "TYPE_ID")) {
             type = wolf_type_numbered(project, database, wolf_export_number(export, 0, WOLF_MOST_TYPES - 1));
             if (type->declared)
@@ -168,7 +170,8 @@ void wolf_export_types(WolfExport *export)
             read_field_key(export, type, counted);
         }
     }
-    export->tally->last_is_cut |= lacks_rows;
+    /* A type written by hand needs no rows. The editor writes that key of its own before the name. */
+    export->tally->last_is_cut |= lacks_rows && (from_editor || !type->name.bytes);
 }
 
 void wolf_export_tilesets(WolfExport *export)
@@ -177,7 +180,9 @@ void wolf_export_tilesets(WolfExport *export)
                                          {NULL, 0, 0, 0}};
     WolfGame *game = &export->project->game;
     WolfTileset *tileset = NULL;
+    bool from_editor = false;
     while (wolf_export_next(export)) {
+        from_editor |= wolf_key_is(export, "TILE_FILE_0");
         if (wolf_key_is(export, "TILESET_NAME")) {
             VECTOR_PUSH(export->project->heap, &game->tilesets, (WolfTileset){.automatic_count = 32});
             tileset = &VECTOR_LAST(&game->tilesets);
@@ -190,7 +195,7 @@ void wolf_export_tilesets(WolfExport *export)
             wolf_export_field(export, keys, tileset);
         }
     }
-    export->tally->last_is_cut |= tileset && !tileset->tags.count;
+    export->tally->last_is_cut |= tileset && !tileset->tags.count && (from_editor || !tileset->passage.count);
 }
 
 void wolf_export_settings(WolfExport *export)
@@ -210,7 +215,8 @@ void wolf_export_settings(WolfExport *export)
     bool whole = false;
     bool from_editor = false;
     while (wolf_export_next(export)) {
-        /* Nothing counts the settings. The editor's start with the one key, and the other is the last that matters. */
+        /* Nothing counts the settings. The editor's start with the one key, and the other is the last that
+         * matters. */
         from_editor |= wolf_key_is(export, "PRO_FLAG");
         whole |= from_editor ? wolf_key_is(export, "GAME_LANGUAGE") : export->value.length > 0;
         uint32_t speed;
