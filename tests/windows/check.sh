@@ -3,7 +3,7 @@
 # Unpacks a Windows build, and compares what it does under wine with what the Linux build in BUILD does.
 set -u
 wine=$1 build=$2 target=$3 zip=$4
-examples=$PWD/docs/examples
+root=$PWD examples=$PWD/docs/examples
 export WINEPREFIX=$target/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LC_ALL=C.UTF-8
 unset DISPLAY NO_COLOR
 scratch=$(mktemp -d)
@@ -86,6 +86,14 @@ exchange BOS cob/scripts/tower.bos '--fire AimPrimary(16384,0) --frames 3' \
     '--frames 4 --events - --print cob:turret.y-angle'
 expect "the examples' own tests" 0 "$(windows test . >/dev/null; echo $?)"
 
+# The script cases of the subjects in which the systems could differ. WINDOWS_CASES=cases/ takes them all.
+printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$wine" "$package/modvm.exe" >under-wine && chmod +x under-wine
+for subject in ${WINDOWS_CASES:-encodings.txt files.txt arithmetic.txt patterns.txt}; do
+    expect "the cases of $subject" passed "$(cd "$root" &&
+        MODVM=$scratch/under-wine CASES=$subject CASES_ONCE=1 "$build/tests" --filter 'cases/*' >"$scratch/cases" 2>&1 &&
+        echo passed || cat "$scratch/cases")"
+done
+
 long="мод 日本語/$(printf 'длинное-имя-папки/%.0s' {1..16})"
 mkdir -p "$long"
 printf '# начало\n*pl "Привет, 世界: " + $имя\nact "Дальше": *pl input("Кто?") + "!"\n' >'мод 日本語/игра.qsps'
@@ -103,6 +111,15 @@ expect 'play from a pipe' "$(printf '1\nЁж\n' | linux play 'мод 日本語/�
     "$(printf '1\r\nЁж\r\n' | windows play 'мод 日本語/игра.qsps')"
 expect 'play at a console' $'Привет,\nЁж!' \
     "$(at_console 'мод 日本語/игра.qsps' 1 Ёж /quit | grep -o 'Привет,\|Ёж!' | awk '!seen[$0]++')"
+
+printf '# start\n*pl 5\n' >five.qsps
+printf '@echo %%ANSWER%%\r\n' >answer.bat
+printf '@echo >started\r\n:again\r\n@if not exist go goto again\r\n@echo >survived\r\n' >child.bat
+expect "a peer's environment" 0 \
+    "$(windows bench five.qsps --runs 1 --vs 'ANSWER=5 cmd /c answer.bat {}' >/dev/null; echo $?)"
+windows bench five.qsps --runs 1 --timeout 5 --vs 'cmd /c cmd /c child.bat {}' >timed
+touch go && sleep 3
+expect "a timeout ends a wrapper's child" $'over 5 s\nstarted' "$(grep -o 'over 5 s' timed; ls started survived 2>/dev/null)"
 
 # wine maps \\server\share to this folder.
 mkdir -p share/mod secret "$WINEPREFIX/dosdevices/unc/server"

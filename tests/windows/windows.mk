@@ -4,7 +4,7 @@ WINE ?= wine
 WINE_PACKAGES := wine wine64 unzip bsdutils
 
 .PHONY: windows-test windows-test-one
-windows-test: windows $(BUILD)/modvm $(BUILD)/example-host $(BUILD)/windows/encodings
+windows-test: windows $(BUILD)/modvm $(BUILD)/tests $(BUILD)/example-host $(BUILD)/windows/encodings
 	@$(call install_packages,$(WINE_PACKAGES))
 	@for bits in $(WINDOWS_BITS); do $(MAKE) --no-print-directory windows-test-one BITS=$$bits || exit 1; done
 
