@@ -32,6 +32,8 @@ $(BUILD)/objects/tests/fuzz/command_main.o: $(BUILD)/objects/runtime/cli/main.o
 	@$(OBJCOPY) --redefine-sym main=command_main $< $@
 
 $(BUILD)/tests: $(call objects_of,$(FUZZ_SHARED) tests/fuzz/replay_test.c)
+# Compiled with the tests, so that a changed interface shows at once.
+$(BUILD)/tests: | $(call objects_of,$(addprefix tests/fuzz/,command_inputs.c command_targets.c starting_inputs.c))
 
 $(BUILD)/fuzzer: $(call objects_of,tests/fuzz/fuzzer.c) $(FUZZ_OBJECTS) $(BUILD)/internal.a
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(FUZZ_LIBS) -o $@
