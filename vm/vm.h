@@ -76,6 +76,10 @@ int32_t vm_create_table(Vm *vm);
 void vm_destroy_table(Vm *vm, int32_t handle);
 /* The handle of the group's table of this name. One that does not exist is made, or gives 0. */
 int32_t vm_named_table(Vm *vm, uint32_t group, Slice name, bool create);
+/* Frees the group's tables that were named since the program was made and are empty, but for those that
+ * IR_UNDO_HIDE has hidden, that loaded code uses, or whose handles are `held`. No other handle of theirs may
+ * be kept. */
+void vm_forget_unused_tables(Vm *vm, uint32_t group, const Indexes *held);
 /* The name of a table, or NULL bytes. Walk the handles below vm->tables.count to list them. */
 Slice vm_table_name(const Vm *vm, uint32_t group, int32_t handle);
 /* The table as it is when no IR_UNDO_HIDE is in force. */

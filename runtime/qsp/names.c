@@ -121,8 +121,10 @@ static bool resolve_units(Model *model, Units text, Place *place)
     qsp_take_prefix(&bare, qsp_state(model)->legacy);
     bool good = index != NO_VALUE && value_integer(index) >= 0 && !qsp_trim(text).length &&
                 qsp_is_variable_name(bare);
-    if (good && subject == SUBJECT_VARIABLE)
+    if (good && subject == SUBJECT_VARIABLE) {
         qsp_find_variable(model, name, true, &variable);
+        qsp_hold_variable(model, variable);
+    }
     if (good) {
         *place = (Place){.kind = PLACE_OTHER, .index = subject};
         place->type = variable.type == QSP_NUMBER ? PLACE_INTEGER : PLACE_TEXT;

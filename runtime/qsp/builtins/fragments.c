@@ -59,6 +59,7 @@ static int32_t add_function(Model *model, QspFragments *cache, Value key, const 
 {
     if (cache->codes.count >= MOST_FRAGMENTS || cache->units >= MOST_UNITS)
         empty_cache(model, cache);
+    qsp_sweep_names(model);
     uint32_t code = compile(model, qsp_after(value_units(key), literal_count != 0), name, literal_count);
     if (!code)
         return 0;

@@ -114,6 +114,7 @@ Value qsp_template_of(Model *model, Units text, uint32_t *literal_count)
         state->templates = HEAP_NEW(model->heap, QspTemplates);
         state->templates->table =
             vm_named_table(model->vm, model->prepared->group, SLICE(QSP_LITERALS), true);
+        qsp_hold_variable(model, (QspVariable){.values = state->templates->table});
     }
     QspTemplates *templates = state->templates;
     vm_charge(model->vm, 20 + text.length);

@@ -4,8 +4,44 @@
 #include "ir/base/text.h"
 
 enum {
-    LONGEST_REMEMBERED_NAME = 64
+    LONGEST_REMEMBERED_NAME = 64,
+    SPARE_NAMES = 1024
 };
+
+void qsp_hold_variable(Model *model, QspVariable variable)
+{
+    map_add(model->heap, &qsp_state(model)->held, MAP_KEY(variable.values), NULL)->number = variable.values;
+    map_add(model->heap, &qsp_state(model)->held, MAP_KEY(variable.texts), NULL)->number = variable.texts;
+}
+
+/* A task that raises an event has the handle of its list, which a handler may empty. */
+static void add_event_lists(Model *model, Heap *heap, Indexes *held)
+{
+    const char *ending = qsp_state(model)->legacy ? QSP_TEXT_TABLE_ENDING : "";
+    for (const char *const *event = qsp_events; *event; event++) {
+        Slice name = slice_format(heap, "%s%s", *event, ending);
+        VECTOR_PUSH(heap, held, (uint32_t)vm_named_table(model->vm, model->prepared->group, name, false));
+    }
+}
+
+void qsp_sweep_names(Model *model)
+{
+    QspState *state = qsp_state(model);
+    Vm *vm = model->vm;
+    const Map *names = &vm->table_names[model->prepared->group];
+    if (names->entries.count < SPARE_NAMES + state->next_sweep)
+        return;
+    Heap *scratch = heap_create_child(model->heap);
+    Indexes held = {0};
+    VECTOR_EACH (const MapEntry, entry, &state->held.entries)
+        VECTOR_PUSH(scratch, &held, (uint32_t)entry->number);
+    add_event_lists(model, scratch, &held);
+    vm_forget_unused_tables(vm, model->prepared->group, &held);
+    heap_destroy(scratch);
+    map_free(model->heap, &state->handles);
+    /* The names made before the next sweep pay for it. */
+    state->next_sweep = 2 * names->entries.count + (vm->tables.count + vm->codes.count) / 4;
+}
 
 static bool look_up(Model *model, Units name, bool create, QspVariable *variable)
 {
@@ -43,6 +79,11 @@ bool qsp_find_variable(Model *model, Units name, bool create, QspVariable *varia
         heap_destroy(scratch);
         return false;
     }
+    if (create)
+        qsp_sweep_names(model);
+    /* One name has many spellings. */
+    if (state->handles.entries.count > SPARE_NAMES + 2 * model->vm->tables.count)
+        map_free(model->heap, &state->handles);
     if (look_up(model, bare, create, variable) && bare.length <= LONGEST_REMEMBERED_NAME)
         map_add(model->heap, &state->handles, qsp_key(bare), NULL)->number =
             (int64_t)variable->texts << 32 | variable->values;
@@ -119,8 +160,10 @@ static QspVariable known_variable(Model *model, Units name)
 static QspVariable arguments_variable(Model *model)
 {
     QspState *state = qsp_state(model);
-    if (!state->arguments.values)
+    if (!state->arguments.values) {
         state->arguments = known_variable(model, QSP_UNITS("ARGS"));
+        qsp_hold_variable(model, state->arguments);
+    }
     return state->arguments;
 }
 

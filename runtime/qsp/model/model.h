@@ -109,6 +109,8 @@ typedef struct QspState {
 
     QspTemplates *templates;
     Map handles;           /* by a variable's name as it was spelt */
+    Map held;              /* its keys are the handles that outlive a built-in: see qsp_hold_variable() */
+    uint32_t next_sweep;   /* how many names made at run time may gather before the unused ones go */
     QspVariable arguments; /* ARGS, once it has been looked up */
     Value scratch;
 } QspState;
@@ -186,6 +188,10 @@ const char *qsp_translate_pattern(Heap *heap, UnitBuffer *output, Units pattern,
 /* variables.c */
 /* Fails if `name` cannot be a variable's. */
 bool qsp_find_variable(Model *model, Units name, bool create, QspVariable *variable);
+/* Its handles then hold for the VM's life. Otherwise they do until a variable is made or code is compiled. */
+void qsp_hold_variable(Model *model, QspVariable variable);
+/* Now and then forgets the names, made at run time, of variables that hold nothing. */
+void qsp_sweep_names(Model *model);
 /* The table that holds what the variable's prefix asks for. */
 Table *qsp_typed_table(const Model *model, QspVariable variable);
 /* A text or a tuple as a table's key, borrowed until the next call. */
@@ -253,6 +259,8 @@ bool qsp_read_saved_game(Model *model, Value text);
 CommandReply qsp_offer(Model *model, const char *name, const Value *arguments, uint32_t count, Value *answer);
 
 /* requests.c */
+/* The variables that list handlers, then NULL. */
+extern const char *const qsp_events[];
 RequestStatus qsp_request(Model *model, const char *verb, Slice argument);
 
 /* names.c */

@@ -9,6 +9,9 @@ typedef struct Request {
     Slice argument;
 } Request;
 
+const char *const qsp_events[] = {"COUNTER",  "USERCOM",  "ONNEWLOC", "ONACTSEL", "ONOBJSEL",
+                                  "ONOBJADD", "ONOBJDEL", "ONGLOAD",  "ONGSAVE",  NULL};
+
 /* Takes `tuple`. */
 static RequestStatus note_job(Model *model, QspJob job, int32_t number, Value tuple)
 {
@@ -174,15 +177,13 @@ static bool has_handler(Model *model, Units event)
 
 static RequestStatus fire(const Request *request)
 {
-    static const char *const events[] = {"COUNTER",  "USERCOM",  "ONNEWLOC", "ONACTSEL", "ONOBJSEL",
-                                         "ONOBJADD", "ONOBJDEL", "ONGLOAD",  "ONGSAVE"};
     Slice name = slice_after(request->argument, slice_starts_with(request->argument, SLICE("$")));
-    for (size_t i = 0; i < COUNT_OF(events); i++) {
-        if (!slice_equal_caseless(name, slice_of(events[i])))
+    for (size_t i = 0; qsp_events[i]; i++) {
+        if (!slice_equal_caseless(name, slice_of(qsp_events[i])))
             continue;
         Units event = qsp_from_utf8(request->heap, name);
         if (request->model->doubts && !has_handler(request->model, event))
-            model_doubt(request->model, DOUBT_NO_HANDLER, events[i], NULL);
+            model_doubt(request->model, DOUBT_NO_HANDLER, qsp_events[i], NULL);
         return raise_event(request->model, event);
     }
     return REQUEST_UNKNOWN;

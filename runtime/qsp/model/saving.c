@@ -197,6 +197,7 @@ static void read_variables(Model *model, SnapshotReader *reader)
     Vm *vm = model->vm;
     uint32_t group = model->prepared->group;
     qsp_clear_globals(model);
+    qsp_sweep_names(model);
     for (Slice name; (name = read_slice(&reader->bytes)).length;) {
         int32_t handle = vm_named_table(vm, group, name, true);
         Table *table = vm_outermost_table(vm, handle);
