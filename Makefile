@@ -7,7 +7,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PACKAGES := build-essential pkg-config libcriterion-dev libxxhash-dev libpcre2-dev libutf8proc-dev \
-	libyaml-dev libjansson-dev liblz4-dev libedit-dev libffi-dev python3
+	libyaml-dev libjansson-dev libexpat1-dev liblz4-dev libedit-dev libffi-dev python3
 LINT_PACKAGES := clang clang-format clang-tidy liblua5.4-dev mypy python3-venv
 # Debian 12 has no ruff. Unless it is on the path, lint-deps installs it in the build folder.
 RUFF ?= $(or $(shell command -v ruff),$(BUILD)/ruff/bin/ruff)
@@ -15,7 +15,7 @@ RUFF ?= $(or $(shell command -v ruff),$(BUILD)/ruff/bin/ruff)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. -Iruntime/include
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
-LIBRARY_LIBS := -lpcre2-16 -lutf8proc -lyaml -ljansson -llz4 -lffi -lm
+LIBRARY_LIBS := -lpcre2-16 -lutf8proc -lyaml -ljansson -lexpat -llz4 -lffi -lm
 COMMAND_LIBS := $(LIBRARY_LIBS) -ledit -pthread
 
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))

@@ -2,7 +2,7 @@
 
 WINDOWS := $(BUILD)/windows
 WINDOWS_PACKAGES := gcc-mingw-w64-x86-64-win32 gcc-mingw-w64-i686-win32 build-essential cmake dpkg-dev zip
-WINDOWS_LIBRARIES := pcre2 utf8proc libyaml jansson lz4 libffi xxhash
+WINDOWS_LIBRARIES := pcre2 utf8proc libyaml jansson expat lz4 libffi xxhash
 WINDOWS_BITS ?= 64 32
 WINDOWS_CFLAGS ?= -O2
 
@@ -39,7 +39,7 @@ TARGET_LIBRARIES := $(WINDOWS_LIBRARIES:%=$(TARGET)/libraries/%.built)
 
 # mingw's own printf knows C99's formats. longjmp leaves only our frames, so it need not unwind them.
 TARGET_DEFINES := -D_WIN32_WINNT=0x0601 -D__USE_MINGW_ANSI_STDIO=1 -D__USE_MINGW_SETJMP_NON_SEH \
-	-DPCRE2_STATIC -DUTF8PROC_STATIC -DYAML_DECLARE_STATIC
+	-DPCRE2_STATIC -DUTF8PROC_STATIC -DYAML_DECLARE_STATIC -DXML_STATIC
 TARGET_CFLAGS = $(LANGUAGE) $(WARNINGS) $(TARGET_DEFINES) -Iruntime/system/windows -isystem $(TARGET)/libraries/include \
 	-ffp-contract=off $(MACHINE_$(BITS)) $(WINDOWS_CFLAGS)
 TARGET_LDFLAGS := -static -s -L$(TARGET)/libraries/lib -Wl,--no-insert-timestamp $(LINKING_$(BITS))

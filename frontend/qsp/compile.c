@@ -2,6 +2,7 @@
 #include "frontend/qsp/qsp.h"
 
 #include "frontend/qsp/lower/lower.h"
+#include "frontend/qsp/project/lists.h"
 #include "ir/base/bytes.h"
 #include "ir/base/path.h"
 
@@ -72,7 +73,7 @@ static void write_direct_entry(QspUnit *unit, QspRoutine *routine, Writer *secti
 static void lower_game(QspUnit *unit, QspSurroundings surroundings)
 {
     Writer section = {.heap = unit->heap};
-    write_byte(&section, unit->wide_blanks);
+    write_byte(&section, false);
     write_slice(&section, surroundings.folder);
     write_slice(&section, surroundings.modules);
     write_unsigned(&section, unit->kind == QSP_UNIT_GAME ? (uint32_t)qsp_lower_root(unit).index : 0);
@@ -104,7 +105,6 @@ void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy
 {
     QspUnit unit;
     qsp_unit_begin(&unit, compilation, as_library ? QSP_UNIT_LIBRARY : QSP_UNIT_GAME, legacy);
-    unit.wide_blanks = game->from_text;
     VECTOR_EACH (const QspLocation, location, &game->locations)
         add_location(&unit, location);
     VECTOR_EACH (const Slice, spelling, &compilation->foreign)
@@ -199,6 +199,10 @@ static void compile(Compilation *compilation)
         else
             qsp_read_game(compilation, file, &game);
     }
+    QspSurroundings surroundings = qsp_surroundings(program);
+    const char *project = slice_copy(compilation->heap, surroundings.project).bytes;
+    if (qsp_is_outline_path(project))
+        qsp_follow_outline(compilation, project, &game);
     if (!game.locations.count) {
         if (!diagnostics->counts[SEVERITY_ERROR])
             diagnose(diagnostics, SEVERITY_ERROR, "qsp-no-locations",
@@ -210,13 +214,22 @@ static void compile(Compilation *compilation)
     if (start && !move_start_first(compilation, &game, start) && compilation->emit)
         diagnose(diagnostics, SEVERITY_ERROR, "qsp-unknown-location", game.locations.items[0].position,
                  "there is no location '%s' to start at", start);
-    QspSurroundings surroundings = qsp_surroundings(program);
     /* A file that could not be read may have held the locations that the others use. */
     surroundings.has_companions |= diagnostics->counts[SEVERITY_ERROR] != 0;
     qsp_compile_game(compilation, &game, strcmp(compilation->engine, QSP_ENGINE_LEGACY) == 0, false,
                      surroundings);
     if (compilation->emit)
         emit_game(compilation, &game, surroundings);
+}
+
+static void list_locations(Compilation *scratch, File file, Map *parts)
+{
+    Heap *heap = scratch->heap;
+    QspGame game = {0};
+    qsp_read_binary(scratch, file, &game);
+    VECTOR_EACH (const QspLocation, location, &game.locations)
+        map_add(heap, parts, qsp_key(qsp_fold(heap, qsp_trim(location->name))), NULL)->pointer =
+            (void *)qsp_to_utf8(heap, location->name).bytes;
 }
 
 static bool claims(const char *path, Slice head)
@@ -241,7 +254,7 @@ static const Option options[] = {
 
 const Frontend qsp_frontend = {
     .name = "qsp",
-    .endings = (const char *const[]){".qsps", ".qsrc", ".qsp", ".gam", "qsp-project.json", NULL},
+    .endings = (const char *const[]){".qsps", ".qsrc", ".qsp", ".gam", ".qproj", "qsp-project.json", NULL},
     .engines = (const char *const[]){QSP_ENGINE_MODERN, QSP_ENGINE_LEGACY, NULL},
     .emits = "qsp",
     .options = options,
@@ -250,4 +263,6 @@ const Frontend qsp_frontend = {
     .claims = claims,
     .group = qsp_group,
     .compile = compile,
+    .list_parts = list_locations,
+    .part = "location",
 };

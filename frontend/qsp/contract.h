@@ -16,7 +16,7 @@
 #define QSP_LITERALS "template literals"
 
 /* The section that describes a game or a library:
- *   byte      whether no-break and wide spaces count as blanks
+ *   byte      whether no-break and wide spaces count as blanks in code made at run time; only 0.1.0 set it
  *   slice     the folder that INCLIB and OPENQST start from
  *   slice     the project's modules: for each its path, a count, and that many paths of sources
  *   unsigned  the function where tasks start, if it is a game

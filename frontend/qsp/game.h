@@ -32,7 +32,6 @@ typedef struct QspLocation {
 
 typedef struct QspGame {
     VECTOR(QspLocation) locations;
-    bool from_text;
     const char *old_tool; /* what saved it, if that was a tool of the time of 5.7 */
 } QspGame;
 

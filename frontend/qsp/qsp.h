@@ -12,7 +12,7 @@ typedef struct QspSurroundings {
     bool has_companions; /* other modules, which may hold locations that it uses */
     Slice folder;
     Slice modules; /* as in QSP_GAME_SECTION */
-    /* For a module: its project file, and its path from the folder that holds all the project's outputs. */
+    /* Its qsp-project.json or .qproj, if any, and its path from the folder that holds all their outputs. */
     Slice project, output;
 } QspSurroundings;
 
@@ -27,7 +27,7 @@ Slices qsp_module_sources(Heap *heap, Slice modules, Slice path);
 
 typedef struct QspFragment {
     QspCode code;
-    bool legacy, wide_blanks;
+    bool legacy, wide_blanks; /* as in QspUnit */
     /* If not 0, the code is a template that stands for all the texts which differ from it only in that many
      * literals. Each number, and each quoted string with no '<', spells its index in QSP_LITERALS. */
     uint32_t literal_count;

@@ -187,7 +187,7 @@ typedef struct QspUnit {
     Heap *heap;
     QspUnitKind kind;
     bool legacy;      /* 5.7 */
-    bool wide_blanks; /* no-break and wide spaces count as blanks */
+    bool wide_blanks; /* no-break and wide spaces count as blanks, as under a module that 0.1.0 built */
     bool too_deep;
     Map names;     /* to QspName * */
     Map locations; /* by folded name, to QspRoutine * */

@@ -3,7 +3,7 @@
 # An input that breaks one is left in build/fuzz/found/. Once the fault is mended, move it to
 # tests/fuzz/findings/TARGET/, where `make test` replays it; or, for a target of the command, make it a script case.
 
-FUZZ_LIBRARY_TARGETS := erm qsp wolf cob module snapshot run store world profile
+FUZZ_LIBRARY_TARGETS := erm qsp wolf cob module snapshot run store world profile qproj
 FUZZ_COMMAND_TARGETS := arguments settings test-file baseline peers figures old-module old-snapshot saved-game cache
 FUZZ_TARGETS := $(FUZZ_LIBRARY_TARGETS) $(FUZZ_COMMAND_TARGETS)
 FUZZ ?= $(FUZZ_TARGETS)

@@ -113,6 +113,9 @@ static void write_inputs(Maker *maker)
         if (file && (strcmp(option->name, "world") == 0 || strcmp(option->name, "profile") == 0))
             write_with_file_last(maker, option->name, file);
     }
+    VECTOR_EACH (const BundleFile, file, &maker->bundle->files)
+        if (slice_ends_with_caseless(slice_of(file->path), SLICE(".qproj")))
+            write_with_file_last(maker, "qproj", file);
     write_input(maker, maker->dialect->frontend->name, maker->bundle);
     if (maker->dialect->frontend->emits)
         write_game_file(maker, script->path);

@@ -177,17 +177,12 @@ static void try_snapshot(Playback *playback)
     modvm_program_free(program);
 }
 
-const Target targets[] = {{"erm", try_reading, ANY_PART},
-                          {"qsp", try_reading, ANY_PART},
-                          {"wolf", try_reading, ANY_PART},
-                          {"cob", try_reading, ANY_PART},
-                          {"module", try_module, LAST_BYTES},
-                          {"snapshot", try_snapshot, LAST_BYTES},
-                          {"run", try_running, ANY_PART},
-                          {"store", try_snapshot, LAST_TEXT},
-                          {"world", try_running, LAST_TEXT},
-                          {"profile", try_running, LAST_TEXT},
-                          {0}};
+const Target targets[] = {{"erm", try_reading, ANY_PART},     {"qsp", try_reading, ANY_PART},
+                          {"wolf", try_reading, ANY_PART},    {"cob", try_reading, ANY_PART},
+                          {"module", try_module, LAST_BYTES}, {"snapshot", try_snapshot, LAST_BYTES},
+                          {"run", try_running, ANY_PART},     {"store", try_snapshot, LAST_TEXT},
+                          {"world", try_running, LAST_TEXT},  {"profile", try_running, LAST_TEXT},
+                          {"qproj", try_reading, LAST_TEXT},  {0}};
 
 const Target *target_named(const Target *table, Slice name)
 {

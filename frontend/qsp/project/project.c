@@ -1,23 +1,13 @@
-/* Which files make one game: a binary file, a module of a qsp-project.json, or a folder's text files. */
-#include "frontend/qsp/qsp.h"
+/* Which files make one game: a binary file, a module of a qsp-project.json, the files of a .qproj, or a
+ * folder's text files. */
+#include "frontend/qsp/project/grouper.h"
 
 #include "ir/base/bytes.h"
 #include "ir/base/path.h"
-#include "ir/base/text.h"
-
-typedef struct Grouper {
-    Grouping *grouping;
-    Heap *heap;
-    bool *taken; /* in step with the files */
-    Map files;   /* by path key, to its index */
-    Map beneath; /* by folder key, to the Indexes of the text files at any depth in it */
-    Map outputs; /* the keys of the files that some text is built as */
-    bool has_start;
-} Grouper;
 
 bool qsp_is_project_path(const char *path)
 {
-    return slice_equal_caseless(path_name(slice_of(path)), SLICE("qsp-project.json"));
+    return qsp_is_manifest_path(path) || qsp_is_outline_path(path);
 }
 
 static bool is_text_path(const char *path)
@@ -25,7 +15,7 @@ static bool is_text_path(const char *path)
     return !qsp_is_binary_path(path) && !qsp_is_project_path(path);
 }
 
-static Slice parent_key(Slice key)
+Slice qsp_parent_key(Slice key)
 {
     Slice folder = path_folder(key);
     return folder.length < key.length ? folder : SLICE("");
@@ -47,7 +37,7 @@ Slices qsp_module_sources(Heap *heap, Slice modules, Slice path)
     return sources;
 }
 
-static Slice write_surroundings(Heap *heap, QspSurroundings surroundings)
+Slice qsp_write_surroundings(Heap *heap, QspSurroundings surroundings)
 {
     Writer writer = {.heap = heap};
     write_byte(&writer, surroundings.has_companions);
@@ -74,6 +64,12 @@ QspSurroundings qsp_surroundings(const ProgramFiles *program)
     return surroundings;
 }
 
+Indexes qsp_text_files_beneath(const Grouper *grouper, Slice folder_key)
+{
+    const MapEntry *entry = map_find(&grouper->beneath, folder_key);
+    return entry ? *(const Indexes *)entry->pointer : (Indexes){0};
+}
+
 static void index_files(Grouper *grouper)
 {
     for (uint32_t i = 0; i < grouper->grouping->files.count; i++) {
@@ -87,7 +83,7 @@ static void index_files(Grouper *grouper)
             slice_format(grouper->heap, "%.*s.qsp", (int)(stem.bytes + stem.length - key.bytes), key.bytes);
         map_add(grouper->heap, &grouper->outputs, output, NULL);
         while (key.length) {
-            key = parent_key(key);
+            key = qsp_parent_key(key);
             MapEntry *entry = map_add(grouper->heap, &grouper->beneath, key, NULL);
             if (!entry->pointer)
                 entry->pointer = HEAP_NEW(grouper->heap, Indexes);
@@ -103,12 +99,6 @@ typedef struct Module {
     ProgramFiles program;
     Map members;
 } Module;
-
-static Slice text_at(const YamlNode *map, const char *key)
-{
-    const YamlNode *node = yaml_tree_find(map, key);
-    return node && node->kind == YAML_NODE_SCALAR ? node->text : (Slice){0};
-}
 
 static Slice resolve(const Module *module, Slice relative)
 {
@@ -134,56 +124,27 @@ static void add_source(Module *module, Slice path)
 static void add_folder(Module *module, Slice path)
 {
     const Grouper *grouper = module->grouper;
-    const MapEntry *entry = map_find(&grouper->beneath, path_key(grouper->heap, path));
-    if (!entry)
-        return;
-    VECTOR_EACH (const uint32_t, index, (const Indexes *)entry->pointer)
+    Indexes beneath = qsp_text_files_beneath(grouper, path_key(grouper->heap, path));
+    VECTOR_EACH (const uint32_t, index, &beneath)
         add_source(module, slice_of(grouper->grouping->files.items[*index].path));
 }
 
-static void add_listed(Module *module, const YamlNode *list, void (*add)(Module *, Slice))
-{
-    for (uint32_t i = 0; list && i < list->children.count; i++) {
-        Slice path = text_at(list->children.items[i], "path");
-        if (path.length)
-            add(module, resolve(module, path));
-    }
-}
-
-static ProgramFiles gather_module(Grouper *grouper, Slice folder, const YamlNode *node, uint32_t number)
+static ProgramFiles gather_module(Grouper *grouper, Slice folder, const QspListedModule *listed,
+                                  uint32_t number)
 {
     Module module = {.grouper = grouper, .folder = folder};
-    Slice output = text_at(node, "module");
-    module.program.name =
-        resolve(&module, output.length ? output : slice_format(grouper->heap, "game%u.qsp", number)).bytes;
-    Slice start = text_at(node, "start_qsploc_file");
-    if (start.length)
-        add_source(&module, resolve(&module, start));
-    const YamlNode *files = yaml_tree_find(node, "files");
-    const YamlNode *folders = yaml_tree_find(node, "folders");
-    add_listed(&module, files, add_source);
-    add_listed(&module, folders, add_folder);
-    if (!files && !folders)
+    Slice output = listed->output.length ? listed->output : slice_format(grouper->heap, "game%u.qsp", number);
+    module.program.name = resolve(&module, output).bytes;
+    if (listed->start.length)
+        add_source(&module, resolve(&module, listed->start));
+    VECTOR_EACH (const Slice, path, &listed->files)
+        add_source(&module, resolve(&module, *path));
+    VECTOR_EACH (const Slice, path, &listed->folders)
+        add_folder(&module, resolve(&module, *path));
+    if (listed->takes_all)
         add_folder(&module, folder);
     map_free(grouper->heap, &module.members);
     return module.program;
-}
-
-static const YamlNode *read_project(Grouper *grouper, const char *path)
-{
-    File file;
-    FileReader reader = grouper->grouping->reader;
-    if (reader.read(reader.context, grouper->heap, path, &file) != FILE_READ)
-        return NULL;
-    const char *encoding = text_take_mark(&file.bytes);
-    Buffer text = {0};
-    if (text_convert(grouper->heap, &text, file.bytes, encoding, NULL) != file.bytes.length)
-        return NULL;
-    text.count -= slice_ends_with(buffer_slice(&text), SLICE("\x1A"));
-    Sources sources = {0};
-    Diagnostics ignored = {.heap = grouper->heap};
-    return yaml_tree_parse(grouper->heap,
-                           sources_add(grouper->heap, &sources, path, NULL, buffer_slice(&text)), &ignored);
 }
 
 static Slice write_modules(Heap *heap, const ProgramFiles *programs, uint32_t count)
@@ -228,7 +189,7 @@ static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t
         if (slice_starts_with(output, SLICE("/")) || slice_find(output, SLICE("..")) ||
             slice_find(output, SLICE(":")))
             output = path_name(name);
-        programs[i].details = write_surroundings(
+        programs[i].details = qsp_write_surroundings(
             heap, (QspSurroundings){count > 1, path_folder(name), modules, project, output});
         programs[i].remark = "a module of a qsp-project.json";
     }
@@ -237,7 +198,7 @@ static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t
     grouper->has_start = true;
 }
 
-static void add_alone(Grouper *grouper, InputFile file)
+void qsp_add_alone(Grouper *grouper, InputFile file)
 {
     ProgramFiles program = {.name = file.path};
     VECTOR_PUSH(grouper->heap, &program.files, file);
@@ -246,18 +207,15 @@ static void add_alone(Grouper *grouper, InputFile file)
 
 static void group_project(Grouper *grouper, InputFile file)
 {
-    enum {
-        MOST_MODULES = 256
-    };
     Grouping *grouping = grouper->grouping;
     Slice folder = path_folder(slice_of(file.path));
-    const YamlNode *root = read_project(grouper, file.path);
-    const YamlNode *list = yaml_tree_find(root, "project");
+    QspManifest manifest = {0};
+    File read;
+    if (compilation_try_read(&grouper->scratch, file.path, &read) == FILE_READ)
+        manifest = qsp_read_manifest(&grouper->scratch, read);
     uint32_t first = grouping->programs.count;
-    bool usable = list && list->kind == YAML_NODE_LIST && list->children.count <= MOST_MODULES;
-
-    for (uint32_t i = 0; usable && i < list->children.count; i++) {
-        ProgramFiles program = gather_module(grouper, folder, list->children.items[i], i);
+    for (uint32_t i = 0; i < manifest.modules.count; i++) {
+        ProgramFiles program = gather_module(grouper, folder, &manifest.modules.items[i], i);
         if (program.files.count)
             VECTOR_PUSH(grouper->heap, &grouping->programs, program);
         else
@@ -266,29 +224,34 @@ static void group_project(Grouper *grouper, InputFile file)
     }
     if (grouping->programs.count > first)
         introduce_modules(grouper, grouping->programs.items + first, grouping->programs.count - first,
-                          slice_of(file.path), text_at(root, "start"));
+                          slice_of(file.path), manifest.start);
     else
-        add_alone(grouper, file);
+        qsp_add_alone(grouper, file);
 }
 
 void qsp_report_project(Compilation *compilation, File file)
 {
-    const YamlNode *root = compilation_add_yaml(compilation, file);
-    if (!root)
+    Diagnostics *diagnostics = &compilation->diagnostics;
+    if (qsp_is_outline_path(file.path)) {
+        qsp_read_outline(compilation, file);
+        if (!diagnostics->counts[SEVERITY_ERROR])
+            diagnose(
+                diagnostics, SEVERITY_ERROR, "qsp-project", compilation_file_position(compilation, file.path),
+                "no location in this list has a .qsrc file here or in 'locations'; name a folder that holds "
+                "the list and its sources, or the game itself");
         return;
-    const YamlNode *list = yaml_tree_find(root, "project");
-    if (list && list->kind == YAML_NODE_LIST && list->children.count)
-        diagnose(&compilation->diagnostics, SEVERITY_ERROR, "qsp-project", list->position,
-                 "no module here has .qsps files among those given, or there are over 256 modules; "
-                 "name a folder that holds the project and all its sources");
-    else
-        diagnose(&compilation->diagnostics, SEVERITY_ERROR, "qsp-project", root->position,
-                 "a project needs a list \"project\" of modules, each with its \"files\" or \"folders\"");
+    }
+    QspManifest manifest = qsp_read_manifest(compilation, file);
+    if (manifest.modules.count)
+        diagnose(
+            diagnostics, SEVERITY_ERROR, "qsp-project", manifest.position,
+            "no module here has .qsps files among those given; name a folder that holds the project and all "
+            "its sources");
 }
 
-static Slice folder_key(const Grouper *grouper, const InputFile *file)
+Slice qsp_folder_key(const Grouper *grouper, const InputFile *file)
 {
-    return parent_key(path_key(grouper->heap, slice_of(file->path)));
+    return qsp_parent_key(path_key(grouper->heap, slice_of(file->path)));
 }
 
 static void group_binaries(Grouper *grouper)
@@ -297,15 +260,15 @@ static void group_binaries(Grouper *grouper)
     Map neighbours = {0};
     VECTOR_EACH (const InputFile, file, &grouping->files)
         if (qsp_is_binary_path(file->path))
-            map_add(grouper->heap, &neighbours, folder_key(grouper, file), NULL)->number++;
+            map_add(grouper->heap, &neighbours, qsp_folder_key(grouper, file), NULL)->number++;
     VECTOR_EACH (const InputFile, file, &grouping->files) {
         if (!qsp_is_binary_path(file->path))
             continue;
-        add_alone(grouper, *file);
+        qsp_add_alone(grouper, *file);
         ProgramFiles *program = &VECTOR_LAST(&grouping->programs);
         QspSurroundings surroundings = {.folder = path_folder(slice_of(file->path))};
-        surroundings.has_companions = map_find(&neighbours, folder_key(grouper, file))->number > 1;
-        program->details = write_surroundings(grouper->heap, surroundings);
+        surroundings.has_companions = map_find(&neighbours, qsp_folder_key(grouper, file))->number > 1;
+        program->details = qsp_write_surroundings(grouper->heap, surroundings);
         if (map_find(&grouper->outputs, path_key(grouper->heap, slice_of(file->path)))) {
             program->check_only = true;
             program->remark = "built from text that is also here";
@@ -316,10 +279,10 @@ static void group_binaries(Grouper *grouper)
 /* The outermost folder above the file that has loose text files of its own. */
 static MapEntry *home_of(const Grouper *grouper, const Map *folders, const InputFile *file)
 {
-    Slice key = folder_key(grouper, file);
+    Slice key = qsp_folder_key(grouper, file);
     MapEntry *home = map_find(folders, key);
     while (key.length && !file->named) {
-        key = parent_key(key);
+        key = qsp_parent_key(key);
         MapEntry *above = map_find(folders, key);
         home = above ? above : home;
     }
@@ -331,7 +294,7 @@ static void add_loose(Grouper *grouper, MapEntry *home, const InputFile *file)
 {
     Grouping *grouping = grouper->grouping;
     if (!home->number) {
-        add_alone(grouper, *file);
+        qsp_add_alone(grouper, *file);
         home->number = grouping->programs.count;
         VECTOR_LAST(&grouping->programs).check_only = grouping->together && grouper->has_start;
         return;
@@ -352,7 +315,7 @@ static void group_loose_text(Grouper *grouper)
         const InputFile *file = &grouping->files.items[i];
         grouper->taken[i] |= !is_text_path(file->path);
         if (!grouper->taken[i])
-            map_add(grouper->heap, &folders, folder_key(grouper, file), NULL);
+            map_add(grouper->heap, &folders, qsp_folder_key(grouper, file), NULL);
     }
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < grouping->files.count; i++) {
@@ -360,7 +323,7 @@ static void group_loose_text(Grouper *grouper)
             if (grouper->taken[i])
                 continue;
             MapEntry *home = home_of(grouper, &folders, file);
-            grouper->taken[i] = pass || slice_equal(home->key, folder_key(grouper, file));
+            grouper->taken[i] = pass || slice_equal(home->key, qsp_folder_key(grouper, file));
             if (grouper->taken[i])
                 add_loose(grouper, grouping->together && file->named ? folders.entries.items : home, file);
         }
@@ -370,11 +333,14 @@ static void group_loose_text(Grouper *grouper)
 void qsp_group(Grouping *grouping)
 {
     Grouper grouper = {.grouping = grouping, .heap = grouping->heap};
+    grouper.scratch = compilation_scratch(
+        &(Compilation){.heap = grouping->heap, .settings = grouping->settings, .reader = grouping->reader});
     grouper.taken = HEAP_ARRAY(grouping->heap, bool, grouping->files.count + 1);
     index_files(&grouper);
     VECTOR_EACH (const InputFile, file, &grouping->files)
-        if (qsp_is_project_path(file->path))
+        if (qsp_is_manifest_path(file->path))
             group_project(&grouper, *file);
+    qsp_group_by_outlines(&grouper);
     group_loose_text(&grouper);
     group_binaries(&grouper);
 }

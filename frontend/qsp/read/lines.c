@@ -177,7 +177,7 @@ static void classify_line(QspParser *parser, QspLine *line)
 typedef struct LineScanner {
     const uint16_t *at, *end;
     uint32_t number;
-    bool legacy;
+    bool legacy, wide_blanks;
     bool in_comment, at_statement;
 } LineScanner;
 
@@ -210,7 +210,7 @@ static Units scan_line(LineScanner *scanner)
         } else if (quote) {
             quote = unit == quote ? 0 : quote;
         } else if (!qsp_is_delimiter(unit)) {
-            scanner->at_statement &= text_is_odd_blank(unit);
+            scanner->at_statement &= scanner->wide_blanks && text_is_odd_blank(unit);
         } else if (!qsp_is_blank(unit)) {
             quote = qsp_is_quote(unit) ? unit : 0;
             if (unit == '!' && !any_open(&open) && (scanner->at_statement || follows_else(start, at)))
@@ -279,6 +279,7 @@ void qsp_split_lines(QspParser *parser)
     VECTOR_RESERVE(heap, &text, code.length + QSP_LINE_BREAK.length);
     LineScanner scanner = {.at = code.length ? code.units : NULL, .end = qsp_end(code)};
     scanner.legacy = parser->unit->legacy;
+    scanner.wide_blanks = parser->unit->wide_blanks;
     while (scanner.at) {
         VECTOR_PUSH(heap, &parser->lines, take_line(&scanner, heap, &text));
         qsp_append(heap, &text, QSP_LINE_BREAK);

@@ -1,5 +1,5 @@
 /* The text form of a game: "# name" opens a location and "--" closes it. */
-#include "frontend/qsp/game.h"
+#include "frontend/qsp/read/parser.h"
 
 typedef struct TextReader {
     Compilation *compilation;
@@ -55,13 +55,16 @@ static void skip_line(TextReader *reader)
     }
 }
 
-static void mend_blank(TextReader *reader, uint16_t *unit)
+/* `text` starts on `line`. */
+static void mend_blanks(TextReader *reader, Units text, uint32_t line, bool is_code)
 {
-    *unit = ' ';
-    if (!reader->told_of_blanks)
-        warn(reader, reader->line, "qsp-wide-space",
-             "a no-break or wide space in code is read as an ordinary one; other QSP tools take it for a "
-             "letter");
+    const uint16_t *first = qsp_mend_blanks(reader->compilation, text, is_code);
+    if (!first || reader->told_of_blanks)
+        return;
+    for (const uint16_t *at = text.units; at < first; at++)
+        line += *at == '\n';
+    warn(reader, line, "qsp-wide-space",
+         "a no-break or wide space in code is read as an ordinary one; other QSP tools take it for a letter");
     reader->told_of_blanks = true;
 }
 
@@ -85,8 +88,6 @@ static void skip_code_line(TextReader *reader)
             braces++;
         } else if (unit == '}' && braces) {
             braces--;
-        } else if (!braces && text_is_odd_blank(unit)) {
-            mend_blank(reader, reader->at - 1);
         }
     }
     if (quote || braces)
@@ -103,6 +104,7 @@ static QspCode read_code(TextReader *reader, Units terminator)
     code.text = qsp_between(code.text.units, reader->at);
     if (code.text.length && code.text.units[code.text.length - 1] == '\n')
         code.text.length -= QSP_LINE_BREAK.length;
+    mend_blanks(reader, code.text, code.first_line, true);
     return code;
 }
 
@@ -127,9 +129,12 @@ static bool read_quoted(TextReader *reader, UnitBuffer *text)
     if (reader->at == reader->end || !qsp_is_quote(*reader->at))
         return false;
     uint16_t quote = *reader->at++;
+    uint32_t start = text->count;
+    uint32_t line = reader->line;
     while (reader->at < reader->end) {
         uint16_t unit = *reader->at++;
         if (unit == quote && (reader->at == reader->end || *reader->at != quote)) {
+            mend_blanks(reader, qsp_after(qsp_buffer_units(text), start), line, false);
             skip_spaces(reader);
             return true;
         }
@@ -179,6 +184,7 @@ static void read_base_line(TextReader *reader, QspLocation *location, UnitBuffer
     } else if (take(reader, QSP_UNITS("*P"))) {
         understood = read_quoted(reader, description);
     } else {
+        skip_spaces(reader);
         Units rest = qsp_skip_blanks(qsp_between(reader->at, reader->end));
         skip_code_line(reader);
         if (rest.units < reader->at && rest.units[0] != '!')
@@ -254,7 +260,6 @@ void qsp_read_text(Compilation *compilation, File file, QspGame *game)
     }
     UnitBuffer text = widen(heap, source);
     TextReader reader = {compilation, heap, source, text.items, text.items + text.count, 0, false};
-    game->from_text = true;
     while (reader.at < reader.end) {
         if (*reader.at == '#')
             VECTOR_PUSH(heap, &game->locations, read_location(&reader));

@@ -297,7 +297,7 @@ static QspExpression *parse_number(Scanner *scanner, bool negative)
     return count_items(scanner, node, 1);
 }
 
-static Units undouble(Heap *heap, Units text, uint16_t quote)
+Units qsp_undouble(Heap *heap, Units text, uint16_t quote)
 {
     uint16_t *units = HEAP_ARRAY(heap, uint16_t, text.length);
     size_t length = 0;
@@ -330,7 +330,7 @@ static QspExpression *parse_string(Scanner *scanner)
     if (takes_slots(scanner) && !has_angle)
         return count_items(scanner, make_slot(scanner, QSP_TEXT, (uint32_t)qsp_take_digits(&text, false)), 1);
     if (doubled)
-        text = undouble(parser->heap, text, *start);
+        text = qsp_undouble(parser->heap, text, *start);
     if (!has_angle)
         return count_items(scanner, qsp_text_node(parser, text), 1);
     parser->string = qsp_position(parser, start);
@@ -477,7 +477,7 @@ QspExpression *qsp_parse_expression(QspParser *parser, Units text)
     return expression ? expression : scanner.fault;
 }
 
-static const uint16_t *find_opening(Units text)
+const uint16_t *qsp_find_opening(Units text)
 {
     for (size_t i = 1; i < text.length; i++)
         if (text.units[i] == '<' && text.units[i - 1] == '<')
@@ -495,14 +495,14 @@ static QspExpression *parse_embedded(QspParser *parser, Units text)
 
 QspExpression *qsp_parse_format(QspParser *parser, Units text)
 {
-    const uint16_t *opening = find_opening(text);
+    const uint16_t *opening = qsp_find_opening(text);
     if (!opening)
         return qsp_text_node(parser, text);
     bool was_inside = parser->inside_string;
     parser->inside_string = true;
     VECTOR(QspExpression *) parts = {0};
     Units rest = text;
-    for (; opening; opening = find_opening(rest)) {
+    for (; opening; opening = qsp_find_opening(rest)) {
         if (opening > rest.units)
             VECTOR_PUSH(parser->heap, &parts, qsp_text_node(parser, qsp_between(rest.units, opening)));
         rest = qsp_between(opening + 2, qsp_end(rest));

@@ -2,7 +2,8 @@
 #include "frontend/qsp/read/parser.h"
 
 enum {
-    MOST_GENERATIONS = 4
+    MOST_GENERATIONS = 4,
+    LONGEST_SEARCHED_LINE = 1000
 };
 
 static uint32_t utf8_length(uint16_t unit)
@@ -50,6 +51,22 @@ QspExpression *qsp_node(QspParser *parser, QspExpressionKind kind, QspExpression
     return node;
 }
 
+/* Such a space cannot be seen. Only the start of a line is searched, since a long one may have many faults.
+ */
+static bool has_odd_blank_in_code(const QspParser *parser)
+{
+    Units line = parser->line ? parser->line->text : (Units){0};
+    uint16_t quote = 0;
+    for (size_t i = 0; i < line.length && i < LONGEST_SEARCHED_LINE; i++) {
+        uint16_t unit = line.units[i];
+        if (quote ? unit == quote : qsp_is_quote(unit) || unit == '{')
+            quote = quote ? 0 : unit == '{' ? '}' : unit;
+        else if (!quote && text_is_odd_blank(unit))
+            return true;
+    }
+    return false;
+}
+
 QspExpression *qsp_fault(QspParser *parser, const uint16_t *at, const char *code, const char *format, ...)
 {
     Buffer message = {0};
@@ -57,6 +74,9 @@ QspExpression *qsp_fault(QspParser *parser, const uint16_t *at, const char *code
     va_start(arguments, format);
     buffer_format_list(parser->heap, &message, format, arguments);
     va_end(arguments);
+    if (!parser->faulted && has_odd_blank_in_code(parser))
+        buffer_append(parser->heap, &message,
+                      SLICE("; the engine takes the no-break or wide space in this code for a letter"));
     Slice text = buffer_finish(parser->heap, &message);
     if (!parser->faulted && !parser->unit->too_deep)
         diagnose(&parser->unit->compilation->diagnostics, SEVERITY_TRAP, code,

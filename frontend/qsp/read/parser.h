@@ -47,6 +47,10 @@ typedef struct QspParser {
     bool faulted; /* the statement has been reported */
 } QspParser;
 
+/* blanks.c: makes the no-break and wide spaces in code ordinary, in place. Other text has code only in its
+ * <<expressions>>. Gives the first that it changed, or NULL. */
+const uint16_t *qsp_mend_blanks(Compilation *compilation, Units text, bool is_code);
+
 /* lines.c */
 void qsp_split_lines(QspParser *parser);
 void qsp_split_statements(Heap *heap, QspPieces *pieces, Units text, bool legacy);
@@ -78,6 +82,10 @@ bool qsp_descend(QspParser *parser);
 QspExpression *qsp_parse_expression(QspParser *parser, Units text);
 /* The value of a string that may hold <<expressions>>. */
 QspExpression *qsp_parse_format(QspParser *parser, Units text);
+/* The first "<<", or NULL. */
+const uint16_t *qsp_find_opening(Units text);
+/* A copy of what stands between two quotes, with each doubled one made single. */
+Units qsp_undouble(Heap *heap, Units text, uint16_t quote);
 
 /* parse_statement.c */
 QspStatement *qsp_add_statement(QspParser *parser, QspStatementKind kind, QspExpression *value);
