@@ -5,6 +5,8 @@
 #include "frontend/wolf/game.h"
 
 enum {
+    WOLF_COMMON_EVENTS = 500000, /* plus an id, where a command names an event; the next, plus a distance */
+    WOLF_RELATIVE_EVENTS = 600100,
     WOLF_AT_EVENT_SELF = 1000000,
     WOLF_AT_SELF = 1100000,
     WOLF_AT_CSELF = 1600000,

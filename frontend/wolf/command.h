@@ -10,20 +10,20 @@ typedef enum WolfCode {
     WOLF_BLANK = 0,
     WOLF_CHECKPOINT = 99,
     WOLF_MESSAGE = 101,
-    WOLF_CHOICE = 102, /* (count + 16 * cancel rule + 256 * other arms) (caption...) */
+    WOLF_CHOICE = 102, /* (flags) (caption...) */
     WOLF_COMMENT = 103,
     WOLF_STOP_CHOICE = 104,
     WOLF_STOP_MESSAGE = 105,
     WOLF_DEBUG = 106,
     WOLF_CLEAR_DEBUG = 107,
-    WOLF_IF_NUMBER = 111,  /* (count + 16 * else, then a, b, test for each) */
-    WOLF_IF_TEXT = 112,    /* (count + 16 * else, a + flags for each, b for each) (text for each) */
+    WOLF_IF_NUMBER = 111,  /* (flags, then a, b, test for each) */
+    WOLF_IF_TEXT = 112,    /* (flags, a and test for each, b for each) (text for each) */
     WOLF_SET_NUMBER = 121, /* (x, a, b, flags[, range - 1]), or (.., flags, type, row, field) */
     WOLF_SET_TEXT = 122,   /* (x, flags[, source]) (text[, second text]) */
     WOLF_READ_KEY = 123,   /* (x, flags[, key code]) */
     WOLF_QUERY = 124,      /* (x, flags, subject, detail) */
     WOLF_PRESS_KEY = 125,
-    WOLF_BAN_KEYS = 126, /* (keys + 256 * level) */
+    WOLF_BAN_KEYS = 126, /* (flags) */
     WOLF_TRANSFER = 130, /* (who, x, y, map, flags[, direction]) */
     WOLF_SOUND = 140,
     WOLF_SPEECH = 141,
@@ -45,8 +45,7 @@ typedef enum WolfCode {
     WOLF_WAIT = 180,
     WOLF_MOVE = 201, /* (who), and a route */
     WOLF_WAIT_FOR_MOVES = 202,
-    WOLF_CALL =
-        210, /* (event, counts and flags, argument..., result) (name, text...); or (event, page - 1) */
+    WOLF_CALL = 210,    /* (event, flags, argument..., result) (name, text...); or (event, page - 1) */
     WOLF_RESERVE = 211, /* (event) */
     WOLF_LABEL = 212,
     WOLF_JUMP = 213,
@@ -83,6 +82,113 @@ typedef enum WolfCode {
     WOLF_SORT_ROWS
 } WolfCode;
 
+/* A field of a record: `width` bits of one of its numbers, from bit `shift` up. */
+#define WOLF_BITS(number, shift, width) ((number) << 16 | (shift) << 8 | (width))
+#define WOLF_BITS_NUMBER(bits) ((uint32_t)(bits) >> 16)
+#define WOLF_BITS_SHIFT(bits) ((uint32_t)(bits) >> 8 & 0xFF)
+#define WOLF_BITS_WIDTH(bits) ((uint32_t)(bits)&0xFF)
+#define WOLF_BITS_MASK(bits) (UINT32_MAX >> (32 - WOLF_BITS_WIDTH(bits)) << WOLF_BITS_SHIFT(bits))
+/* The field that is `index` further along a row of like ones. */
+#define WOLF_NTH(bits, index) ((bits) + WOLF_BITS(0, (int32_t)(index) * (int32_t)WOLF_BITS_WIDTH(bits), 0))
+/* A number that holds only this value, in this field. */
+#define WOLF_PACK(bits, value) ((int32_t)((uint32_t)(value) << WOLF_BITS_SHIFT(bits) & WOLF_BITS_MASK(bits)))
+/* In a set of small numbers, such as the captions that a choice offers. */
+#define WOLF_MEMBER(index) ((int32_t)(1U << (index)))
+
+/* Every field, by command. One that says "each" is the first of a row: see WOLF_NTH(). */
+enum {
+    WOLF_BRANCH_ARMS = WOLF_BITS(0, 0, 4), /* WOLF_IF_NUMBER, WOLF_IF_TEXT and WOLF_CHOICE */
+    WOLF_CHOICE_CANCEL_RULE = WOLF_BITS(0, 4, 4),
+    WOLF_IF_NUMBER_TEST = WOLF_BITS(3, 0, 4), /* a WolfTest; these five are of the first test */
+    WOLF_IF_NUMBER_LITERAL = WOLF_BITS(3, 4, 1),
+    WOLF_IF_TEXT_LEFT = WOLF_BITS(1, 0, 24),
+    WOLF_IF_TEXT_WITH_VARIABLE = WOLF_BITS(1, 24, 1),
+    WOLF_IF_TEXT_TEST = WOLF_BITS(1, 28, 4),
+
+    WOLF_SUM_OPTIONS = WOLF_BITS(3, 0, 8), /* WOLF_SET_NUMBER: the next four together */
+    WOLF_SUM_LIMITED = WOLF_BITS(3, 0, 1),
+    WOLF_SUM_REAL = WOLF_BITS(3, 1, 1),
+    WOLF_SUM_LITERAL = WOLF_BITS(3, 2, 1),  /* each of a and b */
+    WOLF_SUM_INDIRECT = WOLF_BITS(3, 4, 1), /* each of x, a and b */
+    WOLF_SUM_ASSIGNMENT = WOLF_BITS(3, 8, 4),
+    WOLF_SUM_OPERATOR = WOLF_BITS(3, 12, 4),
+    WOLF_SUM_RANGE = WOLF_BITS(3, 16, 1),
+
+    WOLF_SET_TEXT_SOURCE = WOLF_BITS(1, 0, 4),
+    WOLF_SET_TEXT_INDIRECT = WOLF_BITS(1, 4, 1),
+    WOLF_SET_TEXT_OPERATION = WOLF_BITS(1, 8, 4),
+    WOLF_SET_TEXT_CANCELLABLE = WOLF_BITS(1, 12, 1),
+    WOLF_SET_TEXT_REWRITES = WOLF_BITS(1, 13, 1),
+    WOLF_SET_TEXT_SIXTEENS = WOLF_BITS(1, 18, 4), /* of the operation */
+
+    WOLF_READ_KEY_BASIC = WOLF_BITS(1, 0, 7), /* the next two together */
+    WOLF_READ_KEY_DIRECTIONS = WOLF_BITS(1, 0, 4),
+    WOLF_READ_KEY_BUTTON = WOLF_BITS(1, 4, 1), /* each of confirm, cancel and sub; or the mouse's three */
+    WOLF_READ_KEY_WAITS = WOLF_BITS(1, 7, 1),
+    WOLF_READ_KEY_DEVICE = WOLF_BITS(1, 8, 2),
+    WOLF_READ_KEY_ONE = WOLF_BITS(1, 12, 1),
+    WOLF_READ_KEY_RELEASED = WOLF_BITS(1, 29, 1), /* these two are known from their text alone */
+    WOLF_READ_KEY_HELD = WOLF_BITS(1, 30, 1),
+    WOLF_KEY_SET_KEYS = WOLF_BITS(0, 0, 8), /* WOLF_BAN_KEYS and WOLF_PRESS_KEY */
+    WOLF_KEY_SET_LEVEL = WOLF_BITS(0, 8, 8),
+    WOLF_KEY_SET_DEVICE = WOLF_BITS(0, 24, 8),
+
+    WOLF_QUERY_LIMITED = WOLF_BITS(1, 0, 1),
+    WOLF_QUERY_NEWER_OPTIONS = WOLF_BITS(1, 1, 3),
+    WOLF_QUERY_INDIRECT = WOLF_BITS(1, 4, 1),
+    WOLF_QUERY_PRECISE = WOLF_BITS(1, 5, 1),
+    WOLF_QUERY_ON_SCREEN = WOLF_BITS(1, 6, 2),
+    WOLF_QUERY_ASSIGNMENT = WOLF_BITS(1, 8, 4),
+    WOLF_QUERY_SUBJECT = WOLF_BITS(1, 12, 4),
+    WOLF_QUERY_PLACE_QUESTION = WOLF_BITS(1, 16, 8),
+
+    WOLF_DRAW_ACTION = WOLF_BITS(0, 0, 4), /* WOLF_PICTURE */
+    WOLF_DRAW_SOURCE = WOLF_BITS(0, 4, 4),
+    WOLF_DRAW_BLENDING = WOLF_BITS(0, 8, 4), /* 15 for as before */
+    WOLF_DRAW_ANCHOR = WOLF_BITS(0, 12, 4),
+    WOLF_DRAW_RELATIVE = WOLF_BITS(0, 16, 1),
+    WOLF_DRAW_ZOOM_FORM = WOLF_BITS(0, 20, 4), /* for both ways, the width, the height, or one each */
+    WOLF_DRAW_RANGE = WOLF_BITS(0, 24, 1),
+    WOLF_DRAW_COLOURING = WOLF_BITS(12, 24, 8), /* none, as before, or from WOLF_DRAW_RED on */
+
+    WOLF_CALL_NUMBERS = WOLF_BITS(1, 0, 4),
+    WOLF_CALL_TEXTS = WOLF_BITS(1, 4, 4),
+    WOLF_CALL_TEXT_LITERAL = WOLF_BITS(1, 12, 1), /* each string */
+    WOLF_CALL_RESULT = WOLF_BITS(1, 24, 1),
+
+    WOLF_CELL_INDIRECT = WOLF_BITS(3, 0, 1), /* WOLF_DATABASE, and the edits of rows */
+    WOLF_CELL_TEXT = WOLF_BITS(3, 1, 1),
+    WOLF_CELL_ASSIGNMENT = WOLF_BITS(3, 4, 4),
+    WOLF_CELL_DATABASE = WOLF_BITS(3, 8, 4),
+    WOLF_CELL_READ = WOLF_BITS(3, 12, 1),
+    WOLF_CELL_NAMED = WOLF_BITS(3, 16, 1),      /* each of type, row and field */
+    WOLF_CELL_DESCENDING = WOLF_BITS(3, 28, 1), /* these two are known from their text alone */
+    WOLF_CELL_IN_COLUMN = WOLF_BITS(3, 29, 1),  /* the edit is of one X column of an XY array */
+
+    WOLF_TRANSFER_PRECISE = WOLF_BITS(4, 0, 1),
+    WOLF_TRANSFER_TRANSITION = WOLF_BITS(4, 4, 2),
+    WOLF_SOUND_ACTION = WOLF_BITS(0, 0, 4),
+    WOLF_SOUND_KIND = WOLF_BITS(0, 4, 4),    /* BGM, BGS or SE */
+    WOLF_SOUND_LISTED = WOLF_BITS(0, 8, 16), /* -1 to stop */
+    WOLF_SOUND_NAMING = WOLF_BITS(0, 24, 8), /* by its list, a variable or a file */
+    WOLF_TINT_COLOUR = WOLF_BITS(0, 0, 8),   /* each of red, green and blue */
+    WOLF_TINT_FLASHES = WOLF_BITS(0, 24, 8),
+    WOLF_SHAKE_POWER = WOLF_BITS(0, 0, 4), /* less 1, as is the next */
+    WOLF_SHAKE_SPEED = WOLF_BITS(0, 4, 4),
+    WOLF_SHAKE_KIND = WOLF_BITS(0, 8, 8),
+    WOLF_TRANSITION_FRAMES = WOLF_BITS(1, 0, 16),
+    WOLF_TRANSITION_WAITS = WOLF_BITS(1, 16, 1),
+    WOLF_PARTY_ACTION = WOLF_BITS(0, 0, 4),
+    WOLF_PARTY_SPECIAL = WOLF_BITS(0, 4, 4),
+    WOLF_PARTY_BY_VARIABLE = WOLF_BITS(0, 8, 1),
+    WOLF_EFFECT_TARGET = WOLF_BITS(0, 0, 4), /* a picture, a character, the map or the mask */
+    WOLF_EFFECT_KIND = WOLF_BITS(0, 4, 8),
+
+    WOLF_TRIGGER_KIND = WOLF_BITS(0, 0, 4), /* of a common event's header, or a page's condition */
+    WOLF_TRIGGER_IS_ON = WOLF_BITS(0, 0, 1),
+    WOLF_TRIGGER_TEST = WOLF_BITS(0, 4, 4)
+};
+
 typedef enum WolfAssignment {
     WOLF_ASSIGN,
     WOLF_ASSIGN_ADD,
@@ -114,19 +220,6 @@ typedef enum WolfOperator {
     WOLF_OPERATOR_COUNT
 } WolfOperator;
 
-/* WOLF_SET_NUMBER's flags. The assignment is in bits 8-11 and the operator in 12-15. */
-enum {
-    WOLF_LIMITED = 1,
-    WOLF_REAL = 2,
-    WOLF_A_LITERAL = 4,
-    WOLF_B_LITERAL = 8,
-    WOLF_X_INDIRECT = 16,
-    WOLF_A_INDIRECT = 32,
-    WOLF_B_INDIRECT = 64,
-    WOLF_RANGE = 65536
-};
-
-/* In bits 8-11 of WOLF_SET_TEXT's flags, with sixteens in bits 18-19. */
 typedef enum WolfTextOperation {
     WOLF_TEXT_ASSIGN,
     WOLF_TEXT_APPEND,
@@ -154,7 +247,6 @@ typedef enum WolfTextOperation {
     WOLF_TEXT_OPERATION_COUNT
 } WolfTextOperation;
 
-/* The low four bits of those flags. */
 typedef enum WolfTextSource {
     WOLF_FROM_TEXT,
     WOLF_FROM_VARIABLE,
@@ -162,7 +254,6 @@ typedef enum WolfTextSource {
     WOLF_FROM_KEYBOARD
 } WolfTextSource;
 
-/* In bits 28-30 of WOLF_IF_TEXT's left sides. Bit 24 says that the right side is a variable. */
 typedef enum WolfTextTest {
     WOLF_TEXT_SAME,
     WOLF_TEXT_DIFFERS,
@@ -173,26 +264,13 @@ typedef enum WolfTextTest {
     WOLF_TEXT_MATCHES
 } WolfTextTest;
 
-/* WOLF_DATABASE's flags, with the assignment in bits 4-7 and the database in 8-11; and special indexes. */
+/* Where WOLF_DATABASE has its x; then what may stand for a database, and for an index. */
 enum {
-    WOLF_CELL_INDIRECT = 1,
-    WOLF_CELL_TEXT = 2,
-    WOLF_CELL_READ = 4096,
-    WOLF_CELL_NAMED = 65536, /* the type; the next two bits are for the row and the field */
-    /* Known from their text alone. */
-    WOLF_CELL_DESCENDING = 1 << 28,
-    WOLF_CELL_IN_COLUMN = 1 << 29,        /* the edit is of one X column of an XY array */
-    WOLF_XY_ARRAYS = WOLF_DATABASE_COUNT, /* in a database's place */
+    WOLF_CELL_VALUE = 4,
+    WOLF_XY_ARRAYS = WOLF_DATABASE_COUNT,
     WOLF_ASK_COUNT = -1,
     WOLF_CLEAR = -2,
     WOLF_ASK_NAME = -3
-};
-
-enum {
-    WOLF_COMMON_EVENTS = 500000,
-    WOLF_RELATIVE_EVENTS = 600100,
-    WOLF_CALL_TEXT_LITERAL = 1 << 12, /* for the first string, and so on upward */
-    WOLF_CALL_RESULT = 1 << 24
 };
 
 /* A choice's answers after its captions, and the numbers of WOLF_SPECIAL_ARM. */
@@ -203,34 +281,31 @@ enum {
     WOLF_ANSWER_STOPPED
 };
 
-/* WOLF_READ_KEY's flags. The low four bits choose directions and bits 8-9 the device. */
+/* WOLF_READ_KEY's devices after the basic keys, and the flags that its code is known to have. */
 enum {
-    WOLF_KEYS_CONFIRM = 0x10,
-    WOLF_KEYS_CANCEL = 0x20,
-    WOLF_KEYS_SUB = 0x40,
-    WOLF_KEYS_WAIT = 0x80,
-    WOLF_KEYS_KEYBOARD = 0x100,
-    WOLF_KEYS_PAD = 0x200,
-    WOLF_KEYS_MOUSE = 0x300,
-    WOLF_KEYS_ONE = 0x1000,
-    WOLF_KEYS_KNOWN = 0x13FF,
-    /* Known from their text alone. */
-    WOLF_KEYS_RELEASED = 1 << 29,
-    WOLF_KEYS_HELD = 1 << 30
+    WOLF_KEYBOARD = 1,
+    WOLF_PAD,
+    WOLF_MOUSE,
+    WOLF_KEYS_KNOWN = 0x13FF
 };
 
-/* In bits 12-15 of WOLF_QUERY's flags. A place's question is in bits 16-23. */
+/* In WOLF_KEY_SET_KEYS. */
+enum {
+    WOLF_KEYS_CONFIRM = 1,
+    WOLF_KEYS_CANCEL = 2,
+    WOLF_KEYS_SUB = 4,
+    WOLF_KEYS_DOWN = 16,
+    WOLF_KEYS_LEFT = 32,
+    WOLF_KEYS_RIGHT = 64,
+    WOLF_KEYS_UP = 128
+};
+
 typedef enum WolfSubject {
     WOLF_OF_CHARACTER = 1,
     WOLF_OF_PLACE,
     WOLF_OF_GAME,
     WOLF_OF_PICTURE
 } WolfSubject;
-
-enum {
-    WOLF_QUERY_PRECISE = 0x20,
-    WOLF_QUERY_UNKNOWN = 255
-};
 
 /* In each of these four, questions from 200 are known from their text alone. */
 typedef enum WolfCharacterQuestion {
@@ -278,7 +353,8 @@ typedef enum WolfGameQuestion {
     WOLF_GAME_MAIN_EVENT,
     WOLF_GAME_TILESET = 200,
     WOLF_GAME_EVENT_COUNT,
-    WOLF_GAME_LANGUAGE
+    WOLF_GAME_LANGUAGE,
+    WOLF_QUERY_UNKNOWN = 255 /* of any subject */
 } WolfGameQuestion;
 
 typedef enum WolfPictureQuestion {
@@ -300,8 +376,7 @@ typedef enum WolfPictureQuestion {
 
 /* Where WOLF_PICTURE keeps what. Erasing has (flags, first, frames, delay, 0, last). */
 typedef enum WolfPictureNumber {
-    WOLF_DRAW_FLAGS, /* action, 16 * source, blend << 8, anchor << 12, zoom's form << 20, and those below */
-    WOLF_DRAW_FIRST,
+    WOLF_DRAW_FIRST = 1,
     WOLF_DRAW_FRAMES,
     WOLF_DRAW_WIDTH,
     WOLF_DRAW_HEIGHT,
@@ -312,12 +387,10 @@ typedef enum WolfPictureNumber {
     WOLF_DRAW_ZOOM,
     WOLF_DRAW_ANGLE,
     WOLF_DRAW_VARIABLE,
-    WOLF_DRAW_COLOURING, /* in the top byte: 0 none, 1 as before, 2 the three below */
-    WOLF_DRAW_DELAY,
+    WOLF_DRAW_DELAY = 13,
     WOLF_DRAW_LAST,
     WOLF_DRAW_RED,
-    WOLF_DRAW_ZOOM_Y = WOLF_DRAW_RED + 3,
-    WOLF_DRAW_NUMBER_COUNT
+    WOLF_DRAW_ZOOM_Y = WOLF_DRAW_RED + 3
 } WolfPictureNumber;
 
 enum {
@@ -325,8 +398,6 @@ enum {
     WOLF_DRAW_MOVE,
     WOLF_DRAW_ERASE,
     WOLF_DRAW_FORGET_DELAY,
-    WOLF_DRAW_RELATIVE = 1 << 16,
-    WOLF_DRAW_RANGE = 1 << 24,
     WOLF_UNCHANGED = -1000000
 };
 
@@ -338,21 +409,22 @@ typedef enum WolfPictureSource {
     WOLF_WINDOW_VARIABLE
 } WolfPictureSource;
 
-/* Some of WOLF_EFFECT's first numbers: the target, which is 0 for a picture and 3 for the mask, + 16 * kind.
- */
+/* Some of WOLF_EFFECT's first numbers. */
+#define WOLF_EFFECT_OF(target, kind) \
+    (WOLF_PACK(WOLF_EFFECT_TARGET, target) | WOLF_PACK(WOLF_EFFECT_KIND, kind))
 enum {
-    WOLF_FILTER_HUE = 16 * 21,
-    WOLF_FILTER_MONOTONE = 16 * 22,
-    WOLF_FILTER_BLUR = 16 * 23,
-    WOLF_FILTER_INVERT = 16 * 24,
-    WOLF_FILTER_LEVELS = 16 * 26,
-    WOLF_MASK_RESET = 3,
-    WOLF_MASK_PICTURES = 3 + 16,
-    WOLF_UNMASK_PICTURES = 3 + 16 * 2,
-    WOLF_MASK_SHOW_ALL = 3 + 16 * 3,
-    WOLF_MASK_HIDE_ALL = 3 + 16 * 4,
-    WOLF_MASK_SHOW = 3 + 16 * 5,
-    WOLF_MASK_HIDE = 3 + 16 * 6
+    WOLF_FILTER_HUE = WOLF_EFFECT_OF(0, 21),
+    WOLF_FILTER_MONOTONE = WOLF_EFFECT_OF(0, 22),
+    WOLF_FILTER_BLUR = WOLF_EFFECT_OF(0, 23),
+    WOLF_FILTER_INVERT = WOLF_EFFECT_OF(0, 24),
+    WOLF_FILTER_LEVELS = WOLF_EFFECT_OF(0, 26),
+    WOLF_MASK_RESET = WOLF_EFFECT_OF(3, 0),
+    WOLF_MASK_PICTURES = WOLF_EFFECT_OF(3, 1),
+    WOLF_UNMASK_PICTURES = WOLF_EFFECT_OF(3, 2),
+    WOLF_MASK_SHOW_ALL = WOLF_EFFECT_OF(3, 3),
+    WOLF_MASK_HIDE_ALL = WOLF_EFFECT_OF(3, 4),
+    WOLF_MASK_SHOW = WOLF_EFFECT_OF(3, 5),
+    WOLF_MASK_HIDE = WOLF_EFFECT_OF(3, 6)
 };
 
 /* WOLF_TRANSFER's own numbers for who moves. */
@@ -365,7 +437,7 @@ enum {
 typedef struct WolfCommand {
     int32_t code;
     Position position;
-    uint32_t literals; /* bit n: number n is itself however large, as text shows it */
+    int32_t literals; /* the set of numbers that are themselves however large, as text shows them */
     uint8_t number_count, string_count;
     bool from_text;
     int32_t route; /* in the game's */
@@ -387,22 +459,46 @@ static inline Slice wolf_string(const WolfCommand *command, uint32_t index)
 static inline bool wolf_is_literal(const WolfCommand *command, uint32_t index)
 {
     return wolf_number(command, index) < WOLF_AT_EVENT_SELF ||
-           (index < 32 && (command->literals >> index & 1));
+           (index < 32 && (command->literals & WOLF_MEMBER(index)));
 }
 
-/* `width` bits of a number, from bit `shift` up. */
-static inline int32_t wolf_bits(int32_t number, int shift, int width)
+static inline int32_t wolf_unpack(int32_t number, int32_t bits)
 {
-    return (int32_t)((uint32_t)number >> shift & ((1U << width) - 1));
+    return (int32_t)(((uint32_t)number & WOLF_BITS_MASK(bits)) >> WOLF_BITS_SHIFT(bits));
+}
+
+static inline int32_t wolf_bits(const WolfCommand *command, int32_t bits)
+{
+    return wolf_unpack(wolf_number(command, WOLF_BITS_NUMBER(bits)), bits);
+}
+
+/* Adds the numbers up to the field's, for which there must be room. */
+static inline void wolf_set_bits(WolfCommand *command, int32_t bits, int32_t value)
+{
+    while (command->number_count <= WOLF_BITS_NUMBER(bits))
+        command->numbers[command->number_count++] = 0;
+    int32_t *number = &command->numbers[WOLF_BITS_NUMBER(bits)];
+    *number = (*number & ~WOLF_PACK(bits, -1)) | WOLF_PACK(bits, value);
+}
+
+/* Which of a call's numbers is its result. */
+static inline uint32_t wolf_after_arguments(const WolfCommand *call)
+{
+    return (uint32_t)(2 + wolf_bits(call, WOLF_CALL_NUMBERS) + wolf_bits(call, WOLF_CALL_TEXTS));
+}
+
+static inline bool wolf_is_named(const WolfCommand *command, uint32_t level)
+{
+    return wolf_bits(command, WOLF_NTH(WOLF_CELL_NAMED, level));
 }
 
 /* For a record that has just been read: an XY array is one more database. */
 static inline void wolf_settle_code(WolfCommand *command)
 {
-    if (command->code != WOLF_ARRAY || command->number_count <= 3)
+    if (command->code != WOLF_ARRAY || command->number_count <= WOLF_BITS_NUMBER(WOLF_CELL_DATABASE))
         return;
     command->code = WOLF_DATABASE;
-    command->numbers[3] = (command->numbers[3] & ~(15 << 8)) | WOLF_XY_ARRAYS << 8;
+    wolf_set_bits(command, WOLF_CELL_DATABASE, WOLF_XY_ARRAYS);
 }
 
 /* The faults that are reported when a command is lowered, and raised when it is reached. */

@@ -35,8 +35,10 @@ enum {
     WOLF_SELF_COUNT = 10,
     WOLF_BANK_COUNT = 10,
     WOLF_SPEEDS = 7,
-    WOLF_MAP_LIST = 0,   /* the type of the system database whose rows give the maps their ids */
-    WOLF_PLACE_LIST = 7, /* and that whose rows are places; the game starts at the first */
+    WOLF_PAGE_CONDITIONS = 4,
+    WOLF_FIRST_TEXT_POSITION = 2000, /* a field of a database that is numbered so holds strings */
+    WOLF_MAP_LIST = 0,               /* the type of the system database whose rows give the maps their ids */
+    WOLF_PLACE_LIST = 7,             /* and that whose rows are places; the game starts at the first */
     WOLF_NONE = -1
 };
 
@@ -177,6 +179,20 @@ typedef struct WolfMap {
     WolfNumbers tiles;           /* by layer, row and column, as the editor stores them; or empty */
     VECTOR(WolfMapEvent) events; /* by rising id */
 } WolfMap;
+
+typedef enum WolfPassage {
+    WOLF_NO_DOWN = 1,
+    WOLF_NO_LEFT = 2,
+    WOLF_NO_RIGHT = 4,
+    WOLF_NO_UP = 8,
+    WOLF_NO_WAY = 15,
+    WOLF_OVER_HERO = 16,
+    WOLF_BY_QUARTERS = 32, /* the first four then say which quarters are walls */
+    WOLF_THICKET = 64,
+    WOLF_COUNTER = 128,
+    WOLF_HIDES_BEHIND = 256,
+    WOLF_AS_BELOW = 512
+} WolfPassage;
 
 typedef struct WolfTileset {
     int32_t automatic_count; /* the chips before the first plain one */

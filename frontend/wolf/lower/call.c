@@ -4,16 +4,13 @@
 /* Numbers first, then strings, as the callee's CSelf are laid out. Those not given are absent. */
 typedef struct Inputs {
     IrOperand values[2 * WOLF_INPUTS];
-    uint32_t result_index; /* among the command's numbers, or 0 */
 } Inputs;
 
 static Inputs lower_inputs(WolfLowering *lowering)
 {
-    const WolfCommand *command = lowering->command;
-    int32_t flags = wolf_number(command, 1);
-    uint32_t numbers = (uint32_t)wolf_bits(flags, 0, 4);
-    uint32_t texts = (uint32_t)wolf_bits(flags, 4, 4);
-    Inputs inputs = {.result_index = flags & WOLF_CALL_RESULT ? 2 + numbers + texts : 0};
+    uint32_t numbers = (uint32_t)BITS(WOLF_CALL_NUMBERS);
+    uint32_t texts = (uint32_t)BITS(WOLF_CALL_TEXTS);
+    Inputs inputs = {0};
     if (numbers > WOLF_INPUTS || texts > WOLF_INPUTS) {
         wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED, "an event takes at most %d numbers and %d strings",
                    WOLF_INPUTS, WOLF_INPUTS);
@@ -23,15 +20,15 @@ static Inputs lower_inputs(WolfLowering *lowering)
         inputs.values[i] = wolf_operand(lowering, 2 + i);
     for (uint32_t i = 0; i < texts; i++)
         inputs.values[WOLF_INPUTS + i] =
-            flags & WOLF_CALL_TEXT_LITERAL << i
-                ? wolf_template(lowering, wolf_string(command, 1 + i), WOLF_TO_STORE)
+            BITS(WOLF_NTH(WOLF_CALL_TEXT_LITERAL, i))
+                ? wolf_template(lowering, wolf_string(lowering->command, 1 + i), WOLF_TO_STORE)
                 : wolf_as_string(lowering, wolf_value_operand(lowering, 2 + numbers + i));
     return inputs;
 }
 
-static void store_result(WolfLowering *lowering, const Inputs *inputs, IrOperand value)
+static void store_result(WolfLowering *lowering, IrOperand value)
 {
-    WolfVariable target = wolf_variable(lowering, inputs->result_index, false);
+    WolfVariable target = wolf_variable(lowering, wolf_after_arguments(lowering->command), false);
     wolf_write(lowering, &target, value);
 }
 
@@ -93,9 +90,9 @@ static void call_directly(WolfLowering *lowering, int32_t index)
     }
     if (callee->script->waits)
         lowering->waited_at = ++lowering->clock;
-    if (inputs.result_index && result.kind != IR_ABSENT)
-        store_result(lowering, &inputs, result);
-    else if (inputs.result_index && callee->pasted)
+    if (BITS(WOLF_CALL_RESULT) && result.kind != IR_ABSENT)
+        store_result(lowering, result);
+    else if (BITS(WOLF_CALL_RESULT) && callee->pasted)
         wolf_warn(lowering, "wolf-no-result",
                   "'%.*s' is a paste, which does not say where its result is, so nothing is stored; give it "
                   "an export header with RETURN_VAL_TARGET",
@@ -119,10 +116,10 @@ static void call_by_computed_name(WolfLowering *lowering, IrOperand name)
     ir_call(lowering->builder,
             wolf_builtin(lowering, ir_new_raw(lowering->builder), "enter-event", arguments, count), NULL, 0,
             NULL, 0);
-    if (inputs.result_index) {
+    if (BITS(WOLF_CALL_RESULT)) {
         IrOperand result = VALUE_FROM("event-result", arguments[0]);
         EMIT(IR_JUMP_KIND, result, ir_integer(0), done);
-        store_result(lowering, &inputs, result);
+        store_result(lowering, result);
     }
     ir_bind(lowering->builder, done);
 }

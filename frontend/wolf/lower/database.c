@@ -1,32 +1,17 @@
 /* DB操作. */
 #include "frontend/wolf/lower/lower.h"
 
-enum {
-    FLAGS = 3,
-    VALUE = 4
-};
-
 static const char *const level_nouns[] = {"type", "row", "field"};
-
-static int32_t database_of(const WolfCommand *command)
-{
-    return wolf_bits(wolf_number(command, FLAGS), 8, 4);
-}
-
-static bool is_named(const WolfCommand *command, WolfLevel level)
-{
-    return wolf_number(command, FLAGS) & WOLF_CELL_NAMED << level;
-}
 
 static bool is_special(const WolfCommand *command, WolfLevel level, int32_t special)
 {
-    return !is_named(command, level) && wolf_number(command, level) == special;
+    return !wolf_is_named(command, level) && wolf_number(command, level) == special;
 }
 
 static void report_name(WolfLowering *lowering, int32_t type, WolfLevel level, Slice name)
 {
     WolfProject *project = lowering->project;
-    int32_t database = database_of(lowering->command);
+    int32_t database = BITS(WOLF_CELL_DATABASE);
     const char *near = wolf_suggest_name(project, database, type, level, name);
     if (level == WOLF_TYPE_LEVEL)
         wolf_fault(lowering, WOLF_FAULT_UNKNOWN_NAME, "the %s database has no type '%.*s'%s",
@@ -48,7 +33,7 @@ static bool has_live_names(const WolfProject *project, const WolfType *type)
 static IrOperand lower_name(WolfLowering *lowering, IrOperand type_number, WolfLevel level, bool required)
 {
     WolfProject *project = lowering->project;
-    int32_t database = database_of(lowering->command);
+    int32_t database = BITS(WOLF_CELL_DATABASE);
     Slice name = wolf_string(lowering->command, 1 + level);
     if (database != WOLF_CHANGEABLE && !project->game.databases[database].loaded)
         return ir_integer(0);
@@ -70,7 +55,7 @@ static IrOperand lower_name(WolfLowering *lowering, IrOperand type_number, WolfL
 
 static IrOperand lower_index(WolfLowering *lowering, IrOperand type, WolfLevel level)
 {
-    if (!is_named(lowering->command, level))
+    if (!wolf_is_named(lowering->command, level))
         return wolf_operand(lowering, level);
     /* After a type that is not there, one fault is enough. */
     return wolf_is_constant(type, WOLF_NONE) ? type : lower_name(lowering, type, level, true);
@@ -81,8 +66,7 @@ static IrOperand lower_type(WolfLowering *lowering)
     WolfProject *project = lowering->project;
     IrOperand type = lower_index(lowering, ir_integer(0), WOLF_TYPE_LEVEL);
     const WolfType *found = wolf_type(&project->game, WOLF_CHANGEABLE, type.value);
-    if (database_of(lowering->command) != WOLF_CHANGEABLE || type.kind != IR_INTEGER || !found ||
-        found->declared)
+    if (BITS(WOLF_CELL_DATABASE) != WOLF_CHANGEABLE || type.kind != IR_INTEGER || !found || found->declared)
         return type;
     if (!found->written)
         wolf_warn(lowering, "wolf-missing-database",
@@ -100,14 +84,14 @@ static WolfVariable lower_cell(WolfLowering *lowering)
     IrOperand cell[3] = {lower_type(lowering)};
     cell[WOLF_ROW_LEVEL] = lower_index(lowering, cell[0], WOLF_ROW_LEVEL);
     cell[WOLF_FIELD_LEVEL] = lower_index(lowering, cell[0], WOLF_FIELD_LEVEL);
-    return wolf_variable_in_cell(lowering, database_of(lowering->command), cell);
+    return wolf_variable_in_cell(lowering, BITS(WOLF_CELL_DATABASE), cell);
 }
 
 /* A count, a name or a name's number; or nothing, if the command asks for none of them. */
 static IrOperand lower_question(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
-    IrOperand database = ir_integer(database_of(command));
+    IrOperand database = ir_integer(BITS(WOLF_CELL_DATABASE));
     for (WolfLevel level = WOLF_ROW_LEVEL; level <= WOLF_FIELD_LEVEL; level++)
         if (is_special(command, level, WOLF_ASK_COUNT))
             return NUMBER_FROM("count", database, ir_integer((int32_t)level), lower_type(lowering));
@@ -117,8 +101,8 @@ static IrOperand lower_question(WolfLowering *lowering)
         return (IrOperand){0};
     WolfLevel level = no_row && no_field ? WOLF_TYPE_LEVEL : no_field ? WOLF_ROW_LEVEL : WOLF_FIELD_LEVEL;
     IrOperand type =
-        level == WOLF_TYPE_LEVEL && is_named(command, level) ? ir_integer(0) : lower_type(lowering);
-    if (is_named(command, level))
+        level == WOLF_TYPE_LEVEL && wolf_is_named(command, level) ? ir_integer(0) : lower_type(lowering);
+    if (wolf_is_named(command, level))
         return lower_name(lowering, type, level, false);
     return VALUE_FROM("name", database, ir_integer((int32_t)level), type, wolf_operand(lowering, level));
 }
@@ -126,7 +110,7 @@ static IrOperand lower_question(WolfLowering *lowering)
 /* target OP= value, where either side may be a string. */
 static void transfer(WolfLowering *lowering, const WolfVariable *target, IrOperand value, bool is_text)
 {
-    int32_t assignment = wolf_bits(wolf_number(lowering->command, FLAGS), 4, 4);
+    int32_t assignment = BITS(WOLF_CELL_ASSIGNMENT);
     if (assignment == WOLF_ASSIGN_ADD && (target->is_text || (is_text && !target->is_number)))
         wolf_append(lowering, target, (WolfParts){&value, 1, 1});
     else if (assignment == WOLF_ASSIGN || target->is_text)
@@ -137,15 +121,14 @@ static void transfer(WolfLowering *lowering, const WolfVariable *target, IrOpera
 
 static void lower_read(WolfLowering *lowering)
 {
-    int32_t flags = wolf_number(lowering->command, FLAGS);
-    WolfVariable target = wolf_variable(lowering, VALUE, flags & WOLF_CELL_INDIRECT);
+    WolfVariable target = wolf_variable(lowering, WOLF_CELL_VALUE, BITS(WOLF_CELL_INDIRECT));
     IrOperand value = lower_question(lowering);
     if (value.kind != IR_ABSENT) {
         transfer(lowering, &target, value, ir_is_reference(value));
         return;
     }
     WolfVariable cell = lower_cell(lowering);
-    if (target.is_number && wolf_bits(flags, 4, 4) == WOLF_ASSIGN) {
+    if (target.is_number && BITS(WOLF_CELL_ASSIGNMENT) == WOLF_ASSIGN) {
         value = wolf_destination(lowering, &target);
         wolf_read_into(lowering, &cell, value);
     } else {
@@ -159,25 +142,19 @@ static void lower_read(WolfLowering *lowering)
 static void lower_write(WolfLowering *lowering, WolfVariable cell)
 {
     const WolfCommand *command = lowering->command;
-    int32_t flags = wolf_number(command, FLAGS);
-    if (flags & WOLF_CELL_TEXT) {
+    if (BITS(WOLF_CELL_TEXT)) {
         transfer(lowering, &cell, wolf_template(lowering, wolf_string(command, 0), WOLF_TO_STORE), true);
-    } else if (wolf_is_literal(command, VALUE) && !(flags & WOLF_CELL_INDIRECT)) {
-        int32_t number = wolf_number(command, VALUE);
+    } else if (wolf_is_literal(command, WOLF_CELL_VALUE) && !BITS(WOLF_CELL_INDIRECT)) {
+        int32_t number = wolf_number(command, WOLF_CELL_VALUE);
         Slice digits = command->from_text ? wolf_string(command, 0)
                                           : slice_format(lowering->project->heap, "%d", number);
         transfer(lowering, &cell, cell.is_text ? ir_text(lowering->module, digits) : ir_integer(number),
                  false);
     } else {
-        WolfVariable source = wolf_variable(lowering, VALUE, flags & WOLF_CELL_INDIRECT);
+        WolfVariable source = wolf_variable(lowering, WOLF_CELL_VALUE, BITS(WOLF_CELL_INDIRECT));
         transfer(lowering, &cell, (cell.is_number ? wolf_read_number : wolf_read_value)(lowering, &source),
                  source.is_text);
     }
-}
-
-static IrOperand is_descending(const WolfCommand *command)
-{
-    return ir_integer((wolf_number(command, FLAGS) & WOLF_CELL_DESCENDING) != 0);
 }
 
 static void lower_rows(WolfLowering *lowering)
@@ -192,13 +169,13 @@ static void lower_rows(WolfLowering *lowering)
     if (command->code == WOLF_DATABASE)
         DO("clear-rows", type, row);
     else if (command->code == WOLF_SORT_ROWS)
-        DO("sort-rows", type, row, wolf_operand(lowering, VALUE),
-           lower_index(lowering, type, WOLF_FIELD_LEVEL), is_descending(command));
+        DO("sort-rows", type, row, wolf_operand(lowering, WOLF_CELL_VALUE),
+           lower_index(lowering, type, WOLF_FIELD_LEVEL), ir_integer(BITS(WOLF_CELL_DESCENDING)));
     else
         DO(command->code == WOLF_INSERT_ROWS   ? "insert-rows"
            : command->code == WOLF_REMOVE_ROWS ? "remove-rows"
                                                : "copy-row",
-           type, row, wolf_operand(lowering, VALUE));
+           type, row, wolf_operand(lowering, WOLF_CELL_VALUE));
 }
 
 /* ---- XY配列 ---- */
@@ -206,7 +183,7 @@ static void lower_rows(WolfLowering *lowering)
 static void lower_array_read(WolfLowering *lowering, IrOperand array)
 {
     const WolfCommand *command = lowering->command;
-    WolfVariable target = wolf_variable(lowering, VALUE, wolf_number(command, FLAGS) & WOLF_CELL_INDIRECT);
+    WolfVariable target = wolf_variable(lowering, WOLF_CELL_VALUE, BITS(WOLF_CELL_INDIRECT));
     bool of_y = is_special(command, WOLF_FIELD_LEVEL, WOLF_ASK_COUNT);
     IrOperand value = of_y || is_special(command, WOLF_ROW_LEVEL, WOLF_ASK_COUNT)
                           ? NUMBER_FROM("array-size", array, ir_integer(of_y))
@@ -217,7 +194,7 @@ static void lower_array_read(WolfLowering *lowering, IrOperand array)
 
 static void lower_array_write(WolfLowering *lowering, IrOperand array, IrOperand x, IrOperand y)
 {
-    bool uses_old = wolf_bits(wolf_number(lowering->command, FLAGS), 4, 4) != WOLF_ASSIGN;
+    bool uses_old = BITS(WOLF_CELL_ASSIGNMENT) != WOLF_ASSIGN;
     WolfVariable cell = {.storage = WOLF_IN_STORE,
                          .is_number = true,
                          .operand = uses_old ? NUMBER_FROM("array-cell", array, x, y)
@@ -230,23 +207,23 @@ static void lower_array_write(WolfLowering *lowering, IrOperand array, IrOperand
 static void lower_array(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
-    if (is_named(command, WOLF_ROW_LEVEL) || is_named(command, WOLF_FIELD_LEVEL)) {
+    if (wolf_is_named(command, WOLF_ROW_LEVEL) || wolf_is_named(command, WOLF_FIELD_LEVEL)) {
         wolf_fault(lowering, WOLF_FAULT_OPERAND, "an XY array's X and Y are numbers or variables, not names");
         return;
     }
-    IrOperand array = is_named(command, WOLF_TYPE_LEVEL)
+    IrOperand array = wolf_is_named(command, WOLF_TYPE_LEVEL)
                           ? ir_text(lowering->module, wolf_string(command, 1 + WOLF_TYPE_LEVEL))
                           : wolf_operand(lowering, WOLF_TYPE_LEVEL);
-    if (wolf_number(command, FLAGS) & WOLF_CELL_READ) {
+    if (BITS(WOLF_CELL_READ)) {
         lower_array_read(lowering, array);
         return;
     }
     IrOperand x = wolf_operand(lowering, WOLF_ROW_LEVEL);
     IrOperand y = wolf_operand(lowering, WOLF_FIELD_LEVEL);
     if (command->code != WOLF_DATABASE)
-        DO(wolf_number(command, FLAGS) & WOLF_CELL_IN_COLUMN ? "edit-array-column" : "edit-array", array, x,
-           y, ir_integer(command->code - WOLF_INSERT_ROWS), wolf_operand(lowering, VALUE),
-           is_descending(command));
+        DO(BITS(WOLF_CELL_IN_COLUMN) ? "edit-array-column" : "edit-array", array, x, y,
+           ir_integer(command->code - WOLF_INSERT_ROWS), wolf_operand(lowering, WOLF_CELL_VALUE),
+           ir_integer(BITS(WOLF_CELL_DESCENDING)));
     else if (is_special(command, WOLF_ROW_LEVEL, WOLF_CLEAR))
         DO("delete-array", array);
     else if (is_special(command, WOLF_FIELD_LEVEL, WOLF_CLEAR))
@@ -258,12 +235,12 @@ static void lower_array(WolfLowering *lowering)
 void wolf_lower_database(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
-    if (database_of(command) > WOLF_XY_ARRAYS)
+    if (BITS(WOLF_CELL_DATABASE) > WOLF_XY_ARRAYS)
         wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
-                   "this DB操作 has a database, number %d, that is not supported", database_of(command));
-    else if (database_of(command) == WOLF_XY_ARRAYS)
+                   "this DB操作 has a database, number %d, that is not supported", BITS(WOLF_CELL_DATABASE));
+    else if (BITS(WOLF_CELL_DATABASE) == WOLF_XY_ARRAYS)
         lower_array(lowering);
-    else if (wolf_number(command, FLAGS) & WOLF_CELL_READ)
+    else if (BITS(WOLF_CELL_READ))
         lower_read(lowering);
     else if (command->code != WOLF_DATABASE || is_special(command, WOLF_ROW_LEVEL, WOLF_CLEAR) ||
              is_special(command, WOLF_FIELD_LEVEL, WOLF_CLEAR))

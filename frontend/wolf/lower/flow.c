@@ -70,7 +70,7 @@ static bool misplaced(Flow *flow, const WolfCommand *command, const char *messag
 
 static uint32_t arms_wanted(const Block *block)
 {
-    return (uint32_t)wolf_bits(wolf_number(block->opener, 0), 0, 4);
+    return (uint32_t)wolf_bits(block->opener, WOLF_BRANCH_ARMS);
 }
 
 static bool match_arm(Flow *flow, Block *block, uint32_t index)
@@ -240,7 +240,7 @@ static void open_choice(Flow *flow, Block *block)
     const WolfCommand *command = block->opener;
     WolfParts cases = {0};
     /* Text does not show the rule, so there only an arm of its own lets a choice be cancelled. */
-    int32_t rule = command->from_text ? 1 : wolf_bits(wolf_number(command, 0), 4, 4);
+    int32_t rule = command->from_text ? 1 : wolf_bits(command, WOLF_CHOICE_CANCEL_RULE);
     int32_t specials = 0;
     VECTOR_PUSH(lowering->project->heap, &cases, ir_new_raw(lowering->builder));
     VECTOR_PUSH(lowering->project->heap, &cases, block->exit);
@@ -248,9 +248,8 @@ static void open_choice(Flow *flow, Block *block)
         int32_t answer = answer_of(&flow->script->commands.items[*index]);
         flow->arm_labels[*index] = ir_new_label(lowering->builder);
         rule = answer == 0 && command->from_text ? 0 : rule;
-        specials |= answer >= WOLF_ANSWER_LEFT && answer <= WOLF_ANSWER_STOPPED
-                        ? 1 << (answer - WOLF_ANSWER_LEFT)
-                        : 0;
+        if (answer >= WOLF_ANSWER_LEFT && answer <= WOLF_ANSWER_STOPPED)
+            specials |= WOLF_MEMBER(answer - WOLF_ANSWER_LEFT);
         VECTOR_PUSH(lowering->project->heap, &cases, ir_integer(answer));
         VECTOR_PUSH(lowering->project->heap, &cases, flow->arm_labels[*index]);
     }

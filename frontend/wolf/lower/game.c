@@ -51,36 +51,21 @@ static IrOperand text_of(WolfLowering *lowering, const char *text)
     return ir_text(lowering->module, slice_of(text));
 }
 
-/* A bit for each number that means something. The editor leaves an earlier effect's settings in the rest. */
-static uint32_t numbers_in_use(const WolfCommand *command)
+/* Whether a number means something. The editor leaves an earlier effect's settings in the rest. */
+static bool is_in_use(const WolfCommand *command, uint32_t index)
 {
-    enum {
-        KIND = 1,
-        RANGE = 4 | 8,
-        FIRST_VALUE = 16,
-        VALUES = 16 | 32 | 64
-    };
-    switch (command->code == WOLF_EFFECT ? wolf_number(command, 0) : WOLF_NONE) {
-    case WOLF_FILTER_HUE:
-        return KIND | RANGE | VALUES;
-    case WOLF_FILTER_MONOTONE:
-        return KIND | RANGE | 3 * FIRST_VALUE;
-    case WOLF_FILTER_BLUR:
-        return KIND | RANGE | FIRST_VALUE;
-    case WOLF_FILTER_INVERT:
-    case WOLF_MASK_PICTURES:
-    case WOLF_UNMASK_PICTURES:
-        return KIND | RANGE;
-    case WOLF_MASK_RESET:
-    case WOLF_MASK_SHOW_ALL:
-    case WOLF_MASK_HIDE_ALL:
-        return KIND;
-    case WOLF_MASK_SHOW:
-    case WOLF_MASK_HIDE:
-        return KIND | VALUES;
-    default:
-        return UINT32_MAX;
-    }
+    /* After the kind and the frames come the first and last picture, then three values. */
+    static const struct {
+        int32_t effect;
+        uint32_t first, end;
+    } uses[] = {{WOLF_FILTER_HUE, 2, 7},    {WOLF_FILTER_MONOTONE, 2, 6}, {WOLF_FILTER_BLUR, 2, 5},
+                {WOLF_FILTER_INVERT, 2, 4}, {WOLF_MASK_PICTURES, 2, 4},   {WOLF_UNMASK_PICTURES, 2, 4},
+                {WOLF_MASK_RESET, 0, 0},    {WOLF_MASK_SHOW_ALL, 0, 0},   {WOLF_MASK_HIDE_ALL, 0, 0},
+                {WOLF_MASK_SHOW, 4, 7},     {WOLF_MASK_HIDE, 4, 7}};
+    for (size_t i = 0; index && command->code == WOLF_EFFECT && i < COUNT_OF(uses); i++)
+        if (uses[i].effect == wolf_number(command, 0))
+            return index >= uses[i].first && index < uses[i].end;
+    return true;
 }
 
 /* The host gets the command's strings as one text, a line each, and then its numbers. */
@@ -96,11 +81,10 @@ static void lower_for_host(WolfLowering *lowering, const GameCommand *form)
         text_of(lowering, form->name), wolf_template(lowering, buffer_slice(&text), WOLF_TO_STORE)};
     uint32_t count = command->number_count < MOST_HOST_NUMBERS ? command->number_count : MOST_HOST_NUMBERS;
     /* Versions differ in how many zeros they write at the end. */
-    uint32_t used = numbers_in_use(command);
-    while (count && (!command->numbers[count - 1] || !(used >> (count - 1) & 1)))
+    while (count && (!command->numbers[count - 1] || !is_in_use(command, count - 1)))
         count--;
     for (uint32_t i = 0; i < count; i++) {
-        int32_t number = used >> i & 1 ? command->numbers[i] : 0;
+        int32_t number = is_in_use(command, i) ? command->numbers[i] : 0;
         WolfRegion region = wolf_address(number).region;
         bool names_a_variable = i >= form->packed && region != WOLF_NOWHERE && region != WOLF_CELL &&
                                 (region != WOLF_CSELF || lowering->body->event);
@@ -141,11 +125,11 @@ static void lower_key(WolfLowering *lowering)
         flags &= WOLF_KEYS_KNOWN;
     }
     /* The editor leaves the basic keys' settings in a command for another device. */
-    if ((flags & WOLF_KEYS_MOUSE) && (flags & WOLF_KEYS_MOUSE) != WOLF_KEYS_MOUSE)
-        flags &= ~(WOLF_KEYS_WAIT - 1);
-    IrOperand code = flags & WOLF_KEYS_ONE ? wolf_operand(lowering, 2) : ir_integer(0);
+    if (BITS(WOLF_READ_KEY_DEVICE) == WOLF_KEYBOARD || BITS(WOLF_READ_KEY_DEVICE) == WOLF_PAD)
+        flags &= ~WOLF_PACK(WOLF_READ_KEY_BASIC, -1);
+    IrOperand code = BITS(WOLF_READ_KEY_ONE) ? wolf_operand(lowering, 2) : ir_integer(0);
     IrOperand key = NUMBER_FROM("key", ir_integer(flags), code);
-    if (flags & WOLF_KEYS_WAIT)
+    if (BITS(WOLF_READ_KEY_WAITS))
         lowering->waited_at = ++lowering->clock;
     WolfVariable target = wolf_variable(lowering, 0, false);
     wolf_write(lowering, &target, key);
@@ -153,34 +137,31 @@ static void lower_key(WolfLowering *lowering)
 
 static void lower_query(WolfLowering *lowering)
 {
-    const WolfCommand *command = lowering->command;
-    int32_t flags = wolf_number(command, 1);
-    int32_t subject = wolf_bits(flags, 12, 4);
+    int32_t subject = BITS(WOLF_QUERY_SUBJECT);
     IrOperand first = wolf_operand(lowering, 2);
     IrOperand second = wolf_operand(lowering, 3);
     IrOperand answer;
-    /* Positions on the screen, rather than on the map, have flags of their own. */
-    bool known = !(flags & 0xFF & ~(WOLF_LIMITED | WOLF_X_INDIRECT | WOLF_QUERY_PRECISE));
+    bool known = !BITS(WOLF_QUERY_NEWER_OPTIONS) && !BITS(WOLF_QUERY_ON_SCREEN);
     if (subject == WOLF_OF_GAME && wolf_is_constant(first, WOLF_GAME_THIS_EVENT))
         answer = ir_integer(lowering->body->event ? lowering->body->event->id : WOLF_NONE);
     else if (subject == WOLF_OF_GAME)
         answer = NUMBER_FROM("ask-game", first);
     else if (subject == WOLF_OF_PLACE)
-        answer = NUMBER_FROM("ask-place", ir_integer(known ? wolf_bits(flags, 16, 8) : WOLF_QUERY_UNKNOWN),
-                             first, second, ir_integer((flags & WOLF_QUERY_PRECISE) != 0));
+        answer =
+            NUMBER_FROM("ask-place", ir_integer(known ? BITS(WOLF_QUERY_PLACE_QUESTION) : WOLF_QUERY_UNKNOWN),
+                        first, second, ir_integer(BITS(WOLF_QUERY_PRECISE)));
     else if (subject == WOLF_OF_CHARACTER || subject == WOLF_OF_PICTURE)
         answer = NUMBER_FROM(subject == WOLF_OF_PICTURE ? "ask-picture" : "ask-character", second, first);
     else
         answer = NUMBER_FROM("ask-game", ir_integer(WOLF_QUERY_UNKNOWN));
-    WolfVariable target = wolf_variable(lowering, 0, flags & WOLF_X_INDIRECT);
-    wolf_assign(lowering, &target, wolf_bits(flags, 8, 4), answer,
-                flags & WOLF_LIMITED ? 999999 : WOLF_SATURATION);
+    WolfVariable target = wolf_variable(lowering, 0, BITS(WOLF_QUERY_INDIRECT));
+    wolf_assign(lowering, &target, BITS(WOLF_QUERY_ASSIGNMENT), answer,
+                BITS(WOLF_QUERY_LIMITED) ? 999999 : WOLF_SATURATION);
 }
 
 static void lower_transfer(WolfLowering *lowering)
 {
-    const WolfCommand *command = lowering->command;
-    int32_t who = wolf_number(command, 0);
+    int32_t who = wolf_number(lowering->command, 0);
     IrOperand x = wolf_operand(lowering, 1);
     IrOperand direction = wolf_operand(lowering, 5);
     if (who == WOLF_TRANSFER_TO_LISTED) {
@@ -198,7 +179,7 @@ static void lower_transfer(WolfLowering *lowering)
     IrOperand character = who == WOLF_TRANSFER_HERO         ? ir_integer(WOLF_HERO)
                           : who == WOLF_TRANSFER_THIS_EVENT ? ir_integer(WOLF_THIS_EVENT)
                                                             : wolf_operand(lowering, 0);
-    DO("transfer", character, map, x, y, ir_integer(wolf_number(command, 4) & 1), direction);
+    DO("transfer", character, map, x, y, ir_integer(BITS(WOLF_TRANSFER_PRECISE)), direction);
 }
 
 static void lower_move(WolfLowering *lowering)
@@ -215,13 +196,10 @@ static size_t add_looks(WolfLowering *lowering, IrOperand *arguments, size_t cou
 {
     static const WolfPictureNumber plain[] = {WOLF_DRAW_X, WOLF_DRAW_Y, WOLF_DRAW_PATTERN, WOLF_DRAW_OPACITY,
                                               WOLF_DRAW_ANGLE};
-    const WolfCommand *command = lowering->command;
-    int32_t flags = wolf_number(command, WOLF_DRAW_FLAGS);
-    arguments[count++] = ir_integer((flags & WOLF_DRAW_RELATIVE) != 0);
+    arguments[count++] = ir_integer(BITS(WOLF_DRAW_RELATIVE));
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         arguments[count++] = wolf_operand(lowering, plain[i]);
-    /* The zoom is for both ways, for the width alone, for the height alone, or one each. */
-    int32_t form = wolf_bits(flags, 20, 4);
+    int32_t form = BITS(WOLF_DRAW_ZOOM_FORM);
     IrOperand zoom = wolf_operand(lowering, WOLF_DRAW_ZOOM);
     arguments[count++] = form == 2 ? ir_integer(100) : zoom;
     arguments[count++] = form == 1   ? ir_integer(100)
@@ -229,8 +207,9 @@ static size_t add_looks(WolfLowering *lowering, IrOperand *arguments, size_t cou
                                      : zoom;
     arguments[count++] = wolf_operand(lowering, WOLF_DRAW_FRAMES);
     arguments[count++] = wolf_operand(lowering, WOLF_DRAW_DELAY);
-    arguments[count++] = ir_integer(wolf_bits(flags, 8, 4) == 15 ? WOLF_UNCHANGED : wolf_bits(flags, 8, 4));
-    int32_t colouring = wolf_bits(wolf_number(command, WOLF_DRAW_COLOURING), 24, 8);
+    arguments[count++] =
+        ir_integer(BITS(WOLF_DRAW_BLENDING) == 15 ? WOLF_UNCHANGED : BITS(WOLF_DRAW_BLENDING));
+    int32_t colouring = BITS(WOLF_DRAW_COLOURING);
     for (uint32_t i = 0; i < 3; i++)
         arguments[count++] = colouring == 2 ? wolf_operand(lowering, WOLF_DRAW_RED + i)
                                             : ir_integer(colouring ? WOLF_UNCHANGED : 100);
@@ -239,15 +218,14 @@ static size_t add_looks(WolfLowering *lowering, IrOperand *arguments, size_t cou
 
 static size_t add_source(WolfLowering *lowering, IrOperand *arguments, size_t count)
 {
-    int32_t flags = wolf_number(lowering->command, WOLF_DRAW_FLAGS);
-    int32_t source = wolf_bits(flags, 4, 4);
+    int32_t source = BITS(WOLF_DRAW_SOURCE);
     bool variable = source == WOLF_IMAGE_VARIABLE || source == WOLF_WINDOW_VARIABLE;
     arguments[count++] = ir_integer(source - variable);
     arguments[count++] = variable ? wolf_as_string(lowering, wolf_value_operand(lowering, WOLF_DRAW_VARIABLE))
                                   : wolf_template(lowering, wolf_string(lowering->command, 0), WOLF_TO_SHOW);
     arguments[count++] = source == WOLF_LETTERS ? ir_integer(1) : wolf_operand(lowering, WOLF_DRAW_WIDTH);
     arguments[count++] = source == WOLF_LETTERS ? ir_integer(1) : wolf_operand(lowering, WOLF_DRAW_HEIGHT);
-    arguments[count++] = ir_integer(wolf_bits(flags, 12, 4));
+    arguments[count++] = ir_integer(BITS(WOLF_DRAW_ANCHOR));
     return count;
 }
 
@@ -256,14 +234,13 @@ static void lower_picture(WolfLowering *lowering)
     static const char *const names[] = {"show-picture", "move-picture", "erase-picture",
                                         "forget-picture-delays"};
     static const uint32_t range_ends[] = {WOLF_DRAW_LAST, WOLF_DRAW_LAST, 5, 2};
-    int32_t flags = wolf_number(lowering->command, WOLF_DRAW_FLAGS);
-    int32_t action = wolf_bits(flags, 0, 4);
+    int32_t action = BITS(WOLF_DRAW_ACTION);
     if (action > WOLF_DRAW_FORGET_DELAY) {
         lower_for_host(lowering, &(GameCommand){WOLF_PICTURE, "picture", 1, TO_HOST});
         return;
     }
     IrOperand arguments[24] = {wolf_operand(lowering, WOLF_DRAW_FIRST)};
-    arguments[1] = flags & WOLF_DRAW_RANGE ? wolf_operand(lowering, range_ends[action]) : arguments[0];
+    arguments[1] = BITS(WOLF_DRAW_RANGE) ? wolf_operand(lowering, range_ends[action]) : arguments[0];
     size_t count = 2;
     if (action <= WOLF_DRAW_MOVE)
         count = add_looks(lowering, arguments, count);
@@ -296,17 +273,15 @@ void wolf_lower_game_command(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
     int32_t code = command->code;
-    /* Keys other than the basic ones have a device in the top byte. */
-    bool of_basic_keys = command->number_count == 1 && !wolf_bits(command->numbers[0], 24, 8);
+    bool of_basic_keys = command->number_count == 1 && !BITS(WOLF_KEY_SET_DEVICE);
     if (code == WOLF_MESSAGE || code == WOLF_DEBUG)
         DO(code == WOLF_MESSAGE ? "message" : "debug",
            wolf_template(lowering, wolf_string(command, 0), WOLF_TO_SHOW));
     else if (code == WOLF_READ_KEY)
         lower_key(lowering);
     else if ((code == WOLF_BAN_KEYS || code == WOLF_PRESS_KEY) && of_basic_keys)
-        DO(code == WOLF_BAN_KEYS ? "ban-keys" : "press-keys",
-           ir_integer(wolf_bits(command->numbers[0], 0, 8)),
-           ir_integer(wolf_bits(command->numbers[0], 8, 8)));
+        DO(code == WOLF_BAN_KEYS ? "ban-keys" : "press-keys", ir_integer(BITS(WOLF_KEY_SET_KEYS)),
+           ir_integer(BITS(WOLF_KEY_SET_LEVEL)));
     else if (code == WOLF_QUERY)
         lower_query(lowering);
     else if (code == WOLF_TRANSFER)

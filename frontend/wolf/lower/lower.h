@@ -25,6 +25,8 @@ typedef struct WolfLowering {
     bool warned_of_sharing;
 } WolfLowering;
 
+/* A field of the command that is being lowered. */
+#define BITS(bits) wolf_bits(lowering->command, bits)
 #define EMIT(operation, ...) IR_EMIT(lowering->builder, operation, __VA_ARGS__)
 
 /* Calls a built-in for no result, for a number, or for a value of any kind. */

@@ -7,8 +7,7 @@
 enum {
     WRAPS = 0,
     SMALL_LIMIT = 999999,
-    LONGEST_UNROLLED = 16,
-    FLAGS = 3
+    LONGEST_UNROLLED = 16
 };
 
 /* The right side of an assignment. */
@@ -190,10 +189,9 @@ void wolf_assign(WolfLowering *lowering, const WolfVariable *target, int32_t ass
 
 static bool is_plain(const WolfCommand *command, uint32_t index)
 {
-    int32_t number = wolf_number(command, index);
-    WolfAddress address = wolf_address(number);
+    WolfAddress address = wolf_address(wolf_number(command, index));
     if (wolf_is_literal(command, index))
-        return number < WOLF_AT_EVENT_SELF;
+        return wolf_number(command, index) < WOLF_AT_EVENT_SELF;
     return address.region >= WOLF_EVENT_SELF && address.region <= WOLF_VARIABLE &&
            !wolf_address_is_text(address);
 }
@@ -201,37 +199,35 @@ static bool is_plain(const WolfCommand *command, uint32_t index)
 static int32_t limit_of(const WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
-    int32_t options = wolf_number(command, FLAGS) & (0xFF | WOLF_RANGE);
-    if (options & WOLF_LIMITED)
+    if (BITS(WOLF_SUM_LIMITED))
         return SMALL_LIMIT;
-    bool wraps = lowering->body->event && !options && is_plain(command, 0) && is_plain(command, 1) &&
-                 is_plain(command, 2);
+    bool wraps = lowering->body->event && !BITS(WOLF_SUM_OPTIONS) && !BITS(WOLF_SUM_RANGE) &&
+                 is_plain(command, 0) && is_plain(command, 1) && is_plain(command, 2);
     return wraps ? WRAPS : WOLF_SATURATION;
 }
 
 static IrOperand source(WolfLowering *lowering, uint32_t index)
 {
-    int32_t flags = wolf_number(lowering->command, FLAGS) >> (index - 1);
+    bool literal = BITS(WOLF_NTH(WOLF_SUM_LITERAL, index - 1));
     int32_t number = wolf_number(lowering->command, index);
-    if (!(flags & WOLF_A_INDIRECT))
-        return flags & WOLF_A_LITERAL ? ir_integer(number) : wolf_operand(lowering, index);
+    if (!BITS(WOLF_NTH(WOLF_SUM_INDIRECT, index)))
+        return literal ? ir_integer(number) : wolf_operand(lowering, index);
     WolfVariable variable =
-        flags & WOLF_A_LITERAL ? wolf_variable_at(lowering, number) : wolf_variable(lowering, index, true);
+        literal ? wolf_variable_at(lowering, number) : wolf_variable(lowering, index, true);
     return wolf_read_number(lowering, &variable);
 }
 
 static void assign_to(WolfLowering *lowering, WolfVariable target)
 {
-    int32_t flags = wolf_number(lowering->command, FLAGS);
-    Sum sum = {.a = source(lowering, 1), .operation = wolf_bits(flags, 12, 4), .real = flags & WOLF_REAL};
+    Sum sum = {.a = source(lowering, 1), .operation = BITS(WOLF_SUM_OPERATOR), .real = BITS(WOLF_SUM_REAL)};
     sum.b = source(lowering, 2);
-    assign_sum(lowering, &target, wolf_bits(flags, 8, 4), sum, limit_of(lowering));
+    assign_sum(lowering, &target, BITS(WOLF_SUM_ASSIGNMENT), sum, limit_of(lowering));
 }
 
 /* The variable at an address, or with V[…], the one that it points at. */
 static WolfVariable maybe_through(WolfLowering *lowering, WolfVariable variable)
 {
-    if (!(wolf_number(lowering->command, FLAGS) & WOLF_X_INDIRECT))
+    if (!BITS(WOLF_SUM_INDIRECT))
         return variable;
     return wolf_variable_through(lowering, wolf_read_number(lowering, &variable), lowering->last_guess);
 }
@@ -277,21 +273,20 @@ static void assign_to_range(WolfLowering *lowering)
 void wolf_lower_set_number(WolfLowering *lowering)
 {
     const WolfCommand *command = lowering->command;
-    int32_t flags = wolf_number(command, FLAGS);
-    int32_t assignment = wolf_bits(flags, 8, 4);
+    int32_t assignment = BITS(WOLF_SUM_ASSIGNMENT);
     if (assignment >= WOLF_ASSIGNMENT_COUNT ||
-        (wolf_bits(flags, 12, 4) >= WOLF_OPERATOR_COUNT && assignment != WOLF_ASSIGN_ANGLE)) {
+        (BITS(WOLF_SUM_OPERATOR) >= WOLF_OPERATOR_COUNT && assignment != WOLF_ASSIGN_ANGLE)) {
         wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
-                   "this 変数操作 has an operator that is not supported (flags %d)", flags);
+                   "this 変数操作 has an operator that is not supported (flags %d)", wolf_number(command, 3));
     } else if (wolf_number(command, 0) == WOLF_AT_CHANGEABLE && command->number_count >= 7) {
         IrOperand cell[3];
         for (uint32_t level = 0; level < 3; level++)
             cell[level] = wolf_operand(lowering, 4 + level);
         assign_to(lowering, maybe_through(lowering, wolf_variable_in_cell(lowering, WOLF_CHANGEABLE, cell)));
-    } else if (flags & WOLF_RANGE) {
+    } else if (BITS(WOLF_SUM_RANGE)) {
         assign_to_range(lowering);
     } else {
-        assign_to(lowering, wolf_variable(lowering, 0, flags & WOLF_X_INDIRECT));
+        assign_to(lowering, wolf_variable(lowering, 0, BITS(WOLF_SUM_INDIRECT)));
     }
 }
 
@@ -301,14 +296,15 @@ void wolf_lower_number_test(WolfLowering *lowering, uint32_t test, IrOperand oth
                                         IR_JUMP_GREATER,    IR_JUMP_GREATER_EQUAL, IR_JUMP_EQUAL,
                                         IR_JUMP_NOT_EQUAL};
     int32_t flags = wolf_number(lowering->command, 3 + 3 * test);
-    int32_t kind = wolf_bits(flags, 0, 4);
+    int32_t kind = wolf_unpack(flags, WOLF_IF_NUMBER_TEST);
     if (kind >= WOLF_TEST_COUNT) {
         wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "this branch has a comparison, number %d, that is not supported", kind);
         return;
     }
     IrOperand a = wolf_operand(lowering, 1 + 3 * test);
-    IrOperand b = flags & 16 ? ir_integer(wolf_number(lowering->command, 2 + 3 * test))
-                             : wolf_operand(lowering, 2 + 3 * test);
+    IrOperand b = wolf_unpack(flags, WOLF_IF_NUMBER_LITERAL)
+                      ? ir_integer(wolf_number(lowering->command, 2 + 3 * test))
+                      : wolf_operand(lowering, 2 + 3 * test);
     EMIT(fails[kind], kind == WOLF_HAS_BITS ? ir_binary(lowering->builder, IR_AND, a, b) : a, b, otherwise);
 }

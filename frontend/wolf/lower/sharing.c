@@ -16,7 +16,7 @@ bool wolf_command_waits(const WolfProject *project, const WolfCommand *command)
     if (command->code == WOLF_WAIT)
         return wolf_number(command, 0) > 0;
     if (command->code == WOLF_READ_KEY)
-        return wolf_number(command, 1) & WOLF_KEYS_WAIT;
+        return wolf_bits(command, WOLF_READ_KEY_WAITS);
     if (command->code == WOLF_MOVE)
         return project->game.routes.items[command->route].flags & WOLF_ROUTE_WAITS;
     return command->code == WOLF_WAIT_FOR_MOVES || command->code == WOLF_CHOICE;

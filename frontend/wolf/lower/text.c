@@ -242,15 +242,14 @@ typedef struct TextSource {
 
 static TextSource lower_source(WolfLowering *lowering, const WolfVariable *target, int32_t operation)
 {
-    int32_t flags = wolf_number(lowering->command, 1);
-    int32_t kind = wolf_bits(flags, 0, 4);
+    int32_t kind = BITS(WOLF_SET_TEXT_SOURCE);
     TextSource source = {.is_variable = kind == WOLF_FROM_VARIABLE || kind == WOLF_FROM_POINTER};
     if (source.is_variable) {
         source.variable = wolf_variable(lowering, 2, kind == WOLF_FROM_POINTER);
         add_part(lowering, &source.parts, wolf_read_string(lowering, &source.variable));
     } else if (kind == WOLF_FROM_KEYBOARD) {
-        IrOperand start =
-            flags & 1 << 13 ? wolf_read_string(lowering, target) : ir_text(lowering->module, SLICE(""));
+        IrOperand start = BITS(WOLF_SET_TEXT_REWRITES) ? wolf_read_string(lowering, target)
+                                                       : ir_text(lowering->module, SLICE(""));
         add_part(lowering, &source.parts, VALUE_FROM("input", start, wolf_operand(lowering, 2)));
     } else {
         source.parts =
@@ -306,14 +305,14 @@ static void lower_edit(WolfLowering *lowering, const WolfVariable *target, int32
 
 void wolf_lower_set_text(WolfLowering *lowering)
 {
-    int32_t flags = wolf_number(lowering->command, 1);
-    int32_t operation = wolf_bits(flags, 8, 4) + 16 * wolf_bits(flags, 18, 4);
-    if (operation >= WOLF_TEXT_OPERATION_COUNT || wolf_bits(flags, 0, 4) > WOLF_FROM_KEYBOARD) {
+    int32_t operation = BITS(WOLF_SET_TEXT_OPERATION) + 16 * BITS(WOLF_SET_TEXT_SIXTEENS);
+    if (operation >= WOLF_TEXT_OPERATION_COUNT || BITS(WOLF_SET_TEXT_SOURCE) > WOLF_FROM_KEYBOARD) {
         wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
-                   "this 文字列操作 has an operation that is not supported (flags %d)", flags);
+                   "this 文字列操作 has an operation that is not supported (flags %d)",
+                   wolf_number(lowering->command, 1));
         return;
     }
-    WolfVariable target = wolf_variable(lowering, 0, flags & WOLF_X_INDIRECT);
+    WolfVariable target = wolf_variable(lowering, 0, BITS(WOLF_SET_TEXT_INDIRECT));
     TextSource source = lower_source(lowering, &target, operation);
     if (operation == WOLF_TEXT_ASSIGN)
         assign_parts(lowering, &target, source.parts);
@@ -337,21 +336,19 @@ void wolf_lower_text_test(WolfLowering *lowering, uint32_t test, IrOperand other
 {
     const WolfCommand *command = lowering->command;
     int32_t packed = wolf_number(command, 1 + test);
-    int32_t kind = wolf_bits(packed, 28, 4);
+    int32_t kind = wolf_unpack(packed, WOLF_IF_TEXT_TEST);
     if (kind > WOLF_TEXT_MATCHES) {
         wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "this branch has a comparison, number %d, that is not supported", kind);
         return;
     }
-    WolfVariable left = wolf_variable_at(lowering, wolf_bits(packed, 0, 24));
+    WolfVariable left = wolf_variable_at(lowering, wolf_unpack(packed, WOLF_IF_TEXT_LEFT));
     IrOperand a = wolf_read_string(lowering, &left);
-    IrOperand b =
-        wolf_bits(packed, 24, 1)
-            ? wolf_as_string(
-                  lowering,
-                  wolf_value_operand(lowering, 1 + (uint32_t)wolf_bits(wolf_number(command, 0), 0, 4) + test))
-            : wolf_template(lowering, wolf_string(command, test),
-                            kind == WOLF_TEXT_MATCHES ? WOLF_AS_PATTERN : WOLF_TO_STORE);
+    uint32_t right = 1 + (uint32_t)BITS(WOLF_BRANCH_ARMS) + test;
+    WolfTemplate use = kind == WOLF_TEXT_MATCHES ? WOLF_AS_PATTERN : WOLF_TO_STORE;
+    IrOperand b = wolf_unpack(packed, WOLF_IF_TEXT_WITH_VARIABLE)
+                      ? wolf_as_string(lowering, wolf_value_operand(lowering, right))
+                      : wolf_template(lowering, wolf_string(command, test), use);
     if (kind <= WOLF_TEXT_DIFFERS)
         EMIT(kind == WOLF_TEXT_SAME ? IR_JUMP_OTHER_TEXT : IR_JUMP_SAME_TEXT, a, b, otherwise);
     else

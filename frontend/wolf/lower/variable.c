@@ -140,7 +140,7 @@ static void guess_from(WolfLowering *lowering, int32_t event, const WolfCommand 
 {
     int32_t number = wolf_number(command, index);
     bool literal =
-        wolf_is_literal(command, index) || (wolf_number(command, 3) & WOLF_A_LITERAL << (index - 1));
+        wolf_is_literal(command, index) || wolf_bits(command, WOLF_NTH(WOLF_SUM_LITERAL, index - 1));
     const int32_t *copied = literal ? &number : guess_for(lowering, event, number, false);
     if (!copied || *copied < WOLF_AT_EVENT_SELF || wolf_address(*copied).region == WOLF_NOWHERE)
         return;
@@ -152,7 +152,7 @@ void wolf_guess_pointers(WolfLowering *lowering)
 {
     for (uint32_t i = 0; i < lowering->project->bodies.count; i++) {
         VECTOR_EACH (const WolfCommand, command, &lowering->project->bodies.items[i].script->commands) {
-            if (command->code != WOLF_SET_NUMBER || wolf_bits(wolf_number(command, 3), 12, 4) > WOLF_MINUS)
+            if (command->code != WOLF_SET_NUMBER || wolf_bits(command, WOLF_SUM_OPERATOR) > WOLF_MINUS)
                 continue;
             guess_from(lowering, (int32_t)i, command, 1);
             guess_from(lowering, (int32_t)i, command, 2);

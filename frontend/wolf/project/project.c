@@ -115,8 +115,9 @@ void wolf_add_page_condition(WolfProject *project, WolfPage *page, int32_t use, 
     /* Here the first ten addresses mean the event's own Self, and not event 0's. */
     if (address >= WOLF_AT_EVENT_SELF && address < WOLF_AT_EVENT_SELF + WOLF_SELF_COUNT)
         address += WOLF_AT_SELF - WOLF_AT_EVENT_SELF;
-    if (use & 1)
-        VECTOR_PUSH(project->heap, &page->conditions, (WolfCondition){address, use / 16, value});
+    WolfCondition condition = {address, wolf_unpack(use, WOLF_TRIGGER_TEST), value};
+    if (wolf_unpack(use, WOLF_TRIGGER_IS_ON))
+        VECTOR_PUSH(project->heap, &page->conditions, condition);
 }
 
 static void read_paste(WolfProject *project, const Source *source)

@@ -74,7 +74,7 @@ WolfEvent *wolf_new_event(WolfProject *project, WolfScript *script);
 WolfMap *wolf_map_of_file(WolfProject *project, const char *path);
 WolfType *wolf_type_numbered(WolfProject *project, int32_t database, int32_t type);
 int32_t wolf_add_route(WolfProject *project, WolfRoute route);
-/* `use` is 16 * the test, plus 1 if the condition is on. */
+/* `use` has the fields WOLF_TRIGGER_IS_ON and WOLF_TRIGGER_TEST. */
 void wolf_add_page_condition(WolfProject *project, WolfPage *page, int32_t use, int32_t address,
                              int32_t value);
 /* Takes the next line off `text`, without its end. A NUL must come somewhere after the text. */

@@ -1,11 +1,6 @@
 /* The names in the databases, and the shape of a changeable database that a paste only implies. */
 #include "frontend/wolf/project/project.h"
 
-enum {
-    FLAGS = 3,
-    VALUE = 4
-};
-
 /* The names of one list, each indexed when first asked for. */
 typedef struct NameIndex {
     Map exact, folded;
@@ -143,15 +138,10 @@ static int32_t create_name(WolfProject *project, int32_t type, WolfLevel level, 
     return (int32_t)place;
 }
 
-static bool is_named(const WolfCommand *command, WolfLevel level)
-{
-    return wolf_number(command, FLAGS) & WOLF_CELL_NAMED << level;
-}
-
 /* The index that a command gives outright at a level, or WOLF_NONE. */
 static int32_t index_in(WolfProject *project, const WolfCommand *command, int32_t type, WolfLevel level)
 {
-    if (is_named(command, level))
+    if (wolf_is_named(command, level))
         return wolf_find_name(project, WOLF_CHANGEABLE, type, level, wolf_string(command, 1 + level));
     uint32_t number = (uint32_t)wolf_number(command, level);
     return number < most[level] ? (int32_t)number : WOLF_NONE;
@@ -159,7 +149,7 @@ static int32_t index_in(WolfProject *project, const WolfCommand *command, int32_
 
 static void note_number(WolfProject *project, const WolfCommand *command, int32_t type, WolfLevel level)
 {
-    int32_t number = is_named(command, level) ? WOLF_NONE : index_in(project, command, type, level);
+    int32_t number = wolf_is_named(command, level) ? WOLF_NONE : index_in(project, command, type, level);
     if (number == WOLF_NONE)
         return;
     NameIndex *index = index_of(project, WOLF_CHANGEABLE, type, level);
@@ -173,7 +163,7 @@ static void note_number(WolfProject *project, const WolfCommand *command, int32_
 static int32_t find_or_create(WolfProject *project, const WolfCommand *command, int32_t type, WolfLevel level)
 {
     int32_t found = index_in(project, command, type, level);
-    if (found != WOLF_NONE || !is_named(command, level))
+    if (found != WOLF_NONE || !wolf_is_named(command, level))
         return found;
     return create_name(project, type, level, wolf_string(command, 1 + level), wolf_number(command, level));
 }
@@ -186,9 +176,9 @@ static bool asks_a_name(const WolfCommand *command)
 
 static bool moves_text(const WolfCommand *command)
 {
-    int32_t flags = wolf_number(command, FLAGS);
-    return (flags & WOLF_CELL_TEXT) || (!(flags & WOLF_CELL_INDIRECT) && !wolf_is_literal(command, VALUE) &&
-                                        wolf_address_is_text(wolf_address(wolf_number(command, VALUE))));
+    return wolf_bits(command, WOLF_CELL_TEXT) ||
+           (!wolf_bits(command, WOLF_CELL_INDIRECT) && !wolf_is_literal(command, WOLF_CELL_VALUE) &&
+            wolf_address_is_text(wolf_address(wolf_number(command, WOLF_CELL_VALUE))));
 }
 
 /* Numbers are noted before names are placed, for types and then for what is in them. */
@@ -201,8 +191,8 @@ typedef enum Pass {
 
 static void note_write(WolfProject *project, const WolfCommand *command, int32_t type)
 {
-    bool renames = command->code != WOLF_DATABASE || moves_text(command) ||
-                   (wolf_number(command, FLAGS) & WOLF_CELL_INDIRECT);
+    bool renames =
+        command->code != WOLF_DATABASE || moves_text(command) || wolf_bits(command, WOLF_CELL_INDIRECT);
     WolfDatabase *database = &project->game.databases[WOLF_CHANGEABLE];
     for (int32_t i = 0; i < (int32_t)database->types.count; i++)
         database->types.items[i].written |= type == WOLF_NONE || type == i;
@@ -221,14 +211,14 @@ static void infer_from(WolfProject *project, const WolfBody *body, const WolfCom
     bool may_create = (!has_schema || (body->event && body->event->pasted)) && !asks_a_name(command);
     int32_t type = (may_create ? find_or_create : index_in)(project, command, 0, WOLF_TYPE_LEVEL);
     const WolfType *found = wolf_type(&project->game, WOLF_CHANGEABLE, type);
-    bool writes = !(wolf_number(command, FLAGS) & WOLF_CELL_READ);
+    bool writes = !wolf_bits(command, WOLF_CELL_READ);
     if (pass == CONTENTS && writes)
         note_write(project, command, type);
     if (!found || found->declared || !may_create)
         return;
     /* A command about whole rows has something else in the field's place. */
     bool has_field = command->code == WOLF_DATABASE &&
-                     (is_named(command, WOLF_ROW_LEVEL) || wolf_number(command, WOLF_ROW_LEVEL) >= 0);
+                     (wolf_is_named(command, WOLF_ROW_LEVEL) || wolf_number(command, WOLF_ROW_LEVEL) >= 0);
     WolfLevel last = has_field ? WOLF_FIELD_LEVEL : WOLF_ROW_LEVEL;
     for (WolfLevel level = WOLF_ROW_LEVEL; level <= last; level++) {
         if (pass == NAMED_TYPES) {
@@ -250,6 +240,6 @@ void wolf_infer_schema(WolfProject *project)
         VECTOR_EACH (const WolfBody, body, &project->bodies)
             VECTOR_EACH (const WolfCommand, command, &body->script->commands)
                 if ((command->code == WOLF_DATABASE || command->code >= WOLF_INSERT_ROWS) &&
-                    wolf_bits(wolf_number(command, FLAGS), 8, 4) == WOLF_CHANGEABLE)
+                    wolf_bits(command, WOLF_CELL_DATABASE) == WOLF_CHANGEABLE)
                     infer_from(project, body, command, pass);
 }

@@ -7,7 +7,6 @@ enum {
     PACKED_DATABASE = 0xC4,
     TYPE_MARK = -2,
     FIRST_NUMBER_POSITION = 1000,
-    FIRST_TEXT_POSITION = 2000,
     FIRST_WIDE_TILESET = 210
 };
 
@@ -45,8 +44,8 @@ static void read_layout(WolfBinary *binary, WolfType *type, Layout *layout)
 {
     VECTOR_EACH (WolfField, field, &type->fields) {
         uint32_t position = read_word32(&binary->bytes);
-        field->is_text = position >= FIRST_TEXT_POSITION;
-        position -= field->is_text ? FIRST_TEXT_POSITION : FIRST_NUMBER_POSITION;
+        field->is_text = position >= WOLF_FIRST_TEXT_POSITION;
+        position -= field->is_text ? WOLF_FIRST_TEXT_POSITION : FIRST_NUMBER_POSITION;
         if (reader_require(&binary->bytes, position < WOLF_MOST_FIELDS))
             layout->fields[field->is_text][position] = field;
         layout->counts[field->is_text]++;

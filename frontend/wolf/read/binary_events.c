@@ -9,8 +9,7 @@ enum {
     FIRST_PACKED_MAP = 0x65,
     FIRST_LAYERED_MAP = 0x67,
     SMALLEST_COMMAND = 8,
-    SMALLEST_EVENT = 30,
-    PAGE_CONDITIONS = 4
+    SMALLEST_EVENT = 30
 };
 
 /* The six bytes before the steps belong to a page, and mean nothing in a command. */
@@ -109,8 +108,8 @@ static void read_event(WolfBinary *binary, WolfEvent *event, bool has_tails)
     wolf_binary_expect(binary, EVENT_MARK);
     event->id = wolf_binary_number(binary);
     uint8_t trigger = read_byte(&binary->bytes);
-    event->trigger = trigger % 16;
-    event->condition.test = trigger / 16;
+    event->trigger = wolf_unpack(trigger, WOLF_TRIGGER_KIND);
+    event->condition.test = wolf_unpack(trigger, WOLF_TRIGGER_TEST);
     event->condition.address = wolf_binary_number(binary);
     event->condition.value = wolf_binary_number(binary);
     event->number_count = read_byte(&binary->bytes);
@@ -164,13 +163,13 @@ void wolf_binary_events(WolfBinary *binary)
 
 static void read_conditions(WolfBinary *binary, WolfPage *page)
 {
-    int32_t uses[PAGE_CONDITIONS];
-    int32_t addresses[PAGE_CONDITIONS];
-    for (int i = 0; i < PAGE_CONDITIONS; i++)
+    int32_t uses[WOLF_PAGE_CONDITIONS];
+    int32_t addresses[WOLF_PAGE_CONDITIONS];
+    for (int i = 0; i < WOLF_PAGE_CONDITIONS; i++)
         uses[i] = read_byte(&binary->bytes);
-    for (int i = 0; i < PAGE_CONDITIONS; i++)
+    for (int i = 0; i < WOLF_PAGE_CONDITIONS; i++)
         addresses[i] = wolf_binary_number(binary);
-    for (int i = 0; i < PAGE_CONDITIONS; i++)
+    for (int i = 0; i < WOLF_PAGE_CONDITIONS; i++)
         wolf_add_page_condition(binary->project, page, uses[i], addresses[i], wolf_binary_number(binary));
 }
 

@@ -169,19 +169,16 @@ static void read_events(WolfExport *export)
         if (is_name) {
             event->name = export->value;
         } else if (event && wolf_key_is(export, "TRIGGER")) {
-            int32_t trigger = wolf_export_number(export, 0, 16 * WOLF_TEST_COUNT - 1);
-            event->trigger = trigger % 16;
-            event->condition.test = trigger / 16;
+            int32_t trigger =
+                wolf_export_number(export, 0, WOLF_PACK(WOLF_TRIGGER_TEST, WOLF_TEST_COUNT) - 1);
+            event->trigger = wolf_unpack(trigger, WOLF_TRIGGER_KIND);
+            event->condition.test = wolf_unpack(trigger, WOLF_TRIGGER_TEST);
         } else if (!event || !wolf_export_field(export, keys, event)) {
             read_commands(export, event ? event->script : NULL);
         }
     }
     export->tally->last_is_cut |= event && !has_commands(event->script);
 }
-
-enum {
-    PAGE_CONDITIONS = 4
-};
 
 typedef struct MapReader {
     WolfExport *export;
@@ -191,7 +188,7 @@ typedef struct MapReader {
     WolfPage *page;
     struct {
         int32_t use, address, value;
-    } conditions[PAGE_CONDITIONS];
+    } conditions[WOLF_PAGE_CONDITIONS];
     WolfRoute route;
 } MapReader;
 
@@ -200,7 +197,7 @@ static void finish_page(MapReader *reader)
     WolfProject *project = reader->export->project;
     if (!reader->page)
         return;
-    for (int i = 0; i < PAGE_CONDITIONS; i++)
+    for (int i = 0; i < WOLF_PAGE_CONDITIONS; i++)
         wolf_add_page_condition(project, reader->page, reader->conditions[i].use,
                                 reader->conditions[i].address, reader->conditions[i].value);
     reader->page->route = wolf_add_route(project, reader->route);
@@ -268,11 +265,12 @@ static void read_page_key(MapReader *reader)
     uint32_t index;
     if (wolf_key_is(export, "GRAPHIC_FILENAME"))
         reader->page->graphic = text_trim(export->value);
-    else if (wolf_key_indexes(export, "EVENT_CONDITION_", "_USE", PAGE_CONDITIONS, &index))
-        reader->conditions[index].use = wolf_export_number(export, 0, 16 * WOLF_TEST_COUNT - 1);
-    else if (wolf_key_indexes(export, "EVENT_CONDITION_TARGET_", "", PAGE_CONDITIONS, &index))
+    else if (wolf_key_indexes(export, "EVENT_CONDITION_", "_USE", WOLF_PAGE_CONDITIONS, &index))
+        reader->conditions[index].use =
+            wolf_export_number(export, 0, WOLF_PACK(WOLF_TRIGGER_TEST, WOLF_TEST_COUNT) - 1);
+    else if (wolf_key_indexes(export, "EVENT_CONDITION_TARGET_", "", WOLF_PAGE_CONDITIONS, &index))
         reader->conditions[index].address = wolf_export_number(export, ANY_NUMBER);
-    else if (wolf_key_indexes(export, "EVENT_CONDITION_VALUE_", "", PAGE_CONDITIONS, &index))
+    else if (wolf_key_indexes(export, "EVENT_CONDITION_VALUE_", "", WOLF_PAGE_CONDITIONS, &index))
         reader->conditions[index].value = wolf_export_number(export, ANY_NUMBER);
     else if (!wolf_export_field(export, keys, reader->page) && !read_route_key(reader))
         read_commands(export, reader->page->script);

@@ -4,10 +4,6 @@
 #define CSV_END "<<--CSV_END-->>"
 #define ROW_NAME "<<!--DATANAME--!>>"
 
-enum {
-    FIRST_TEXT_POSITION = 2000
-};
-
 /* The editor writes commas and line breaks in a name as marks, and doubles a string's quotes. */
 static Slice cell_text(Heap *heap, Slice text, bool quoted)
 {
@@ -121,7 +117,7 @@ static void read_field_key(WolfExport *export, WolfType *type, bool counted)
     uint32_t index;
     if (wolf_key_indexes(export, "DATATYPE_", "", limit, &index))
         field_numbered(heap, type, index)->is_text =
-            wolf_export_number(export, ANY_NUMBER) >= FIRST_TEXT_POSITION;
+            wolf_export_number(export, ANY_NUMBER) >= WOLF_FIRST_TEXT_POSITION;
     else if (wolf_key_indexes(export, "ITEMNAME", "", limit, &index))
         field_numbered(heap, type, index)->name = cell_text(heap, export->value, false);
     else if (wolf_key_indexes(export, "DEFAULT_VAL_", "", type->fields.count, &index))

@@ -25,14 +25,8 @@ typedef struct Spelling {
     NameStyle style;
 } Spelling;
 
-#define CSELF \
-    { \
-        1, WOLF_CSELF_COUNT \
-    }
-#define SELF \
-    { \
-        1, WOLF_SELF_COUNT \
-    }
+#define CSELF 1, WOLF_CSELF_COUNT
+#define SELF 1, WOLF_SELF_COUNT
 #define CELL \
     { \
         {1000000, WOLF_MOST_TYPES}, {100, WOLF_MOST_ROWS}, \
@@ -42,24 +36,24 @@ typedef struct Spelling {
     }
 
 static const Spelling spellings[] = {
-    {"CSelf#", WOLF_AT_CSELF, {CSELF}, NAME_BRACKETED},
+    {"CSelf#", WOLF_AT_CSELF, {{CSELF}}, NAME_BRACKETED},
     {"V#-#", WOLF_AT_VARIABLE, {{WOLF_BANK_SIZE, WOLF_BANK_COUNT}, {1, WOLF_BANK_SIZE}}, NAME_BRACKETED},
     {"V#", WOLF_AT_VARIABLE, {{1, WOLF_BANK_SIZE}}, NAME_BRACKETED},
     {"S#", WOLF_AT_STRING, {{1, 1000000}}, NAME_BRACKETED},
     {"Sys#", WOLF_AT_SYSTEM, {{1, WOLF_BANK_SIZE}}, NAME_AFTER_COLON},
     {"SysS#", WOLF_AT_SYSTEM_STRING, {{1, WOLF_BANK_SIZE}}, NAME_BRACKETED},
-    {"Self#", WOLF_AT_SELF, {SELF}, NAME_NONE},
-    {"このEvのSelf#", WOLF_AT_SELF, {SELF}, NAME_NONE},
-    {"このEvのセルフ変数#", WOLF_AT_SELF, {SELF}, NAME_NONE},
-    {"このEvのセルフ#", WOLF_AT_SELF, {SELF}, NAME_NONE},
-    {"このコモンEvセルフ変数#", WOLF_AT_CSELF, {CSELF}, NAME_BRACKETED},
-    {"このコモンEvセルフ#", WOLF_AT_CSELF, {CSELF}, NAME_BRACKETED},
-    {"Ev#のSelf#", WOLF_AT_EVENT_SELF, {{10, WOLF_MOST_EVENTS}, SELF}, NAME_NONE},
-    {"Ev#のセルフ#", WOLF_AT_EVENT_SELF, {{10, WOLF_MOST_EVENTS}, SELF}, NAME_NONE},
-    {"Ev#のセルフ変数#", WOLF_AT_EVENT_SELF, {{10, WOLF_MOST_EVENTS}, SELF}, NAME_NONE},
-    {"コモンEv#セルフ#", WOLF_AT_EVENT_CSELF, {{100, WOLF_MOST_EVENTS}, CSELF}, NAME_BRACKETED},
-    {"コモンEv#セルフ変数#", WOLF_AT_EVENT_CSELF, {{100, WOLF_MOST_EVENTS}, CSELF}, NAME_BRACKETED},
-    {"コモンEv#Self#", WOLF_AT_EVENT_CSELF, {{100, WOLF_MOST_EVENTS}, CSELF}, NAME_BRACKETED},
+    {"Self#", WOLF_AT_SELF, {{SELF}}, NAME_NONE},
+    {"このEvのSelf#", WOLF_AT_SELF, {{SELF}}, NAME_NONE},
+    {"このEvのセルフ変数#", WOLF_AT_SELF, {{SELF}}, NAME_NONE},
+    {"このEvのセルフ#", WOLF_AT_SELF, {{SELF}}, NAME_NONE},
+    {"このコモンEvセルフ変数#", WOLF_AT_CSELF, {{CSELF}}, NAME_BRACKETED},
+    {"このコモンEvセルフ#", WOLF_AT_CSELF, {{CSELF}}, NAME_BRACKETED},
+    {"Ev#のSelf#", WOLF_AT_EVENT_SELF, {{10, WOLF_MOST_EVENTS}, {SELF}}, NAME_NONE},
+    {"Ev#のセルフ#", WOLF_AT_EVENT_SELF, {{10, WOLF_MOST_EVENTS}, {SELF}}, NAME_NONE},
+    {"Ev#のセルフ変数#", WOLF_AT_EVENT_SELF, {{10, WOLF_MOST_EVENTS}, {SELF}}, NAME_NONE},
+    {"コモンEv#セルフ#", WOLF_AT_EVENT_CSELF, {{100, WOLF_MOST_EVENTS}, {CSELF}}, NAME_BRACKETED},
+    {"コモンEv#セルフ変数#", WOLF_AT_EVENT_CSELF, {{100, WOLF_MOST_EVENTS}, {CSELF}}, NAME_BRACKETED},
+    {"コモンEv#Self#", WOLF_AT_EVENT_CSELF, {{100, WOLF_MOST_EVENTS}, {CSELF}}, NAME_BRACKETED},
     {"乱数[0~#]", WOLF_AT_RANDOM, {{1, 1000000}}, NAME_NONE},
     {"可変DB(#,#,#)", WOLF_AT_CHANGEABLE, CELL, NAME_BRACKETED},
     {"可変DB[#:#:#]", WOLF_AT_CHANGEABLE, CELL, NAME_PARENTHESISED},

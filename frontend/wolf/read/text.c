@@ -185,9 +185,7 @@ void wolf_line_warn(WolfLine *line, const char *code, const char *message)
 
 void wolf_put(WolfLine *line, uint32_t index, int32_t number)
 {
-    while (line->command.number_count <= index)
-        line->numbers[line->command.number_count++] = 0;
-    line->numbers[index] = number;
+    wolf_set_bits(&line->command, WOLF_BITS((int32_t)index, 0, 32), number);
 }
 
 void wolf_put_operand(WolfLine *line, uint32_t index, WolfCapture operand)
@@ -197,15 +195,19 @@ void wolf_put_operand(WolfLine *line, uint32_t index, WolfCapture operand)
     else if (operand.indirect)
         fail(line, "wolf-operand", operand.start, "this command cannot take V[…] here");
     wolf_put(line, index, operand.value);
-    line->command.literals |= (uint32_t)operand.literal << index;
+    line->command.literals |= operand.literal ? WOLF_MEMBER(index) : 0;
 }
 
-int32_t wolf_put_pointer(WolfLine *line, uint32_t index, WolfCapture operand, int32_t flag)
+void wolf_put_bits(WolfLine *line, int32_t bits, int32_t value)
 {
-    bool indirect = operand.indirect;
+    wolf_set_bits(&line->command, bits, value);
+}
+
+void wolf_put_pointer(WolfLine *line, uint32_t index, WolfCapture operand, int32_t bits)
+{
+    wolf_put_bits(line, bits, operand.indirect);
     operand.indirect = false;
     wolf_put_operand(line, index, operand);
-    return indirect ? flag : 0;
 }
 
 void wolf_put_string(WolfLine *line, uint32_t index, Slice text)
@@ -346,29 +348,30 @@ static WolfCommand read_line(WolfLine *line)
         return line->command;
     }
     line->command.code = head->code;
+    line->command.numbers = line->numbers;
+    line->command.strings = line->strings;
     line->at += (uint32_t)strlen(head->text);
     if (head->read && !head->read(line))
         report_misfit(line, head);
-    if (line->command.number_count)
-        line->command.numbers = heap_copy(heap, line->numbers, line->command.number_count * sizeof(int32_t));
-    if (line->command.string_count)
-        line->command.strings = heap_copy(heap, line->strings, line->command.string_count * sizeof(Slice));
+    size_t numbers = line->command.number_count * sizeof(int32_t);
+    size_t strings = line->command.string_count * sizeof(Slice);
+    line->command.numbers = numbers ? heap_copy(heap, line->numbers, numbers) : NULL;
+    line->command.strings = strings ? heap_copy(heap, line->strings, strings) : NULL;
     return line->command;
 }
 
 /* Newer editors have options whose numbers no public source gives, though their words are known. */
 static bool is_clearer_as_text(const WolfCommand *command)
 {
-    int32_t flags = wolf_number(command, 1);
+    int32_t subject = wolf_bits(command, WOLF_QUERY_SUBJECT);
     if (command->code == WOLF_READ_KEY)
-        return (flags & ~WOLF_KEYS_KNOWN) != 0;
+        return (wolf_number(command, 1) & ~WOLF_KEYS_KNOWN) != 0;
     if (command->code == WOLF_QUERY)
-        return wolf_bits(flags, 12, 4) == WOLF_OF_PLACE
-                   ? wolf_bits(flags, 16, 8) > WOLF_PLACE_LAYER_TAG + 2
-                   : wolf_number(command, wolf_bits(flags, 12, 4) == WOLF_OF_GAME ? 2 : 3) >
-                         WOLF_CHARACTER_MOVING;
+        return subject == WOLF_OF_PLACE
+                   ? wolf_bits(command, WOLF_QUERY_PLACE_QUESTION) > WOLF_PLACE_LAYER_TAG + 2
+                   : wolf_number(command, subject == WOLF_OF_GAME ? 2 : 3) > WOLF_CHARACTER_MOVING;
     if (command->code == WOLF_DATABASE)
-        return wolf_bits(wolf_number(command, 3), 8, 4) >= WOLF_XY_ARRAYS;
+        return wolf_bits(command, WOLF_CELL_DATABASE) >= WOLF_XY_ARRAYS;
     return command->code > WOLF_CSV && command->code < WOLF_DOWNLOAD;
 }
 

@@ -37,8 +37,9 @@ bool wolf_line_has(const WolfLine *line, const char *words);
 void wolf_put(WolfLine *line, uint32_t index, int32_t number);
 /* Reports an operand that names nothing, or that is indirect where the command cannot be. */
 void wolf_put_operand(WolfLine *line, uint32_t index, WolfCapture operand);
-/* For a field that may be indirect: returns `flag` if it is, else 0. */
-int32_t wolf_put_pointer(WolfLine *line, uint32_t index, WolfCapture operand, int32_t flag);
+/* For an operand that may be indirect, which the field `bits` then says. */
+void wolf_put_pointer(WolfLine *line, uint32_t index, WolfCapture operand, int32_t bits);
+void wolf_put_bits(WolfLine *line, int32_t bits, int32_t value);
 void wolf_put_string(WolfLine *line, uint32_t index, Slice text);
 
 /* A capture as a string's contents: as written, with \n made a line break. */

@@ -5,19 +5,9 @@
 #define OPERATORS "{=|+=|-=|*=|/=|%=|引上げ|引下げ|下限|上限}"
 #define DATABASES "{可変|システム|ユーザ|XY配列}"
 
-enum {
-    FLAGS = 3,
-    VALUE = 4
-};
-
-static void add_flags(WolfLine *line, int32_t flags)
+static void put_operator(WolfLine *line, WolfCapture capture)
 {
-    wolf_put(line, FLAGS, (line->command.number_count > FLAGS ? line->numbers[FLAGS] : 0) | flags);
-}
-
-static void add_operator(WolfLine *line, WolfCapture capture)
-{
-    add_flags(line, (capture.value > WOLF_ASSIGN_LOWER ? capture.value - 2 : capture.value) << 4);
+    wolf_put_bits(line, WOLF_CELL_ASSIGNMENT, capture.value - (capture.value > WOLF_ASSIGN_LOWER ? 2 : 0));
 }
 
 static void put_name(WolfLine *line, WolfLevel level, WolfCapture part)
@@ -27,7 +17,7 @@ static void put_name(WolfLine *line, WolfLevel level, WolfCapture part)
         name = (Slice){name.bytes + 1, name.length - 2};
     wolf_put(line, level, WOLF_NONE);
     wolf_put_string(line, 1 + level, name);
-    add_flags(line, WOLF_CELL_NAMED << level);
+    wolf_put_bits(line, WOLF_NTH(WOLF_CELL_NAMED, level), true);
 }
 
 static void put_part(WolfLine *line, WolfLevel level, WolfCapture part)
@@ -41,14 +31,13 @@ static void put_part(WolfLine *line, WolfLevel level, WolfCapture part)
 /* The editor shows a name's number beside it, which tells where it belongs when there is no schema. */
 static void put_hint(WolfLine *line, WolfLevel level, WolfCapture hint, const char *pattern, uint32_t capture)
 {
-    if ((line->numbers[FLAGS] & WOLF_CELL_NAMED << level) && wolf_part_is(line, hint, pattern))
+    if (wolf_is_named(&line->command, level) && wolf_part_is(line, hint, pattern))
         wolf_put(line, level, line->got[capture].value);
 }
 
 static void put_cell(WolfLine *line, bool hinted)
 {
     WolfCapture hint = line->got[3];
-    add_flags(line, 0);
     for (uint32_t level = WOLF_TYPE_LEVEL; level <= WOLF_FIELD_LEVEL; level++)
         put_part(line, level, line->got[level]);
     if (!hinted)
@@ -108,9 +97,10 @@ bool wolf_read_database_read(WolfLine *line)
 {
     if (!wolf_line_starts(line, "(" DATABASES "):$" OPERATORS DATABASES "{DB|}[^"))
         return false;
-    add_flags(line, WOLF_CELL_READ | line->got[3].value << 8);
-    add_operator(line, line->got[2]);
-    add_flags(line, wolf_put_pointer(line, VALUE, line->got[1], WOLF_CELL_INDIRECT));
+    wolf_put_bits(line, WOLF_CELL_READ, true);
+    wolf_put_bits(line, WOLF_CELL_DATABASE, line->got[3].value);
+    put_operator(line, line->got[2]);
+    wolf_put_pointer(line, WOLF_CELL_VALUE, line->got[1], WOLF_CELL_INDIRECT);
     bool hinted = IS_CELL(line, "(^)");
     uint32_t start = line->at;
     if (!hinted && wolf_line_starts(line, "{タイプ|配列}^") && read_question(line))
@@ -140,14 +130,14 @@ bool wolf_read_database_write(WolfLine *line)
     bool of_array = wolf_line_starts(line, "(XY配列):XY配列{DB|}[^");
     if (!of_array && !wolf_line_starts(line, "{(可変)|}:{可変DB|DB|}[^"))
         return false;
-    add_flags(line, of_array ? WOLF_XY_ARRAYS << 8 : 0);
+    wolf_put_bits(line, WOLF_CELL_DATABASE, of_array ? WOLF_XY_ARRAYS : WOLF_CHANGEABLE);
     if (read_clearing(line))
         return true;
     bool hinted = IS_CELL(line, "(@)" OPERATORS "_^");
     if (!hinted && !IS_CELL(line, OPERATORS "^"))
         return false;
     WolfCapture value = line->got[line->matcher.count - 1];
-    add_operator(line, line->got[line->matcher.count - 2]);
+    put_operator(line, line->got[line->matcher.count - 2]);
     put_cell(line, hinted);
     /* What would not be printed so as a number, such as 007, is a string. */
     Slice text = wolf_name(line, value);
@@ -155,10 +145,10 @@ bool wolf_read_database_write(WolfLine *line)
         !(line->got[0].literal && line->got[0].fault)) {
         /* For a field of strings, where +5 and wide digits stay as they are. */
         wolf_put_string(line, 0, line->got[0].literal ? text : SLICE(""));
-        add_flags(line, wolf_put_pointer(line, VALUE, line->got[0], WOLF_CELL_INDIRECT));
+        wolf_put_pointer(line, WOLF_CELL_VALUE, line->got[0], WOLF_CELL_INDIRECT);
         return true;
     }
-    add_flags(line, WOLF_CELL_TEXT);
+    wolf_put_bits(line, WOLF_CELL_TEXT, true);
     wolf_put_string(line, 0, wolf_unquoted(line, value, 2));
     return true;
 }
@@ -166,14 +156,14 @@ bool wolf_read_database_write(WolfLine *line)
 /* Whichever way it is put, the order stands after the count. */
 static bool read_order(WolfLine *line)
 {
-    if (!(line->numbers[FLAGS] & WOLF_CELL_IN_COLUMN)) {
+    if (!wolf_bits(&line->command, WOLF_CELL_IN_COLUMN)) {
         if (!wolf_line_starts(line, "@データを項目[&]^"))
             return false;
         put_part(line, WOLF_FIELD_LEVEL, line->got[1]);
     }
     if (!wolf_line_is(line, "^{昇順|降順}^"))
         return false;
-    add_flags(line, line->got[1].value ? WOLF_CELL_DESCENDING : 0);
+    wolf_put_bits(line, WOLF_CELL_DESCENDING, line->got[1].value);
     return true;
 }
 
@@ -187,10 +177,11 @@ bool wolf_read_row_edit(WolfLine *line)
     bool in_column = of_array && wolf_line_is(line, "&:$:$]" COUNTED);
     if (!in_column && !wolf_line_is(line, "&:&]" COUNTED))
         return false;
-    add_flags(line, (of_array ? WOLF_XY_ARRAYS << 8 : 0) | (in_column ? WOLF_CELL_IN_COLUMN : 0));
+    wolf_put_bits(line, WOLF_CELL_DATABASE, of_array ? WOLF_XY_ARRAYS : WOLF_CHANGEABLE);
+    wolf_put_bits(line, WOLF_CELL_IN_COLUMN, in_column);
     for (uint32_t level = WOLF_TYPE_LEVEL; level <= (in_column ? WOLF_FIELD_LEVEL : WOLF_ROW_LEVEL); level++)
         put_part(line, level, line->got[level]);
-    wolf_put_operand(line, VALUE, line->got[line->matcher.count - 2]);
+    wolf_put_operand(line, WOLF_CELL_VALUE, line->got[line->matcher.count - 2]);
     line->at = line->got[line->matcher.count - 1].start;
     return line->command.code != WOLF_SORT_ROWS || read_order(line);
 }

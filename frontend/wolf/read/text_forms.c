@@ -11,19 +11,21 @@ typedef struct Form {
     int32_t numbers[7];
 } Form;
 
-/* An effect's record is (target + 16 * kind, frames, first, last, a, b, c). */
+/* An effect's record is (target and kind, frames, first, last, a, b, c). */
 #define FRAMES "{[|(}${]|)}フレーム"
-#define PICTURE_EFFECT(kind, text, frames, a, b, c) \
-    {WOLF_EFFECT, \
-     "$~$" text, \
-     7, \
-     {16 * (kind), GOT(frames + 1), GOT(0), GOT(1), GOT(a + 1), GOT(b + 1), c + 1 ? GOT(c + 1) : 0}}, \
+#define EFFECT(pattern, count, ...) \
     { \
-        WOLF_EFFECT, "$" text, 7, \
+        WOLF_EFFECT, pattern, count, \
         { \
-            16 * (kind), GOT(frames), GOT(0), GOT(0), GOT(a), GOT(b), c + 1 ? GOT(c) : 0 \
+            __VA_ARGS__ \
         } \
     }
+#define PICTURE_EFFECT(kind, text, frames, a, b, c) \
+    EFFECT("$~$" text, 7, WOLF_EFFECT_OF(0, kind), GOT(frames + 1), GOT(0), GOT(1), GOT(a + 1), GOT(b + 1), \
+           c + 1 ? GOT(c + 1) : 0), \
+        EFFECT("$" text, 7, WOLF_EFFECT_OF(0, kind), GOT(frames), GOT(0), GOT(0), GOT(a), GOT(b), \
+               c + 1 ? GOT(c) : 0)
+#define SOUND(field, value) WOLF_PACK(WOLF_SOUND_##field, value)
 
 static const Form forms[] = {
     {WOLF_REPEAT, "[$]回", 1, {GOT(0)}},
@@ -51,40 +53,38 @@ static const Form forms[] = {
     PICTURE_EFFECT(8, "[自動パターン切替(1回)]開始パターン[$]→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     PICTURE_EFFECT(9, "[自動パターン切替(ループ)]開始パターン[$]→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
     PICTURE_EFFECT(10, "[自動パターン切替(往復)]開始パターン[$]←→終了パターン[$]間隔" FRAMES, 4, 1, 2, -1),
-    {WOLF_EFFECT, "[ズーム]中心X$/中心Y$/$%" FRAMES, 7, {2, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
-    {WOLF_EFFECT, "[マスク機能全リセット(停止)]", 1, {WOLF_MASK_RESET}},
-    {WOLF_EFFECT, "[マスクを全面[表示]に塗る]", 1, {WOLF_MASK_SHOW_ALL}},
-    {WOLF_EFFECT, "[マスクを全面[非表示]に塗る]", 1, {WOLF_MASK_HIDE_ALL}},
-    {WOLF_EFFECT, "$[Zオーダー]を[$]へ変更", 5, {16 * 28, 0, GOT(0), GOT(0), GOT(1)}},
-    {WOLF_PARTY, "$人目の前に[$]を挿入", 3, {257, GOT(0), GOT(1)}},
-    {WOLF_SOUND, "メモリ全解放", 1, {515}},
-    {WOLF_SOUND, "BGM停止/処理時間:$フレーム", 2, {0xFFFF00, GOT(0)}},
-    {WOLF_SOUND, "BGS停止/処理時間:$フレーム", 2, {0xFFFF10, GOT(0)}},
-    {WOLF_SOUND, "BGM変数[$]再生/処理時間:$フレーム", 3, {1 << 24, GOT(1), GOT(0)}},
+    EFFECT("[ズーム]中心X$/中心Y$/$%" FRAMES, 7, WOLF_EFFECT_OF(2, 0), GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)),
+    EFFECT("[マスク機能全リセット(停止)]", 1, WOLF_MASK_RESET),
+    EFFECT("[マスクを全面[表示]に塗る]", 1, WOLF_MASK_SHOW_ALL),
+    EFFECT("[マスクを全面[非表示]に塗る]", 1, WOLF_MASK_HIDE_ALL),
+    EFFECT("$[Zオーダー]を[$]へ変更", 5, WOLF_EFFECT_OF(0, 28), 0, GOT(0), GOT(0), GOT(1)),
+    {WOLF_PARTY,
+     "$人目の前に[$]を挿入",
+     3,
+     {WOLF_PACK(WOLF_PARTY_ACTION, 1) | WOLF_PACK(WOLF_PARTY_BY_VARIABLE, true), GOT(0), GOT(1)}},
+    {WOLF_SOUND, "メモリ全解放", 1, {SOUND(ACTION, 3) | SOUND(LISTED, 2)}},
+    {WOLF_SOUND, "BGM停止/処理時間:$フレーム", 2, {SOUND(LISTED, -1), GOT(0)}},
+    {WOLF_SOUND, "BGS停止/処理時間:$フレーム", 2, {SOUND(LISTED, -1) | SOUND(KIND, 1), GOT(0)}},
+    {WOLF_SOUND, "BGM変数[$]再生/処理時間:$フレーム", 3, {SOUND(NAMING, 1), GOT(1), GOT(0)}},
 };
 
 /* After the pictures that it is for. */
 static const Form filters[] = {
-    {WOLF_EFFECT, "色相彩度明度]色$/彩$/明$", 7, {WOLF_FILTER_HUE, 0, 0, 0, GOT(0), GOT(1), GOT(2)}},
-    {WOLF_EFFECT, "モノトーン]青差$/赤差$", 6, {WOLF_FILTER_MONOTONE, 0, 0, 0, GOT(0), GOT(1)}},
-    {WOLF_EFFECT, "ぼかし]量$", 5, {WOLF_FILTER_BLUR, 0, 0, 0, GOT(0)}},
-    {WOLF_EFFECT, "階調反転]", 1, {WOLF_FILTER_INVERT}},
-    {WOLF_EFFECT,
-     "レベル補正]元($~$)=>新($~$)",
-     7,
-     {WOLF_FILTER_LEVELS, GOT(3), 0, 0, GOT(0), GOT(1), GOT(2)}},
+    EFFECT("色相彩度明度]色$/彩$/明$", 7, WOLF_FILTER_HUE, 0, 0, 0, GOT(0), GOT(1), GOT(2)),
+    EFFECT("モノトーン]青差$/赤差$", 6, WOLF_FILTER_MONOTONE, 0, 0, 0, GOT(0), GOT(1)),
+    EFFECT("ぼかし]量$", 5, WOLF_FILTER_BLUR, 0, 0, 0, GOT(0)),
+    EFFECT("階調反転]", 1, WOLF_FILTER_INVERT),
+    EFFECT("レベル補正]元($~$)=>新($~$)", 7, WOLF_FILTER_LEVELS, GOT(3), 0, 0, GOT(0), GOT(1), GOT(2)),
 };
 
 /* After who it is, which goes in the place of the first picture. */
 static const Form character_effects[] = {
-    {WOLF_EFFECT, "[フラッシュ]R$/G$/B$" FRAMES, 7, {1, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
-    {WOLF_EFFECT,
-     "[シェイク]Xシェイク$/Yシェイク$/$回" FRAMES,
-     7,
-     {17, GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)}},
-    {WOLF_EFFECT, "[ピクセル移動@]=>X$Y$", 6, {113, 0, 0, 0, GOT(1), GOT(2)}},
-    {WOLF_EFFECT, "[移動アニメ強制]=>{OFF|ON}", 5, {129, 0, 0, 0, GOT(0)}},
-    {WOLF_EFFECT, "[向き固定ON/OFF]=>{OFF|ON}", 5, {193, 0, 0, 0, GOT(0)}},
+    EFFECT("[フラッシュ]R$/G$/B$" FRAMES, 7, WOLF_EFFECT_OF(1, 0), GOT(4), 0, 0, GOT(0), GOT(1), GOT(2)),
+    EFFECT("[シェイク]Xシェイク$/Yシェイク$/$回" FRAMES, 7, WOLF_EFFECT_OF(1, 1), GOT(4), 0, 0, GOT(0),
+           GOT(1), GOT(2)),
+    EFFECT("[ピクセル移動@]=>X$Y$", 6, WOLF_EFFECT_OF(1, 7), 0, 0, 0, GOT(1), GOT(2)),
+    EFFECT("[移動アニメ強制]=>{OFF|ON}", 5, WOLF_EFFECT_OF(1, 8), 0, 0, 0, GOT(0)),
+    EFFECT("[向き固定ON/OFF]=>{OFF|ON}", 5, WOLF_EFFECT_OF(1, 12), 0, 0, 0, GOT(0)),
 };
 
 static bool read_by_table(WolfLine *line, const Form *form, size_t count)
@@ -115,7 +115,7 @@ bool wolf_read_character_effect(WolfLine *line)
 
 #define LISTED_SOUND "{BGM|BGS|SE}#「@」{(0チャンネル)|}再生/{処理時間|遅延}:$フレーム"
 
-/* (16 * kind + 256 * number in its list + how it is named << 24, frames, 0, 0, volume, pitch, loop, pan) */
+/* (flags, frames, 0, 0, volume, pitch, loop, pan) */
 static bool read_sound(WolfLine *line)
 {
     const WolfCapture *got = line->got;
@@ -125,7 +125,8 @@ static bool read_sound(WolfLine *line)
     if (!listed && !loops &&
         !wolf_line_is(line, "{BGM|BGS|SE}ファイル[@]音$%周$%{(0チャンネル)|}再生/遅延:$フレーム"))
         return false;
-    wolf_put(line, 0, got[0].value << 4 | (listed ? (got[1].value & 0xFFFF) << 8 : 2 << 24));
+    wolf_put_bits(line, WOLF_SOUND_KIND, got[0].value);
+    wolf_put_bits(line, listed ? WOLF_SOUND_LISTED : WOLF_SOUND_NAMING, listed ? got[1].value : 2);
     wolf_put_operand(line, 1, got[5]);
     if (panned)
         wolf_put_operand(line, 7, got[6]);
@@ -180,34 +181,30 @@ static bool read_mask(WolfLine *line)
 static bool read_packed(WolfLine *line)
 {
     const WolfCapture *got = line->got;
-    if (line->command.code == WOLF_EFFECT)
-        return read_filter(line) || read_mask(line);
-    if (line->command.code == WOLF_SOUND)
-        return read_sound(line);
-    if (line->command.code == WOLF_PARTY &&
+    int32_t code = line->command.code;
+    if (code == WOLF_PARTY &&
         wolf_line_is(
             line, "{キャラ画像の隊列を前に詰める|パーティ全員の画像を消去|仲間全員を主人公の位置にワープ}")) {
-        wolf_put(line, 0, 4 + 16 * got[0].value);
-        return true;
-    }
-    if (line->command.code == WOLF_TINT && wolf_line_is(line, "{|(フラッシュ)}R#G#B#/$フレーム")) {
-        wolf_put(line, 0,
-                 (got[1].value & 255) | (got[2].value & 255) << 8 | (got[3].value & 255) << 16 |
-                     got[0].value << 24);
+        wolf_put_bits(line, WOLF_PARTY_ACTION, 4);
+        wolf_put_bits(line, WOLF_PARTY_SPECIAL, got[0].value);
+    } else if (code == WOLF_TINT && wolf_line_is(line, "{|(フラッシュ)}R#G#B#/$フレーム")) {
+        for (uint32_t i = 0; i < 3; i++)
+            wolf_put_bits(line, WOLF_NTH(WOLF_TINT_COLOUR, i), got[1 + i].value);
+        wolf_put_bits(line, WOLF_TINT_FLASHES, got[0].value);
         wolf_put_operand(line, 1, got[4]);
-        return true;
-    }
-    if (line->command.code == WOLF_SHAKE &&
-        wolf_line_is(line, "強さ#速度#{縦揺れ|横揺れ|シェイク停止}" FRAMES)) {
-        wolf_put(line, 0,
-                 ((got[0].value & 15) + 15) % 16 | ((got[1].value & 15) + 15) % 16 << 4 | got[2].value << 8);
+    } else if (code == WOLF_SHAKE && wolf_line_is(line, "強さ#速度#{縦揺れ|横揺れ|シェイク停止}" FRAMES)) {
+        wolf_put_bits(line, WOLF_SHAKE_POWER, got[0].value % 16 - 1);
+        wolf_put_bits(line, WOLF_SHAKE_SPEED, got[1].value % 16 - 1);
+        wolf_put_bits(line, WOLF_SHAKE_KIND, got[2].value);
         wolf_put_operand(line, 1, got[4]);
-        return true;
+    } else if (code == WOLF_SET_TRANSITION && wolf_line_is(line, "[@]#フレーム{|(ウェイト有り)}")) {
+        wolf_put_bits(line, WOLF_TRANSITION_FRAMES, got[1].value);
+        wolf_put_bits(line, WOLF_TRANSITION_WAITS, got[2].value);
+        wolf_put(line, 0, wolf_part_is(line, got[0], "#:^") ? got[0].value : WOLF_NONE);
+    } else {
+        return code == WOLF_EFFECT ? read_filter(line) || read_mask(line)
+                                   : code == WOLF_SOUND && read_sound(line);
     }
-    if (line->command.code != WOLF_SET_TRANSITION || !wolf_line_is(line, "[@]#フレーム{|(ウェイト有り)}"))
-        return false;
-    wolf_put(line, 1, (got[1].value & 0xFFFF) | got[2].value << 16);
-    wolf_put(line, 0, wolf_part_is(line, got[0], "#:^") ? got[0].value : WOLF_NONE);
     return true;
 }
 

@@ -23,52 +23,48 @@ static int32_t first_of_words(const WolfLine *line, const Words *words)
     return WOLF_QUERY_UNKNOWN;
 }
 
+#define DIRECTIONS(which) WOLF_PACK(WOLF_READ_KEY_DIRECTIONS, which)
+#define BUTTON(index) WOLF_PACK(WOLF_NTH(WOLF_READ_KEY_BUTTON, index), true)
+
 bool wolf_read_key(WolfLine *line)
 {
-    static const Words words[] = {{"4方向", 1},
-                                  {"8方向", 2},
-                                  {"上(8)のみ", 3},
-                                  {"下(2)のみ", 4},
-                                  {"左(4)のみ", 5},
-                                  {"右(6)のみ", 6},
-                                  {"上下(8,2)", 7},
-                                  {"左右(4,6)", 8},
-                                  {"決定(10)", WOLF_KEYS_CONFIRM},
-                                  {"キャンセル(11)", WOLF_KEYS_CANCEL},
-                                  {"サブキー(12)", WOLF_KEYS_SUB},
-                                  {"[入力待ち", WOLF_KEYS_WAIT},
-                                  {"キーボード(100", WOLF_KEYS_KEYBOARD},
-                                  {"パッド(30", WOLF_KEYS_PAD},
-                                  {"マウス", WOLF_KEYS_MOUSE},
-                                  {"X座標取得", 1},
-                                  {"Y座標取得", 2},
-                                  {"ホイール回転取得", 3},
-                                  {"左クリック(", 0x10},
-                                  {"右クリック(", 0x20},
-                                  {"中クリック(", 0x40},
-                                  {"[離した時のみ]", WOLF_KEYS_RELEASED},
-                                  {"[押し続けフレーム]", WOLF_KEYS_HELD},
-                                  {NULL, 0}};
+    static const Words words[] = {{"4方向", DIRECTIONS(1)},     {"8方向", DIRECTIONS(2)},
+                                  {"上(8)のみ", DIRECTIONS(3)}, {"下(2)のみ", DIRECTIONS(4)},
+                                  {"左(4)のみ", DIRECTIONS(5)}, {"右(6)のみ", DIRECTIONS(6)},
+                                  {"上下(8,2)", DIRECTIONS(7)}, {"左右(4,6)", DIRECTIONS(8)},
+                                  {"決定(10)", BUTTON(0)},      {"キャンセル(11)", BUTTON(1)},
+                                  {"サブキー(12)", BUTTON(2)},  {"X座標取得", DIRECTIONS(1)},
+                                  {"Y座標取得", DIRECTIONS(2)}, {"ホイール回転取得", DIRECTIONS(3)},
+                                  {"左クリック(", BUTTON(0)},   {"右クリック(", BUTTON(1)},
+                                  {"中クリック(", BUTTON(2)},   {NULL, 0}};
+    static const Words devices[] = {
+        {"キーボード(100", WOLF_KEYBOARD}, {"パッド(30", WOLF_PAD}, {"マウス", WOLF_MOUSE}, {NULL, 0}};
     if (!wolf_line_starts(line, "{変数|}$_^"))
         return false;
     wolf_put_operand(line, 0, line->got[1]);
-    int32_t flags = sum_of_words(line, words);
+    wolf_put(line, 1, sum_of_words(line, words));
+    wolf_put_bits(line, WOLF_READ_KEY_DEVICE, sum_of_words(line, devices));
+    wolf_put_bits(line, WOLF_READ_KEY_WAITS, wolf_line_has(line, "[入力待ち"));
+    wolf_put_bits(line, WOLF_READ_KEY_RELEASED, wolf_line_has(line, "[離した時のみ]"));
+    wolf_put_bits(line, WOLF_READ_KEY_HELD, wolf_line_has(line, "[押し続けフレーム]"));
     if (wolf_line_is(line, "@[キーコード[$]のみ判定]@")) {
-        flags |= WOLF_KEYS_ONE;
+        wolf_put_bits(line, WOLF_READ_KEY_ONE, true);
         wolf_put_operand(line, 2, line->got[1]);
     }
-    wolf_put(line, 1, flags);
     return true;
 }
 
 bool wolf_read_key_set(WolfLine *line)
 {
-    static const Words words[] = {{"決定", 1},   {"キャンセル", 2}, {"サブ", 4},    {"↓キー", 16},
-                                  {"←キー", 32}, {"→キー", 64},     {"↑キー", 128}, {NULL, 0}};
+    static const Words words[] = {{"決定", WOLF_KEYS_CONFIRM}, {"キャンセル", WOLF_KEYS_CANCEL},
+                                  {"サブ", WOLF_KEYS_SUB},     {"↓キー", WOLF_KEYS_DOWN},
+                                  {"←キー", WOLF_KEYS_LEFT},   {"→キー", WOLF_KEYS_RIGHT},
+                                  {"↑キー", WOLF_KEYS_UP},     {NULL, 0}};
     if (wolf_line_has(line, "キーボード") || wolf_line_has(line, "マウス") || wolf_line_has(line, "する ]"))
         return wolf_read_form(line);
     int32_t level = wolf_line_has(line, "キー入力×") ? 2 : wolf_line_has(line, "移動時×");
-    wolf_put(line, 0, sum_of_words(line, words) | level << 8);
+    wolf_put_bits(line, WOLF_KEY_SET_KEYS, sum_of_words(line, words));
+    wolf_put_bits(line, WOLF_KEY_SET_LEVEL, level);
     return true;
 }
 
@@ -171,40 +167,39 @@ static const Words game_questions[] = {{"現在のマップID", WOLF_GAME_MAP},
                                        {"[言語]", WOLF_GAME_LANGUAGE},
                                        {NULL, 0}};
 
-/* Gives the flags that say what is asked. */
 static int32_t read_subject(WolfLine *line)
 {
     bool precise = wolf_line_has(line, "精密");
     if (wolf_line_starts(line, "@X:$Y:${[精密]|(精密)|}の^")) {
         wolf_put_operand(line, 2, line->got[1]);
         wolf_put_operand(line, 3, line->got[2]);
-        return WOLF_OF_PLACE << 12 | first_of_words(line, place_questions) << 16 |
-               (precise ? WOLF_QUERY_PRECISE : 0);
+        wolf_put_bits(line, WOLF_QUERY_PLACE_QUESTION, first_of_words(line, place_questions));
+        wolf_put_bits(line, WOLF_QUERY_PRECISE, precise);
+        return WOLF_OF_PLACE;
     }
     if (wolf_line_starts(line, "ピクチャ:$_の^")) {
         wolf_put_operand(line, 2, line->got[0]);
         wolf_put(line, 3, first_of_words(line, picture_questions));
-        return WOLF_OF_PICTURE << 12;
+        return WOLF_OF_PICTURE;
     }
     if (wolf_read_character(line, 2)) {
         wolf_put(line, 3, first_of_words(line, character_questions));
-        return WOLF_OF_CHARACTER << 12;
+        return WOLF_OF_CHARACTER;
     }
     wolf_put(line, 2, first_of_words(line, game_questions));
-    return WOLF_OF_GAME << 12;
+    return WOLF_OF_GAME;
 }
 
 bool wolf_read_query(WolfLine *line)
 {
     if (!wolf_line_starts(line, "{|[リ]}$" WOLF_ASSIGNMENTS "_^") || wolf_line_has(line, "★エラー!"))
         return false;
-    int32_t flags = line->got[0].value | wolf_assignment(line->got[2]) << 8 |
-                    wolf_put_pointer(line, 0, line->got[1], WOLF_X_INDIRECT);
-    if (wolf_line_is(line, ""))
-        return false;
-    flags |= read_subject(line);
-    wolf_put(line, 1, flags);
-    return true;
+    wolf_put_bits(line, WOLF_QUERY_LIMITED, line->got[0].value);
+    wolf_put_bits(line, WOLF_QUERY_ASSIGNMENT, wolf_assignment(line->got[2]));
+    wolf_put_pointer(line, 0, line->got[1], WOLF_QUERY_INDIRECT);
+    bool has_subject = !wolf_line_is(line, "");
+    wolf_put_bits(line, WOLF_QUERY_SUBJECT, read_subject(line));
+    return has_subject;
 }
 
 static bool read_destination(WolfLine *line)
@@ -228,14 +223,15 @@ static bool read_destination(WolfLine *line)
 
 bool wolf_read_transfer(WolfLine *line)
 {
-    static const Words words[] = {{"[精密]", 1}, {"暗転なし", 16}, {"暗転有り", 32}, {NULL, 0}};
+    static const Words transitions[] = {{"暗転なし", 1}, {"暗転有り", 2}, {NULL, 0}};
     if (!wolf_read_character(line, 0))
         return false;
     if (line->numbers[0] == WOLF_HERO || line->numbers[0] == WOLF_THIS_EVENT)
         wolf_put(line, 0, line->numbers[0] == WOLF_HERO ? WOLF_TRANSFER_HERO : WOLF_TRANSFER_THIS_EVENT);
     if (!read_destination(line))
         return false;
-    wolf_put(line, 4, sum_of_words(line, words));
+    wolf_put_bits(line, WOLF_TRANSFER_PRECISE, wolf_line_has(line, "[精密]"));
+    wolf_put_bits(line, WOLF_TRANSFER_TRANSITION, sum_of_words(line, transitions));
     if (wolf_line_is(line, "@向き@(#)@"))
         wolf_put_operand(line, 5, line->got[2]);
     return true;
@@ -297,7 +293,7 @@ bool wolf_read_move(WolfLine *line)
 {
     WolfRoute route = {0};
     while (wolf_line_starts(line, "[{ループ|スキップ|ウェイト}]^"))
-        route.flags |= 1 << line->got[0].value;
+        route.flags |= WOLF_MEMBER(line->got[0].value);
     if (!wolf_read_character(line, 0))
         return false;
     for (bool more = !wolf_line_is(line, ""); more;) {
@@ -320,16 +316,16 @@ bool wolf_read_move(WolfLine *line)
 
 bool wolf_read_passage(WolfLine *line)
 {
-    static const Words words[] = {{"↓禁", 1},
-                                  {"←禁", 2},
-                                  {"→禁", 4},
-                                  {"↑禁", 8},
-                                  {"主人公の上", 16},
-                                  {"半チップ", 32},
-                                  {"茂み", 64},
-                                  {"カウンター", 128},
-                                  {"後ろだと隠れる", 256},
-                                  {"下レイヤー依存", 512},
+    static const Words words[] = {{"↓禁", WOLF_NO_DOWN},
+                                  {"←禁", WOLF_NO_LEFT},
+                                  {"→禁", WOLF_NO_RIGHT},
+                                  {"↑禁", WOLF_NO_UP},
+                                  {"主人公の上", WOLF_OVER_HERO},
+                                  {"半チップ", WOLF_BY_QUARTERS},
+                                  {"茂み", WOLF_THICKET},
+                                  {"カウンター", WOLF_COUNTER},
+                                  {"後ろだと隠れる", WOLF_HIDES_BEHIND},
+                                  {"下レイヤー依存", WOLF_AS_BELOW},
                                   {NULL, 0}};
     if (wolf_line_is(line, "設定初期化")) {
         wolf_put(line, 0, WOLF_UNCHANGED);

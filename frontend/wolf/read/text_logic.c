@@ -11,8 +11,8 @@ enum {
     SHOWN_OF_A_STRING = 100 /* characters, or in 2.x bytes */
 };
 
-/* Reads "OP a BIN b" into the flags, or gives WOLF_NONE. */
-static int32_t read_right_side(WolfLine *line)
+/* Reads "OP a BIN b". */
+static bool read_right_side(WolfLine *line)
 {
     int32_t assignment = WOLF_ASSIGN_ANGLE;
     int32_t binary = WOLF_PLUS;
@@ -21,11 +21,14 @@ static int32_t read_right_side(WolfLine *line)
     else if (wolf_line_is(line, "={sin[x1000]←角度[x10]|cos[x1000]←角度[x10]|√[x1000]}=" SUM))
         assignment = WOLF_ASSIGN_SINE + line->got[0].value;
     else if (!wolf_line_is(line, "={角度[x10]←傾き}X:${Y:}$"))
-        return WOLF_NONE;
+        return false;
     if (assignment != WOLF_ASSIGN_ANGLE)
         binary = line->got[2].value == WOLF_OPERATOR_COUNT ? WOLF_BIT_AND : line->got[2].value;
-    return assignment << 8 | binary << 12 | wolf_put_pointer(line, 1, line->got[1], WOLF_A_INDIRECT) |
-           wolf_put_pointer(line, 2, line->got[3], WOLF_B_INDIRECT);
+    wolf_put_bits(line, WOLF_SUM_ASSIGNMENT, assignment);
+    wolf_put_bits(line, WOLF_SUM_OPERATOR, binary);
+    wolf_put_pointer(line, 1, line->got[1], WOLF_NTH(WOLF_SUM_INDIRECT, 1));
+    wolf_put_pointer(line, 2, line->got[3], WOLF_NTH(WOLF_SUM_INDIRECT, 2));
+    return true;
 }
 
 /* In the order in which they are tried: a variable's name could swallow the second half of a range. */
@@ -37,21 +40,22 @@ typedef enum TargetForm {
     TARGET_POINTER_CELL
 } TargetForm;
 
-static int32_t put_target(WolfLine *line, TargetForm form, const WolfCapture *target)
+static void put_target(WolfLine *line, TargetForm form, const WolfCapture *target)
 {
-    if (form >= TARGET_CELL) {
+    if (form >= TARGET_CELL)
         wolf_put(line, 0, WOLF_AT_CHANGEABLE);
-        for (uint32_t i = 0; i < 3; i++)
-            wolf_put_operand(line, 4 + i, target[i]);
-        return form == TARGET_POINTER_CELL ? WOLF_X_INDIRECT : 0;
-    }
-    int32_t flags = wolf_put_pointer(line, 0, target[0], WOLF_X_INDIRECT);
-    if (form == TARGET_ONE)
-        return flags;
+    else
+        wolf_put_pointer(line, 0, target[0], WOLF_SUM_INDIRECT);
+    for (uint32_t i = 0; form >= TARGET_CELL && i < 3; i++)
+        wolf_put_operand(line, 4 + i, target[i]);
+    if (form == TARGET_POINTER_CELL || form == TARGET_POINTER_RANGE)
+        wolf_put_bits(line, WOLF_SUM_INDIRECT, true);
+    if (form > TARGET_RANGE)
+        return;
     wolf_put_operand(line, 4, target[1]);
     int64_t further = (int64_t)target[1].value - target[0].value;
     wolf_put(line, 4, further < 0 || further > INT32_MAX ? WOLF_NONE : (int32_t)further);
-    return flags | WOLF_RANGE | (form == TARGET_POINTER_RANGE ? WOLF_X_INDIRECT : 0);
+    wolf_put_bits(line, WOLF_SUM_RANGE, true);
 }
 
 /* The last capture of each is the rest of the line, from the assignment on. */
@@ -67,7 +71,7 @@ bool wolf_read_set_number(WolfLine *line)
         {"V[可変DB[$:$:$]@]_" THEN, NULL},
     };
     wolf_line_starts(line, "{[リ]|[実]|[リ実]|}^");
-    int32_t options = (line->got[0].value + 1) % 4;
+    wolf_put_bits(line, WOLF_SUM_OPTIONS, (line->got[0].value + 1) % 4);
     uint32_t start = line->at;
     for (size_t attempt = 0; attempt < 2 * COUNT_OF(forms); attempt++) {
         TargetForm form = (TargetForm)(attempt / 2);
@@ -77,11 +81,9 @@ bool wolf_read_set_number(WolfLine *line)
             continue;
         WolfCapture target[3] = {line->got[0], line->got[1], line->got[2]};
         line->at = line->got[line->matcher.count - (pattern[strlen(pattern) - 1] == '^' ? 2 : 4)].start;
-        int32_t flags = read_right_side(line);
-        if (flags == WOLF_NONE)
+        if (!read_right_side(line))
             continue;
-        flags |= put_target(line, form, target);
-        wolf_put(line, 3, flags | options);
+        put_target(line, form, target);
         return true;
     }
     return false;
@@ -97,22 +99,24 @@ static void put_quoted(WolfLine *line, uint32_t index, WolfCapture capture)
     wolf_put_string(line, index, wolf_contents(line, capture));
 }
 
-/* Gives the flags that say what the source is, or WOLF_NONE. */
-static int32_t read_text_source(WolfLine *line, WolfCapture source)
+static bool read_text_source(WolfLine *line, WolfCapture source)
 {
     if (wolf_part_is(line, source, "\"^\"")) {
         put_quoted(line, 0, line->got[0]);
-        return WOLF_FROM_TEXT;
+        return true;
     }
-    int32_t kind = WOLF_FROM_VARIABLE;
-    if (wolf_part_is(line, source, "位置[$]の文字列"))
-        kind = WOLF_FROM_POINTER;
-    else if (wolf_part_is(line, source, "キーボード入力${バイト|文字}{[キャンセル可]|}{[書き換え]|}"))
-        kind = WOLF_FROM_KEYBOARD | !line->got[2].value << 12 | !line->got[3].value << 13;
-    else if (!wolf_part_is(line, source, "$"))
-        return WOLF_NONE;
+    bool typed = wolf_part_is(line, source, "キーボード入力${バイト|文字}{[キャンセル可]|}{[書き換え]|}");
+    bool pointer = !typed && wolf_part_is(line, source, "位置[$]の文字列");
+    if (!typed && !pointer && !wolf_part_is(line, source, "$"))
+        return false;
+    wolf_put_bits(line, WOLF_SET_TEXT_SOURCE,
+                  typed     ? WOLF_FROM_KEYBOARD
+                  : pointer ? WOLF_FROM_POINTER
+                            : WOLF_FROM_VARIABLE);
+    wolf_put_bits(line, WOLF_SET_TEXT_CANCELLABLE, typed && !line->got[2].value);
+    wolf_put_bits(line, WOLF_SET_TEXT_REWRITES, typed && !line->got[3].value);
     wolf_put_operand(line, 2, line->got[0]);
-    return kind;
+    return true;
 }
 
 /* In the order of WolfTextOperation from its third, then the spellings of 2.x. */
@@ -137,7 +141,7 @@ bool wolf_read_set_text(WolfLine *line)
         return false;
     if (operation >= WOLF_TEXT_OPERATION_COUNT)
         operation = older[operation - WOLF_TEXT_OPERATION_COUNT];
-    int32_t flags = wolf_put_pointer(line, 0, line->got[0], WOLF_X_INDIRECT);
+    wolf_put_pointer(line, 0, line->got[0], WOLF_SET_TEXT_INDIRECT);
     WolfCapture source = line->got[2];
     line->at = source.start;
     if (operation == WOLF_TEXT_REPLACE || operation == WOLF_TEXT_SUBSTITUTE ||
@@ -147,9 +151,9 @@ bool wolf_read_set_text(WolfLine *line)
         source.end = line->got[1].start;
         put_quoted(line, 1, line->got[2]);
     }
-    int32_t kind = read_text_source(line, source);
-    wolf_put(line, 1, flags | kind | operation % 16 << 8 | operation / 16 << 18);
-    return kind != WOLF_NONE;
+    wolf_put_bits(line, WOLF_SET_TEXT_OPERATION, operation % 16);
+    wolf_put_bits(line, WOLF_SET_TEXT_SIXTEENS, operation / 16);
+    return read_text_source(line, source);
 }
 
 /* Matches one test of a branch, as `more` if another follows, else as `last`. */
@@ -170,10 +174,10 @@ bool wolf_read_if_number(WolfLine *line)
     for (uint32_t count = 0; !done; count++) {
         if (count == MOST_TESTS || !TAKE_TEST(line, "【#】$が$" NUMBER_TESTS, &done))
             return false;
-        wolf_put(line, 0, (int32_t)count + 1);
+        wolf_put_bits(line, WOLF_BRANCH_ARMS, (int32_t)count + 1);
         wolf_put_operand(line, 1 + 3 * count, line->got[1]);
         wolf_put_operand(line, 2 + 3 * count, line->got[2]);
-        wolf_put(line, 3 + 3 * count, line->got[3].value);
+        wolf_put(line, 3 + 3 * count, WOLF_PACK(WOLF_IF_NUMBER_TEST, line->got[3].value));
     }
     return true;
 }
@@ -189,17 +193,18 @@ bool wolf_read_if_text(WolfLine *line)
         if (variable ? !TAKE_TEST(line, "【#】$が$" TEXT_TESTS, &done)
                      : !TAKE_TEST(line, "【#】$が\"@\"" TEXT_TESTS, &done))
             return false;
-        /* The record has 24 bits for the left side. */
         WolfCapture left = line->got[1];
-        if (left.literal || left.value >= 1 << 24)
+        if (left.literal || left.value > WOLF_PACK(WOLF_IF_TEXT_LEFT, -1))
             left.fault = "the left side of a string test must be a string variable";
         wolf_put_operand(line, 1 + count, left);
-        wolf_put(line, 1 + count, left.value | variable << 24 | line->got[3].value << 28);
+        wolf_put(line, 1 + count,
+                 left.value | WOLF_PACK(WOLF_IF_TEXT_WITH_VARIABLE, variable) |
+                     WOLF_PACK(WOLF_IF_TEXT_TEST, line->got[3].value));
         rights[count] = variable ? line->got[2] : (WolfCapture){0};
         if (!variable)
             put_quoted(line, count, line->got[2]);
     }
-    wolf_put(line, 0, (int32_t)count);
+    wolf_put_bits(line, WOLF_BRANCH_ARMS, (int32_t)count);
     for (uint32_t i = 0; i < count; i++)
         wolf_put_operand(line, 1 + count + i, rights[i]);
     return true;
@@ -211,7 +216,7 @@ bool wolf_read_choice(WolfLine *line)
         bool more = wolf_line_is(line, "/【#】@{/【}#】^");
         if (!more && !wolf_line_is(line, "/【#】^"))
             return false;
-        wolf_put(line, 0, (int32_t)count + 1);
+        wolf_put_bits(line, WOLF_BRANCH_ARMS, (int32_t)count + 1);
         wolf_put_string(line, count, wolf_padded_contents(line, line->got[1], 0, 1));
         if (!more)
             return true;
@@ -234,48 +239,48 @@ static bool take_argument(WolfLine *line, const char *more, const char *last)
 
 #define TAKE_ARGUMENT(line, pattern) take_argument(line, "/" pattern "_{/}_^", "/" pattern)
 
-typedef struct Arguments {
-    WolfCapture numbers[WOLF_INPUTS], texts[WOLF_INPUTS];
-    int32_t number_count, text_count, flags;
-} Arguments;
-
 static bool is_text_variable(WolfCapture operand)
 {
     return !operand.literal && wolf_address_is_text(wolf_address(operand.value));
 }
 
-static void read_number_arguments(WolfLine *line, const WolfEvent *callee, Arguments *arguments)
+/* Puts an argument after those that the call has, and counts it in the field `count`. */
+static void add_argument(WolfLine *line, int32_t count, WolfCapture operand)
+{
+    wolf_put_operand(line, wolf_after_arguments(&line->command), operand);
+    wolf_put_bits(line, count, wolf_bits(&line->command, count) + 1);
+}
+
+static void read_number_arguments(WolfLine *line, const WolfEvent *callee)
 {
     bool counted = callee && callee->text_count > 0;
     int32_t most = counted ? callee->number_count : WOLF_INPUTS;
     uint32_t end = line->at;
     bool in_caption = false;
-    while (arguments->number_count < most) {
+    for (int32_t count; (count = wolf_bits(&line->command, WOLF_CALL_NUMBERS)) < most;) {
         bool operand = TAKE_ARGUMENT(line, "$");
         if (!operand && !TAKE_ARGUMENT(line, "#:@")) {
             /* While a number is still due, what is not one is more of the last caption. */
-            if (in_caption && callee && arguments->number_count < callee->number_count &&
-                TAKE_ARGUMENT(line, "@"))
+            if (in_caption && callee && count < callee->number_count && TAKE_ARGUMENT(line, "@"))
                 continue;
             break;
         }
         if (is_text_variable(line->got[0]) && !counted)
             break;
-        arguments->numbers[arguments->number_count++] = line->got[0];
+        add_argument(line, WOLF_CALL_NUMBERS, line->got[0]);
         in_caption = !operand;
         end = line->at;
     }
     line->at = end;
 }
 
-static void read_text_arguments(WolfLine *line, const WolfEvent *callee, Arguments *arguments)
+static void read_text_arguments(WolfLine *line, const WolfEvent *callee)
 {
     int32_t most = callee && callee->text_count > 0 ? callee->text_count : WOLF_INPUTS;
-    for (; arguments->text_count < most && !wolf_line_is(line, ""); arguments->text_count++) {
-        int32_t index = arguments->text_count;
+    for (int32_t index = 0; index < most && !wolf_line_is(line, ""); index++) {
         uint32_t start = line->at;
         if (TAKE_ARGUMENT(line, "$") && !line->got[0].literal) {
-            arguments->texts[index] = line->got[0];
+            add_argument(line, WOLF_CALL_TEXTS, line->got[0]);
             continue;
         }
         line->at = start;
@@ -283,29 +288,20 @@ static void read_text_arguments(WolfLine *line, const WolfEvent *callee, Argumen
         if (!(index + 1 < most ? TAKE_ARGUMENT(line, "@") : take_argument(line, NULL, "/@")))
             return;
         wolf_put_string(line, 1 + (uint32_t)index, wolf_unquoted(line, line->got[0], 1));
-        arguments->flags |= WOLF_CALL_TEXT_LITERAL << index;
+        wolf_put_bits(line, WOLF_NTH(WOLF_CALL_TEXT_LITERAL, index), true);
+        add_argument(line, WOLF_CALL_TEXTS, (WolfCapture){0});
     }
 }
 
 static bool read_arguments(WolfLine *line, const WolfCapture *result)
 {
-    line->command.numbers = line->numbers;
-    line->command.strings = line->strings;
     int32_t index = wolf_callee(line->project, NULL, &line->command);
     const WolfEvent *callee = index == WOLF_NONE ? NULL : &line->project->game.events.items[index];
-    Arguments arguments = {0};
-    read_number_arguments(line, callee, &arguments);
-    read_text_arguments(line, callee, &arguments);
-    uint32_t next = 2;
-    for (int32_t i = 0; i < arguments.number_count; i++)
-        wolf_put_operand(line, next++, arguments.numbers[i]);
-    for (int32_t i = 0; i < arguments.text_count; i++)
-        wolf_put_operand(line, next++, arguments.texts[i]);
+    wolf_put_bits(line, WOLF_CALL_RESULT, result != NULL);
+    read_number_arguments(line, callee);
+    read_text_arguments(line, callee);
     if (result)
-        wolf_put_operand(line, next, *result);
-    wolf_put(line, 1,
-             arguments.number_count | arguments.text_count << 4 | arguments.flags |
-                 (result ? WOLF_CALL_RESULT : 0));
+        wolf_put_operand(line, wolf_after_arguments(&line->command), *result);
     return wolf_line_is(line, "");
 }
 

@@ -13,11 +13,6 @@ static size_t count_characters(Slice text)
     return count;
 }
 
-static void add_flags(WolfLine *line, int32_t flags)
-{
-    line->numbers[WOLF_DRAW_FLAGS] |= flags;
-}
-
 static bool put_or_unchanged(WolfLine *line, uint32_t index, WolfCapture part)
 {
     if (wolf_part_is(line, part, "同値"))
@@ -34,7 +29,7 @@ static void read_range_end(WolfLine *line, uint32_t index)
     if (!wolf_line_starts(line, "~$_^") && !wolf_line_starts(line, "~$^"))
         return;
     wolf_put_operand(line, index, line->got[0]);
-    add_flags(line, WOLF_DRAW_RANGE);
+    wolf_put_bits(line, WOLF_DRAW_RANGE, true);
 }
 
 #define THEN_A_PLACE "{X:|相対X:|[左上X:|相対[左上X:}^"
@@ -67,7 +62,7 @@ static bool read_source(WolfLine *line)
     const WolfCapture one = {.value = 1};
     wolf_put_operand(line, WOLF_DRAW_WIDTH, source >= WOLF_WINDOW ? line->got[1] : one);
     wolf_put_operand(line, WOLF_DRAW_HEIGHT, source >= WOLF_WINDOW ? line->got[2] : one);
-    add_flags(line, (int32_t)source << 4);
+    wolf_put_bits(line, WOLF_DRAW_SOURCE, (int32_t)source);
     line->at = line->got[line->matcher.count - 2].start;
     return true;
 }
@@ -77,7 +72,7 @@ static bool read_place(WolfLine *line)
     if (!wolf_line_starts(line, "{|相対}X:$Y:$/$($)フレーム^") &&
         !wolf_line_starts(line, "{|相対}[左上X:$Y:$+右上@]/$($)フレーム^"))
         return false;
-    add_flags(line, line->got[0].value ? WOLF_DRAW_RELATIVE : 0);
+    wolf_put_bits(line, WOLF_DRAW_RELATIVE, line->got[0].value);
     wolf_put_operand(line, WOLF_DRAW_X, line->got[1]);
     wolf_put_operand(line, WOLF_DRAW_Y, line->got[2]);
     wolf_put_operand(line, WOLF_DRAW_FRAMES, line->got[line->matcher.count - 3]);
@@ -92,7 +87,7 @@ static bool read_zoom(WolfLine *line, WolfCapture zoom)
         return true;
     }
     if (wolf_part_is(line, zoom, "$x$%")) {
-        add_flags(line, 3 << 20);
+        wolf_put_bits(line, WOLF_DRAW_ZOOM_FORM, 3);
         wolf_put_operand(line, WOLF_DRAW_ZOOM_Y, line->got[1]);
     } else if (!wolf_part_is(line, zoom, "$%")) {
         return false;
@@ -106,7 +101,7 @@ static bool read_colour(WolfLine *line)
     bool unchanged = wolf_line_is(line, "カラー同値");
     if (!unchanged && !wolf_line_is(line, "カラーR[$]G[$]B[$]"))
         return false;
-    wolf_put(line, WOLF_DRAW_COLOURING, (unchanged ? 1 : 2) << 24);
+    wolf_put_bits(line, WOLF_DRAW_COLOURING, unchanged ? 1 : 2);
     for (uint32_t i = 0; i < 3 && !unchanged; i++)
         wolf_put_operand(line, WOLF_DRAW_RED + i, line->got[i]);
     return true;
@@ -117,7 +112,7 @@ static bool read_looks(WolfLine *line)
     if (!wolf_line_starts(line, "/パターン@/透@/{通常|加算|減算|乗算|表示形式:同値}^"))
         return false;
     WolfCapture opacity = line->got[1];
-    add_flags(line, (line->got[2].value == 4 ? 15 : line->got[2].value) << 8);
+    wolf_put_bits(line, WOLF_DRAW_BLENDING, line->got[2].value == 4 ? 15 : line->got[2].value);
     if (!put_or_unchanged(line, WOLF_DRAW_PATTERN, line->got[0]) ||
         !put_or_unchanged(line, WOLF_DRAW_OPACITY, opacity))
         return false;
@@ -138,13 +133,13 @@ bool wolf_read_picture(WolfLine *line)
         !wolf_line_is(line, "{表示|移動|消去|[ディレイ内容リセット]}:${}"))
         return false;
     int32_t action = line->got[0].value;
-    wolf_put(line, WOLF_DRAW_FLAGS, action);
+    wolf_put_bits(line, WOLF_DRAW_ACTION, action);
     wolf_put_operand(line, WOLF_DRAW_FIRST, line->got[1]);
     line->at = line->got[2].start;
     if (action == WOLF_DRAW_SHOW) {
         if (!wolf_line_starts(line, "[{左上|中心|左下|右上|右下|中央上|中央下|}@]^"))
             return false;
-        add_flags(line, line->got[0].value % 7 << 12);
+        wolf_put_bits(line, WOLF_DRAW_ANCHOR, line->got[0].value % 7);
     }
     read_range_end(line, action == WOLF_DRAW_ERASE          ? 5
                          : action == WOLF_DRAW_FORGET_DELAY ? 2

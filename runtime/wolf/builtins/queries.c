@@ -187,7 +187,7 @@ static bool ask_place(WolfState *state, int32_t question, WolfBox place, int32_t
         *answer = wolf_tag_at(state, question == WOLF_PLACE_TAG ? WOLF_NONE : question - WOLF_PLACE_LAYER_TAG,
                               x, y);
     else if (question == WOLF_PLACE_COUNTER)
-        *answer = (wolf_passage_at(state, x, y) & WOLF_PASSAGE_COUNTER) != 0;
+        *answer = (wolf_passage_at(state, x, y) & WOLF_COUNTER) != 0;
     else
         return false;
     return true;

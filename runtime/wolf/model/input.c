@@ -28,8 +28,12 @@ bool wolf_has_keys(const WolfState *state)
 /* The bits that キー入力禁止 and 自動キー入力 have for a key. */
 static int32_t bits_of(int32_t key)
 {
-    static const int32_t bits[] = {0, 16 | 32, 16, 16 | 64, 32, 0, 64, 128 | 32, 128, 128 | 64, 1, 2, 4};
-    return (uint32_t)key < COUNT_OF(bits) ? bits[key] : 0;
+    static const int32_t buttons[] = {WOLF_KEYS_CONFIRM, WOLF_KEYS_CANCEL, WOLF_KEYS_SUB};
+    if (key >= WOLF_KEY_CONFIRM && key <= WOLF_KEY_SUB)
+        return buttons[key - WOLF_KEY_CONFIRM];
+    WolfOffset way = wolf_offset_of(key);
+    return (way.down > 0 ? WOLF_KEYS_DOWN : 0) | (way.right < 0 ? WOLF_KEYS_LEFT : 0) |
+           (way.right > 0 ? WOLF_KEYS_RIGHT : 0) | (way.down < 0 ? WOLF_KEYS_UP : 0);
 }
 
 static void take_from_queue(WolfState *state)
@@ -84,17 +88,9 @@ int32_t wolf_key_for_hero(WolfState *state)
 
 static bool accepts_direction(int32_t directions, int32_t key)
 {
-    static const uint16_t accepted[] = {0,
-                                        1 << 2 | 1 << 4 | 1 << 6 | 1 << 8,
-                                        0x3DE,
-                                        1 << 8,
-                                        1 << 2,
-                                        1 << 4,
-                                        1 << 6,
-                                        1 << 8 | 1 << 2,
-                                        1 << 4 | 1 << 6};
+    static const char *const accepted[] = {"", "2468", "12346789", "8", "2", "4", "6", "28", "46"};
     return (size_t)directions < COUNT_OF(accepted) && key >= 0 && key < WOLF_KEY_CONFIRM &&
-           (accepted[directions] >> key & 1);
+           strchr(accepted[directions], '0' + key);
 }
 
 /* What キー入力 with these flags makes of a key, or 0. */
@@ -102,18 +98,15 @@ static int32_t key_seen(int32_t flags, int32_t only, int32_t key)
 {
     /* The keyboard's own codes for the basic keys. */
     static const int32_t codes[] = {0, 0, 308, 0, 303, 0, 305, 0, 300, 0, 128, 101, 142};
-    int32_t device = flags & WOLF_KEYS_MOUSE;
-    if (device == WOLF_KEYS_KEYBOARD) {
+    int32_t device = wolf_unpack(flags, WOLF_READ_KEY_DEVICE);
+    if (device == WOLF_KEYBOARD) {
         key = (uint32_t)key < COUNT_OF(codes) ? codes[key] : key;
-        return !(flags & WOLF_KEYS_ONE) || key == only ? key : 0;
+        return !wolf_unpack(flags, WOLF_READ_KEY_ONE) || key == only ? key : 0;
     }
-    if (device)
-        return 0;
-    bool is_button = key >= WOLF_KEY_CONFIRM && key <= WOLF_KEY_SUB;
-    return (is_button ? (flags & WOLF_KEYS_CONFIRM << (key - WOLF_KEY_CONFIRM)) != 0
-                      : accepts_direction(flags & 15, key))
-               ? key
-               : 0;
+    bool accepted = key >= WOLF_KEY_CONFIRM && key <= WOLF_KEY_SUB
+                        ? wolf_unpack(flags, WOLF_NTH(WOLF_READ_KEY_BUTTON, (uint32_t)key - WOLF_KEY_CONFIRM))
+                        : accepts_direction(wolf_unpack(flags, WOLF_READ_KEY_DIRECTIONS), key);
+    return accepted && !device ? key : 0;
 }
 
 static int32_t open_key(const WolfKeys *keys, int32_t key)
@@ -145,9 +138,9 @@ static Value poll_key(WolfState *state, const WolfRunner *runner, int32_t flags,
     state->clock.main_polled |= runner == &state->main;
     int32_t key = key_seen(flags, only, open_key(keys, keys->pressed));
     keys->taken |= key != 0;
-    if (flags & WOLF_KEYS_RELEASED)
+    if (wolf_unpack(flags, WOLF_READ_KEY_RELEASED))
         return integer_value(key_seen(flags, only, open_key(keys, keys->released)));
-    return integer_value(flags & WOLF_KEYS_HELD ? key != 0 : key);
+    return integer_value(wolf_unpack(flags, WOLF_READ_KEY_HELD) ? key != 0 : key);
 }
 
 /* (flags, the one key code that counts) */
@@ -161,9 +154,9 @@ BUILTIN(wolf_key)
     if (!was_waiting && wolf_host_takes(model, "key", arguments, count, &answer))
         return answer;
     WolfRunner *runner = wolf_running(state);
-    if ((flags & WOLF_KEYS_MOUSE) == WOLF_KEYS_MOUSE)
+    if (wolf_unpack(flags, WOLF_READ_KEY_DEVICE) == WOLF_MOUSE)
         model_count_unhandled(model, "mouse");
-    if (!(flags & WOLF_KEYS_WAIT))
+    if (!wolf_unpack(flags, WOLF_READ_KEY_WAITS))
         return poll_key(state, runner, flags, value_integer(arguments[1]));
     int32_t key = key_seen(flags, value_integer(arguments[1]), fresh_key(state, was_waiting));
     if (!key)
@@ -212,7 +205,7 @@ typedef struct Question {
 static bool has_special(const Question *question, int32_t answer)
 {
     return answer >= WOLF_ANSWER_LEFT && answer <= WOLF_ANSWER_STOPPED &&
-           (question->specials >> (answer - WOLF_ANSWER_LEFT) & 1);
+           (question->specials & WOLF_MEMBER(answer - WOLF_ANSWER_LEFT));
 }
 
 /* The arm that cancelling leads to, or WOLF_NONE. */
@@ -229,7 +222,7 @@ static int32_t next_offered(int32_t offered, int32_t cursor, int32_t step)
     for (int i = 0; i < WOLF_MOST_CAPTIONS; i++) {
         cursor =
             (wolf_within(cursor, -1, WOLF_MOST_CAPTIONS) + step + WOLF_MOST_CAPTIONS) % WOLF_MOST_CAPTIONS;
-        if (offered >> cursor & 1)
+        if (offered & WOLF_MEMBER(cursor))
             break;
     }
     return cursor;
@@ -240,7 +233,7 @@ static void open_choice(WolfState *state, const Question *question)
     WolfChoice *choice = &state->choice;
     *choice = (WolfChoice){.open = true};
     for (int32_t i = 0; i < question->count; i++)
-        choice->offered |= (value_units(question->shown[1 + i]).length > 0) << i;
+        choice->offered |= value_units(question->shown[1 + i]).length ? WOLF_MEMBER(i) : 0;
     int32_t first = wolf_get_number(state, WOLF_AT_SYSTEM + SYSTEM_FIRST_CHOICE, WOLF_NONE);
     choice->cursor = next_offered(choice->offered, wolf_within(first, 0, question->count) - 1, 1);
 }

@@ -4,13 +4,6 @@
 enum {
     AUTOMATIC_TILE = 100000, /* times 1 + its chip, plus four digits for its corners' shapes */
     WHOLE_SHAPE = 4444,
-    NO_DOWN = 1,
-    NO_LEFT = 2,
-    NO_RIGHT = 4,
-    NO_UP = 8,
-    NO_WAY = 15,
-    BY_QUARTERS = 32,
-    AS_BELOW = 512,
     MOST_CHIPS = 100000
 };
 
@@ -100,12 +93,12 @@ int32_t wolf_passage_at(const WolfState *state, int32_t x, int32_t y)
 {
     const WolfMap *map = state->map;
     if (!map || (uint32_t)x >= (uint32_t)map->width || (uint32_t)y >= (uint32_t)map->height)
-        return NO_WAY;
+        return WOLF_NO_WAY;
     const WolfNumbers *passage = state->passage.count ? &state->passage : &tileset_of(state)->passage;
     for (int32_t layer = map->layers; layer-- > 0;) {
         int32_t chip = chip_in_layer(state, layer, x, y);
         int32_t flags = item_or_zero(passage, chip);
-        if (!layer || (chip && !(flags & AS_BELOW)))
+        if (!layer || (chip && !(flags & WOLF_AS_BELOW)))
             return flags;
     }
     return 0;
@@ -113,16 +106,16 @@ int32_t wolf_passage_at(const WolfState *state, int32_t x, int32_t y)
 
 bool wolf_is_wall(const WolfState *state, int32_t x, int32_t y)
 {
-    int32_t flags = x < 0 || y < 0 ? NO_WAY : wolf_passage_at(state, x / 2, y / 2);
-    if (flags & BY_QUARTERS)
-        return flags >> (3 - (x & 1) - 2 * (y & 1)) & 1;
-    return (flags & NO_WAY) == NO_WAY;
+    int32_t flags = x < 0 || y < 0 ? WOLF_NO_WAY : wolf_passage_at(state, x / 2, y / 2);
+    if (flags & WOLF_BY_QUARTERS)
+        return flags & (y % 2 ? (x % 2 ? WOLF_NO_DOWN : WOLF_NO_LEFT) : (x % 2 ? WOLF_NO_RIGHT : WOLF_NO_UP));
+    return (flags & WOLF_NO_WAY) == WOLF_NO_WAY;
 }
 
 static bool closes(const WolfState *state, int32_t x, int32_t y, int32_t side)
 {
     int32_t flags = wolf_passage_at(state, x / 2, y / 2);
-    return !(flags & BY_QUARTERS) && (flags & NO_WAY) != NO_WAY && (flags & side);
+    return !(flags & WOLF_BY_QUARTERS) && (flags & WOLF_NO_WAY) != WOLF_NO_WAY && (flags & side);
 }
 
 bool wolf_can_cross(const WolfState *state, int32_t x, int32_t y, int32_t right, int32_t down)
@@ -131,8 +124,8 @@ bool wolf_can_cross(const WolfState *state, int32_t x, int32_t y, int32_t right,
         return false;
     if (x / 2 == (x + right) / 2 && y / 2 == (y + down) / 2)
         return true;
-    int32_t out = right > 0 ? NO_RIGHT : right < 0 ? NO_LEFT : down > 0 ? NO_DOWN : NO_UP;
-    int32_t in = right > 0 ? NO_LEFT : right < 0 ? NO_RIGHT : down > 0 ? NO_UP : NO_DOWN;
+    int32_t out = right > 0 ? WOLF_NO_RIGHT : right < 0 ? WOLF_NO_LEFT : down > 0 ? WOLF_NO_DOWN : WOLF_NO_UP;
+    int32_t in = right > 0 ? WOLF_NO_LEFT : right < 0 ? WOLF_NO_RIGHT : down > 0 ? WOLF_NO_UP : WOLF_NO_DOWN;
     return !closes(state, x, y, out) && !closes(state, x + right, y + down, in);
 }
 

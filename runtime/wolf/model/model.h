@@ -287,8 +287,7 @@ int32_t wolf_key_for_hero(WolfState *state);
 /* ---- map.c ---- */
 
 enum {
-    WOLF_FARTHEST = 2 * WOLF_MOST_MAP_SIDE, /* that a character can be from the map's corner */
-    WOLF_PASSAGE_COUNTER = 128
+    WOLF_FARTHEST = 2 * WOLF_MOST_MAP_SIDE /* that a character can be from the map's corner */
 };
 
 /* The index of the map with an id, or WOLF_NONE. */

@@ -187,7 +187,7 @@ static bool take_turning_step(WolfState *state, WolfFigure *figure, int32_t code
 static bool take_setting_step(WolfFigure *figure, int32_t code, int32_t number)
 {
     if (code >= WOLF_STEP_OPTIONS && code < WOLF_STEP_OPTIONS + 10) {
-        int32_t option = 1 << (code - WOLF_STEP_OPTIONS) / 2;
+        int32_t option = WOLF_MEMBER((code - WOLF_STEP_OPTIONS) / 2);
         figure->options = code % 2 ? figure->options & ~option : figure->options | option;
     } else if (code == WOLF_STEP_HALF || code == WOLF_STEP_WHOLE) {
         figure->whole_steps = code == WOLF_STEP_WHOLE;

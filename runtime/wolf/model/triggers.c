@@ -54,7 +54,7 @@ static WolfBox before_hero(const WolfState *state)
     WolfBox box = wolf_shifted(wolf_box_of(hero), offset);
     int32_t x = offset.right > 0 ? box.right : box.left;
     int32_t y = offset.down < 0 ? box.top : box.bottom;
-    if (x < 0 || y < 0 || !(wolf_passage_at(state, x / 2, y / 2) & WOLF_PASSAGE_COUNTER))
+    if (x < 0 || y < 0 || !(wolf_passage_at(state, x / 2, y / 2) & WOLF_COUNTER))
         return box;
     return (WolfBox){box.left - 2 * (offset.right < 0), box.top - 2 * (offset.down < 0),
                      box.right + 2 * (offset.right > 0), box.bottom + 2 * (offset.down > 0)};
