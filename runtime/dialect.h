@@ -7,7 +7,7 @@
 #define MODVM_RUNTIME_DIALECT_H
 
 #include "frontend/common/frontend.h"
-#include "vm/snapshot/snapshot.h"
+#include "vm/snapshot/version1.h"
 
 typedef struct Dialect Dialect;
 typedef struct ModvmVm Runtime;
@@ -46,6 +46,7 @@ struct Model {
     /* A task that has run this many commands comes back to task_stopped() as TASK_READY. It starts as
      * UINT64_MAX, and is read before each task runs. */
     uint64_t command_limit;
+    IrModule *constants;       /* see model_constants() */
     MoreResults *more_results; /* for end_call() */
 };
 
@@ -154,6 +155,7 @@ struct Dialect {
 
     /* The model, for a snapshot. load() follows create() with no world and the loading of the VM's own
      * state, and refuses bad data with reader_require(). */
+    void (*archive)(Model *model, Snapshot *snapshot);
     void (*save)(Model *model, SnapshotWriter *writer);
     void (*load)(Model *model, SnapshotReader *reader);
 };
@@ -211,6 +213,8 @@ void model_count_invented(Model *model, const char *name);
 /* For is_used(): whether the scripts' string constants and whole numbers, put together, can spell `name`.
  * `fold` gives the form in which units are compared. */
 bool model_can_spell(Model *model, Units name, uint16_t (*fold)(uint16_t unit));
+/* A module whose texts are all the string constants of the dialect's scripts. The first call reads them. */
+const IrModule *model_constants(Model *model);
 
 /* A warning at the running task's line, once for each place and code. */
 void model_warn(Model *model, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);

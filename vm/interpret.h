@@ -3,7 +3,7 @@
 #define MODVM_VM_INTERPRET_H
 
 #include "vm/instruction.h"
-#include "vm/snapshot/snapshot.h"
+#include "vm/tasks/task.h"
 
 /* Runs the task until it stops or vm->fuel is below 0. */
 TaskStatus interpret(Task *task);
@@ -40,18 +40,14 @@ bool task_reserve_call(Task *task);
 /* Names a table from vm_create_table(). */
 void vm_name_table(Vm *vm, uint32_t group, int32_t handle, Slice name);
 
-/* vm_load_code() without the passes. */
-uint32_t vm_load_code_as_it_is(Vm *vm, uint32_t group, IrModule *module, bool reports_lines);
-
-void snapshot_write_whole_task(SnapshotWriter *writer, const Task *task);
-Task *snapshot_read_whole_task(SnapshotReader *reader);
-
-/* The routine that holds an instruction. */
-const Routine *vm_routine_at(const Vm *vm, const Instruction *instruction);
-
-static inline bool code_holds(const Code *code, const Instruction *instruction)
-{
-    return (uintptr_t)instruction - (uintptr_t)code->block < code->block_size;
-}
+/* Counts a call of a routine whose entry has no start, and gives the body that the call is to run. */
+const Body *vm_prepare_call(Vm *vm, const Routine *routine);
+/* Makes it, unless some VM of the program has. */
+const Body *vm_body(Vm *vm, const Routine *routine, Tier tier);
+/* For a body made elsewhere, before a task stands in it, and before a body goes. */
+void vm_note_body(Vm *vm, const Body *body);
+void vm_forget_body(Vm *vm, const Body *body);
+/* The body that holds an instruction, or NULL. */
+const Body *vm_body_at(const Vm *vm, const Instruction *instruction);
 
 #endif

@@ -1,5 +1,6 @@
 /* The linker: gives each module's variables their places in the store, and its routines their numbers. */
-#include "ir/passes/optimise.h"
+#include "ir/code/body.h"
+#include "ir/code/print.h"
 #include "vm/loader/loader.h"
 
 enum {
@@ -7,11 +8,16 @@ enum {
     MOST_STORE_ITEMS = 1 << 27
 };
 
-Program *program_create(Heap *heap, bool optimise, bool observe)
+Program *program_create(Heap *heap, Optimising optimising, bool observe)
 {
     Program *program = HEAP_NEW(heap, Program);
-    *program =
-        (Program){.heap = heap, .optimise = optimise && !observe, .observe = observe, .table_count = 1};
+    *program = (Program){.heap = heap,
+                         .optimising = observe ? OPTIMISE_NEVER : optimising,
+                         .observe = observe,
+                         .memory = HEAP_NEW(heap, CodeMemory),
+                         .table_count = 1};
+    *program->memory = (CodeMemory){.heap = heap, .lock = HEAP_NEW(heap, Lock)};
+    *program->memory->lock = (Lock)LOCK_OPEN;
     VECTOR_PUSH(heap, &program->routines, NULL);
     VECTOR_PUSH(heap, &program->table_names, (Slice){0});
     return program;
@@ -75,20 +81,15 @@ static const char *place_variables(Program *program, Code *code)
     return NULL;
 }
 
-const char *program_add_module(Program *program, IrModule *module)
+const char *program_add_module(Program *program, const IrModule *outline)
 {
     Heap *heap = program->heap;
-    if (program->optimise)
-        ir_optimise(module);
-    Code *code = code_create(heap, module, program_group(program, module->dialect));
-    code->module = module;
+    Code *code = code_create(program->memory, outline, program_group(program, outline->dialect));
     const char *fault = place_variables(program, code);
     if (fault)
         return fault;
-    for (uint32_t i = 0; i < code->text_count; i++)
-        code->texts[i] = string_constant(heap, module->texts.items[i]);
     for (uint32_t i = 0; i < code->routine_count; i++) {
-        const IrFunction *function = module->functions.items[i];
+        const IrFunction *function = outline->functions.items[i];
         if (function->imported)
             return "only code made at run time can import a function";
         Routine *routine = &code->own_routines[i];
@@ -99,19 +100,39 @@ const char *program_add_module(Program *program, IrModule *module)
             entry->pointer = routine;
     }
     VECTOR_PUSH(heap, &program->codes, code);
-    return code_assemble(heap, code, module, program);
+    return code_find_builtins(code, program);
+}
+
+const char *program_print(Heap *heap, Buffer *output, const Program *program)
+{
+    VECTOR_EACH (Code *const, code, &program->codes) {
+        buffer_append(heap, output, output->count ? SLICE("\n") : SLICE(""));
+        ir_print_outline(heap, output, (*code)->module);
+        for (uint32_t i = 0; i < (*code)->routine_count; i++) {
+            IrModule *draft = ir_draft(heap, (*code)->module);
+            const char *fault;
+            const IrFunction *function =
+                routine_read(draft, (*code)->routines[i], draft->functions.items[i]->body,
+                             program->optimising == OPTIMISE_NEVER ? TIER_PLAIN : TIER_OPTIMISED, &fault);
+            if (!function)
+                return fault;
+            ir_print_function(heap, output, draft, i, function);
+            heap_destroy(draft->heap);
+        }
+    }
+    return NULL;
 }
 
 const StoreVariable *code_find_variable(const Code *code, Slice name)
 {
-    const Map *names = code->module ? &code->module->variable_names : NULL;
-    const MapEntry *entry = names ? map_find(names, name) : NULL;
+    const Map *names = &code->module->variable_names;
+    const MapEntry *entry = map_find(names, name);
     return entry ? &code->variables[map_index(names, entry)] : NULL;
 }
 
 const Routine *code_find_routine(const Code *code, Slice name)
 {
-    for (uint32_t i = 0; code->module && i < code->routine_count; i++)
+    for (uint32_t i = 0; i < code->routine_count; i++)
         if (slice_equal(code->module->functions.items[i]->name, name))
             return code->routines[i];
     return NULL;

@@ -1,8 +1,10 @@
-/* A program: modules linked over one store layout and expanded to threaded code. Once made it never
- * changes, so any number of VMs and threads share it. */
+/* A program: modules linked over one store layout. What it means never changes, so any number of VMs and
+ * threads share it. Linking reads only the modules' outlines: a routine is verified, optimised and expanded
+ * to threaded code when some VM first needs that, under the program's lock. */
 #ifndef MODVM_VM_PROGRAM_H
 #define MODVM_VM_PROGRAM_H
 
+#include "ir/base/lock.h"
 #include "ir/code/module.h"
 #include "vm/store/value.h"
 
@@ -45,41 +47,78 @@ typedef struct StoreVariable {
 typedef struct Instruction Instruction;
 typedef struct Code Code;
 
-/* A function as threaded code. */
-typedef struct Routine {
-    const Instruction *entry;
-    uint64_t signature;                  /* one comparison checks an indirect call */
-    uint32_t number;                     /* what a function operand evaluates to */
-    uint32_t index;                      /* in its module */
-    uint32_t frame_size[IR_CLASS_COUNT]; /* in bytes */
-    uint8_t parameters[IR_CLASS_COUNT], results[IR_CLASS_COUNT];
-    uint32_t instruction_count;
-    const uint32_t *origins; /* one for each instruction */
-    const Code *code;
-} Routine;
+typedef struct Routine Routine;
 
-/* One module, loaded. */
+typedef enum Tier {
+    TIER_PLAIN, /* the IR as its module has it */
+    TIER_OPTIMISED,
+    TIER_COUNT
+} Tier;
+
+typedef struct Origin {
+    uint32_t instruction; /* in the IR, shifted left by two, with a Role */
+    Position position;
+    uint32_t site;
+} Origin;
+
+/* One form of a routine, as threaded code. */
+typedef struct Body {
+    const Instruction *entry;
+    uint32_t instruction_count;
+    uint32_t frame_size[IR_CLASS_COUNT]; /* in bytes */
+    Tier tier;
+    const Routine *routine;
+    const Origin *origins; /* one for each instruction */
+    const IrSite *sites;
+    const IrLocal *locals;
+    uint32_t local_count;
+    Slice image; /* of the IR that it was made from, for a snapshot */
+} Body;
+
+struct Routine {
+    uint64_t signature; /* one comparison checks an indirect call */
+    uint32_t number;    /* what a function operand evaluates to */
+    uint32_t index;     /* in its module */
+    uint8_t parameters[IR_CLASS_COUNT], results[IR_CLASS_COUNT];
+    const Code *code;
+    const Body *bodies[TIER_COUNT]; /* those made so far; under the lock of the code's memory */
+};
+
+/* Where bodies are made, with their strings: a program's, which are immortal, or a VM's, which are counted.
+ */
+typedef struct CodeMemory {
+    Heap *heap;
+    Map strings; /* units to a Value */
+    Lock *lock;  /* NULL in a VM's */
+} CodeMemory;
+
+/* One module, linked. */
 struct Code {
-    const IrModule *module; /* NULL in code made at run time, which keeps only `image` */
-    Slice image;
+    const IrModule *module; /* its outline */
+    CodeMemory *memory;
     uint32_t group;
     uint32_t call_depth_limit, uncounted_frames;
     bool instanced;
-    bool reports_lines; /* in code made at run time: call stacks show its frames */
-    uint32_t routine_count, variable_count, text_count;
+    bool reports_lines; /* call stacks show its frames */
+    uint32_t routine_count, variable_count;
     const Routine **routines; /* in step with the module's functions */
     StoreVariable *variables; /* in step with the module's variables */
-    Value *texts;             /* in step with the module's texts */
-    Routine *own_routines;    /* likewise; an imported function's is unused */
-    void *block;              /* holds the instructions, their operand lists and their origins */
-    size_t block_size;
+    const Builtin **builtins; /* in step with the module's imports */
+    Routine *own_routines;    /* an imported function's is unused */
 };
+
+typedef enum Optimising {
+    OPTIMISE_NEVER,
+    OPTIMISE_WHEN_REPAID, /* a routine that has a loop, or that has been called often */
+    OPTIMISE_ALWAYS
+} Optimising;
 
 typedef struct Program {
     Heap *heap;
-    bool optimise;
+    Optimising optimising;
     bool observe; /* each command calls the VM's observer */
-    bool count;   /* instructions are counted as they run; set it before adding a module */
+    bool count;   /* instructions are counted as they run; set it before making a VM */
+    CodeMemory *memory;
     VECTOR(Group) groups;
     VECTOR(Code *) codes;
     VECTOR(const Routine *) routines; /* by number; number 0 is none */
@@ -87,14 +126,16 @@ typedef struct Program {
     Slices table_names; /* by handle */
 } Program;
 
-Program *program_create(Heap *heap, bool optimise, bool observe);
+Program *program_create(Heap *heap, Optimising optimising, bool observe);
 /* Finds or adds the dialect's group. */
 uint32_t program_group(Program *program, const char *dialect);
 /* `builtins` ends with one that has no name. */
 void program_add_builtins(Program *program, uint32_t group, const Builtin *builtins);
-/* Takes a verified module from the program's heap, runs the passes on it and loads it. Returns NULL, or
- * why it does not fit; the program is then of no use. */
-const char *program_add_module(Program *program, IrModule *module);
+/* Takes an outline from the program's heap. Returns NULL, or why it does not fit; the program is then of no
+ * use. */
+const char *program_add_module(Program *program, const IrModule *outline);
+/* Appends each module's IR, as a routine that is called often has it. Returns NULL, or what is wrong. */
+const char *program_print(Heap *heap, Buffer *output, const Program *program);
 
 /* Each gives NULL where the module has none of that name. */
 const StoreVariable *code_find_variable(const Code *code, Slice name);

@@ -15,6 +15,8 @@ Vm *vm_create(Heap *heap, const Program *program)
     vm->slots = HEAP_ARRAY(heap, Value, program->slot_count + 1);
     vm->tables.items = HEAP_ARRAY(heap, Table, program->table_count);
     vm->tables.count = vm->tables.capacity = program->table_count;
+    vm->entries.items = HEAP_ARRAY(heap, Entry, program->routines.count);
+    vm->entries.count = vm->entries.capacity = program->routines.count;
     vm->models = HEAP_ARRAY(heap, Model *, program->groups.count);
     vm->table_names = HEAP_ARRAY(heap, Map, program->groups.count);
     vm->call_depth_limit = DEFAULT_CALL_DEPTH;

@@ -19,13 +19,22 @@ typedef enum Signal {
     SIGNAL_KILL
 } Signal;
 
+/* How a VM calls a routine. Each VM counts for itself, so its run does not depend on what others have run. */
+typedef struct Entry {
+    const Instruction *start; /* NULL until its body is the one that it will keep */
+    const Body *body;
+    uint32_t raw_size; /* of that body's frame */
+    uint32_t calls;
+} Entry;
+
 typedef struct Vm {
     Heap *heap;
     const Program *program;
     int32_t *cells;
     Value *slots;
-    VECTOR(Table) tables; /* by handle; it moves when a table is made */
-    Task *task;           /* the one that is running, or NULL */
+    VECTOR(Table) tables;  /* by handle; it moves when a table is made */
+    VECTOR(Entry) entries; /* by routine number */
+    Task *task;            /* the one that is running, or NULL */
     Signal signal;
 
     /* Fuel is source commands, counted exactly whatever the passes did, plus the work of built-ins. */
@@ -50,7 +59,9 @@ typedef struct Vm {
     Indexes free_codes;
     VECTOR(const Routine *) routines; /* of those, by number less the program's count */
     Indexes free_routines;
-    Task *tasks; /* all of them */
+    VECTOR(const Body *) bodies; /* all that its tasks may be in, by address */
+    CodeMemory *carried;         /* for those of the program that came in a snapshot, or NULL */
+    Task *tasks;                 /* all of them */
     Task *spare_task;
     const Instruction *finish; /* where each returns to in the end */
 
@@ -105,8 +116,8 @@ const Routine *vm_routine(const Vm *vm, uint32_t group, int32_t number);
 
 /* Code made at run time has a number from 1, which a snapshot keeps. */
 
-/* Runs the passes on a verified module and loads it, keeping no part of it. Gives 0 after vm_fail(). */
-uint32_t vm_load_code(Vm *vm, uint32_t group, IrModule *module, bool reports_lines);
+/* Links a copy of a module's image. Gives 0 after vm_fail(). */
+uint32_t vm_load_code(Vm *vm, uint32_t group, Slice image, bool reports_lines);
 /* NULL where there is none. */
 const Code *vm_code(const Vm *vm, uint32_t number);
 /* Returns false, and does nothing, while a task is inside the code. */

@@ -3,6 +3,7 @@
 #include "ir/base/map.h"
 
 enum {
+    VERSION_OFFSET = 8,
     LENGTH_OFFSET = 12,
     HEADER_SIZE = 20,
     CHECKSUM_SIZE = 8
@@ -53,8 +54,11 @@ void write_slice(Writer *writer, Slice slice)
 void write_units(Writer *writer, Units units)
 {
     write_unsigned(writer, units.length);
+    VECTOR_RESERVE(writer->heap, &writer->buffer, writer->buffer.count + 3 * units.length + 1);
+    char *at = writer->buffer.items + writer->buffer.count;
     for (size_t i = 0; i < units.length; i++)
-        writer_commit(writer, put_unsigned(writer_reserve(writer, 1), units.units[i]));
+        at = put_unsigned(at, units.units[i]);
+    writer_commit(writer, at);
 }
 
 Slice read_bytes(Reader *reader, size_t length)
@@ -96,7 +100,7 @@ uint64_t read_word64(Reader *reader)
     return read_word(reader, 8);
 }
 
-uint64_t read_unsigned(Reader *reader)
+uint64_t read_long_unsigned(Reader *reader)
 {
     uint64_t number = 0;
     for (int shift = 0; shift < 64; shift += 7) {
@@ -107,24 +111,6 @@ uint64_t read_unsigned(Reader *reader)
     }
     reader->failed = true;
     return 0;
-}
-
-int64_t read_signed(Reader *reader)
-{
-    uint64_t number = read_unsigned(reader);
-    return (int64_t)((number >> 1) ^ (number & 1 ? UINT64_MAX : 0));
-}
-
-int32_t read_integer(Reader *reader)
-{
-    int64_t number = read_signed(reader);
-    return reader_require(reader, number >= INT32_MIN && number <= INT32_MAX) ? (int32_t)number : 0;
-}
-
-uint32_t read_below(Reader *reader, uint64_t limit)
-{
-    uint64_t number = read_unsigned(reader);
-    return reader_require(reader, number < limit && number <= UINT32_MAX) ? (uint32_t)number : 0;
 }
 
 uint32_t read_count(Reader *reader)
@@ -171,8 +157,8 @@ const char *envelope_open(Heap *heap, const Envelope *envelope, Slice file, Read
     Reader reader = {.data = file};
     read_bytes(&reader, magic.length);
     uint32_t version = read_word32(&reader);
-    if (!reader.failed && version != envelope->version)
-        return slice_format(heap, "this %s has format version %u, and this modvm reads version %u",
+    if (!reader.failed && (version == 0 || version > envelope->version))
+        return slice_format(heap, "this %s has format version %u, and this modvm reads up to version %u",
                             envelope->noun, version, envelope->version)
             .bytes;
     uint64_t length = read_word64(&reader);
@@ -186,4 +172,9 @@ const char *envelope_open(Heap *heap, const Envelope *envelope, Slice file, Read
                             envelope->remedy)
             .bytes;
     return NULL;
+}
+
+uint32_t envelope_version(Slice file)
+{
+    return read_word32(&(Reader){.data = file, .offset = VERSION_OFFSET});
 }

@@ -70,11 +70,40 @@ uint8_t read_byte(Reader *reader);
 uint16_t read_word16(Reader *reader);
 uint32_t read_word32(Reader *reader);
 uint64_t read_word64(Reader *reader);
-uint64_t read_unsigned(Reader *reader);
-int64_t read_signed(Reader *reader);
-int32_t read_integer(Reader *reader);
+uint64_t read_long_unsigned(Reader *reader);
+
+static inline uint64_t read_unsigned(Reader *reader)
+{
+    if (LIKELY(reader->offset < reader->data.length && !reader->failed &&
+               (uint8_t)reader->data.bytes[reader->offset] < 0x80))
+        return (uint8_t)reader->data.bytes[reader->offset++];
+    return read_long_unsigned(reader);
+}
+
+static inline int64_t read_signed(Reader *reader)
+{
+    uint64_t number = read_unsigned(reader);
+    return (int64_t)((number >> 1) ^ (number & 1 ? UINT64_MAX : 0));
+}
+
+static inline int32_t read_integer(Reader *reader)
+{
+    int64_t number = read_signed(reader);
+    return reader_require(reader, number >= INT32_MIN && number <= INT32_MAX) ? (int32_t)number : 0;
+}
+
 /* An unsigned number that must be below `limit`. */
-uint32_t read_below(Reader *reader, uint64_t limit);
+static inline uint32_t read_below(Reader *reader, uint64_t limit)
+{
+    uint64_t number = read_unsigned(reader);
+    return reader_require(reader, number < limit && number <= UINT32_MAX) ? (uint32_t)number : 0;
+}
+
+static inline uint32_t read_unsigned32(Reader *reader)
+{
+    return read_below(reader, UINT64_MAX);
+}
+
 /* A count of items of at least one byte each, so that a count that lies cannot cause a huge allocation. */
 uint32_t read_count(Reader *reader);
 /* These two borrow from the reader's data. */
@@ -95,5 +124,7 @@ void envelope_begin(Writer *writer, const Envelope *envelope);
 Slice envelope_end(Writer *writer);
 /* Points `body` at the contents and returns NULL, or returns a message made in `heap`. */
 const char *envelope_open(Heap *heap, const Envelope *envelope, Slice file, Reader *body);
+/* Of a file that has opened: from 1 up to the envelope's own. */
+uint32_t envelope_version(Slice file);
 
 #endif

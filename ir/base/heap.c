@@ -144,6 +144,13 @@ void heap_exhaust(Heap *heap)
     escape(heap);
 }
 
+void heap_exhaust_for(Heap *heap, const Heap *other)
+{
+    if (heap->budget != other->budget)
+        heap->budget->hit_limit = false;
+    escape(heap);
+}
+
 size_t heap_used(const Heap *heap)
 {
     return heap->budget->used;

@@ -78,6 +78,8 @@ typedef jmp_buf HeapEscape;
 HeapEscape **heap_escape(Heap *heap);
 /* Leaves for the innermost heap_protect(), as an allocation over the limit does. */
 _Noreturn void heap_exhaust(Heap *heap);
+/* The same, after heap_protect() has seen `other` run out, which may be of another family. */
+_Noreturn void heap_exhaust_for(Heap *heap, const Heap *other);
 /* Bytes that the whole family holds from the allocator, and its limit. */
 size_t heap_used(const Heap *heap);
 size_t heap_limit(const Heap *heap);

@@ -18,13 +18,18 @@ static Source *add_source(Heap *heap, Sources *sources, const char *path, const 
 Source *sources_add(Heap *heap, Sources *sources, const char *path, const char *part, Slice text)
 {
     Source *source = add_source(heap, sources, path, part, text.length);
-    source->text = slice_copy(heap, text);
-    const char *start = source->text.bytes;
+    source_borrow_text(heap, source, slice_copy(heap, text));
+    return source;
+}
+
+void source_borrow_text(Heap *heap, Source *source, Slice text)
+{
+    source->text = text;
+    const char *start = text.bytes;
     const char *end = start + text.length;
     VECTOR_PUSH(heap, &source->line_starts, 0);
     for (const char *at = start; (at = memchr(at, '\n', (size_t)(end - at)));)
         VECTOR_PUSH(heap, &source->line_starts, (uint32_t)(++at - start));
-    return source;
 }
 
 Source *sources_add_binary(Heap *heap, Sources *sources, const char *path, const char *part,
@@ -56,7 +61,7 @@ Location sources_locate(const Sources *sources, Position position)
     if (!source)
         return (Location){0};
     uint32_t offset = position - source->base;
-    if (!source->text.bytes)
+    if (!source->line_starts.count)
         return (Location){.source = source, .line = source->length ? offset + 1 : 0};
 
     const Indexes *starts = &source->line_starts;
@@ -68,6 +73,8 @@ Location sources_locate(const Sources *sources, Position position)
         else
             high = middle;
     }
+    if (!source->text.bytes)
+        return (Location){.source = source, .line = line + 1};
     uint32_t start = starts->items[line];
     uint32_t end = line + 1 < starts->count ? starts->items[line + 1] - 1 : source->length;
     if (end > start && source->text.bytes[end - 1] == '\r')

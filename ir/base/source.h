@@ -14,10 +14,10 @@ typedef struct Source {
     const char *path;
     const char *part;     /* in a binary file, what this is: "location 'start'"; else NULL */
     const char *encoding; /* of text that is kept as bytes; NULL for UTF-8 */
-    Slice text;           /* followed by a NUL. With no text, offset n is command n + 1 of `length` */
+    Slice text;           /* followed by a NUL; a binary file has none, and a stored module seldom */
     uint32_t length;
     Position base;
-    Indexes line_starts;
+    Indexes line_starts; /* with none, offset n is command n + 1 of `length` */
 } Source;
 
 typedef VECTOR(Source *) Sources;
@@ -26,6 +26,9 @@ typedef VECTOR(Source *) Sources;
 Source *sources_add(Heap *heap, Sources *sources, const char *path, const char *part, Slice text);
 Source *sources_add_binary(Heap *heap, Sources *sources, const char *path, const char *part,
                            uint32_t command_count);
+
+/* Gives a source its text, which is of its length and must outlast it. */
+void source_borrow_text(Heap *heap, Source *source, Slice text);
 
 /* `at` points into the source's own text, or just past it. */
 static inline Position source_position(const Source *source, const char *at)

@@ -1,251 +1,235 @@
+/* An image is the module's layout, its sections, its functions' bodies and its sources, in that order. */
 #include "ir/code/image.h"
 
-/* Operations and operand kinds are stored by number: any change to either table needs a new version here
- * and in the snapshot's envelope, and a migration. */
-const Envelope module_file_envelope = {"modvm\0mb", 1, "module file", "build it again from its scripts"};
+#include "ir/base/path.h"
+#include "ir/code/body.h"
+#include "ir/code/verify.h"
 
-#define KIND(kind) (1U << (kind))
 enum {
-    KINDS_WITH_INDEX = ~(KIND(IR_INTEGER) | KIND(IR_NO_VALUE) | KIND(IR_LABEL)) & 0xFFFF,
-    KINDS_WITH_VALUE = KIND(IR_RAW) | KIND(IR_REFERENCE) | KIND(IR_CELL) | KIND(IR_SLOT) | KIND(IR_INTEGER) |
-                       KIND(IR_RAW_RANGE) | KIND(IR_REFERENCE_RANGE) | KIND(IR_LABEL)
+    FUNCTION_CATCHES = 1,
+    FUNCTION_IMPORTED = 2,
+    FUNCTION_ROUTINE = 4,
+    FUNCTION_FLAGS = 8
 };
 
-static void write_optional(Writer *writer, const char *text)
+typedef enum SourceForm {
+    SOURCE_COMMANDS = 0,
+    SOURCE_TEXT = 1,
+    SOURCE_LINES = 2,
+    SOURCE_FORM_COUNT
+} SourceForm;
+
+/* With a NUL, so that an outline can borrow it. */
+static void write_text(Writer *writer, Slice text)
 {
-    write_slice(writer, slice_of(text ? text : ""));
+    write_slice(writer, text);
+    write_byte(writer, 0);
 }
 
-static void write_source(Writer *writer, const Source *source)
+static Slice read_text(Reader *reader)
 {
-    write_optional(writer, source->path);
-    write_optional(writer, source->part);
-    write_optional(writer, source->encoding);
-    write_byte(writer, source->text.bytes != NULL);
-    if (source->text.bytes)
-        write_slice(writer, source->text);
-    else
-        write_unsigned(writer, source->length);
+    Slice text = read_slice(reader);
+    return reader_require(reader, read_byte(reader) == 0) ? text : SLICE("");
 }
 
-/* At most two numbers. */
-static inline char *put_operand(char *at, IrOperand operand)
+static void write_layout(Writer *writer, const IrModule *module)
 {
-    uint64_t index = KINDS_WITH_INDEX & KIND(operand.kind) ? operand.index : 0;
-    at = put_unsigned(at, index << 4 | operand.kind);
-    return KINDS_WITH_VALUE & KIND(operand.kind) ? put_signed(at, operand.value) : at;
-}
-
-static void write_instruction(Writer *writer, const IrInstruction *instruction, Position previous)
-{
-    char *at = writer_reserve(writer, 7 + 2 * (size_t)instruction->operand_count);
-    *at++ = (char)instruction->operation;
-    at = put_unsigned(at, instruction->weight);
-    *at++ = (char)instruction->jump_weight;
-    at = put_signed(at, (int64_t)instruction->position - previous);
-    at = put_unsigned(at, instruction->site);
-    at = put_unsigned(at, instruction->result_count);
-    at = put_unsigned(at, instruction->operand_count);
-    IR_EACH_OPERAND (operand, instruction)
-        at = put_operand(at, *operand);
-    writer_commit(writer, at);
-}
-
-static void write_function(Writer *writer, const IrFunction *function)
-{
-    write_slice(writer, function->name);
-    write_unsigned(writer, function->position);
-    write_byte(writer, (uint8_t)(function->catches | function->imported << 1 | function->routine << 2));
-    for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
-        const IrRegisters *registers = &function->registers[bank];
-        const uint32_t fields[] = {registers->parameters, registers->results, registers->addressable,
-                                   registers->count,      registers->cleared, registers->window};
-        for (size_t i = 0; i < COUNT_OF(fields); i++)
-            write_unsigned(writer, fields[i]);
-    }
-    write_unsigned(writer, function->sites.count);
-    VECTOR_EACH (const IrSite, site, &function->sites) {
-        write_unsigned(writer, site->function);
-        write_unsigned(writer, site->position);
-        write_unsigned(writer, site->parent);
-    }
-    write_unsigned(writer, function->locals.count);
-    VECTOR_EACH (const IrLocal, local, &function->locals) {
-        write_slice(writer, local->name);
-        writer_commit(writer, put_operand(writer_reserve(writer, 2), local->home));
-    }
-    write_unsigned(writer, function->code.count);
-    Position previous = function->position;
-    VECTOR_EACH (const IrInstruction, instruction, &function->code) {
-        write_instruction(writer, instruction, previous);
-        previous = instruction->position;
-    }
-}
-
-void ir_write_image(Writer *writer, const IrModule *module)
-{
-    write_optional(writer, module->dialect);
-    write_byte(writer, module->optimised);
-    write_unsigned(writer, module->call_depth_limit);
-    write_byte(writer, module->uncounted_frames);
-    write_unsigned(writer, module->sources.count);
-    VECTOR_EACH (Source *const, source, &module->sources)
-        write_source(writer, *source);
-    write_unsigned(writer, module->sections.count);
-    VECTOR_EACH (const IrSection, section, &module->sections) {
-        write_slice(writer, section->name);
-        write_slice(writer, section->data);
-    }
+    write_text(writer, slice_of(module->dialect));
     write_unsigned(writer, module->variables.count);
     VECTOR_EACH (const IrVariable, variable, &module->variables) {
         write_slice(writer, variable->name);
         write_unsigned(writer, variable->kind);
         write_unsigned(writer, variable->count);
     }
-    write_unsigned(writer, module->texts.count);
-    VECTOR_EACH (const Units, text, &module->texts)
-        write_units(writer, *text);
     write_unsigned(writer, module->imports.entries.count);
     VECTOR_EACH (const MapEntry, import, &module->imports.entries)
         write_slice(writer, import->key);
     write_unsigned(writer, module->functions.count);
-    VECTOR_EACH (IrFunction *const, function, &module->functions)
-        write_function(writer, *function);
+    VECTOR_EACH (IrFunction *const, item, &module->functions) {
+        const IrFunction *function = *item;
+        write_text(writer, function->name);
+        write_unsigned(writer, (function->catches ? FUNCTION_CATCHES : 0) |
+                                   (function->imported ? FUNCTION_IMPORTED : 0) |
+                                   (function->routine ? FUNCTION_ROUTINE : 0));
+        for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
+            write_unsigned(writer, function->registers[bank].parameters);
+            write_unsigned(writer, function->registers[bank].results);
+        }
+    }
 }
 
-static uint32_t read_number(Reader *reader)
+/* Variables and built-ins are interned, so a repeated one would shift the numbers of those after it. */
+static void read_layout(Reader *reader, IrModule *module)
 {
-    return read_below(reader, (uint64_t)UINT32_MAX + 1);
+    module->dialect = read_text(reader).bytes;
+    for (uint32_t i = 0, count = read_count(reader); i < count && !reader->failed; i++) {
+        Slice name = read_slice(reader);
+        IrVariableKind kind = read_below(reader, IR_VARIABLE_KIND_COUNT);
+        reader_require(reader, ir_variable(module, name, kind, read_unsigned32(reader)).index == i);
+    }
+    for (uint32_t count = read_count(reader); count && !reader->failed; count--) {
+        bool added;
+        map_add(module->heap, &module->imports, read_slice(reader), &added);
+        reader_require(reader, added);
+    }
+    for (uint32_t count = read_count(reader); count && !reader->failed; count--) {
+        IrFunction *function = HEAP_NEW(module->heap, IrFunction);
+        VECTOR_PUSH(module->heap, &module->functions, function);
+        function->name = read_text(reader);
+        uint32_t flags = read_below(reader, FUNCTION_FLAGS);
+        function->catches = flags & FUNCTION_CATCHES;
+        function->imported = flags & FUNCTION_IMPORTED;
+        function->routine = flags & FUNCTION_ROUTINE;
+        for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
+            function->registers[bank].parameters = read_below(reader, IR_MOST_PARAMETERS + 1);
+            function->registers[bank].results = read_below(reader, IR_MOST_PARAMETERS + 1);
+        }
+    }
+    module->layout = (Slice){reader->data.bytes, reader->offset};
 }
 
-static const char *read_optional(Reader *reader, Heap *heap)
+/* Then which variables the bodies append to, as a pass over one of them cannot see the others. */
+static void write_bodies(Writer *writer, const IrModule *module)
 {
-    Slice text = read_slice(reader);
-    return text.length ? slice_copy(heap, text).bytes : NULL;
+    Heap *scratch = heap_create_child(writer->heap);
+    uint32_t *text_numbers = HEAP_ARRAY(scratch, uint32_t, module->texts.count + 1);
+    char *appended = HEAP_ARRAY(scratch, char, module->variables.count + 1);
+    Writer body = {.heap = scratch};
+    VECTOR_EACH (IrFunction *const, function, &module->functions) {
+        body.buffer.count = 0;
+        ir_write_body(&body, module, *function, text_numbers);
+        write_unsigned(writer, (*function)->position);
+        write_unsigned(writer, (*function)->code.count);
+        write_byte(writer, ir_has_loop(scratch, *function));
+        write_slice(writer, buffer_slice(&body.buffer));
+        VECTOR_EACH (const IrInstruction, instruction, &(*function)->code)
+            if ((instruction->operation == IR_APPEND || instruction->operation == IR_TABLE_APPEND) &&
+                (instruction->operands[0].kind == IR_TABLE || instruction->operands[0].kind == IR_SLOT))
+                appended[instruction->operands[0].index] = true;
+    }
+    buffer_append(writer->heap, &writer->buffer, (Slice){appended, module->variables.count});
+    heap_destroy(scratch);
+}
+
+static void read_bodies(Reader *reader, IrModule *module)
+{
+    VECTOR_EACH (IrFunction *, function, &module->functions) {
+        (*function)->position = read_unsigned32(reader);
+        (*function)->length = read_unsigned32(reader);
+        (*function)->loops = read_below(reader, 2);
+        (*function)->body = read_slice(reader);
+    }
+    VECTOR_EACH (IrVariable, variable, &module->variables)
+        variable->appended = read_below(reader, 2);
+}
+
+static void write_source(Writer *writer, const Source *source, Slice path, bool with_text)
+{
+    write_text(writer, path);
+    write_text(writer, slice_of(source->part ? source->part : ""));
+    write_text(writer, slice_of(source->encoding ? source->encoding : ""));
+    if (source->text.bytes && with_text) {
+        write_unsigned(writer, SOURCE_TEXT);
+        write_text(writer, source->text);
+        return;
+    }
+    const Indexes *starts = &source->line_starts;
+    write_unsigned(writer, starts->count ? SOURCE_LINES : SOURCE_COMMANDS);
+    write_unsigned(writer, source->length);
+    if (starts->count)
+        write_unsigned(writer, starts->count - 1);
+    for (uint32_t i = 1; i < starts->count; i++)
+        write_unsigned(writer, starts->items[i] - starts->items[i - 1]);
 }
 
 static void read_source(Reader *reader, IrModule *module)
 {
-    const char *path = slice_copy(module->heap, read_slice(reader)).bytes;
-    const char *part = read_optional(reader, module->heap);
-    const char *encoding = read_optional(reader, module->heap);
-    Source *source;
-    if (read_byte(reader))
-        source = sources_add(module->heap, &module->sources, path, part, read_slice(reader));
-    else
-        source = sources_add_binary(module->heap, &module->sources, path, part, read_number(reader));
-    source->encoding = encoding;
+    Slice path = read_text(reader);
+    Slice part = read_text(reader);
+    Slice encoding = read_text(reader);
+    SourceForm form = read_below(reader, SOURCE_FORM_COUNT);
+    Slice text = form == SOURCE_TEXT ? read_text(reader) : (Slice){0};
+    Source *source =
+        sources_add_binary(module->heap, &module->sources, path.bytes, part.length ? part.bytes : NULL,
+                           form == SOURCE_TEXT ? (uint32_t)text.length : read_unsigned32(reader));
+    source->encoding = encoding.length ? encoding.bytes : NULL;
+    if (form == SOURCE_TEXT)
+        source_borrow_text(module->heap, source, text);
+    if (form != SOURCE_LINES)
+        return;
+    uint32_t start = 0;
+    VECTOR_PUSH(module->heap, &source->line_starts, start);
+    for (uint32_t count = read_count(reader); count; count--)
+        VECTOR_PUSH(module->heap, &source->line_starts,
+                    start += read_below(reader, (uint64_t)source->length - start + 1));
 }
 
-static IrOperand read_operand(Reader *reader)
+Slice ir_write_image(Heap *heap, const IrModule *module)
 {
-    uint32_t head = read_number(reader);
-    IrOperand operand = {.kind = head & 15, .index = KINDS_WITH_INDEX & KIND(head & 15) ? head >> 4 : 0};
-    if (KINDS_WITH_VALUE & KIND(operand.kind))
-        operand.value = read_integer(reader);
-    return operand;
-}
-
-static IrInstruction read_instruction(Reader *reader, Heap *heap, Position previous)
-{
-    IrInstruction instruction = {.operation = read_byte(reader)};
-    reader_require(reader, instruction.operation < IR_OPERATION_COUNT);
-    instruction.weight = (uint16_t)read_below(reader, UINT16_MAX + 1);
-    instruction.jump_weight = read_byte(reader);
-    instruction.position = previous + (Position)read_signed(reader);
-    instruction.site = read_number(reader);
-    instruction.result_count = (uint16_t)read_below(reader, UINT16_MAX + 1);
-    uint32_t count = read_count(reader);
-    if (!reader_require(reader, count <= IR_MOST_OPERANDS) || count == 0)
-        return instruction;
-    instruction.operand_count = (uint16_t)count;
-    instruction.operands = heap_allocate(heap, count * sizeof(IrOperand));
-    IR_EACH_OPERAND (operand, &instruction)
-        *operand = read_operand(reader);
-    return instruction;
-}
-
-static void read_function(Reader *reader, IrModule *module)
-{
-    Heap *heap = module->heap;
-    Slice name = read_slice(reader);
-    IrFunction *function = ir_function(module, ir_add_function(module, name, read_number(reader)));
-    uint32_t flags = read_below(reader, 8);
-    function->catches = flags & 1;
-    function->imported = flags & 2;
-    function->routine = flags & 4;
-    for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
-        IrRegisters *registers = &function->registers[bank];
-        uint32_t *const fields[] = {&registers->parameters, &registers->results, &registers->addressable,
-                                    &registers->count,      &registers->cleared, &registers->window};
-        for (size_t i = 0; i < COUNT_OF(fields); i++)
-            *fields[i] = read_number(reader);
+    Writer *writer = &(Writer){.heap = heap};
+    write_layout(writer, module);
+    write_unsigned(writer, module->call_depth_limit);
+    write_byte(writer, module->uncounted_frames);
+    write_unsigned(writer, module->sections.count);
+    VECTOR_EACH (const IrSection, section, &module->sections) {
+        write_text(writer, section->name);
+        write_text(writer, section->data);
     }
-    for (uint32_t count = read_count(reader); count && !reader->failed; count--) {
-        IrSite site = {.function = read_number(reader)};
-        site.position = read_number(reader);
-        site.parent = read_number(reader);
-        VECTOR_PUSH(heap, &function->sites, site);
-    }
-    for (uint32_t count = read_count(reader); count && !reader->failed; count--) {
-        IrLocal local = {.name = slice_copy(heap, read_slice(reader))};
-        local.home = read_operand(reader);
-        VECTOR_PUSH(heap, &function->locals, local);
-    }
-    uint32_t count = read_count(reader);
-    VECTOR_RESERVE(heap, &function->code, count);
-    for (Position previous = function->position; count && !reader->failed; count--) {
-        VECTOR_PUSH(heap, &function->code, read_instruction(reader, heap, previous));
-        previous = VECTOR_LAST(&function->code).position;
-    }
+    write_bodies(writer, module);
+    VECTOR_EACH (Source *const, source, &module->sources)
+        write_source(writer, *source, slice_of((*source)->path), true);
+    return buffer_slice(&writer->buffer);
 }
 
-static void read_section(Reader *reader, IrModule *module)
+IrModule *ir_open_image(Heap *parent, Slice image)
 {
-    IrSection section = {.name = slice_copy(module->heap, read_slice(reader))};
-    section.data = slice_copy(module->heap, read_slice(reader));
-    VECTOR_PUSH(module->heap, &module->sections, section);
-}
-
-/* The next three are interned, so a repeated one would shift the numbers of those after it. */
-static void read_variable(Reader *reader, IrModule *module)
-{
-    uint32_t index = module->variables.count;
-    Slice name = read_slice(reader);
-    IrVariableKind kind = read_below(reader, IR_VARIABLE_KIND_COUNT);
-    reader_require(reader, ir_variable(module, name, kind, read_number(reader)).index == index);
-}
-
-static void read_text(Reader *reader, IrModule *module)
-{
-    uint32_t index = module->texts.count;
-    Units text = read_units(reader, module->heap);
-    reader_require(reader, ir_text_units(module, text).index == index);
-    heap_free(module->heap, (void *)text.units, text.length * sizeof *text.units);
-}
-
-static void read_import(Reader *reader, IrModule *module)
-{
-    bool added;
-    map_add(module->heap, &module->imports, read_slice(reader), &added);
-    reader_require(reader, added);
-}
-
-IrModule *ir_read_image(Heap *parent, Slice image)
-{
-    static void (*const lists[])(Reader *, IrModule *) = {read_source, read_section, read_variable,
-                                                          read_text,   read_import,  read_function};
-    Reader reader = {.data = image};
+    Reader *reader = &(Reader){.data = image};
     IrModule *module = ir_module_create(parent, "");
-    module->dialect = slice_copy(module->heap, read_slice(&reader)).bytes;
-    module->optimised = read_below(&reader, 2);
-    module->call_depth_limit = read_number(&reader);
-    module->uncounted_frames = read_byte(&reader);
-    for (size_t list = 0; list < COUNT_OF(lists); list++)
-        for (uint32_t count = read_count(&reader); count && !reader.failed; count--)
-            lists[list](&reader, module);
-    if (reader_require(&reader, reader_remaining(&reader) == 0))
+    module->image = image;
+    read_layout(reader, module);
+    module->call_depth_limit = read_unsigned32(reader);
+    module->uncounted_frames = read_byte(reader);
+    for (uint32_t count = read_count(reader); count && !reader->failed; count--) {
+        IrSection section = {.name = read_text(reader)};
+        section.data = read_text(reader);
+        VECTOR_PUSH(module->heap, &module->sections, section);
+    }
+    read_bodies(reader, module);
+    module->before_sources = (Slice){image.bytes, reader->offset};
+    while (reader_remaining(reader) && !reader->failed)
+        read_source(reader, module);
+    if (!reader->failed && !ir_verify(module))
         return module;
     heap_destroy(module->heap);
     return NULL;
+}
+
+/* The deepest folder that holds every source whose path is absolute, with its last slash. */
+static size_t shared_folder_length(const Sources *sources)
+{
+    Slice shared = {0};
+    VECTOR_EACH (Source *const, source, sources) {
+        Slice path = slice_of((*source)->path);
+        if (!path_root(path).length)
+            continue;
+        if (!shared.bytes)
+            shared = path;
+        while (shared.length &&
+               !(strchr("/\\", shared.bytes[shared.length - 1]) && slice_starts_with(path, shared)))
+            shared.length--;
+    }
+    return shared.length;
+}
+
+Slice ir_stored_image(Heap *heap, const IrModule *outline, bool with_text)
+{
+    Writer writer = {.heap = heap};
+    buffer_append(heap, &writer.buffer, outline->before_sources);
+    size_t shared = shared_folder_length(&outline->sources);
+    VECTOR_EACH (Source *const, source, &outline->sources) {
+        Slice path = slice_of((*source)->path);
+        size_t root = path_root(path).length;
+        write_source(&writer, *source, slice_after(path, root && shared > root ? shared : root), with_text);
+    }
+    return buffer_slice(&writer.buffer);
 }

@@ -1,14 +1,21 @@
-/* A module as portable bytes. The module file and the snapshot each wrap images in an envelope. */
+/* A module as portable bytes. Opening an image reads its outline, and leaves each function's body as bytes.
+ */
 #ifndef MODVM_IR_CODE_IMAGE_H
 #define MODVM_IR_CODE_IMAGE_H
 
 #include "ir/base/bytes.h"
 #include "ir/code/module.h"
 
-extern const Envelope module_file_envelope;
+/* Of a module whose functions all have their code. It holds the text of the sources. */
+Slice ir_write_image(Heap *heap, const IrModule *module);
+/* An outline's image again, for a file: with no absolute path, and with only the lengths of the sources'
+ * lines unless `with_text`. */
+Slice ir_stored_image(Heap *heap, const IrModule *outline, bool with_text);
 
-void ir_write_image(Writer *writer, const IrModule *module);
-/* Makes a module in a child of `parent`, or gives NULL if the bytes are malformed. It is not yet verified. */
-IrModule *ir_read_image(Heap *parent, Slice image);
+/* Makes a verified outline, which borrows the image, in a child of `parent`; or gives NULL if it is
+ * malformed. */
+IrModule *ir_open_image(Heap *parent, Slice image);
+/* Verifies an image of version 1, and gives today's; or NULL bytes, and `fault` says why. */
+Slice ir_convert_image_version1(Heap *heap, Slice stored, const char **fault);
 
 #endif

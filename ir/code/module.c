@@ -33,13 +33,14 @@ IrOperand ir_variable(IrModule *module, Slice name, IrVariableKind kind, uint32_
     bool added;
     const MapEntry *entry = map_add(module->heap, &module->variable_names, name, &added);
     if (added)
-        VECTOR_PUSH(module->heap, &module->variables, (IrVariable){entry->key, kind, 0});
+        VECTOR_PUSH(module->heap, &module->variables, (IrVariable){.name = entry->key, .kind = kind});
     uint32_t index = map_index(&module->variable_names, entry);
     IrVariable *variable = &module->variables.items[index];
     if (variable->kind == IR_VARIABLE_TABLE)
         variable->count = 1;
     else if (count > variable->count)
         variable->count = count;
+    module->instanced |= variable->kind == IR_VARIABLE_INSTANCE_CELLS && variable->count;
     return indexed(module, operand_kinds[kind], index);
 }
 

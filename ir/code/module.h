@@ -91,9 +91,14 @@ typedef struct IrFunction {
     bool catches;  /* IR_UNWIND in anything that it calls ends that call */
     bool imported; /* in code made at run time: no body, and means the program's function of this name */
     bool routine;  /* a host may call it by name, and lists of routines show it */
+    bool optimised;
     IrCode code;
     VECTOR(IrSite) sites;
     VECTOR(IrLocal) locals; /* the passes drop them */
+    /* An outline's function has these in place of its code. The last two are only hints. */
+    Slice body;
+    uint32_t length; /* in instructions */
+    bool loops;
 } IrFunction;
 
 typedef enum IrVariableKind {
@@ -112,6 +117,7 @@ typedef struct IrVariable {
     Slice name;
     IrVariableKind kind;
     uint32_t count;
+    bool appended; /* in an outline: some function appends to its strings */
 } IrVariable;
 
 typedef struct IrSection {
@@ -121,7 +127,7 @@ typedef struct IrSection {
 typedef struct IrModule {
     Heap *heap; /* holds the module and all its parts */
     const char *dialect;
-    bool optimised;
+    bool instanced;            /* it has instance cells */
     bool names_locals;         /* while it is built: it is to be observed, so ir_name_local() is wanted */
     uint32_t call_depth_limit; /* the engine's own, or 0 */
     uint8_t uncounted_frames;  /* the dialect's own, under each task's first script */
@@ -133,6 +139,9 @@ typedef struct IrModule {
     Map text_index;
     Map imports; /* the names of the built-ins that it calls */
     VECTOR(IrSection) sections;
+    /* In an outline, its image and two parts of that. The layout is the names and sizes that code refers to
+     * by number. */
+    Slice image, layout, before_sources;
 } IrModule;
 
 /* Makes a module in a new child of `parent`. heap_destroy(module->heap) frees it. */

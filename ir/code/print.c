@@ -129,9 +129,10 @@ static void print_location(const Printer *printer, Location location)
     PRINT(printer, "\n");
 }
 
-static void print_function(const Printer *printer, uint32_t index)
+void ir_print_function(Heap *heap, Buffer *output, const IrModule *module, uint32_t index,
+                       const IrFunction *function)
 {
-    const IrFunction *function = printer->module->functions.items[index];
+    const Printer *printer = &(Printer){heap, output, module};
     const IrRegisters *raw = &function->registers[IR_CLASS_RAW];
     const IrRegisters *references = &function->registers[IR_CLASS_REFERENCE];
     PRINT(printer, "\nfunction ");
@@ -157,7 +158,7 @@ static bool is_one_word(Slice data)
     return data.length > 0 && data.length <= 64;
 }
 
-void ir_print_module(Heap *heap, Buffer *output, const IrModule *module)
+void ir_print_outline(Heap *heap, Buffer *output, const IrModule *module)
 {
     static const char *const kinds[] = {"cells", "slots", "table", "instance cells"};
     const Printer *printer = &(Printer){heap, output, module};
@@ -176,8 +177,6 @@ void ir_print_module(Heap *heap, Buffer *output, const IrModule *module)
             PRINT(printer, ", %u", variable->count);
     }
     PRINT(printer, "\n");
-    for (uint32_t i = 0; i < module->functions.count; i++)
-        print_function(printer, i);
 }
 
 void ir_print_reference(Heap *heap, Buffer *output)

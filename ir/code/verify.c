@@ -3,7 +3,6 @@
 typedef struct Verifier {
     const IrModule *module;
     const IrFunction *function;
-    bool instanced;
 } Verifier;
 
 #define BIT(kind) (1U << (kind))
@@ -54,7 +53,8 @@ static bool is_in_store(const Verifier *verifier, IrOperand operand)
         return false;
     switch (operand.kind) {
     case IR_CELL:
-        return variable->kind == (verifier->instanced ? IR_VARIABLE_INSTANCE_CELLS : IR_VARIABLE_CELLS);
+        return variable->kind ==
+               (verifier->module->instanced ? IR_VARIABLE_INSTANCE_CELLS : IR_VARIABLE_CELLS);
     case IR_SLOT:
         return variable->kind == IR_VARIABLE_SLOTS;
     case IR_TABLE:
@@ -72,7 +72,7 @@ static bool is_in_bounds(const Verifier *verifier, IrOperand operand)
     case IR_RAW:
     case IR_REFERENCE:
         return (uint32_t)operand.value < registers[ir_class(operand)].count &&
-               operand.index <= (module->optimised ? IR_LAST_USE : 0);
+               operand.index <= (verifier->function->optimised ? IR_LAST_USE : 0);
     case IR_RAW_RANGE:
     case IR_REFERENCE_RANGE:
         return (uint64_t)operand.index + (uint32_t)operand.value <=
@@ -175,7 +175,8 @@ static const char *check_particulars(const Verifier *verifier, const IrInstructi
     case IR_JUMP_OTHER_KIND:
         return operands[1].kind == IR_INTEGER ? NULL : "needs an integer";
     case IR_UNDO_SAVE:
-        return operands[0].kind == IR_CELL && verifier->instanced ? "cannot log an instance's cell" : NULL;
+        return operands[0].kind == IR_CELL && verifier->module->instanced ? "cannot log an instance's cell"
+                                                                          : NULL;
     default:
         return NULL;
     }
@@ -205,39 +206,54 @@ bool ir_charges_on_entry(const IrFunction *function)
     return false;
 }
 
-/* Adds `change` to the count of each instruction that follows `index` at no cost, and queues any that reach
- * 0. */
-static void visit_free_edges(const IrCode *code, uint32_t index, uint32_t *incoming, int change,
-                             Indexes *ready)
+/* Adds `change` to the count of each instruction that follows `index`, and queues any that reach 0. */
+static void visit_edges(const IrCode *code, uint32_t index, bool only_free, uint32_t *incoming, int change,
+                        Indexes *ready)
 {
     const IrInstruction *instruction = &code->items[index];
-    if (instruction->weight)
+    if (only_free && instruction->weight)
         return;
     if (!ir_leaves(instruction) && (incoming[index + 1] += (uint32_t)change) == 0)
         ready->items[ready->count++] = index + 1;
     IR_EACH_OPERAND (operand, instruction)
-        if (operand->kind == IR_LABEL && !instruction->jump_weight &&
+        if (operand->kind == IR_LABEL && !(only_free && instruction->jump_weight) &&
             (incoming[operand->value] += (uint32_t)change) == 0)
             ready->items[ready->count++] = (uint32_t)operand->value;
 }
 
-/* Sorts the edges that cost nothing topologically; what cannot be sorted is a loop. */
-static bool has_free_loop(Heap *heap, const IrCode *code)
+static bool jumps_back(const IrCode *code)
 {
+    for (uint32_t i = 0; i < code->count; i++)
+        IR_EACH_OPERAND (operand, &code->items[i])
+            if (operand->kind == IR_LABEL && (uint32_t)operand->value <= i)
+                return true;
+    return false;
+}
+
+/* Sorts the edges, or those that cost nothing, topologically; what cannot be sorted is a loop. */
+static bool has_loop(Heap *heap, const IrCode *code, bool only_free)
+{
+    if (!jumps_back(code))
+        return false;
     uint32_t *incoming = HEAP_ARRAY(heap, uint32_t, code->count);
     Indexes ready = {0};
     VECTOR_RESERVE(heap, &ready, code->count);
     for (uint32_t i = 0; i < code->count; i++)
-        visit_free_edges(code, i, incoming, 1, &ready);
+        visit_edges(code, i, only_free, incoming, 1, &ready);
     for (uint32_t i = 0; i < code->count; i++)
         if (incoming[i] == 0)
             ready.items[ready.count++] = i;
     uint32_t sorted = 0;
     for (; ready.count; sorted++)
-        visit_free_edges(code, VECTOR_POP(&ready), incoming, -1, &ready);
+        visit_edges(code, VECTOR_POP(&ready), only_free, incoming, -1, &ready);
     VECTOR_FREE(heap, &ready);
     heap_free(heap, incoming, code->count * sizeof *incoming);
     return sorted != code->count;
+}
+
+bool ir_has_loop(Heap *scratch, const IrFunction *function)
+{
+    return has_loop(scratch, &function->code, false);
 }
 
 static bool are_sound(const IrRegisters *registers, bool optimised)
@@ -249,10 +265,9 @@ static bool are_sound(const IrRegisters *registers, bool optimised)
            registers->parameters <= registers->cleared;
 }
 
-static const char *check_function(const Verifier *verifier)
+const char *ir_verify_function(const IrModule *module, const IrFunction *function)
 {
-    const IrModule *module = verifier->module;
-    const IrFunction *function = verifier->function;
+    const Verifier *verifier = &(Verifier){module, function};
     for (int bank = 0; bank < IR_CLASS_COUNT; bank++)
         if (function->registers[bank].parameters > IR_MOST_PARAMETERS ||
             function->registers[bank].results > IR_MOST_PARAMETERS)
@@ -262,7 +277,7 @@ static const char *check_function(const Verifier *verifier)
     if (!function->code.count || !ir_leaves(&VECTOR_LAST(&function->code)))
         return "runs off its end";
     for (int bank = 0; bank < IR_CLASS_COUNT; bank++)
-        if (!are_sound(&function->registers[bank], module->optimised))
+        if (!are_sound(&function->registers[bank], function->optimised))
             return "has too many registers, or counts of them that disagree";
     for (uint32_t i = 0; i < function->sites.count; i++)
         if (function->sites.items[i].parent > i ||
@@ -281,25 +296,23 @@ static const char *check_function(const Verifier *verifier)
                                 ir_operations[instruction->operation].name, fault)
                 .bytes;
     }
-    if (!ir_charges_on_entry(function) || has_free_loop(module->heap, &function->code))
+    if (!ir_charges_on_entry(function) || has_loop(module->heap, &function->code, true))
         return "can run without spending fuel";
     return NULL;
 }
 
 const char *ir_verify(const IrModule *module)
 {
-    Verifier verifier = {.module = module};
     uint64_t totals[IR_VARIABLE_KIND_COUNT] = {0};
     VECTOR_EACH (const IrVariable, variable, &module->variables)
         if ((totals[variable->kind] += variable->count) > IR_MOST_ITEMS)
             return "the variables have more items than the limit of 2^26";
-    verifier.instanced = totals[IR_VARIABLE_INSTANCE_CELLS] != 0;
     for (uint32_t i = 0; i < module->functions.count; i++) {
-        verifier.function = module->functions.items[i];
-        const char *fault = check_function(&verifier);
+        const IrFunction *function = module->functions.items[i];
+        const char *fault = function->body.bytes ? NULL : ir_verify_function(module, function);
         if (fault)
-            return slice_format(module->heap, "function %u ('%.*s') %s", i,
-                                SLICE_FORMAT(verifier.function->name), fault)
+            return slice_format(module->heap, "function %u ('%.*s') %s", i, SLICE_FORMAT(function->name),
+                                fault)
                 .bytes;
     }
     return NULL;

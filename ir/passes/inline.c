@@ -20,9 +20,8 @@ static const IrFunction *inlinable_callee(const Pass *pass, const IrInstruction 
 {
     if (call->operation != IR_CALL)
         return NULL;
-    const IrFunction *callee = ir_function(pass->module, call->operands[call->result_count]);
-    if (callee->imported || callee->code.count > LONGEST_CALLEE ||
-        register_total(callee) > MOST_CALLEE_REGISTERS)
+    const IrFunction *callee = pass_callee(pass, call->operands[call->result_count]);
+    if (!callee || callee->code.count > LONGEST_CALLEE || register_total(callee) > MOST_CALLEE_REGISTERS)
         return NULL;
     for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
         const IrRegisters *registers = &callee->registers[bank];

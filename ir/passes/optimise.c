@@ -1,11 +1,20 @@
 #include "ir/passes/optimise.h"
 
+#include "ir/code/body.h"
 #include "ir/passes/passes.h"
 
 enum {
     MOST_SIMPLIFYING_ROUNDS = 5,
-    INLINING_ROUNDS = 3
+    DEEPEST_INLINING = 3,
+    LONGEST_READ_CALLEE = 256,
+    /* Beside a few times the function's own length, so that the work stays in step with that. */
+    SPARE_CALLEE_INSTRUCTIONS = 2048
 };
+
+typedef struct Callees {
+    Map functions; /* by index; NULL for one that is still being simplified, or was refused */
+    int64_t budget;
+} Callees;
 
 static void simplify(Pass *pass)
 {
@@ -28,12 +37,28 @@ static void start_function(Pass *pass)
     pass_compact(pass);
     pass_initialise_registers(pass);
     simplify(pass);
+    if (pass->depth < DEEPEST_INLINING && pass_inline(pass))
+        simplify(pass);
 }
 
-static void inline_calls(Pass *pass)
+const IrFunction *pass_callee(const Pass *pass, IrOperand function)
 {
-    if (pass_inline(pass))
-        simplify(pass);
+    Callees *callees = pass->callees;
+    const IrFunction *outline = ir_function(pass->module, function);
+    if (outline->imported || outline->length > LONGEST_READ_CALLEE)
+        return NULL;
+    uint32_t index = function.index;
+    bool added;
+    const MapEntry *entry = map_add(pass->scratch, &callees->functions, MAP_KEY(index), &added);
+    if (!added || callees->budget < 0)
+        return entry->pointer;
+    Pass inner = *pass;
+    inner.depth++;
+    inner.function = ir_read_body(pass->module, index, outline->body, &(const char *){0});
+    if (!inner.function || inner.function->optimised || (callees->budget -= inner.function->code.count) < 0)
+        return NULL;
+    start_function(&inner);
+    return map_find(&callees->functions, MAP_KEY(index))->pointer = inner.function;
 }
 
 static void finish_function(Pass *pass)
@@ -56,30 +81,18 @@ static void finish_function(Pass *pass)
     pass_compact(pass);
 }
 
-static void for_each_function(IrModule *module, const bool *appended, void (*run)(Pass *pass))
+void ir_optimise(IrModule *draft, IrFunction *function)
 {
-    VECTOR_EACH (IrFunction *, function, &module->functions) {
-        if ((*function)->imported)
-            continue;
-        Pass pass = {.module = module,
-                     .function = *function,
-                     .scratch = heap_create_child(module->heap),
-                     .appended = appended};
-        run(&pass);
-        heap_destroy(pass.scratch);
-    }
-}
-
-void ir_optimise(IrModule *module)
-{
-    if (module->optimised)
+    if (function->optimised)
         return;
-    const bool *appended = find_appended_variables(module->heap, module);
-    for_each_function(module, appended, start_function);
-    for (int round = 0; round < INLINING_ROUNDS && module->functions.count > 1; round++)
-        for_each_function(module, appended, inline_calls);
-    for_each_function(module, appended, finish_function);
-    VECTOR_EACH (IrFunction *, function, &module->functions)
-        (*function)->locals.count = 0;
-    module->optimised = true;
+    Callees callees = {.budget = 4 * (int64_t)function->code.count + SPARE_CALLEE_INSTRUCTIONS};
+    Pass pass = {.module = draft,
+                 .function = function,
+                 .scratch = heap_create_child(draft->heap),
+                 .callees = &callees};
+    start_function(&pass);
+    finish_function(&pass);
+    heap_destroy(pass.scratch);
+    function->locals.count = 0;
+    function->optimised = true;
 }

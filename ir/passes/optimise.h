@@ -4,7 +4,8 @@
 
 #include "ir/code/module.h"
 
-/* Rewrites a verified module in place, and marks it optimised. One that is so marked is left alone. */
-void ir_optimise(IrModule *module);
+/* Rewrites a function that was read into the draft, and marks it optimised; one so marked is left alone. The
+ * result depends on the outline alone, and not on what else has been optimised. */
+void ir_optimise(IrModule *draft, IrFunction *function);
 
 #endif

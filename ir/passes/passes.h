@@ -9,10 +9,12 @@ typedef struct Pass {
     IrModule *module;
     IrFunction *function;
     Heap *scratch;
-    const bool *appended; /* by variable: whether the module appends to it */
+    struct Callees *callees;
+    uint32_t depth; /* of the calls that lead here from the function being optimised */
 } Pass;
 
-bool *find_appended_variables(Heap *heap, const IrModule *module);
+/* A simplified copy of a function, to be inlined; or NULL if that would cost too much. */
+const IrFunction *pass_callee(const Pass *pass, IrOperand function);
 
 /* Writes 0 or nothing to each register that may be read first, so that a call need not clear them all. */
 void pass_initialise_registers(Pass *pass);

@@ -8,23 +8,12 @@ static bool is_variable(IrOperand operand)
     return operand.kind == IR_TABLE || operand.kind == IR_SLOT;
 }
 
-bool *find_appended_variables(Heap *heap, const IrModule *module)
-{
-    bool *appended = HEAP_ARRAY(heap, bool, module->variables.count + 1);
-    VECTOR_EACH (IrFunction *const, function, &module->functions)
-        VECTOR_EACH (const IrInstruction, instruction, &(*function)->code)
-            if ((instruction->operation == IR_APPEND || instruction->operation == IR_TABLE_APPEND) &&
-                is_variable(instruction->operands[0]))
-                appended[instruction->operands[0].index] = true;
-    return appended;
-}
-
-static bool reads_appended(const IrInstruction *instruction, const bool *appended)
+static bool reads_appended(const IrInstruction *instruction, const IrVariable *variables)
 {
     IrOperation operation = instruction->operation;
     return (operation == IR_MOVE || operation == IR_TABLE_GET || operation == IR_TABLE_GET_TEXT) &&
            instruction->operands[0].kind == IR_REFERENCE && is_variable(instruction->operands[1]) &&
-           appended[instruction->operands[1].index];
+           variables[instruction->operands[1].index].appended;
 }
 
 /* The others take the register, or go elsewhere. */
@@ -37,10 +26,10 @@ static bool leaves_register_full(const IrInstruction *instruction)
 
 void pass_release_early(Pass *pass)
 {
-    const bool *appended = pass->appended;
+    const IrVariable *variables = pass->module->variables.items;
     const IrCode *code = &pass->function->code;
     uint32_t first = 0;
-    while (first < code->count && !reads_appended(&code->items[first], appended))
+    while (first < code->count && !reads_appended(&code->items[first], variables))
         first++;
     if (first == code->count)
         return;
@@ -52,7 +41,7 @@ void pass_release_early(Pass *pass)
         rewrite_add(&rewrite, *instruction);
         for (uint32_t j = 0; j < instruction->result_count; j++)
             if (instruction->operands[j].kind == IR_REFERENCE)
-                holds[instruction->operands[j].value] = reads_appended(instruction, appended);
+                holds[instruction->operands[j].value] = reads_appended(instruction, variables);
         IR_EACH_OPERAND (operand, instruction) {
             if (operand->kind == IR_REFERENCE && operand->index == IR_LAST_USE && holds[operand->value] &&
                 leaves_register_full(instruction)) {

@@ -128,9 +128,7 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmMod
     } else if (usable && module) {
         record_sections(compilation);
         fingerprint_end(&fingerprinting, job->dialect->frontend);
-        Writer writer = {.heap = module->heap};
-        ir_write_image(&writer, compilation->module);
-        VECTOR_PUSH(module->heap, &module->images, buffer_slice(&writer.buffer));
+        VECTOR_PUSH(module->heap, &module->images, ir_write_image(module->heap, compilation->module));
     }
     for (uint32_t i = 0; usable && job->emitted && i < compilation->emitted.count; i++)
         job->emitted(job->user, &compilation->emitted.items[i]);

@@ -1,5 +1,6 @@
 /* A headless run can be wrong in silence: the model answers 0 for what only the game knows, and a misspelt
  * name reads as 0 too. Dialects say so here, for the tools that must not trust such a run. */
+#include "ir/code/body.h"
 #include "runtime/core/runtime.h"
 
 void tools_listen_for_doubts(ModvmVm *vm, void (*doubt)(void *user, const ToolsDoubt *doubt), void *user)
@@ -52,22 +53,32 @@ static bool holds_at(Units name, size_t at, Units part, uint16_t (*fold)(uint16_
     return true;
 }
 
+const IrModule *model_constants(Model *model)
+{
+    if (!model->constants) {
+        IrModule *all = model->constants = ir_module_create(model->heap, "");
+        VECTOR_EACH (const Code *const, code, &model->prepared->codes) {
+            all->functions = (*code)->module->functions;
+            ir_read_texts(all);
+        }
+    }
+    return model->constants;
+}
+
 /* A lone letter is not counted: a large program has them all, and could then spell anything. */
-static void reach_by_constants(const Model *model, Units name, size_t at, uint16_t (*fold)(uint16_t unit),
+static void reach_by_constants(Model *model, Units name, size_t at, uint16_t (*fold)(uint16_t unit),
                                bool *reached)
 {
-    VECTOR_EACH (const Code *const, code, &model->prepared->codes) {
-        VECTOR_EACH (const Units, text, &(*code)->module->texts) {
-            if (!text->length || !holds_at(name, at, *text, fold))
-                continue;
-            size_t end = at + text->length;
-            bool stands_apart = end == name.length ? at == 0 || ascii_is_digit(name.units[at - 1])
-                                                   : ascii_is_digit(name.units[end]);
-            uint16_t first = text->units[0];
-            bool is_letter =
-                first >= 0x80 || (ascii_lower((char)first) >= 'a' && ascii_lower((char)first) <= 'z');
-            reached[end] |= text->length > 1 || !is_letter || stands_apart;
-        }
+    VECTOR_EACH (const Units, text, &model_constants(model)->texts) {
+        if (!text->length || !holds_at(name, at, *text, fold))
+            continue;
+        size_t end = at + text->length;
+        bool stands_apart = end == name.length ? at == 0 || ascii_is_digit(name.units[at - 1])
+                                               : ascii_is_digit(name.units[end]);
+        uint16_t first = text->units[0];
+        bool is_letter =
+            first >= 0x80 || (ascii_lower((char)first) >= 'a' && ascii_lower((char)first) <= 'z');
+        reached[end] |= text->length > 1 || !is_letter || stands_apart;
     }
 }
 

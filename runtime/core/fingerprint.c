@@ -62,8 +62,9 @@ void fingerprint_end(Fingerprinting *state, const Frontend *frontend)
                       SLICE(""));
     }
     ir_set_section(compilation->module, SECTION_INPUTS, buffer_slice(&state->inputs.buffer));
-    ir_set_section(compilation->module, SECTION_FINGERPRINT,
-                   slice_format(compilation->heap, "%016" PRIx64, state->fingerprint));
+    Slice digits = slice_format(compilation->heap, "%016" PRIx64, state->fingerprint);
+    ir_set_section(compilation->module, SECTION_FINGERPRINT, digits);
+    ir_set_section(compilation->module, SECTION_DIGEST, digits);
 }
 
 typedef struct Input {

@@ -1,10 +1,12 @@
 /* Compiling, and reading files, while scripts run. */
+#include "ir/code/image.h"
 #include "ir/code/verify.h"
 #include "runtime/core/runtime.h"
 
 enum {
     COMPILING_WORK = 2000,
-    INSTRUCTION_WORK = 300
+    INSTRUCTION_WORK = 60,
+    OPTIMISED_INSTRUCTION_WORK = 300 /* in a routine with a loop, which is optimised at its first call */
 };
 
 Compilation *model_begin_compilation(Model *model)
@@ -38,8 +40,6 @@ uint32_t model_load_compilation(Model *model, Compilation *compilation, bool rep
 {
     IrModule *module = compilation->module;
     vm_charge(model->vm, COMPILING_WORK);
-    VECTOR_EACH (IrFunction *const, function, &module->functions)
-        vm_charge(model->vm, (uint64_t)(*function)->code.count * INSTRUCTION_WORK);
     VECTOR_EACH (Source *const, source, &module->sources)
         vm_charge(model->vm, (*source)->length);
     uint32_t number = 0;
@@ -49,7 +49,13 @@ uint32_t model_load_compilation(Model *model, Compilation *compilation, bool rep
     else if ((fault = ir_verify(module)))
         vm_fail(model->vm, "bad-module", "this cannot be compiled: %s", fault);
     else
-        number = vm_load_code(model->vm, model->prepared->group, module, report_lines);
+        number = vm_load_code(model->vm, model->prepared->group, ir_write_image(compilation->heap, module),
+                              report_lines);
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        bool loops = number && vm_code(model->vm, number)->module->functions.items[i]->loops;
+        vm_charge(model->vm, (uint64_t)module->functions.items[i]->code.count *
+                                 (loops ? OPTIMISED_INSTRUCTION_WORK : INSTRUCTION_WORK));
+    }
     model_drop_compilation(compilation);
     return number;
 }

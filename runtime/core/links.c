@@ -135,7 +135,7 @@ ModvmStatus find_unbound_links(Host *host, const Slices *images, Slices *names)
     Host trial = *host;
     trial.heap = heap_create_child(host->heap);
     trial.hides_warnings = true;
-    const ModvmProgram *program = link_images(&trial, trial.heap, images, false);
+    const ModvmProgram *program = link_images(&trial, trial.heap, images, OPTIMISE_NEVER);
     Runtime *runtime = program ? runtime_create(&trial, program, false) : NULL;
     const char *setting;
     for (uint32_t cursor = 0; runtime && (setting = settings_next(host->settings, "link", &cursor));) {

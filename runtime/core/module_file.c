@@ -1,7 +1,8 @@
 /* The .mvb file: an envelope around a count and that many images. */
 #include "ir/code/image.h"
-#include "ir/code/verify.h"
 #include "runtime/core/objects.h"
+
+const Envelope module_file_envelope = {"modvm\0mb", 2, "module file", "build it again from its scripts"};
 
 void modvm_module_free(ModvmModule *module)
 {
@@ -32,8 +33,11 @@ static ModvmStatus save_modules(Host *host, void *context)
     Writer writer = {.heap = host->heap};
     envelope_begin(&writer, &module_file_envelope);
     write_unsigned(&writer, images.count);
-    VECTOR_EACH (const Slice, image, &images)
-        write_slice(&writer, *image);
+    VECTOR_EACH (const Slice, image, &images) {
+        const IrModule *outline = ir_open_image(host->heap, *image);
+        write_slice(&writer, ir_stored_image(outline->heap, outline, settings_find(host->settings, "debug")));
+        heap_destroy(outline->heap);
+    }
     Slice file = envelope_end(&writer);
     return saving->sink(saving->user, file.bytes, file.length);
 }
@@ -49,18 +53,18 @@ ModvmStatus modvm_module_save(const ModvmHost *host, const ModvmModule *module, 
     return tools_save_modules(host, &module, 1, sink, user);
 }
 
-IrModule *read_verified_image(const Host *host, Heap *heap, Slice image, const char *path)
+/* Today's form of a stored image, whose outline is sound; or NULL bytes, and `fault` says why. */
+static Slice check_image(Heap *heap, Slice image, uint32_t version, const char **fault)
 {
-    IrModule *module = ir_read_image(heap, image);
-    const char *fault = module ? ir_verify(module) : "its contents are malformed";
-    const Dialect *dialect = fault ? NULL : dialect_named(slice_of(module->dialect));
-    if (!fault && (!dialect || strcmp(dialect->frontend->name, module->dialect) != 0))
-        fault = "it is of a dialect that this modvm does not know";
-    if (!fault)
-        return module;
-    host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", path, "this module cannot be loaded: %s",
-                fault);
-    return NULL;
+    if (version == 1 && !(image = ir_convert_image_version1(heap, image, fault)).bytes)
+        return image;
+    const IrModule *outline = ir_open_image(heap, image);
+    if (!outline) {
+        *fault = "its contents are malformed";
+        return (Slice){0};
+    }
+    heap_destroy(outline->heap);
+    return image;
 }
 
 typedef struct Loading {
@@ -83,11 +87,10 @@ static ModvmStatus load_module(Host *host, void *context)
     module->heap = host->heap;
     uint32_t count = read_count(&reader);
     for (uint32_t i = 0; i < count || i == 0; i++) {
-        Slice image = read_slice(&reader);
-        IrModule *checked = read_verified_image(host, host->heap, image, file.path);
-        if (!checked)
-            return MODVM_FAILED;
-        heap_destroy(checked->heap);
+        Slice image = check_image(host->heap, read_slice(&reader), envelope_version(file.bytes), &fault);
+        if (!image.bytes)
+            return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
+                               "this module cannot be loaded: %s", fault);
         VECTOR_PUSH(host->heap, &module->images,
                     loading->file->bytes ? slice_copy(host->heap, image) : image);
     }

@@ -14,15 +14,11 @@ static ModvmValue read_local(Model *model, Heap *heap, const Task *task, IrOpera
 
 static void add_locals(Runtime *runtime, Heap *heap, const Task *task, ToolsStep *step)
 {
-    const Routine *routine = vm_routine_at(task->vm, task->next);
-    const Code *code = routine->code;
-    if (!code->module)
-        return;
-    const IrFunction *function = code->module->functions.items[routine->index];
-    ToolsLocal *locals = HEAP_ARRAY(heap, ToolsLocal, function->locals.count);
-    VECTOR_EACH (const IrLocal, local, &function->locals)
-        locals[step->local_count++] =
-            (ToolsLocal){local->name, read_local(&runtime->models[code->group], heap, task, local->home)};
+    const Body *body = vm_body_at(task->vm, task->next);
+    Model *model = &runtime->models[body->routine->code->group];
+    ToolsLocal *locals = HEAP_ARRAY(heap, ToolsLocal, body->local_count);
+    for (const IrLocal *local = body->locals; step->local_count < body->local_count; local++)
+        locals[step->local_count++] = (ToolsLocal){local->name, read_local(model, heap, task, local->home)};
     step->locals = locals;
 }
 

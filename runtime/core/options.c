@@ -59,7 +59,7 @@ static const char *check_seed(const char *value)
 
 static const char *check_level(const char *value)
 {
-    return strcmp(value, "0") == 0 || strcmp(value, "1") == 0 ? NULL : "0 or 1";
+    return strlen(value) == 1 && strchr("012", value[0]) ? NULL : "0, 1 or 2";
 }
 
 static const char *check_encoding(const char *value)
@@ -172,7 +172,10 @@ const Option common_options[] = {
      "report faults that the game meets only on reaching them", NULL},
     {"bind", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "compile a routine as a call to the outside",
      check_qualified},
-    {"optimise", 'O', OPTION_RUN, OPTION_TEXT, "LEVEL", "0 switches the passes off", check_level},
+    {"optimise", 'O', OPTION_RUN, OPTION_TEXT, "LEVEL",
+     "0 switches the passes off, and 2 runs them on every routine that is called", check_level},
+    {"debug", 'g', OPTION_COMPILE, OPTION_SWITCH, NULL,
+     "keep the scripts' text in a module, for errors and traces", NULL},
     {"link", 0, OPTION_RUN, OPTION_TEXT, "A=B", "make two names one variable, or calls of A run B",
      check_link},
     {"observe", 0, OPTION_RUN, OPTION_SWITCH, NULL, "let a tool watch each command", NULL},

@@ -1,6 +1,5 @@
 /* From modules to a program. */
 #include "ir/code/image.h"
-#include "ir/code/print.h"
 #include "runtime/core/objects.h"
 
 static Prepared *prepared_for(ModvmProgram *program, const IrModule *module)
@@ -20,8 +19,18 @@ static Prepared *prepared_for(ModvmProgram *program, const IrModule *module)
     return &program->prepared.items[group];
 }
 
-static const char *add_module(ModvmProgram *program, IrModule *module)
+static uint64_t mix_in(uint64_t hash, const IrModule *module, const char *section)
 {
+    Slice data = ir_section(module, section);
+    Slice engine = ir_section(module, SECTION_ENGINE);
+    return (hash * 31 + hash_bytes(data.bytes, data.length)) * 31 + hash_bytes(engine.bytes, engine.length);
+}
+
+static const char *add_module(ModvmProgram *program, const IrModule *module)
+{
+    const Dialect *dialect = dialect_named(slice_of(module->dialect));
+    if (!dialect || strcmp(dialect->frontend->name, module->dialect) != 0)
+        return "a module is of a dialect that this modvm does not know";
     Prepared *prepared = prepared_for(program, module);
     const Frontend *frontend = prepared->dialect->frontend;
     if (frontend->engines && !prepared->engine)
@@ -37,23 +46,21 @@ static const char *add_module(ModvmProgram *program, IrModule *module)
         map_add(program->heap, &prepared->foreign, slice_between(names.bytes, end), NULL);
         names = slice_after(names, (size_t)(end - names.bytes) + 1);
     }
-    const char *const identifying[] = {SECTION_FINGERPRINT, SECTION_ENGINE};
-    for (size_t i = 0; i < COUNT_OF(identifying); i++) {
-        Slice data = ir_section(module, identifying[i]);
-        program->fingerprint = program->fingerprint * 31 + hash_bytes(data.bytes, data.length);
-    }
+    program->fingerprint = mix_in(program->fingerprint, module, SECTION_FINGERPRINT);
+    program->digest = mix_in(program->digest, module,
+                             ir_section(module, SECTION_DIGEST).bytes ? SECTION_DIGEST : SECTION_FINGERPRINT);
     return NULL;
 }
 
-ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, bool optimise)
+ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, Optimising optimising)
 {
     ModvmProgram *program = HEAP_NEW(heap, ModvmProgram);
     program->heap = heap;
-    program->program = program_create(heap, optimise, settings_find(host->settings, "observe"));
+    program->program = program_create(heap, optimising, settings_find(host->settings, "observe"));
     program->program->count = settings_find(host->settings, "count") != NULL;
     const char *fault = NULL;
     for (uint32_t i = 0; !fault && i < images->count; i++) {
-        IrModule *module = ir_read_image(heap, images->items[i]);
+        const IrModule *module = ir_open_image(heap, slice_copy(heap, images->items[i]));
         fault = module ? add_module(program, module) : "a module is malformed";
     }
     for (uint32_t i = 0; !fault && i < program->prepared.count; i++)
@@ -94,7 +101,10 @@ static ModvmStatus link_modules(Host *host, void *context)
     const Linking *linking = context;
     Slices images = images_of(host->heap, linking->modules, linking->count);
     const char *level = settings_find(host->settings, "optimise");
-    ModvmProgram *program = link_images(host, host->heap, &images, !level || level[0] != '0');
+    Optimising optimising = !level || level[0] == '1' ? OPTIMISE_WHEN_REPAID
+                            : level[0] == '0'         ? OPTIMISE_NEVER
+                                                      : OPTIMISE_ALWAYS;
+    ModvmProgram *program = link_images(host, host->heap, &images, optimising);
     ModvmStatus status = program ? check_engines(host, program) : MODVM_FAILED;
     if (status == MODVM_OK) {
         host_keep_heap(host);
@@ -130,11 +140,11 @@ static ModvmStatus dump_program(Host *host, void *context)
 {
     const Dumping *dumping = context;
     Buffer text = {0};
-    VECTOR_EACH (Code *const, code, &dumping->program->program->codes) {
-        buffer_append(host->heap, &text, text.count ? SLICE("\n") : SLICE(""));
-        ir_print_module(host->heap, &text, (*code)->module);
-    }
-    return dumping->sink(dumping->user, text.items, text.count);
+    const char *fault = program_print(host->heap, &text, dumping->program->program);
+    if (fault)
+        buffer_format(host->heap, &text, "\nerror: %s\n", fault);
+    ModvmStatus status = dumping->sink(dumping->user, text.items, text.count);
+    return fault ? MODVM_FAILED : status;
 }
 
 ModvmStatus tools_dump(const ModvmProgram *program, ModvmSink sink, void *user)

@@ -1,16 +1,16 @@
 /* Making and freeing VMs, and the way into one. */
 #include "runtime/core/runtime.h"
 
-typedef struct Entry {
+typedef struct Entrance {
     Runtime *runtime;
     ModvmStatus (*work)(Runtime *runtime, void *context);
     void *context;
     ModvmStatus status;
-} Entry;
+} Entrance;
 
 static void run_entry(void *context)
 {
-    Entry *entry = context;
+    Entrance *entry = context;
     entry->status = entry->work(entry->runtime, entry->context);
 }
 
@@ -19,7 +19,7 @@ ModvmStatus runtime_enter(Runtime *runtime, ModvmStatus (*work)(Runtime *runtime
 {
     if (runtime->broken)
         return MODVM_NO_MEMORY;
-    Entry entry = {runtime, work, context, MODVM_NO_MEMORY};
+    Entrance entry = {runtime, work, context, MODVM_NO_MEMORY};
     uint32_t entries = runtime->entries++;
     if (!heap_protect(runtime->heap, run_entry, &entry))
         runtime_break(runtime);

@@ -1,61 +1,133 @@
-/* The snapshot file: the program's IR, the VM, the runtime's work in hand, and each dialect's model. */
+/* The snapshot file: an archive of the VM, each dialect's model, and the runtime's work in hand. It holds
+ * state and not the program, of which it keeps only the names that the state's numbers stand for. */
+#include "runtime/core/snapshot.h"
+
 #include "ir/code/image.h"
 #include "runtime/core/fingerprint.h"
-#include "runtime/core/runtime.h"
 
-static const Envelope snapshot_envelope = {"modvm\0ss", 1, "snapshot", "use another copy of it"};
+static const Envelope snapshot_envelope = {"modvm\0ss", 2, "snapshot", "use another copy of it"};
 
-/* The IR as the passes left it, to which the tasks' positions refer. */
-static Slices program_images(Heap *heap, const ModvmProgram *program)
+static void walk_slices(Archive *archive, const char *name, Slices *slices)
 {
-    Slices images = {0};
-    VECTOR_EACH (Code *const, code, &program->program->codes) {
-        Writer writer = {.heap = heap};
-        ir_write_image(&writer, (*code)->module);
-        VECTOR_PUSH(heap, &images, buffer_slice(&writer.buffer));
-    }
-    return images;
+    ARCHIVE_VECTOR(archive, name, archive->heap, slices);
+    VECTOR_EACH (Slice, slice, slices)
+        *slice = archive_bytes(archive, NULL, slice->bytes ? *slice : SLICE(""));
+    archive_end(archive);
 }
 
-static void write_work(SnapshotWriter *writer, const Runtime *runtime)
+static void walk_provenance(Archive *archive, Provenance *provenance)
 {
-    Writer *bytes = &writer->bytes;
-    write_unsigned(bytes, runtime->frame);
-    write_unsigned(bytes, runtime->error_count);
-    for (uint32_t i = 0; i < runtime->model_count; i++)
-        write_unsigned(bytes, runtime->models[i].command_limit);
-    write_unsigned(bytes, runtime->scheduling ? runtime->scheduling->prepared->group + 1 : 0);
-    write_unsigned(bytes, runtime->sweep.kind);
-    write_unsigned(bytes, runtime->sweep.next_model);
-    write_unsigned(bytes, runtime->sweep.frames_left);
-    write_unsigned(bytes, runtime->sweep.has_started);
-    write_unsigned(bytes, runtime->unhandled.entries.count);
-    VECTOR_EACH (const MapEntry, entry, &runtime->unhandled.entries) {
-        write_slice(bytes, entry->key);
-        write_unsigned(bytes, (uint64_t)entry->number);
-    }
-    write_unsigned(bytes, runtime->activations.count);
-    VECTOR_EACH (const Activation, activation, &runtime->activations) {
-        write_unsigned(bytes, activation->task->number);
-        write_unsigned(bytes, activation->kind);
-        write_unsigned(bytes, activation->reply == REPLY_PENDING ? REPLY_NONE : activation->reply);
-        snapshot_write_value(writer, activation->answer);
-    }
+    ARCHIVE_FIELD(archive, "fingerprint", provenance->fingerprint);
+    ARCHIVE_FIELD(archive, "digest", provenance->digest);
+    walk_slices(archive, "layouts", &provenance->layouts);
+    walk_slices(archive, "modules", &provenance->images);
 }
 
-/* Last, and with no count, since 0.1.0 wrote none. */
-static void write_links(Writer *bytes, const Runtime *runtime)
+/* A scheduled task is its dialect's and lies at the bottom; any other is the runtime's alone. */
+bool restore_activation(Runtime *runtime, Task *task, ActivationKind kind, Reply reply, Value answer)
 {
+    Model *model = &runtime->models[task->routine->code->group];
+    bool lowest = runtime->activations.count == 0;
+    bool owned = kind == ACTIVATION_SCHEDULED && task->status != TASK_KILLED;
+    if (task->held || lowest != (kind != ACTIVATION_LINKED) || reply == REPLY_PENDING ||
+        (kind == ACTIVATION_SCHEDULED && model != runtime->scheduling) || task->claimed != owned)
+        return false;
+    task->claimed = true;
+    runtime_activate(runtime, model, task, kind);
+    VECTOR_LAST(&runtime->activations).reply = reply;
+    VECTOR_LAST(&runtime->activations).answer = answer;
+    return true;
+}
+
+static void walk_activations(Snapshot *snapshot, Runtime *runtime)
+{
+    Archive *archive = &snapshot->archive;
+    for (uint32_t i = 0, count = archive_list(archive, "activations", runtime->activations.count); i < count;
+         i++) {
+        Activation held = archive->reading ? (Activation){0} : runtime->activations.items[i];
+        /* A command that was pending is offered again. */
+        held.reply = held.reply == REPLY_PENDING ? REPLY_NONE : held.reply;
+        archive_record(archive, NULL);
+        uint32_t number =
+            archive_below(archive, "task", held.task ? held.task->number : 0, snapshot->tasks.count);
+        ARCHIVE_BELOW(archive, "kind", held.kind, ACTIVATION_KIND_COUNT);
+        ARCHIVE_BELOW(archive, "reply", held.reply, REPLY_FAILED + 1);
+        snapshot_value(snapshot, "answer", &held.answer);
+        archive_end(archive);
+        if (archive->reading && archive_is_good(archive))
+            archive_require(archive, restore_activation(runtime, snapshot->tasks.items[number], held.kind,
+                                                        held.reply, held.answer));
+    }
+    archive_end(archive);
+}
+
+static void walk_work(Snapshot *snapshot, Runtime *runtime)
+{
+    Archive *archive = &snapshot->archive;
+    ARCHIVE_FIELD(archive, "frame", runtime->frame);
+    ARCHIVE_FIELD(archive, "errors", runtime->error_count);
+    uint32_t scheduling = runtime->scheduling ? runtime->scheduling->prepared->group + 1 : 0;
+    ARCHIVE_BELOW(archive, "scheduling", scheduling, runtime->model_count + 1);
+    runtime->scheduling = scheduling ? &runtime->models[scheduling - 1] : NULL;
+    archive_record(archive, "sweep");
+    ARCHIVE_BELOW(archive, "kind", runtime->sweep.kind, SWEEP_KIND_COUNT);
+    ARCHIVE_BELOW(archive, "next-model", runtime->sweep.next_model, runtime->model_count + 1);
+    ARCHIVE_FIELD(archive, "frames-left", runtime->sweep.frames_left);
+    ARCHIVE_FIELD(archive, "has-started", runtime->sweep.has_started);
+    archive_end(archive);
+    archive_map(archive, "unhandled", runtime->heap, &runtime->unhandled);
+    VECTOR_EACH (const MapEntry, entry, &runtime->unhandled.entries)
+        archive_require(archive, entry->number >= 0 && entry->number <= INT64_MAX / 2);
+    archive_map(archive, "links", runtime->heap, &runtime->link_settings);
     VECTOR_EACH (const MapEntry, link, &runtime->link_settings.entries)
-        write_slice(bytes, link->key);
+        archive_require(archive, split_link(link->key.bytes, &(Slice){0}, &(Slice){0}));
+    walk_activations(snapshot, runtime);
 }
 
-static void read_links(Reader *bytes, Runtime *runtime)
+static void walk_model(Snapshot *snapshot, Model *model)
 {
-    for (Slice left, right; !bytes->failed && reader_remaining(bytes);) {
-        const MapEntry *link = map_add(runtime->heap, &runtime->link_settings, read_slice(bytes), NULL);
-        reader_require(bytes, split_link(link->key.bytes, &left, &right));
+    Archive *archive = &snapshot->archive;
+    const Dialect *dialect = model->prepared->dialect;
+    archive_record(archive, dialect->frontend->name);
+    ARCHIVE_FIELD(archive, "command-limit", model->command_limit);
+    if (dialect->archive) {
+        dialect->archive(model, snapshot);
+    } else if (archive->reading) {
+        SnapshotReader reader = {.bytes.data = archive_bytes(archive, "model", SLICE("")),
+                                 .vm = model->vm,
+                                 .heap = archive->heap,
+                                 .tasks = snapshot->tasks};
+        dialect->load(model, &reader);
+        snapshot_reader_finish(&reader);
+        archive_require(archive, !reader.bytes.failed && !reader_remaining(&reader.bytes));
+    } else {
+        SnapshotWriter writer = {.bytes.heap = archive->heap};
+        dialect->save(model, &writer);
+        archive_bytes(archive, "model", buffer_slice(&writer.bytes.buffer));
     }
+    archive_end(archive);
+}
+
+static bool walk_state(Snapshot *snapshot, Runtime *runtime)
+{
+    archive_record(&snapshot->archive, "vm");
+    snapshot_vm(snapshot);
+    archive_end(&snapshot->archive);
+    for (uint32_t i = 0; i < runtime->model_count && archive_is_good(&snapshot->archive); i++)
+        walk_model(snapshot, &runtime->models[i]);
+    walk_work(snapshot, runtime);
+    return snapshot_end(snapshot);
+}
+
+/* Compiling the scripts again does not give a program that an earlier release lowered, or one that was
+ * compiled for its links of routines. */
+static bool must_carry_program(const Runtime *runtime)
+{
+    bool must = runtime->own_program != NULL;
+    VECTOR_EACH (Code *const, code, &runtime->program->program->codes)
+        must |= !ir_section((*code)->module, SECTION_DIGEST).bytes ||
+                (runtime->link_settings.entries.count && ir_section((*code)->module, SECTION_FOREIGN).bytes);
+    return must;
 }
 
 typedef struct Saving {
@@ -69,19 +141,22 @@ static ModvmStatus write_snapshot(Host *host, void *context)
 {
     const Saving *saving = context;
     Runtime *runtime = saving->runtime;
-    SnapshotWriter writer = {.bytes.heap = host->heap};
-    envelope_begin(&writer.bytes, &snapshot_envelope);
-    write_word64(&writer.bytes, runtime->program->fingerprint);
-    Slices images = program_images(host->heap, runtime->program);
-    write_unsigned(&writer.bytes, images.count);
-    VECTOR_EACH (const Slice, image, &images)
-        write_slice(&writer.bytes, *image);
-    snapshot_write_vm(&writer, runtime->vm);
-    for (uint32_t i = 0; i < runtime->model_count; i++)
-        runtime->models[i].prepared->dialect->save(&runtime->models[i], &writer);
-    write_work(&writer, runtime);
-    write_links(&writer.bytes, runtime);
-    Slice file = envelope_end(&writer.bytes);
+    Provenance provenance = {.fingerprint = runtime->program->fingerprint,
+                             .digest = runtime->program->digest};
+    bool carries = must_carry_program(runtime);
+    VECTOR_EACH (Code *const, code, &runtime->program->program->codes) {
+        if (carries)
+            VECTOR_PUSH(host->heap, &provenance.images, ir_stored_image(host->heap, (*code)->module, false));
+        else
+            VECTOR_PUSH(host->heap, &provenance.layouts, (*code)->module->layout);
+    }
+    Writer writer = {.heap = host->heap};
+    Snapshot snapshot;
+    envelope_begin(&writer, &snapshot_envelope);
+    snapshot_begin_writing(&snapshot, runtime->vm, &writer);
+    walk_provenance(&snapshot.archive, &provenance);
+    walk_state(&snapshot, runtime);
+    Slice file = envelope_end(&writer);
     return saving->sink(saving->user, file.bytes, file.length);
 }
 
@@ -97,57 +172,12 @@ ModvmStatus modvm_snapshot_save(ModvmVm *vm, ModvmSink sink, void *user)
     return runtime_enter(vm, save_snapshot, &(Saving){vm, sink, user});
 }
 
-/* A scheduled task is its dialect's and lies at the bottom; any other is the runtime's alone. */
-static void read_activation(SnapshotReader *reader, Runtime *runtime)
-{
-    Reader *bytes = &reader->bytes;
-    uint32_t number = read_below(bytes, reader->tasks.count);
-    ActivationKind kind = read_below(bytes, ACTIVATION_KIND_COUNT);
-    Reply reply = read_below(bytes, REPLY_FAILED + 1);
-    Value answer = snapshot_read_value(reader);
-    if (bytes->failed)
-        return;
-    Task *task = reader->tasks.items[number];
-    Model *model = &runtime->models[task->routine->code->group];
-    bool lowest = runtime->activations.count == 0;
-    bool owned = kind == ACTIVATION_SCHEDULED && task->status != TASK_KILLED;
-    if (!reader_require(bytes, !task->held && lowest == (kind != ACTIVATION_LINKED) &&
-                                   reply != REPLY_PENDING &&
-                                   (kind != ACTIVATION_SCHEDULED || model == runtime->scheduling) &&
-                                   reader->claimed[number] == owned))
-        return;
-    reader->claimed[number] = true;
-    runtime_activate(runtime, model, task, kind);
-    VECTOR_LAST(&runtime->activations).reply = reply;
-    VECTOR_LAST(&runtime->activations).answer = answer;
-}
-
-static void read_work(SnapshotReader *reader, Runtime *runtime)
-{
-    Reader *bytes = &reader->bytes;
-    runtime->frame = read_unsigned(bytes);
-    runtime->error_count = read_unsigned(bytes);
-    for (uint32_t i = 0; i < runtime->model_count; i++)
-        runtime->models[i].command_limit = read_unsigned(bytes);
-    uint32_t scheduling = read_below(bytes, runtime->model_count + 1);
-    runtime->scheduling = scheduling ? &runtime->models[scheduling - 1] : NULL;
-    runtime->sweep.kind = read_below(bytes, SWEEP_KIND_COUNT);
-    runtime->sweep.next_model = read_below(bytes, runtime->model_count + 1);
-    runtime->sweep.frames_left = read_below(bytes, UINT64_MAX);
-    runtime->sweep.has_started = read_below(bytes, 2);
-    for (uint32_t count = read_count(bytes); count && !bytes->failed; count--) {
-        MapEntry *entry = map_add(runtime->heap, &runtime->unhandled, read_slice(bytes), NULL);
-        entry->number = (int64_t)(read_unsigned(bytes) & INT64_MAX >> 8);
-    }
-    for (uint32_t count = read_count(bytes); count && !bytes->failed; count--)
-        read_activation(reader, runtime);
-}
-
 typedef struct Loading {
     const ModvmHost *given;
     const ModvmProgram *program;
     const ModvmScript *script;
     const char *path;
+    uint32_t version;
     Reader reader;
     ModvmProgram *own_program;
     ModvmVm **vm;
@@ -197,17 +227,14 @@ static ModvmStatus restore_vm(Host *host, void *context)
     if (!runtime)
         return MODVM_FAILED;
     int64_t fuel = vm_fuel(runtime->vm);
-    SnapshotReader reader = {
-        .bytes = loading->reader, .vm = runtime->vm, .heap = heap_create_child(host->heap)};
-    snapshot_read_vm(&reader);
-    for (uint32_t i = 0; !reader.bytes.failed && i < runtime->model_count; i++)
-        runtime->models[i].prepared->dialect->load(&runtime->models[i], &reader);
-    read_work(&reader, runtime);
-    read_links(&reader.bytes, runtime);
-    if (reader.bytes.failed)
+    Heap *scratch = heap_create_child(host->heap);
+    Snapshot snapshot;
+    if (loading->version != 1)
+        snapshot_begin_reading(&snapshot, runtime->vm, scratch, loading->reader.data);
+    if (loading->version == 1 ? !read_state_version1(runtime, scratch, loading->reader)
+                              : !walk_state(&snapshot, runtime))
         return refuse(host, loading, "this snapshot is malformed");
-    snapshot_reader_finish(&reader);
-    heap_destroy(reader.heap);
+    heap_destroy(scratch);
     runtime->vm->signal = SIGNAL_NONE;
     vm_set_fuel(runtime->vm, fuel);
     ModvmStatus status = runtime_make_links(runtime, true);
@@ -222,43 +249,53 @@ static ModvmStatus restore_vm(Host *host, void *context)
     return status;
 }
 
-static bool are_same_images(const Slices *a, const Slices *b)
+/* Whether the state's numbers mean the same in the host's program. */
+static bool fits_program(Heap *scratch, const Provenance *stored, const Program *program)
 {
-    for (uint32_t i = 0; a->count == b->count && i < a->count; i++)
-        if (!slice_equal(a->items[i], b->items[i]))
+    const Slices *modules = stored->images.count ? &stored->images : &stored->layouts;
+    for (uint32_t i = 0; modules->count == program->codes.count && i < modules->count; i++) {
+        const IrModule *module = program->codes.items[i]->module;
+        if (!slice_equal(modules->items[i],
+                         stored->images.count ? ir_stored_image(scratch, module, false) : module->layout))
             return false;
-    return a->count == b->count;
+    }
+    return modules->count == program->codes.count;
 }
 
-/* The same scripts may have been compiled otherwise, by another release or at another -O. */
-static bool choose_program(Host *host, Loading *loading, Heap *scratch)
+/* Returns NULL, or why the snapshot is not for this program. */
+static const char *choose_program(Host *host, Loading *loading, Heap *scratch)
 {
-    uint64_t fingerprint = read_word64(&loading->reader);
-    bool is_same = fingerprint == loading->program->fingerprint;
-    Slices images = {0};
-    for (uint32_t count = read_count(&loading->reader); count && !loading->reader.failed; count--)
-        VECTOR_PUSH(scratch, &images, read_slice(&loading->reader));
-    Slices expected = program_images(scratch, loading->program);
-    if (is_same && are_same_images(&images, &expected))
-        return true;
-    VECTOR_EACH (const Slice, image, &images)
-        if (!read_verified_image(host, scratch, *image, loading->path))
-            return false;
-    loading->own_program = link_images(host, host->heap, &images, false);
-    if (!loading->own_program)
-        return false;
-    loading->own_program->program->optimise = loading->program->program->optimise;
-    const char *fault = NULL;
-    if (!images.count || loading->own_program->fingerprint != fingerprint)
-        fault = "this snapshot is malformed";
-    else if (!is_same &&
-             !fingerprint_is_released_form(scratch, loading->own_program->program, loading->program->program))
-        fault =
-            "this snapshot was taken with other scripts, or other compiling options; to carry a game over "
-            "changed scripts, export its store and import that";
-    if (fault)
-        refuse(host, loading, fault);
-    return !fault;
+    const char *const malformed = "this snapshot is malformed";
+    const ModvmProgram *program = loading->program;
+    Provenance stored = {0};
+    if (loading->version == 1) {
+        if (!read_provenance_version1(scratch, &loading->reader, &stored))
+            return malformed;
+    } else {
+        Archive archive;
+        archive_begin_reading(&archive, scratch, loading->reader.data);
+        walk_provenance(&archive, &stored);
+        if (!archive_is_good(&archive))
+            return malformed;
+    }
+    bool is_same = stored.digest == program->digest || stored.fingerprint == program->fingerprint;
+    if (is_same && loading->version != 1 && fits_program(scratch, &stored, program->program))
+        return NULL;
+    if (stored.images.count) {
+        Host quiet = *host;
+        quiet.callbacks.report = NULL;
+        loading->own_program = link_images(&quiet, host->heap, &stored.images, program->program->optimising);
+        if (!loading->own_program || loading->own_program->fingerprint != stored.fingerprint)
+            return malformed;
+        if (is_same || fingerprint_is_released_form(scratch, loading->own_program->program, program->program))
+            return NULL;
+    }
+    return is_same
+               ? "this snapshot was taken with these scripts compiled otherwise; give the same options, and "
+                 "build any module again"
+               : "this snapshot was taken with other scripts, or other compiling options; to carry a game "
+                 "over "
+                 "changed scripts, export its store and import that";
 }
 
 static ModvmStatus open_snapshot(Host *host, void *context)
@@ -273,10 +310,12 @@ static ModvmStatus open_snapshot(Host *host, void *context)
         return status;
     loading->path = file.path;
     const char *fault = envelope_open(reading.heap, &snapshot_envelope, file.bytes, &loading->reader);
+    if (!fault) {
+        loading->version = envelope_version(file.bytes);
+        fault = choose_program(host, loading, reading.heap);
+    }
     if (fault)
         return refuse(host, loading, fault);
-    if (!choose_program(host, loading, reading.heap))
-        return MODVM_FAILED;
     status = host_run(loading->given, HOST_RUNS, restore_vm, loading);
     heap_destroy(reading.heap);
     if (status == MODVM_OK && loading->own_program)

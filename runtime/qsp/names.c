@@ -179,10 +179,9 @@ static bool text_uses(Units text, Units name)
 
 static bool constants_use(Model *model, Units name)
 {
-    VECTOR_EACH (const Code *const, code, &model->prepared->codes)
-        VECTOR_EACH (const Units, text, &(*code)->module->texts)
-            if (text_uses(*text, name))
-                return true;
+    VECTOR_EACH (const Units, text, &model_constants(model)->texts)
+        if (text_uses(*text, name))
+            return true;
     return false;
 }
 

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "ir/code/image.h"
+#include "runtime/core/objects.h"
 
 #include <stdio.h>
 
@@ -26,12 +26,8 @@ Slice snapshot_parts(Heap *heap, ModvmVm *vm, Slice *program)
     Collected file = {.heap = heap};
     if (modvm_snapshot_save(vm, playback_collect, &file) != MODVM_OK)
         return *program = SLICE("");
-    Reader reader = envelope_contents(file.bytes);
-    read_word64(&reader);
-    for (uint32_t count = read_count(&reader); count; count--)
-        read_slice(&reader);
-    *program = (Slice){file.bytes.bytes, ENVELOPE_HEAD + reader.offset};
-    return slice_after(reader.data, reader.offset);
+    *program = (Slice){file.bytes.bytes, ENVELOPE_HEAD};
+    return envelope_contents(file.bytes).data;
 }
 
 /* In a block of its exact size, so that the sanitizer sees a read past the end. */
@@ -57,7 +53,11 @@ static void build_program(Playback *playback, const Dialect *dialect, const Prog
 {
     ModvmModule *module;
     tools_compile(&playback->host, &(ToolsCompile){.dialect = dialect, .program = files}, &module);
-    modvm_program_free(playback_link(playback, module));
+    ModvmProgram *program = playback_link(playback, module);
+    /* It reads and optimises every routine. */
+    playback->met_bad_code |= program && tools_dump(program, playback_collect,
+                                                    &(Collected){.heap = playback->heap}) == MODVM_FAILED;
+    modvm_program_free(program);
 }
 
 static void build_folder(Playback *playback, const Dialect *dialect)
@@ -103,6 +103,7 @@ static void require_restorable(Playback *playback, const ModvmProgram *program, 
 
 static void try_running(Playback *playback)
 {
+    playback_set(playback, "optimise", "2");
     ModvmProgram *program = playback_link(playback, playback_compile(playback));
     ModvmVm *vm = playback_new_vm(playback, program);
     if (vm) {

@@ -1,5 +1,4 @@
 /* Whatever the passes and the loader do, a program's notes, results, store and fuel stay the same. */
-#include "ir/code/print.h"
 #include "tests/ir/generate.h"
 
 #include <inttypes.h>
@@ -40,7 +39,7 @@ static const char *run_to_end(Model *model, int64_t ration)
 static const char *listing(Rig *rig, const Model *model)
 {
     Buffer text = {0};
-    ir_print_module(rig->heap, &text, model->vm->program->codes.items[0]->module);
+    program_print(rig->heap, &text, model->vm->program);
     return buffer_finish(rig->heap, &text).bytes;
 }
 

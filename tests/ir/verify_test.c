@@ -85,14 +85,14 @@ typedef struct Trial {
 static void load_and_run(void *context)
 {
     Trial *trial = context;
-    IrModule *module = ir_read_image(trial->rig->heap, trial->image);
-    if (!module || ir_verify(module) || module->functions.count == 0)
+    IrModule *module = ir_open_image(trial->rig->heap, trial->image);
+    if (!module || module->functions.count == 0)
         return;
-    Program *program = program_create(trial->rig->heap, true, false);
+    Program *program = program_create(trial->rig->heap, OPTIMISE_ALWAYS, false);
     program_add_builtins(program, program_group(program, module->dialect), rig_builtins);
     if (program_add_module(program, module))
         return;
-    trial->accepted = true;
+    trial->accepted = !program_print(trial->rig->heap, &(Buffer){0}, program);
     Model model = {.heap = trial->rig->heap, .vm = vm_create(trial->rig->heap, program)};
     model.vm->models[0] = &model;
     vm_set_fuel(model.vm, 20000);
@@ -111,7 +111,7 @@ Test(verifier, damaged_images_are_refused_or_run_safely)
         Rig rig = rig_begin();
         generate_program(&rig, seed);
         Writer writer = {.heap = rig.heap};
-        ir_write_image(&writer, rig.module);
+        buffer_append(rig.heap, &writer.buffer, ir_write_image(rig.heap, rig.module));
         for (uint32_t at = (uint32_t)seed; at < writer.buffer.count; at += 7, trials++) {
             Rig sandbox = {.heap = heap_create(NULL, NULL, 8 << 20)};
             Trial trial = {&sandbox, buffer_slice(&writer.buffer), false};

@@ -69,13 +69,14 @@ static bool reports(const Trial *trial, Outcome outcome, const char *file, int l
 {
     Heap *heap = trial->scratch.heap;
     regex_t pattern;
-    cr_assert_eq(
-        regcomp(&pattern, slice_format(heap, ":%d(:[0-9]+)?: (%s)", line, severities).bytes, REG_EXTENDED),
-        0);
+    /* Not after a digit, or a column would pass for the line. */
+    cr_assert_eq(regcomp(&pattern, slice_format(heap, "[^0-9]:%d(:[0-9]+)?: (%s)", line, severities).bytes,
+                         REG_EXTENDED),
+                 0);
     bool found = false;
     regmatch_t match;
     for (const char *at = outcome.err; !found && regexec(&pattern, at, 1, &match, 0) == 0; at += match.rm_eo)
-        found = slice_ends_with((Slice){at, (size_t)match.rm_so}, slice_of(file));
+        found = slice_ends_with((Slice){at, (size_t)match.rm_so + 1}, slice_of(file));
     regfree(&pattern);
     return found;
 }
@@ -220,6 +221,8 @@ static void run_case(const Trial *trial)
         return;
     expect_result(trial, repeat(trial, UNBROKEN, &test->arguments, ARGUMENTS("-O0")), first.exit, first.out,
                   " (at -O0)");
+    expect_result(trial, repeat(trial, UNBROKEN, &test->arguments, ARGUMENTS("-O2")), first.exit, first.out,
+                  " (at -O2)");
     /* A restored VM's memory is laid out afresh, so it runs out at another place. */
     if (!strstr(first.err, "[limit-memory]"))
         repeat_in_relay(trial, first);

@@ -1,6 +1,7 @@
 /* A module file need not come from a front end: it may call any built-in with any values, and overwrite the
  * variables that the dialect keeps for itself. Random bytes seldom get that far, so these modules are made on
  * purpose. PROGRAMS in the environment asks for a longer run. */
+#include "ir/code/body.h"
 #include "ir/code/image.h"
 #include "tests/fuzz/targets.h"
 
@@ -116,7 +117,11 @@ static ModvmModule *forge_module(Playback *playback, uint64_t seed)
     cr_assert_not_null(module, "%s", buffer_finish(playback->heap, &playback->messages).bytes);
     modvm_module_save(NULL, module, playback_collect, &file);
     modvm_module_free(module);
-    Forger forger = {.module = ir_read_image(playback->heap, first_image(file.bytes)), .random = seed};
+    Forger forger = {.module = ir_open_image(playback->heap, first_image(file.bytes)), .random = seed};
+    for (uint32_t i = 0; i < forger.module->functions.count; i++) {
+        IrFunction **function = &forger.module->functions.items[i];
+        *function = ir_read_body(forger.module, i, (*function)->body, &(const char *){0});
+    }
     forger.builtins = dialect_named(slice_of(forger.module->dialect))->builtins;
     while (forger.builtins[forger.builtin_count].name)
         forger.builtin_count++;
@@ -125,9 +130,7 @@ static ModvmModule *forge_module(Playback *playback, uint64_t seed)
     for (uint32_t i = 0; i < forger.module->functions.count; i++)
         if (slice_find(forger.module->functions.items[i]->name, SLICE("Forged")))
             forge_body(&forger, (IrOperand){.kind = IR_FUNCTION, .index = i});
-    Writer writer = {.heap = playback->heap};
-    ir_write_image(&writer, forger.module);
-    return load_image(playback, buffer_slice(&writer.buffer));
+    return load_image(playback, ir_write_image(playback->heap, forger.module));
 }
 
 static void select_forgery(ModvmVm *vm, int32_t number)

@@ -74,6 +74,7 @@ static void compare_levels(const Rule *rules, const char *program)
         Playback *plain = playback_new(heap, &bundle);
         Playback *optimised = playback_new(heap, &bundle);
         playback_set(plain, "optimise", "0");
+        playback_set(optimised, "optimise", "2");
         const char *expected = playback_run(plain);
         const char *actual = playback_run(optimised);
         const char *messages = buffer_finish(heap, &plain->messages).bytes;

@@ -1,9 +1,11 @@
 #include "tests/vm/rig.h"
 
 #include "ir/base/text.h"
+#include "ir/code/body.h"
 #include "ir/code/image.h"
 #include "ir/code/print.h"
 #include "ir/code/verify.h"
+#include "vm/interpret.h"
 
 void rig_describe(Heap *heap, Buffer *output, Value value)
 {
@@ -89,22 +91,24 @@ IrOperand rig_define(Rig *rig, const char *name, Signature signature)
 
 Model *rig_load(Rig *rig, bool optimise)
 {
-    Writer writer = {.heap = rig->heap};
-    ir_write_image(&writer, rig->module);
-    IrModule *copy = ir_read_image(rig->heap, buffer_slice(&writer.buffer));
-    cr_assert_not_null(copy);
-    const char *fault = ir_verify(copy);
+    const char *fault = ir_verify(rig->module);
     cr_assert_null(fault, "%s", fault);
-    Program *program = program_create(rig->heap, optimise, false);
+    const IrModule *outline = ir_open_image(rig->heap, ir_write_image(rig->heap, rig->module));
+    cr_assert_not_null(outline);
+    Program *program = program_create(rig->heap, optimise ? OPTIMISE_ALWAYS : OPTIMISE_NEVER, false);
     program_add_builtins(program, program_group(program, "test"), rig_builtins);
-    fault = program_add_module(program, copy);
+    fault = program_add_module(program, outline);
     cr_assert_null(fault, "%s", fault);
-    fault = ir_verify(copy);
-    cr_assert_null(fault, "after the passes, %s", fault);
     Model *model = HEAP_NEW(rig->heap, Model);
     model->heap = rig->heap;
     model->vm = vm_create(rig->heap, program);
     model->vm->models[0] = model;
+    for (uint32_t i = 0; optimise && i < outline->functions.count; i++) {
+        const Body *body = vm_body(model->vm, program->codes.items[0]->routines[i], TIER_OPTIMISED);
+        cr_assert_eq(body->tier, TIER_OPTIMISED);
+        cr_assert_not_null(ir_read_body(ir_draft(rig->heap, outline), i, body->image, &fault),
+                           "after the passes, it %s", fault);
+    }
     return model;
 }
 
@@ -136,8 +140,11 @@ const char *rig_optimised_main(Rig *rig)
 {
     ir_end(&rig->builder);
     const Code *code = rig_load(rig, true)->vm->program->codes.items[0];
+    const Routine *routine = code_find_routine(code, SLICE("main"));
+    IrModule *draft = ir_draft(rig->heap, code->module);
     Buffer text = {0};
-    ir_print_code(rig->heap, &text, code->module,
-                  code->module->functions.items[code_find_routine(code, SLICE("main"))->index]);
+    ir_print_code(
+        rig->heap, &text, draft,
+        ir_read_body(draft, routine->index, routine->bodies[TIER_OPTIMISED]->image, &(const char *){0}));
     return buffer_finish(rig->heap, &text).bytes;
 }

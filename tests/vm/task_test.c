@@ -1,4 +1,5 @@
 /* Calls, suspension, fuel, unwinding and the undo log. */
+#include "ir/code/image.h"
 #include "tests/vm/rig.h"
 
 #define TEXT(rig, literal) ir_text((rig).module, SLICE(literal))
@@ -230,7 +231,7 @@ Test(tasks, late_code_calls_the_program_and_stays_while_it_runs)
     IR_EMIT(&rig.builder, IR_TABLE_SET, ir_variable(rig.module, SLICE("new"), IR_VARIABLE_TABLE, 1),
             ir_integer(0), TEXT(rig, "kept"));
     ir_end(&rig.builder);
-    uint32_t number = vm_load_code(vm, 0, rig.module, false);
+    uint32_t number = vm_load_code(vm, 0, ir_write_image(rig.heap, rig.module), false);
     heap_destroy(rig.module->heap);
     const Routine *late = vm_code(vm, number)->routines[1];
     int32_t routine_number = (int32_t)late->number;

@@ -36,8 +36,21 @@ ENTER:
     DISPATCH();
 
 /* c is where the callee's raw frame ends. */
-CALL:
+CALL_SELF:
     ENTER_ROUTINE(ip->target, ip->c)
+
+#define ENTER_NUMBERED(number) { \
+        const Entry *entry = vm->entries.items + (uint32_t)(number); \
+        const Instruction *start = entry->start; \
+        if (UNLIKELY(!start)) { \
+            NOTE_PLACE(); \
+            start = vm_prepare_call(vm, vm_routine(vm, first_code->group, number))->entry; \
+        } \
+        ENTER_ROUTINE(start, ip->a + (int32_t)entry->raw_size) \
+    }
+
+/* c is the routine's number. */
+CALL: ENTER_NUMBERED(ip->c)
 
 /* The routine's number is in register c, and the signature that it must have is `first`. */
 CALL_INDIRECT: {
@@ -47,7 +60,7 @@ CALL_INDIRECT: {
         vm_fail(vm, "bad-call", "there is no routine %d that takes these arguments", F(ip->c));
         goto fail;
     }
-    ENTER_ROUTINE(callee->entry, ip->a + (int32_t)callee->frame_size[IR_CLASS_RAW])
+    ENTER_NUMBERED(F(ip->c))
 }
 
 grow_stacks:
@@ -89,7 +102,7 @@ UNWIND:
         POP_FRAME();
     while (ip->handler != &&CATCH && ip->handler != &&FINISH);
     fuel += ip[-1].d;
-    memset(&F(ip->a), 0, ip->handler == &&CATCH ? (size_t)ip->c : task->routine->frame_size[IR_CLASS_RAW]);
+    memset(&F(ip->a), 0, ip->handler == &&CATCH ? (size_t)ip->c : task->routine->results[IR_CLASS_RAW] * sizeof(int32_t));
     release_all(vm->heap, &REFERENCE(ip->b), task->reference_end);
     CHARGE((task->reference_end - &REFERENCE(ip->b)) / 8);
     DISPATCH();
@@ -140,8 +153,9 @@ obey_signal: {
     goto stop;
 }
 
+/* a is 1 where it stands in for a routine that did not verify. */
 TRAP:
-    vm->error_code = "script-error";
+    vm->error_code = ip->a ? "bad-module" : "script-error";
     vm->error.count = 0;
     value_replace(vm->heap, &vm->error_text, value_retain(FETCH(ip->first)));
 fail:

@@ -85,7 +85,7 @@ Operand general(const Emitter *emitter, IrOperand operand)
     case IR_SLOT:
         return (Operand)store_item(emitter, operand) * sizeof(Value) << 32 | OPERAND_SLOT;
     case IR_TEXT:
-        return emitter->code->texts[operand.index];
+        return emitter->texts[operand.index];
     default:
         return NO_VALUE;
     }
@@ -94,7 +94,7 @@ Operand general(const Emitter *emitter, IrOperand operand)
 IrOperand scratch_register(const Emitter *emitter, IrClass bank, uint32_t which)
 {
     size_t item_size = bank == IR_CLASS_RAW ? sizeof(int32_t) : sizeof(Value);
-    return ir_register(bank, (uint32_t)(emitter->routine->frame_size[bank] / item_size) - 1 - which);
+    return ir_register(bank, (uint32_t)(emitter->body->frame_size[bank] / item_size) - 1 - which);
 }
 
 static void emit_raw_move(Emitter *emitter, Shaped to, Shaped from)

@@ -1,4 +1,4 @@
-/* What the parts of the loader share while they expand one module. */
+/* What the parts of the loader share while they expand one function. */
 #ifndef MODVM_VM_LOADER_EMITTER_H
 #define MODVM_VM_LOADER_EMITTER_H
 
@@ -7,10 +7,9 @@
 /* What an instruction's `wide` holds until addresses are known. */
 typedef enum Pending {
     PENDING_NOTHING,
-    PENDING_LABEL,   /* an IR instruction of this function */
-    PENDING_TARGET,  /* an emitted instruction */
-    PENDING_ROUTINE, /* a function of the module */
-    PENDING_LIST     /* a place among the operand lists */
+    PENDING_LABEL, /* an IR instruction of this function */
+    PENDING_ENTRY, /* its first instruction */
+    PENDING_LIST   /* a place among the operand lists */
 } Pending;
 
 typedef struct Emitted {
@@ -23,8 +22,8 @@ typedef struct Emitted {
 typedef struct Emitter {
     Heap *heap;
     const IrModule *module;
-    Code *code;
-    const Builtin **builtins; /* in step with the module's imports */
+    const Code *code;
+    const Value *texts; /* in step with the module's */
     bool observe, count;
     uint32_t
         counter; /* where instructions are counted: 1 + the instruction that counts those being emitted */
@@ -32,7 +31,7 @@ typedef struct Emitter {
     VECTOR(Operand) lists;
 
     const IrFunction *function;
-    const Routine *routine;
+    const Body *body;
     bool *targets;
     int32_t *commands_before; /* by IR instruction, with one more for the end */
     uint32_t index;           /* of the IR instruction in hand; fusing moves it on */

@@ -1,6 +1,5 @@
 /* Code made at run time, which belongs to one VM. */
 #include "ir/code/image.h"
-#include "ir/passes/optimise.h"
 #include "vm/interpret.h"
 #include "vm/loader/loader.h"
 
@@ -36,6 +35,8 @@ static void number_routine(Vm *vm, Routine *routine)
     uint32_t index = VECTOR_POP(&vm->free_routines);
     vm->routines.items[index] = routine;
     routine->number = vm->program->routines.count + index;
+    while (vm->entries.count <= routine->number)
+        VECTOR_PUSH(vm->heap, &vm->entries, (Entry){0});
 }
 
 /* Returns NULL, or what the program lacks. */
@@ -50,10 +51,7 @@ static const char *bind(Vm *vm, Code *code, const IrModule *module)
         else if (!bind_import(vm, code, module->functions.items[i], i))
             return "it calls a routine that the program does not have";
     }
-    /* Counted, since a variable may keep one after the code has gone. */
-    for (uint32_t i = 0; i < code->text_count; i++)
-        string_hash(code->texts[i] = string_from_units(vm->heap, module->texts.items[i]));
-    return NULL;
+    return code_find_builtins(code, vm->program);
 }
 
 static void free_code(Vm *vm, Code *code)
@@ -63,36 +61,36 @@ static void free_code(Vm *vm, Code *code)
         if (routine->number) {
             VECTOR_PUSH(vm->heap, &vm->free_routines, routine->number - vm->program->routines.count);
             vm->routines.items[VECTOR_LAST(&vm->free_routines)] = NULL;
+            vm->entries.items[routine->number] = (Entry){0};
         }
+        for (int tier = 0; tier < TIER_COUNT; tier++)
+            vm_forget_body(vm, routine->bodies[tier]);
     }
-    for (uint32_t i = 0; i < code->text_count; i++)
-        value_release(vm->heap, code->texts[i]);
-    heap_free(vm->heap, (void *)code->image.bytes, code->image.length + 1);
-    code_free(vm->heap, code);
+    VECTOR_EACH (const MapEntry, string, &code->memory->strings.entries)
+        value_release(vm->heap, (Value)string->number);
+    Slice image = code->module->image;
+    heap_destroy(code->memory->heap);
+    heap_free(vm->heap, (void *)image.bytes, image.length + 1);
 }
 
-uint32_t vm_load_code(Vm *vm, uint32_t group, IrModule *module, bool reports_lines)
+uint32_t vm_load_code(Vm *vm, uint32_t group, Slice image, bool reports_lines)
 {
-    if (vm->program->optimise)
-        ir_optimise(module);
-    return vm_load_code_as_it_is(vm, group, module, reports_lines);
-}
-
-uint32_t vm_load_code_as_it_is(Vm *vm, uint32_t group, IrModule *module, bool reports_lines)
-{
-    Code *code = code_create(vm->heap, module, group);
-    code->reports_lines = reports_lines;
-    const char *fault = bind(vm, code, module);
-    if (!fault)
-        fault = code_assemble(vm->heap, code, module, vm->program);
-    if (fault) {
-        free_code(vm, code);
-        vm_fail(vm, "bad-module", "code made at run time cannot be loaded: %s", fault);
+    image = slice_copy(vm->heap, image);
+    IrModule *outline = ir_open_image(vm->heap, image);
+    if (!outline) {
+        vm_fail(vm, "bad-module", "code made at run time is malformed");
         return 0;
     }
-    Writer writer = {.heap = module->heap};
-    ir_write_image(&writer, module);
-    code->image = slice_copy(vm->heap, buffer_slice(&writer.buffer));
+    CodeMemory *memory = HEAP_NEW(outline->heap, CodeMemory);
+    memory->heap = outline->heap;
+    Code *code = code_create(memory, outline, group);
+    code->reports_lines = reports_lines;
+    const char *fault = bind(vm, code, outline);
+    if (fault) {
+        vm_fail(vm, "bad-module", "code made at run time cannot be loaded: %s", fault);
+        free_code(vm, code);
+        return 0;
+    }
     if (!vm->free_codes.count) {
         VECTOR_PUSH(vm->heap, &vm->codes, NULL);
         VECTOR_PUSH(vm->heap, &vm->free_codes, vm->codes.count - 1);
@@ -107,19 +105,25 @@ const Code *vm_code(const Vm *vm, uint32_t number)
     return number - 1 < vm->codes.count ? vm->codes.items[number - 1] : NULL;
 }
 
+static bool is_in(const Vm *vm, const Instruction *instruction, const Code *code)
+{
+    const Body *body = vm_body_at(vm, instruction);
+    return body && body->routine->code == code;
+}
+
 static bool is_inside(const Task *task, const Code *code)
 {
-    for (const Instruction *const *call = task->calls; call < task->call_top; call++)
-        if (code_holds(code, *call))
+    for (const Instruction *const *call = task->calls + 1; call < task->call_top; call++)
+        if (is_in(task->vm, *call - 1, code))
             return true;
-    return task->routine->code == code || code_holds(code, task->next);
+    return task->routine->code == code || is_in(task->vm, task->next, code);
 }
 
 bool vm_unload_code(Vm *vm, uint32_t number)
 {
     /* Another routine may come to have the address that the spare task remembers. */
     if (vm->spare_task)
-        vm->spare_task->routine = NULL;
+        vm->spare_task->ready_for = NULL;
     Code *code = (Code *)vm_code(vm, number);
     if (!code)
         return true;

@@ -1,18 +1,11 @@
+/* Expands one function to threaded code. */
 #include "vm/loader/loader.h"
-
+#include "ir/code/body.h"
 #include "vm/loader/emitter.h"
 
 enum {
-    MOST_COMMANDS = 1 << 29, /* in one function, so that a jump's cost fits */
     SCRATCH_RAW_REGISTERS = 2
 };
-
-uint64_t routine_signature(bool instanced, const uint32_t parameters[IR_CLASS_COUNT],
-                           const uint32_t results[IR_CLASS_COUNT])
-{
-    return (uint64_t)instanced << 32 | parameters[IR_CLASS_RAW] << 24 | parameters[IR_CLASS_REFERENCE] << 16 |
-           results[IR_CLASS_RAW] << 8 | results[IR_CLASS_REFERENCE];
-}
 
 static void cover(uint32_t *sizes, const uint32_t *first, const IrOperand *operands, uint32_t count)
 {
@@ -25,7 +18,7 @@ static void cover(uint32_t *sizes, const uint32_t *first, const IrOperand *opera
 }
 
 /* A frame holds the registers, the results, whatever its calls pass and get back, and scratch. */
-static void measure_frame(Routine *routine, const IrFunction *function)
+static void measure_frame(Body *body, const IrFunction *function)
 {
     const IrRegisters *registers = function->registers;
     const uint32_t window[] = {registers[IR_CLASS_RAW].window, registers[IR_CLASS_REFERENCE].window};
@@ -41,55 +34,9 @@ static void measure_frame(Routine *routine, const IrFunction *function)
         }
     }
     uint32_t references = sizes[IR_CLASS_REFERENCE];
-    routine->frame_size[IR_CLASS_RAW] =
+    body->frame_size[IR_CLASS_RAW] =
         (sizes[IR_CLASS_RAW] + SCRATCH_RAW_REGISTERS) * (uint32_t)sizeof(int32_t);
-    routine->frame_size[IR_CLASS_REFERENCE] = (references + (references != 0)) * (uint32_t)sizeof(Value);
-}
-
-static void describe_routine(Code *code, const IrFunction *function, uint32_t index)
-{
-    Routine *routine = &code->own_routines[index];
-    uint32_t parameters[IR_CLASS_COUNT];
-    uint32_t results[IR_CLASS_COUNT];
-    for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
-        routine->parameters[bank] = (uint8_t)(parameters[bank] = function->registers[bank].parameters);
-        routine->results[bank] = (uint8_t)(results[bank] = function->registers[bank].results);
-    }
-    routine->signature = routine_signature(code->instanced, parameters, results);
-    routine->index = index;
-    routine->code = code;
-    measure_frame(routine, function);
-    code->routines[index] = routine;
-}
-
-Code *code_create(Heap *heap, const IrModule *module, uint32_t group)
-{
-    Code *code = HEAP_NEW(heap, Code);
-    code->group = group;
-    code->call_depth_limit = module->call_depth_limit;
-    code->uncounted_frames = module->uncounted_frames;
-    code->routine_count = module->functions.count;
-    code->variable_count = module->variables.count;
-    code->text_count = module->texts.count;
-    code->routines = HEAP_ARRAY(heap, const Routine *, code->routine_count + 1);
-    code->own_routines = HEAP_ARRAY(heap, Routine, code->routine_count);
-    code->variables = HEAP_ARRAY(heap, StoreVariable, code->variable_count + 1);
-    code->texts = HEAP_ARRAY(heap, Value, code->text_count + 1);
-    VECTOR_EACH (const IrVariable, variable, &module->variables)
-        code->instanced |= variable->kind == IR_VARIABLE_INSTANCE_CELLS && variable->count;
-    for (uint32_t i = 0; i < code->routine_count; i++)
-        describe_routine(code, module->functions.items[i], i);
-    return code;
-}
-
-void code_free(Heap *heap, Code *code)
-{
-    heap_free(heap, code->routines, (code->routine_count + 1) * sizeof *code->routines);
-    heap_free(heap, code->own_routines, code->routine_count * sizeof *code->own_routines);
-    heap_free(heap, code->variables, (code->variable_count + 1) * sizeof *code->variables);
-    heap_free(heap, code->texts, (code->text_count + 1) * sizeof *code->texts);
-    heap_free(heap, code->block, code->block_size);
-    heap_free(heap, code, sizeof *code);
+    body->frame_size[IR_CLASS_REFERENCE] = (references + (references != 0)) * (uint32_t)sizeof(Value);
 }
 
 static void select_instruction(Emitter *emitter)
@@ -121,28 +68,18 @@ static void select_instruction(Emitter *emitter)
     }
 }
 
-/* Finds the function's labels and numbers its commands. Returns NULL, or what is wrong. */
-static const char *survey_function(Emitter *emitter)
+/* Finds the function's labels and numbers its commands. */
+static void survey_function(Emitter *emitter)
 {
     const IrCode *code = &emitter->function->code;
+    emitter->targets = HEAP_ARRAY(emitter->heap, bool, code->count + 1);
+    emitter->commands_before = HEAP_ARRAY(emitter->heap, int32_t, code->count + 1);
     for (uint32_t i = 0; i < code->count; i++) {
-        const IrInstruction *instruction = &code->items[i];
-        emitter->commands_before[i + 1] = emitter->commands_before[i] + instruction->weight;
-        if (emitter->commands_before[i + 1] > MOST_COMMANDS || i > MOST_COMMANDS)
-            return "a routine has more commands than the limit of 2^29";
-        IR_EACH_OPERAND (operand, instruction)
+        emitter->commands_before[i + 1] = emitter->commands_before[i] + code->items[i].weight;
+        IR_EACH_OPERAND (operand, &code->items[i])
             if (operand->kind == IR_LABEL)
                 emitter->targets[operand->value] = true;
-        if (instruction->operation != IR_BUILTIN)
-            continue;
-        const Builtin *builtin = emitter->builtins[instruction->operands[instruction->result_count].index];
-        int count = instruction->operand_count - instruction->result_count - 1;
-        if (count < builtin->fewest_arguments || count > builtin->most_arguments)
-            return slice_format(emitter->module->heap, "the built-in '%s' is called with %d arguments",
-                                builtin->name, count)
-                .bytes;
     }
-    return NULL;
 }
 
 /* One counter serves a stretch of instructions with no way in or out. */
@@ -159,8 +96,6 @@ static void emit_counter(Emitter *emitter)
 static void emit_body(Emitter *emitter, uint32_t *starts)
 {
     const IrCode *code = &emitter->function->code;
-    uint32_t first = emitter->last_label = emitter->emitted.count;
-    emitter->index = emitter->counter = 0;
     emit_prologue(emitter);
     for (; emitter->index < code->count; emitter->index++) {
         starts[emitter->index] = emitter->emitted.count;
@@ -173,96 +108,94 @@ static void emit_body(Emitter *emitter, uint32_t *starts)
             emit(emitter, HANDLER_OBSERVE);
         select_instruction(emitter);
     }
-    for (Emitted *emitted = emitter->emitted.items + first; first < emitter->emitted.count;
-         emitted++, first++) {
-        if (emitted->pending == PENDING_LABEL) {
-            emitted->pending = PENDING_TARGET;
-            emitted->instruction.wide = starts[emitted->instruction.wide];
-        }
-    }
 }
 
-static const char *emit_function(Emitter *emitter, uint32_t index)
+static Value constant_string(CodeMemory *memory, Units units)
 {
-    const IrFunction *function = emitter->function = emitter->module->functions.items[index];
-    size_t count = (size_t)function->code.count + 1;
-    emitter->routine = &emitter->code->own_routines[index];
-    emitter->targets = HEAP_ARRAY(emitter->heap, bool, count);
-    emitter->commands_before = HEAP_ARRAY(emitter->heap, int32_t, count);
-    uint32_t *starts = HEAP_ARRAY(emitter->heap, uint32_t, count);
-    uint32_t first = emitter->emitted.count;
-    const char *fault = survey_function(emitter);
-    if (!fault && !function->imported)
-        emit_body(emitter, starts);
-    emitter->code->own_routines[index].instruction_count = emitter->emitted.count - first;
-    heap_free(emitter->heap, emitter->targets, count);
-    heap_free(emitter->heap, emitter->commands_before, count * sizeof(int32_t));
-    heap_free(emitter->heap, starts, count * sizeof *starts);
-    return fault;
+    MapEntry *entry = map_add(memory->heap, &memory->strings,
+                              (Slice){(const char *)units.units, units.length * sizeof *units.units}, NULL);
+    if (!entry->number) {
+        /* A VM's is counted, since a variable may keep it after the code has gone. */
+        Value string = memory->lock ? string_constant(memory->heap, units)
+                                    : string_from_units(memory->heap->parent, units);
+        string_hash(string);
+        entry->number = (int64_t)string;
+    }
+    return (Value)entry->number;
 }
 
 /* Moves what was emitted to one block, and turns what was pending into addresses. */
-static void lay_out(const Emitter *emitter, Heap *heap)
+static void lay_out(const Emitter *emitter, Heap *heap, Body *body, const uint32_t *starts)
 {
-    Code *code = emitter->code;
-    uint32_t count = emitter->emitted.count;
-    code->block_size = heap_array_size(heap, count + 1, sizeof(Instruction) + sizeof(uint32_t)) +
-                       emitter->lists.count * sizeof(Operand);
-    code->block = heap_allocate(heap, code->block_size);
+    uint32_t count = body->instruction_count = emitter->emitted.count;
+    char *block = heap_allocate(heap, heap_array_size(heap, count + 1, sizeof(Instruction) + sizeof(Origin)) +
+                                          emitter->lists.count * sizeof(Operand));
     /* So that no instruction straddles two cache lines. */
-    Instruction *instructions = (Instruction *)((char *)code->block + (0 - (uintptr_t)code->block) % 32);
+    Instruction *instructions = (Instruction *)(block + (0 - (uintptr_t)block) % 32);
     Operand *lists = (Operand *)(instructions + count);
-    uint32_t *origins = (uint32_t *)(lists + emitter->lists.count);
+    Origin *origins = (Origin *)(lists + emitter->lists.count);
+    body->entry = instructions;
+    body->origins = origins;
     if (emitter->lists.count)
         memcpy(lists, emitter->lists.items, emitter->lists.count * sizeof *lists);
-    for (uint32_t i = 0, start = 0; i < code->routine_count;
-         start += code->own_routines[i++].instruction_count) {
-        code->own_routines[i].entry = instructions + start;
-        code->own_routines[i].origins = origins + start;
-    }
     const void *const *handlers = interpreter()->handlers;
     for (uint32_t i = 0; i < count; i++) {
         const Emitted *emitted = &emitter->emitted.items[i];
+        const IrInstruction *source = &emitter->function->code.items[emitted->origin >> 2];
         Instruction *instruction = &instructions[i];
         *instruction = emitted->instruction;
         instruction->handler = handlers[emitted->handler];
-        origins[i] = emitted->origin;
-        if (emitted->pending == PENDING_TARGET)
-            instruction->target = instructions + instruction->wide;
-        else if (emitted->pending == PENDING_ROUTINE)
-            instruction->target = code->routines[instruction->wide]->entry;
+        origins[i] = (Origin){emitted->origin, source->position, source->site};
+        if (emitted->pending == PENDING_LABEL)
+            instruction->target = instructions + starts[instruction->wide];
+        else if (emitted->pending == PENDING_ENTRY)
+            instruction->target = instructions;
         else if (emitted->pending == PENDING_LIST)
             instruction->list = lists + instruction->wide;
     }
 }
 
-static const char *find_builtins(Emitter *emitter, const Group *group)
+/* What errors, observers and snapshots need of the IR once the draft has gone. */
+static void keep_description(Heap *heap, Body *body, const IrModule *draft, const IrFunction *function)
 {
-    const Map *imports = &emitter->module->imports;
-    emitter->builtins = HEAP_ARRAY(emitter->heap, const Builtin *, imports->entries.count + 1);
-    VECTOR_EACH (const MapEntry, import, &imports->entries) {
-        const MapEntry *builtin = map_find(&group->builtins, import->key);
-        if (!builtin)
-            return slice_format(emitter->module->heap, "there is no built-in '%.*s'",
-                                SLICE_FORMAT(import->key))
-                .bytes;
-        emitter->builtins[map_index(imports, import)] = builtin->pointer;
-    }
-    return NULL;
+    if (function->sites.count)
+        body->sites = heap_copy(heap, function->sites.items, function->sites.count * sizeof(IrSite));
+    body->local_count = function->locals.count;
+    IrLocal *locals = body->local_count ? HEAP_ARRAY(heap, IrLocal, body->local_count) : NULL;
+    for (uint32_t i = 0; i < body->local_count; i++)
+        locals[i] =
+            (IrLocal){slice_copy(heap, function->locals.items[i].name), function->locals.items[i].home};
+    body->locals = locals;
+    if (body->image.bytes)
+        return;
+    Writer image = {.heap = draft->heap};
+    ir_write_body(&image, draft, function, HEAP_ARRAY(draft->heap, uint32_t, draft->texts.count + 1));
+    body->image = slice_copy(heap, buffer_slice(&image.buffer));
 }
 
-const char *code_assemble(Heap *heap, Code *code, const IrModule *module, const Program *program)
+Body *routine_assemble(CodeMemory *memory, const Program *program, const Routine *routine,
+                       const IrModule *draft, const IrFunction *function, Slice image)
 {
-    Emitter emitter = {.heap = heap_create_child(module->heap),
-                       .module = module,
-                       .code = code,
+    Body *body = HEAP_NEW(memory->heap, Body);
+    *body =
+        (Body){.routine = routine, .tier = function->optimised ? TIER_OPTIMISED : TIER_PLAIN, .image = image};
+    measure_frame(body, function);
+    Value *texts = HEAP_ARRAY(draft->heap, Value, draft->texts.count + 1);
+    for (uint32_t i = 0; i < draft->texts.count; i++)
+        texts[i] = constant_string(memory, draft->texts.items[i]);
+    Emitter emitter = {.heap = draft->heap,
+                       .module = draft,
+                       .code = routine->code,
+                       .texts = texts,
                        .observe = program->observe,
-                       .count = program->count};
-    const char *fault = find_builtins(&emitter, &program->groups.items[code->group]);
-    for (uint32_t i = 0; !fault && i < code->routine_count; i++)
-        fault = emit_function(&emitter, i);
-    if (!fault)
-        lay_out(&emitter, heap);
-    heap_destroy(emitter.heap);
-    return fault;
+                       .count = program->count,
+                       .function = function,
+                       .body = body};
+    uint32_t *starts = HEAP_ARRAY(draft->heap, uint32_t, function->code.count);
+    VECTOR_RESERVE(draft->heap, &emitter.emitted, function->code.count + function->code.count / 4);
+    survey_function(&emitter);
+    emit_body(&emitter, starts);
+    lay_out(&emitter, memory->heap, body, starts);
+    keep_description(memory->heap, body, draft, function);
+    return body;
 }

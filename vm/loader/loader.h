@@ -1,15 +1,20 @@
-/* Expands a verified module to threaded code, in three steps: code_create(); the caller's filling in of the
- * variables, texts, routine numbers and imported routines; then code_assemble(). */
+/* From an outline to threaded code. Linking is code_create(), the caller's filling in of the variables,
+ * routine numbers and imported routines, and code_find_builtins(). Each routine is then read and assembled on
+ * demand. */
 #ifndef MODVM_VM_LOADER_LOADER_H
 #define MODVM_VM_LOADER_LOADER_H
 
 #include "vm/program.h"
 
-Code *code_create(Heap *heap, const IrModule *module, uint32_t group);
-/* Returns NULL, or why the module does not fit, made in the module's heap. */
-const char *code_assemble(Heap *heap, Code *code, const IrModule *module, const Program *program);
-/* Leaves its texts and its image to the caller. */
-void code_free(Heap *heap, Code *code);
+Code *code_create(CodeMemory *memory, const IrModule *outline, uint32_t group);
+/* Returns NULL, or the one that is missing, in words. */
+const char *code_find_builtins(Code *code, const Program *program);
+
+/* The IR in `image`, fit to assemble, in a draft of the routine's module; or NULL, and `fault` says why. */
+IrFunction *routine_read(IrModule *draft, const Routine *routine, Slice image, Tier tier, const char **fault);
+/* `image` is the function's own, if that outlasts the body; else it has NULL bytes. */
+Body *routine_assemble(CodeMemory *memory, const Program *program, const Routine *routine,
+                       const IrModule *draft, const IrFunction *function, Slice image);
 
 /* Equal for routines that may stand in for one another in a call. */
 uint64_t routine_signature(bool instanced, const uint32_t parameters[IR_CLASS_COUNT],

@@ -107,13 +107,18 @@ void select_call(Emitter *emitter)
         results[ir_class(call->operands[i])]++;
 
     emitter->origin = emitter->index << 2 | ROLE_CALL;
-    Instruction *instruction = emit(emitter, direct ? HANDLER_CALL : HANDLER_CALL_INDIRECT);
+    /* A plain body calls itself as others do, so that those calls count toward optimising it. */
+    bool recurs = direct && emitter->function->optimised && callee.index == emitter->body->routine->index;
+    Instruction *instruction = emit(emitter, recurs   ? HANDLER_CALL_SELF
+                                             : direct ? HANDLER_CALL
+                                                      : HANDLER_CALL_INDIRECT);
     place_window(instruction, window);
     instruction->d = commands_so_far(emitter);
-    if (direct) {
-        instruction->c =
-            instruction->a + (int32_t)emitter->code->routines[callee.index]->frame_size[IR_CLASS_RAW];
-        set_pending(emitter, PENDING_ROUTINE, callee.index);
+    if (recurs) {
+        instruction->c = instruction->a + (int32_t)emitter->body->frame_size[IR_CLASS_RAW];
+        set_pending(emitter, PENDING_ENTRY, 0);
+    } else if (direct) {
+        instruction->c = shaped(emitter, callee).value;
     } else {
         instruction->c = shaped(emitter, callee).value;
         instruction->first = routine_signature(emitter->code->instanced, arguments, results);
@@ -140,7 +145,8 @@ void select_builtin(Emitter *emitter)
     Instruction *instruction = emit(emitter, handler);
     instruction->second = call->result_count ? general(emitter, call->operands[0]) : NO_VALUE;
     instruction->d = commands_so_far(emitter);
-    VECTOR_PUSH(emitter->heap, &emitter->lists, (uintptr_t)emitter->builtins[arguments[-1].index]->function);
+    VECTOR_PUSH(emitter->heap, &emitter->lists,
+                (uintptr_t)emitter->code->builtins[arguments[-1].index]->function);
     set_list(emitter, arguments, count);
 }
 
@@ -152,10 +158,10 @@ void select_return(Emitter *emitter)
     transfer(emitter, instruction->operands, instruction->operand_count, (const uint32_t[]){0, 0}, true,
              results);
     Emitted *last = emitter->emitted.count > before ? &VECTOR_LAST(&emitter->emitted) : NULL;
-    if (emitter->routine->frame_size[IR_CLASS_REFERENCE]) {
+    if (emitter->body->frame_size[IR_CLASS_REFERENCE]) {
         Instruction *release = emit(emitter, HANDLER_RELEASE);
         release->a = reference_bytes(results[IR_CLASS_REFERENCE]);
-        release->b = (int32_t)emitter->routine->frame_size[IR_CLASS_REFERENCE];
+        release->b = (int32_t)emitter->body->frame_size[IR_CLASS_REFERENCE];
     } else if (last && last->handler <= HANDLER_MOVE_FI) {
         last->handler = (Handler)(HANDLER_RETURN_VALUE_F + (last->handler - HANDLER_MOVE_FF));
         last->instruction.d = commands_so_far(emitter);
@@ -168,7 +174,7 @@ void emit_prologue(Emitter *emitter)
 {
     const IrRegisters *raw = &emitter->function->registers[IR_CLASS_RAW];
     const IrRegisters *references = &emitter->function->registers[IR_CLASS_REFERENCE];
-    if (raw->cleared == raw->parameters && !emitter->routine->frame_size[IR_CLASS_REFERENCE])
+    if (raw->cleared == raw->parameters && !emitter->body->frame_size[IR_CLASS_REFERENCE])
         return;
     emitter->origin = ROLE_ENTRY;
     Instruction *enter = emit(emitter, HANDLER_ENTER);
@@ -176,5 +182,5 @@ void emit_prologue(Emitter *emitter)
     enter->b = raw_bytes(raw->cleared);
     enter->c = reference_bytes(references->parameters);
     enter->d = reference_bytes(references->cleared);
-    enter->f = (int32_t)emitter->routine->frame_size[IR_CLASS_REFERENCE];
+    enter->f = (int32_t)emitter->body->frame_size[IR_CLASS_REFERENCE];
 }

@@ -221,7 +221,7 @@ bool select_fused(Emitter *emitter)
 {
     const IrInstruction *first = in_hand(emitter);
     const IrInstruction *second = first + 1;
-    if (!emitter->module->optimised || !ir_is_pure(first) || emitter->targets[emitter->index + 1])
+    if (!emitter->function->optimised || !ir_is_pure(first) || emitter->targets[emitter->index + 1])
         return false;
     if (ir_is(first->operation, IR_IS_TABLE))
         return fuse_item_test(emitter, first, second) || fuse_item_add(emitter, first, second) ||

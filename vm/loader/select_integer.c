@@ -100,7 +100,7 @@ void select_jump(Emitter *emitter)
 static void emit_case(Emitter *emitter, IrOperand label)
 {
     const IrInstruction *target = &emitter->function->code.items[label.value];
-    bool jumps_on = target->operation == IR_JUMP && emitter->module->optimised;
+    bool jumps_on = target->operation == IR_JUMP && emitter->function->optimised;
     emit_jump(emitter, jumps_on ? target->operands[0] : label);
     if (jumps_on)
         VECTOR_LAST(&emitter->emitted).instruction.d += target->weight + target->jump_weight;

@@ -1,225 +1,128 @@
 /* The store and the code made at run time, in a snapshot. */
 #include "ir/code/image.h"
-#include "ir/code/verify.h"
-#include "vm/interpret.h"
+#include "vm/snapshot/restore.h"
 
-/* Most cells are zero, so each other one comes after the number of zeros before it. */
-static void write_cells(Writer *bytes, const int32_t *cells, uint32_t count)
+static bool is_blank(const Table *table)
 {
-    uint32_t zeros = 0;
-    for (uint32_t i = 0; i < count; i++, zeros++) {
-        if (cells[i]) {
-            write_unsigned(bytes, zeros);
-            write_signed(bytes, cells[i]);
-            zeros = UINT32_MAX;
-        }
-    }
-    write_unsigned(bytes, zeros);
+    return !table->count && !table->keys && !table->hidden_at;
 }
 
-static void read_cells(Reader *bytes, int32_t *cells, uint32_t count)
+/* Only those that hold something, so that a large program's idle variables cost nothing. */
+static void walk_table_contents(Snapshot *snapshot)
 {
-    memset(cells, 0, count * sizeof *cells);
-    for (uint32_t i = 0; (i += read_below(bytes, count - i + 1)) < count && !bytes->failed; i++)
-        cells[i] = read_integer(bytes);
-}
-
-static void write_indexes(Writer *bytes, const Indexes *indexes)
-{
-    write_unsigned(bytes, indexes->count);
-    VECTOR_EACH (const uint32_t, index, indexes)
-        write_unsigned(bytes, *index);
-}
-
-static void write_tables(SnapshotWriter *writer, const Vm *vm)
-{
-    Writer *bytes = &writer->bytes;
-    write_unsigned(bytes, vm->named_tables.count);
-    VECTOR_EACH (const Table, table, &vm->tables) {
-        write_unsigned(bytes, table->hidden_at);
-        snapshot_write_table(writer, table);
-    }
-    for (uint32_t group = 0; group < vm->program->groups.count; group++) {
-        write_unsigned(bytes, vm->table_names[group].entries.count);
-        VECTOR_EACH (const MapEntry, entry, &vm->table_names[group].entries) {
-            write_unsigned(bytes, (uint64_t)entry->number);
-            write_slice(bytes, entry->key);
-        }
-    }
-    write_indexes(bytes, &vm->free_tables);
-}
-
-/* A table that the program does not declare, and that has no name yet. */
-static int32_t read_late_handle(SnapshotReader *reader)
-{
-    const Vm *vm = reader->vm;
-    uint32_t handle = read_below(&reader->bytes, vm->tables.count);
-    uint32_t declared = vm->program->table_count;
-    return reader_require(&reader->bytes,
-                          handle >= declared && !vm->named_tables.items[handle - declared].bytes)
-               ? (int32_t)handle
-               : 0;
-}
-
-static void read_tables(SnapshotReader *reader)
-{
-    Vm *vm = reader->vm;
-    Reader *bytes = &reader->bytes;
-    /* Whatever the models made when they were created gives way. */
-    VECTOR_EACH (Table, table, &vm->tables)
-        table_clear(vm->heap, table);
-    for (uint32_t group = 0; group < vm->program->groups.count; group++)
-        map_free(vm->heap, &vm->table_names[group]);
-    uint32_t made = vm->named_tables.count;
-    vm->tables.count = vm->program->table_count;
-    vm->named_tables.count = vm->free_tables.count = 0;
-    uint32_t count = read_count(bytes);
-    for (uint32_t i = 0; i < count || i < made; i++)
-        vm_create_table(vm);
-    for (uint32_t i = 0; i < vm->program->table_count + count && !bytes->failed; i++) {
-        vm->tables.items[i].hidden_at = read_below(bytes, UINT64_MAX);
-        snapshot_read_table(reader, &vm->tables.items[i]);
-    }
-    for (uint32_t group = 0; group < vm->program->groups.count; group++) {
-        for (int32_t handle, left = (int32_t)read_count(bytes); left && (handle = read_late_handle(reader));
-             left--)
-            vm_name_table(vm, group, handle, read_slice(bytes));
-    }
-    for (int32_t handle, left = (int32_t)read_count(bytes); left && (handle = read_late_handle(reader));
-         left--)
-        vm_destroy_table(vm, handle);
-}
-
-static void write_instances(Writer *bytes, const Vm *vm)
-{
-    write_unsigned(bytes, vm->instances.count);
-    VECTOR_EACH (int32_t *const, instance, &vm->instances)
-        write_cells(bytes, *instance, vm->program->instance_size);
-    write_indexes(bytes, &vm->free_instances);
-}
-
-static void read_instances(Reader *bytes, Vm *vm)
-{
-    uint32_t count = read_count(bytes);
-    vm->free_instances.count = 0;
-    for (uint32_t i = 0; i < count && !bytes->failed; i++)
-        read_cells(bytes, vm_instance(vm, i < vm->instances.count ? i : vm_create_instance(vm)),
-                   vm->program->instance_size);
-    for (uint32_t left = read_count(bytes); left; left--)
-        VECTOR_PUSH(vm->heap, &vm->free_instances, read_below(bytes, vm->instances.count));
-}
-
-static void write_codes(Writer *bytes, const Vm *vm)
-{
-    write_unsigned(bytes, vm->routines.count);
-    for (uint32_t i = 0; i < vm->routines.count; i++)
-        write_byte(bytes, vm->routines.items[i] != NULL);
-    write_unsigned(bytes, vm->codes.count);
-    VECTOR_EACH (Code *const, entry, &vm->codes) {
-        const Code *code = *entry;
-        write_slice(bytes, code ? code->image : SLICE(""));
-        if (!code)
-            continue;
-        write_unsigned(bytes, code->group);
-        write_unsigned(bytes, code->reports_lines);
-        for (uint32_t i = code->routine_count; i-- > 0;)
-            if (code->own_routines[i].number)
-                write_unsigned(bytes, code->own_routines[i].number - vm->program->routines.count);
-    }
-}
-
-/* Its numbers are put where loading takes them from. `unclaimed` says which routine numbers are left. */
-static void read_code(SnapshotReader *reader, Slice image, uint32_t index, bool *unclaimed)
-{
-    Vm *vm = reader->vm;
-    Reader *bytes = &reader->bytes;
-    uint32_t group = read_below(bytes, vm->program->groups.count);
-    bool reports_lines = read_below(bytes, 2);
-    IrModule *module = ir_read_image(reader->heap, image);
-    if (!reader_require(bytes, module && !ir_verify(module)) || !module)
-        return;
-    VECTOR_EACH (IrFunction *const, function, &module->functions) {
-        if ((*function)->imported)
-            continue;
-        uint32_t number = read_below(bytes, vm->routines.count);
-        if (bytes->failed || !reader_require(bytes, unclaimed[number]))
-            return;
-        unclaimed[number] = false;
-        VECTOR_PUSH(vm->heap, &vm->free_routines, number);
-    }
-    VECTOR_PUSH(vm->heap, &vm->free_codes, index);
-    reader_require(bytes, vm_load_code_as_it_is(vm, group, module, reports_lines) != 0);
-    heap_destroy(module->heap);
-}
-
-static void read_codes(SnapshotReader *reader)
-{
-    Vm *vm = reader->vm;
-    Reader *bytes = &reader->bytes;
-    uint32_t count = read_count(bytes);
-    bool *unclaimed = HEAP_ARRAY(reader->heap, bool, count + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        unclaimed[i] = read_below(bytes, 2);
-        VECTOR_PUSH(vm->heap, &vm->routines, NULL);
-    }
-    count = read_count(bytes);
-    for (uint32_t i = 0; i < count && !bytes->failed; i++) {
-        VECTOR_PUSH(vm->heap, &vm->codes, NULL);
-        Slice image = read_slice(bytes);
-        if (image.length)
-            read_code(reader, image, i, unclaimed);
-    }
-    for (uint32_t i = 0; i < vm->routines.count; i++)
-        if (!vm->routines.items[i])
-            VECTOR_PUSH(vm->heap, &vm->free_routines, i);
-    for (uint32_t i = 0; i < vm->codes.count; i++)
-        if (!vm->codes.items[i])
-            VECTOR_PUSH(vm->heap, &vm->free_codes, i);
-}
-
-/* The oldest first, so that reading them makes the list in the same order. */
-static void write_tasks(SnapshotWriter *writer, Vm *vm)
-{
-    Task *oldest = NULL;
+    Archive *archive = &snapshot->archive;
+    Vm *vm = snapshot->vm;
     uint32_t count = 0;
-    for (Task *task = vm->tasks; task; task = task->next_task, count++)
-        oldest = task;
-    write_unsigned(&writer->bytes, count);
-    count = 0;
-    for (Task *task = oldest; task; task = task->previous_task) {
-        task->number = count++;
-        snapshot_write_whole_task(writer, task);
+    VECTOR_EACH (const Table, table, &vm->tables)
+        count += !is_blank(table);
+    count = archive_list(archive, "tables", count);
+    for (uint32_t handle = 0; count && archive_is_good(archive); count--, handle++) {
+        while (!archive->reading && is_blank(&vm->tables.items[handle]))
+            handle++;
+        archive_record(archive, NULL);
+        Table *table = &vm->tables.items[ARCHIVE_BELOW(archive, "handle", handle, vm->tables.count)];
+        snapshot_table(snapshot, "contents", table);
+        ARCHIVE_FIELD(archive, "hidden-at", table->hidden_at);
+        archive_end(archive);
     }
+    archive_end(archive);
 }
 
-void snapshot_write_vm(SnapshotWriter *writer, Vm *vm)
+static void walk_table_names(Archive *archive, Vm *vm, uint32_t group)
 {
-    Writer *bytes = &writer->bytes;
-    write_word64(bytes, vm->random_state);
-    write_cells(bytes, vm->cells, vm->program->cell_count);
-    for (uint32_t i = 0; i < vm->program->slot_count; i++)
-        snapshot_write_value(writer, vm->slots[i]);
-    write_tables(writer, vm);
-    write_instances(bytes, vm);
-    write_codes(bytes, vm);
-    write_tasks(writer, vm);
+    const Map *names = &vm->table_names[group];
+    for (uint32_t i = 0, count = archive_list(archive, NULL, names->entries.count); i < count; i++) {
+        MapEntry entry = archive->reading ? (MapEntry){.key = SLICE("")} : names->entries.items[i];
+        archive_record(archive, NULL);
+        uint32_t handle = archive_below(archive, "handle", (uint32_t)entry.number, vm->tables.count);
+        Slice name = archive_bytes(archive, "name", entry.key);
+        archive_end(archive);
+        if (archive->reading && archive_is_good(archive))
+            archive_require(archive, restore_table_name(vm, handle, group, name));
+    }
+    archive_end(archive);
 }
 
-void snapshot_read_vm(SnapshotReader *reader)
+static void walk_indexes(Archive *archive, const char *name, Heap *heap, Indexes *indexes, uint64_t limit)
 {
-    Vm *vm = reader->vm;
-    Reader *bytes = &reader->bytes;
-    vm->random_state = read_word64(bytes);
-    read_cells(bytes, vm->cells, vm->program->cell_count);
-    for (uint32_t i = 0; i < vm->program->slot_count; i++)
-        value_replace(vm->heap, &vm->slots[i], snapshot_read_value(reader));
-    read_tables(reader);
-    read_instances(bytes, vm);
-    read_codes(reader);
-    for (uint32_t count = read_count(bytes); count && !bytes->failed; count--) {
-        Task *task = snapshot_read_whole_task(reader);
-        if (task)
-            VECTOR_PUSH(reader->heap, &reader->tasks, task);
+    ARCHIVE_VECTOR(archive, name, heap, indexes);
+    VECTOR_EACH (uint32_t, index, indexes)
+        ARCHIVE_BELOW(archive, NULL, *index, limit);
+    archive_end(archive);
+}
+
+static void walk_tables(Snapshot *snapshot)
+{
+    Archive *archive = &snapshot->archive;
+    Vm *vm = snapshot->vm;
+    uint32_t late_count = archive_below(archive, "late-tables", vm->named_tables.count, INT32_MAX / 2);
+    if (archive->reading)
+        restore_tables(vm, late_count);
+    walk_table_contents(snapshot);
+    archive_list(archive, "table-names", vm->program->groups.count);
+    for (uint32_t group = 0; group < vm->program->groups.count; group++)
+        walk_table_names(archive, vm, group);
+    archive_end(archive);
+    Indexes vacant = archive->reading ? (Indexes){0} : vm->free_tables;
+    walk_indexes(archive, "free-tables", archive->heap, &vacant, vm->tables.count);
+    for (uint32_t i = 0; archive->reading && i < vacant.count; i++)
+        archive_require(archive, restore_table_name(vm, vacant.items[i], 0, (Slice){0}));
+}
+
+static void walk_instances(Archive *archive, Vm *vm)
+{
+    if (archive->reading)
+        vm->free_instances.count = 0;
+    for (uint32_t i = 0, count = archive_list(archive, "instances", vm->instances.count); i < count; i++)
+        archive_integers(archive, NULL, vm_instance(vm, i < vm->instances.count ? i : vm_create_instance(vm)),
+                         vm->program->instance_size);
+    archive_end(archive);
+    walk_indexes(archive, "free-instances", vm->heap, &vm->free_instances, vm->instances.count);
+}
+
+/* A vacant number is a record with no image. */
+static void walk_code(Archive *archive, Vm *vm, uint32_t index)
+{
+    const Code *code = vm->codes.items[index];
+    Slice image = archive_bytes(archive, "image",
+                                code ? ir_stored_image(archive->heap, code->module, false) : SLICE(""));
+    if (!image.length)
+        return;
+    uint32_t group = archive_below(archive, "group", code ? code->group : 0, vm->program->groups.count);
+    bool reports_lines = archive_below(archive, "reports-lines", code && code->reports_lines, 2);
+    Indexes numbers = {0};
+    for (uint32_t i = code ? code->routine_count : 0; i-- > 0;)
+        if (code->own_routines[i].number)
+            VECTOR_PUSH(archive->heap, &numbers, code->own_routines[i].number - vm->program->routines.count);
+    walk_indexes(archive, "routines", archive->heap, &numbers, vm->routines.count);
+    if (archive->reading && archive_is_good(archive))
+        archive_require(archive, restore_code(vm, index, group, image, reports_lines, &numbers));
+}
+
+static void walk_codes(Archive *archive, Vm *vm)
+{
+    uint32_t routine_count = archive_below(archive, "late-routines", vm->routines.count, INT32_MAX / 2);
+    uint32_t count = archive_list(archive, "codes", vm->codes.count);
+    restore_code_room(vm, count, routine_count);
+    for (uint32_t i = 0; i < count && archive_is_good(archive); i++) {
+        archive_record(archive, NULL);
+        walk_code(archive, vm, i);
+        archive_end(archive);
     }
-    reader->claimed = HEAP_ARRAY(reader->heap, bool, reader->tasks.count + 1);
+    archive_end(archive);
+    if (archive->reading)
+        restore_free_codes(vm);
+}
+
+void snapshot_vm(Snapshot *snapshot)
+{
+    Archive *archive = &snapshot->archive;
+    Vm *vm = snapshot->vm;
+    ARCHIVE_FIELD(archive, "random", vm->random_state);
+    archive_integers(archive, "cells", vm->cells, vm->program->cell_count);
+    snapshot_values(snapshot, "slots", vm->slots, vm->program->slot_count);
+    walk_tables(snapshot);
+    walk_instances(archive, vm);
+    walk_codes(archive, vm);
+    snapshot_tasks(snapshot);
 }

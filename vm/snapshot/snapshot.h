@@ -1,41 +1,39 @@
-/* A VM's state as portable bytes. The VM writes its store, code and tasks; each dialect adds its model,
- * with these functions and those of ir/base/bytes.h. What is read back is untrusted. */
+/* A VM's state in an archive. The VM walks its store, its code and its tasks; each dialect adds its model,
+ * with these functions and those of ir/base/archive.h. What is read back is untrusted. */
 #ifndef MODVM_VM_SNAPSHOT_SNAPSHOT_H
 #define MODVM_VM_SNAPSHOT_SNAPSHOT_H
 
-#include "ir/base/bytes.h"
+#include "ir/base/archive.h"
 #include "vm/tasks/task.h"
 
-typedef struct SnapshotWriter {
-    Writer bytes;
-    Map objects; /* those written, so that what is shared stays shared */
-} SnapshotWriter;
+typedef VECTOR(Task *) Tasks;
 
-typedef struct SnapshotReader {
-    Reader bytes;
+typedef struct Snapshot {
+    Archive archive;
     Vm *vm;
-    Heap *heap; /* for scratch */
+    /* Strings and tuples lie together in one field, and others name them by number. So what is shared stays
+     * shared, and any field can be passed over. */
     VECTOR(Value) objects;
-    VECTOR(Task *) tasks;
-    bool *claimed;
-} SnapshotReader;
+    Map shared;  /* writing: those that may be met again, to their numbers */
+    Tasks tasks; /* reading: by number */
+} Snapshot;
 
-void snapshot_write_value(SnapshotWriter *writer, Value value);
-Value snapshot_read_value(SnapshotReader *reader);
-/* A table's items and keys. The one read into must be empty. */
-void snapshot_write_table(SnapshotWriter *writer, const Table *table);
-void snapshot_read_table(SnapshotReader *reader, Table *table);
+/* These stand for the archive's own. Reading allocates scratch in `heap`. */
+void snapshot_begin_writing(Snapshot *snapshot, Vm *vm, Writer *writer);
+void snapshot_begin_reading(Snapshot *snapshot, Vm *vm, Heap *heap, Slice bytes);
+/* Returns whether all was well. */
+bool snapshot_end(Snapshot *snapshot);
 
-/* Names a task, or NULL. Its owner writes it once: reading one twice, or one of another group, fails. */
-void snapshot_write_task(SnapshotWriter *writer, const Task *task);
-Task *snapshot_read_task(SnapshotReader *reader, uint32_t group);
+/* Reading replaces what the place holds. Writing borrows the value until snapshot_end(). */
+void snapshot_value(Snapshot *snapshot, const char *name, Value *place);
+/* Fewer may be stored than `count`; the rest then stay as they are. */
+void snapshot_values(Snapshot *snapshot, const char *name, Value *places, size_t count);
+/* Its items and keys. */
+void snapshot_table(Snapshot *snapshot, const char *name, Table *table);
+/* Names a task, or NULL. Its owner stores it once: reading one twice, or one of another group, fails. */
+void snapshot_task(Snapshot *snapshot, const char *name, Task **place, uint32_t group);
 
-/* Releases what the reader holds. A dialect that makes its own reader, for a saved game, sets `bytes`, `vm`
- * and `heap`, and calls this last. */
-void snapshot_reader_finish(SnapshotReader *reader);
-
-void snapshot_write_vm(SnapshotWriter *writer, Vm *vm);
-/* Into a VM that has not been used. */
-void snapshot_read_vm(SnapshotReader *reader);
+/* It is read into a VM that has not been used, of a program with the same layout. */
+void snapshot_vm(Snapshot *snapshot);
 
 #endif

@@ -1,213 +1,235 @@
-/* Tasks in a snapshot. A frame is named by its routine and its IR instruction, never by threaded code. */
-#include "vm/interpret.h"
-#include "vm/store/undo.h"
+/* Tasks in a snapshot. A frame is named by an IR instruction, never by threaded code. The snapshot carries
+ * the IR of each body that has a frame, so that frame ends in that code whatever the passes now make of it.
+ */
+#include "ir/code/body.h"
+#include "vm/loader/loader.h"
+#include "vm/snapshot/restore.h"
 
-static void write_position(Writer *bytes, const Vm *vm, const Instruction *at)
+enum {
+    MOST_PREPAID = 1 << 30
+};
+
+/* To each of its entries' pointers, a Body. */
+typedef Map Bodies;
+
+static uint32_t number_body(Heap *heap, Bodies *bodies, const Body *body)
 {
-    const Routine *routine = vm_routine_at(vm, at);
-    write_unsigned(bytes, routine->number);
-    write_unsigned(bytes, routine->origins[at - routine->entry]);
+    MapEntry *entry = map_add(heap, bodies, MAP_KEY(body), NULL);
+    entry->pointer = (void *)body;
+    return map_index(bodies, entry);
 }
 
-static void write_registers(SnapshotWriter *writer, const Task *task, const Routine *innermost)
+/* Where the frame at this depth, from 1, stands. */
+static const Instruction *frame_place(const Task *task, uint32_t depth)
 {
-    const int32_t *raw_end = task->raw_frame + innermost->frame_size[IR_CLASS_RAW] / sizeof(int32_t);
-    write_unsigned(&writer->bytes, (uint64_t)(raw_end - task->raw_stack));
-    for (const int32_t *raw = task->raw_stack; raw < raw_end; raw++)
-        write_signed(&writer->bytes, *raw);
-    const Value *end = task->reference_end;
-    while (end > task->reference_stack && end[-1] == NO_VALUE)
-        end--;
-    write_unsigned(&writer->bytes, (uint64_t)(end - task->reference_stack));
-    for (const Value *value = task->reference_stack; value < end; value++)
-        snapshot_write_value(writer, *value);
+    return depth < task_depth(task) ? task->calls[depth] - 1 : task->next;
 }
 
-static void write_undo_log(SnapshotWriter *writer, const Task *task)
+static bool is_same_shape(const IrFunction *a, const IrFunction *b)
 {
-    write_unsigned(&writer->bytes, task->undo.count);
-    VECTOR_EACH (const UndoEntry, entry, &task->undo) {
-        write_unsigned(&writer->bytes, entry->kind);
-        write_unsigned(&writer->bytes, entry->index);
-        if (entry->kind == UNDO_HIDE) {
-            write_unsigned(&writer->bytes, entry->table.hidden_at);
-            snapshot_write_table(writer, &entry->table);
-        } else if (entry->kind != UNDO_REVEAL) {
-            snapshot_write_value(writer, entry->value);
+    if (a->code.count != b->code.count || a->sites.count != b->sites.count)
+        return false;
+    for (uint32_t i = 0; i < a->code.count; i++)
+        if (a->code.items[i].operation != b->code.items[i].operation)
+            return false;
+    return true;
+}
+
+/* The scripts' comments may have been edited since. Where the program's own code no longer says which line is
+ * which, all of the routine stands at its first. */
+static void take_positions(IrFunction *carried, const IrFunction *own)
+{
+    bool matches = own && is_same_shape(carried, own);
+    for (uint32_t i = 0; i < carried->code.count; i++) {
+        Position *position = &carried->code.items[i].position;
+        if (matches || *position != NO_POSITION)
+            *position = matches ? own->code.items[i].position : carried->position;
+    }
+    for (uint32_t i = 0; i < carried->sites.count; i++)
+        carried->sites.items[i].position = matches ? own->sites.items[i].position : carried->position;
+}
+
+static CodeMemory *carried_memory(Vm *vm)
+{
+    if (!vm->carried) {
+        vm->carried = HEAP_NEW(vm->heap, CodeMemory);
+        vm->carried->heap = heap_create_child(vm->heap);
+    }
+    return vm->carried;
+}
+
+static const Body *restore_body(Vm *vm, Heap *scratch, const Routine *routine, Tier tier, Slice image)
+{
+    /* Code made at run time came in the snapshot too, so its own positions are right, and it is the VM's. */
+    bool is_late = !routine->code->memory->lock;
+    const Body *own = is_late ? routine->bodies[tier] : vm_body(vm, routine, tier);
+    if (own && (is_late || slice_equal(own->image, image)))
+        return own;
+    IrModule *draft = ir_draft(scratch, routine->code->module);
+    const char *fault;
+    IrFunction *function = routine_read(draft, routine, image, TIER_PLAIN, &fault);
+    Body *body = NULL;
+    if (function) {
+        if (own)
+            take_positions(function, ir_read_body(draft, routine->index, own->image, &fault));
+        body = routine_assemble(is_late ? routine->code->memory : carried_memory(vm), vm->program, routine,
+                                draft, function, (Slice){0});
+        body->tier = tier;
+        if (is_late)
+            ((Routine *)routine)->bodies[tier] = body;
+        vm_note_body(vm, body);
+    }
+    heap_destroy(draft->heap);
+    return body;
+}
+
+static void walk_bodies(Archive *archive, Vm *vm, Bodies *bodies)
+{
+    for (uint32_t i = 0, count = archive_list(archive, "bodies", bodies->entries.count);
+         i < count && archive_is_good(archive); i++) {
+        const Body *body = archive->reading ? &(Body){.image = SLICE("")} : bodies->entries.items[i].pointer;
+        archive_record(archive, NULL);
+        const Routine *routine = restore_routine(
+            vm, archive_below(archive, "routine", body->routine ? body->routine->number : 0, INT32_MAX));
+        Tier tier = archive_below(archive, "optimised", body->tier == TIER_OPTIMISED, 2) ? TIER_OPTIMISED
+                                                                                         : TIER_PLAIN;
+        Slice image = archive_bytes(archive, "image", body->image);
+        archive_end(archive);
+        if (!archive->reading || !archive_require(archive, routine != NULL))
+            continue;
+        body = restore_body(vm, archive->heap, routine, tier, image);
+        if (archive_require(archive, body != NULL))
+            map_add(archive->heap, bodies, MAP_KEY(i), NULL)->pointer = (void *)body;
+    }
+    archive_end(archive);
+}
+
+/* The outermost first, each as its body and its origin there. */
+static void walk_frames(Archive *archive, Task *task, Bodies *bodies)
+{
+    ARCHIVE_FIELD(archive, "past-next", task->past_next);
+    ARCHIVE_BELOW(archive, "prepaid", task->prepaid, MOST_PREPAID);
+    uint32_t count = archive_list(archive, "frames", task_depth(task));
+    archive_require(archive, count != 0);
+    for (uint32_t depth = 1; depth <= count && archive_is_good(archive); depth++) {
+        uint32_t number = 0;
+        uint32_t origin = 0;
+        if (!archive->reading) {
+            const Instruction *at = frame_place(task, depth);
+            const Body *body = vm_body_at(task->vm, at);
+            number = number_body(archive->heap, bodies, body);
+            origin = body->origins[at - body->entry].instruction;
         }
+        archive_record(archive, NULL);
+        ARCHIVE_BELOW(archive, "body", number, bodies->entries.count);
+        ARCHIVE_FIELD(archive, "origin", origin);
+        archive_end(archive);
+        if (archive->reading && archive_is_good(archive))
+            archive_require(
+                archive, restore_frame(task, bodies->entries.items[number].pointer, origin, depth < count));
     }
+    archive_end(archive);
 }
 
-void snapshot_write_whole_task(SnapshotWriter *writer, const Task *task)
+static void walk_registers(Snapshot *snapshot, Task *task)
 {
-    Writer *bytes = &writer->bytes;
-    write_unsigned(bytes, task->routine->number);
-    write_unsigned(bytes, task->status);
-    write_unsigned(bytes, task->instance);
-    write_signed(bytes, task->tags[0]);
-    write_signed(bytes, task->tags[1]);
-    write_unsigned(bytes, task->commands);
-    write_unsigned(bytes, (uint32_t)task->refunded);
-    bool goes_on = task->status < TASK_FINISHED;
-    if (goes_on) {
-        write_unsigned(bytes, task->past_next);
-        write_unsigned(bytes, (uint32_t)task->prepaid);
-        write_unsigned(bytes, task_depth(task) - 1);
-        for (const Instruction *const *call = task->calls + 1; call < task->call_top; call++)
-            write_position(bytes, task->vm, *call - 1);
-        write_position(bytes, task->vm, task->next);
+    Archive *archive = &snapshot->archive;
+    size_t raws = task->routine->results[IR_CLASS_RAW];
+    if (task->status < TASK_FINISHED && archive_is_good(archive))
+        raws = (size_t)(task->raw_frame - task->raw_stack) +
+               vm_body_at(task->vm, task->next)->frame_size[IR_CLASS_RAW] / sizeof(int32_t);
+    uint32_t references = (uint32_t)(task->reference_end - task->reference_stack);
+    while (references && task->reference_stack[references - 1] == NO_VALUE)
+        references--;
+    /* Another release's loader may give a frame other scratch registers. */
+    raws = archive_below(archive, "raw-count", (uint32_t)raws, INT32_MAX / sizeof(int32_t));
+    references = archive_count(archive, "reference-count", references);
+    restore_registers(task, raws, references);
+    archive_integers(archive, "raws", task->raw_stack, raws);
+    snapshot_values(snapshot, "references", task->reference_stack, references);
+}
+
+static void walk_undo_log(Snapshot *snapshot, Task *task)
+{
+    Archive *archive = &snapshot->archive;
+    for (uint32_t i = 0, count = archive_list(archive, "undo", task->undo.count);
+         i < count && archive_is_good(archive); i++) {
+        UndoEntry *entry = archive->reading ? &(UndoEntry){.table = {0}} : &task->undo.items[i];
+        archive_record(archive, NULL);
+        ARCHIVE_BELOW(archive, "kind", entry->kind, UNDO_KIND_COUNT);
+        ARCHIVE_BELOW(archive, "index", entry->index, restore_undo_limit(task, entry->kind));
+        if (entry->kind == UNDO_HIDE) {
+            snapshot_table(snapshot, "table", &entry->table);
+            ARCHIVE_FIELD(archive, "hidden-at", entry->table.hidden_at);
+        } else if (entry->kind != UNDO_REVEAL) {
+            snapshot_value(snapshot, "value", &entry->value);
+        }
+        archive_end(archive);
+        if (archive->reading && archive_is_good(archive))
+            archive_require(archive, restore_undo_entry(task, entry));
     }
-    Task registers = *task;
-    if (!goes_on)
-        registers.raw_frame = task->raw_stack;
-    write_registers(writer, &registers, goes_on ? vm_routine_at(task->vm, task->next) : task->routine);
-    write_undo_log(writer, task);
+    archive_end(archive);
 }
 
-static const Routine *read_routine(SnapshotReader *reader)
+/* Reading is given no task, and makes one. */
+static Task *walk_task(Snapshot *snapshot, Task *task, Bodies *bodies)
 {
-    int32_t number = (int32_t)read_below(&reader->bytes, INT32_MAX);
-    const Routine *routine = NULL;
-    for (uint32_t group = 0; !routine && group < reader->vm->program->groups.count; group++)
-        routine = vm_routine(reader->vm, group, number);
-    return reader_require(&reader->bytes, routine != NULL) ? routine : NULL;
-}
-
-/* The first of the routine's instructions whose IR instruction is `index` or later; or its end. */
-static uint32_t first_from(const Routine *routine, uint32_t index)
-{
-    uint32_t low = 0;
-    for (uint32_t high = routine->instruction_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (routine->origins[middle] >> 2 < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* The instruction that stands for an origin here, where the loader may have chosen other instructions. */
-static uint32_t find_origin(const Routine *routine, uint32_t origin, bool past)
-{
-    uint32_t found = first_from(routine, origin >> 2);
-    uint32_t end = first_from(routine, (origin >> 2) + 1);
-    Role role = origin & 3;
-    /* What is not a start is a built-in that follows an observer's call. */
-    if (past || role == ROLE_INNER)
-        return found < end && end < routine->instruction_count ? end - 1 : UINT32_MAX;
-    if (role == ROLE_START && found < end && (routine->origins[found] & 3) == ROLE_ENTRY)
-        return found + 1;
-    while (role == ROLE_CALL && found < end && routine->origins[found] != origin)
-        found++;
-    return role == ROLE_CALL && found == end ? UINT32_MAX : found;
-}
-
-/* Reads a frame's position, and makes room for its registers. */
-static const Instruction *read_frame(SnapshotReader *reader, Task *task, bool is_caller)
-{
-    const Routine *routine = read_routine(reader);
-    uint32_t origin = read_below(&reader->bytes, UINT64_MAX);
-    if (!routine)
+    Archive *archive = &snapshot->archive;
+    Vm *vm = snapshot->vm;
+    const Routine *routine =
+        restore_routine(vm, archive_below(archive, "routine", task ? task->routine->number : 0, INT32_MAX));
+    if (!archive_require(archive, routine != NULL))
         return NULL;
-    const Code *first_code = task->routine->code;
-    uint32_t found = find_origin(routine, origin, !is_caller && task->past_next);
-    if (!reader_require(&reader->bytes, found < routine->instruction_count &&
-                                            routine->code->group == first_code->group &&
-                                            routine->code->instanced == first_code->instanced &&
-                                            (!is_caller || (routine->origins[found] & 3) == ROLE_CALL)))
-        return NULL;
-    task_reserve_raw(task, routine->frame_size[IR_CLASS_RAW]);
-    task_reserve_references(task, routine->frame_size[IR_CLASS_REFERENCE]);
-    return routine->entry + found;
-}
-
-static void read_frames(SnapshotReader *reader, Task *task)
-{
-    Reader *bytes = &reader->bytes;
-    task->past_next = read_below(bytes, 2);
-    task->prepaid = (int32_t)read_below(bytes, 1 << 30);
-    for (uint32_t callers = read_count(bytes); callers; callers--) {
-        const Instruction *call = read_frame(reader, task, true);
-        if (!call || !reader_require(bytes, task->call_top != task->call_end || task_reserve_call(task)))
-            return;
-        *task->call_top++ = call + 1;
-        task->raw_frame += (size_t)call->a / sizeof(int32_t);
-        task->reference_frame += (size_t)call->b / sizeof(Value);
-    }
-    const Instruction *next = read_frame(reader, task, false);
-    task->next = next ? next : task->next;
-}
-
-static void read_registers(SnapshotReader *reader, Task *task)
-{
-    size_t raw_used = (size_t)(task->raw_frame - task->raw_stack);
-    size_t count = read_count(&reader->bytes);
-    task_reserve_raw(task, (count > raw_used ? count - raw_used : 0) * sizeof(int32_t));
-    for (size_t i = 0; i < count; i++)
-        task->raw_stack[i] = read_integer(&reader->bytes);
-    size_t references_used = (size_t)(task->reference_frame - task->reference_stack);
-    count = read_count(&reader->bytes);
-    task_reserve_references(task, (count > references_used ? count - references_used : 0) * sizeof(Value));
-    for (size_t i = 0; i < count; i++)
-        task->reference_stack[i] = snapshot_read_value(reader);
-}
-
-static void read_undo_entry(SnapshotReader *reader, Task *task)
-{
-    const Vm *vm = reader->vm;
-    const uint32_t limits[] = {vm->program->cell_count, vm->program->slot_count, vm->tables.count,
-                               task->undo.count};
-    UndoEntry entry = {.kind = read_below(&reader->bytes, UNDO_KIND_COUNT), .table = {0}};
-    entry.index = read_below(&reader->bytes, limits[entry.kind]);
-    if (entry.kind == UNDO_HIDE) {
-        entry.table.hidden_at = read_below(&reader->bytes, UINT64_MAX);
-        snapshot_read_table(reader, &entry.table);
-    } else if (entry.kind != UNDO_REVEAL) {
-        entry.value = snapshot_read_value(reader);
-    }
-    if (!reader->bytes.failed &&
-        reader_require(&reader->bytes,
-                       entry.kind != UNDO_REVEAL || task->undo.items[entry.index].kind == UNDO_HIDE))
-        VECTOR_PUSH(vm->heap, &task->undo, entry);
-}
-
-Task *snapshot_read_whole_task(SnapshotReader *reader)
-{
-    Reader *bytes = &reader->bytes;
-    const Routine *routine = read_routine(reader);
-    if (!routine)
-        return NULL;
-    Task *task = task_create(reader->vm, routine, NULL, 0);
-    task->status = read_below(bytes, TASK_KILLED + 1);
-    reader_require(bytes, task->status != TASK_RUNNING);
-    task->instance = read_below(bytes, reader->vm->instances.count);
-    task->tags[0] = read_integer(bytes);
-    task->tags[1] = read_integer(bytes);
-    task->commands = read_unsigned(bytes) & INT64_MAX >> 1;
-    task->refunded = (int32_t)read_below(bytes, 1 << 30);
+    if (!task)
+        task = task_create(vm, routine, NULL, 0);
+    ARCHIVE_BELOW(archive, "status", task->status, TASK_KILLED + 1);
+    ARCHIVE_BELOW(archive, "instance", task->instance, vm->instances.count);
+    ARCHIVE_BELOW(archive, "refunded", task->refunded, MOST_PREPAID);
+    ARCHIVE_FIELD(archive, "commands", task->commands);
+    archive_require(archive, task->status != TASK_RUNNING && task->commands <= INT64_MAX / 2);
+    archive_integers(archive, "tags", task->tags, COUNT_OF(task->tags));
     if (task->status < TASK_FINISHED)
-        read_frames(reader, task);
-    read_registers(reader, task);
-    for (uint32_t count = read_count(bytes); count && !bytes->failed; count--)
-        read_undo_entry(reader, task);
+        walk_frames(archive, task, bodies);
+    walk_registers(snapshot, task);
+    walk_undo_log(snapshot, task);
     return task;
 }
 
-void snapshot_write_task(SnapshotWriter *writer, const Task *task)
+void snapshot_tasks(Snapshot *snapshot)
 {
-    write_unsigned(&writer->bytes, task ? task->number + 1 : 0);
+    Archive *archive = &snapshot->archive;
+    Vm *vm = snapshot->vm;
+    Bodies bodies = {0};
+    if (archive->reading)
+        walk_bodies(archive, vm, &bodies);
+    /* The oldest first, so that reading them makes the list in the same order. */
+    Task *next = NULL;
+    uint32_t count = 0;
+    for (Task *task = vm->tasks; task && !archive->reading; task = task->next_task, count++)
+        next = task;
+    count = archive_list(archive, "tasks", count);
+    for (uint32_t i = 0; i < count && archive_is_good(archive); i++) {
+        archive_record(archive, NULL);
+        Task *task = walk_task(snapshot, next, &bodies);
+        archive_end(archive);
+        if (!task)
+            break;
+        task->number = i;
+        VECTOR_PUSH(archive->heap, &snapshot->tasks, task);
+        next = archive->reading ? NULL : task->previous_task;
+    }
+    archive_end(archive);
+    if (!archive->reading)
+        walk_bodies(archive, vm, &bodies);
 }
 
-Task *snapshot_read_task(SnapshotReader *reader, uint32_t group)
+void snapshot_task(Snapshot *snapshot, const char *name, Task **place, uint32_t group)
 {
-    uint32_t number = read_below(&reader->bytes, reader->tasks.count + 1);
-    if (number == 0)
-        return NULL;
-    Task *task = reader->tasks.items[number - 1];
-    if (!reader_require(&reader->bytes, !reader->claimed[number - 1] && task->routine->code->group == group &&
-                                            task->status != TASK_KILLED))
-        return NULL;
-    reader->claimed[number - 1] = true;
-    return task;
+    Archive *archive = &snapshot->archive;
+    uint32_t number =
+        archive_below(archive, name, !archive->reading && *place ? (*place)->number + 1 : 0, UINT32_MAX);
+    if (!archive->reading)
+        return;
+    *place = number ? restore_claim(&snapshot->tasks, number - 1, group) : NULL;
+    archive_require(archive, *place || !number);
 }

@@ -102,10 +102,13 @@ static Task *allocate_task(Vm *vm)
 
 Task *task_with_room_for(Vm *vm, const Routine *routine)
 {
+    const Body *body = vm_prepare_call(vm, routine);
     Task *task = vm->spare_task ? vm->spare_task : allocate_task(vm);
     task->routine = routine;
-    task_reserve_raw(task, routine->frame_size[IR_CLASS_RAW]);
-    task_reserve_references(task, routine->frame_size[IR_CLASS_REFERENCE]);
+    task->ready_for = vm->entries.items[routine->number].start ? routine : NULL;
+    task->start = body->entry;
+    task_reserve_raw(task, body->frame_size[IR_CLASS_RAW]);
+    task_reserve_references(task, body->frame_size[IR_CLASS_REFERENCE]);
     return task;
 }
 

@@ -23,8 +23,9 @@ struct Task {
     int32_t tags[2];   /* the dialect's own; a snapshot keeps them */
     uint64_t commands; /* source commands that it has run; the dialect may reset it */
 
-    const Routine *routine; /* the one that it started in */
-    const Instruction *next;
+    const Routine *routine;   /* the one that it started in */
+    const Routine *ready_for; /* as the spare task: that routine, if `start` is where it will always start */
+    const Instruction *start, *next;
     bool past_next; /* it stopped after that instruction, and not before it */
     /* Past what is worth keeping as the spare task. Beside `held`, the two would be tested by one load, which
      * stalls on the store to `held` just before. */
@@ -37,6 +38,7 @@ struct Task {
     VECTOR(UndoEntry) undo;
 
     uint32_t number; /* in the snapshot that is being written */
+    bool claimed;    /* by its owner, in the snapshot that is being read */
     bool held;       /* by whoever is running it, who frees it if it is killed meanwhile */
     bool observed;   /* the observer's own; a new task has it false */
     Task *next_task, *previous_task;
@@ -49,7 +51,7 @@ void task_destroy_slowly(Task *task);
 /* Whether task_create() will call nothing, so that a caller which has tested this needs no stack frame. */
 static inline bool task_is_at_hand(const Vm *vm, const Routine *routine)
 {
-    return vm->spare_task && vm->spare_task->routine == routine;
+    return vm->spare_task && vm->spare_task->ready_for == routine;
 }
 
 /* Arguments fill the raw parameters, then the references. Missing ones are 0 or nothing; spare ones are
@@ -63,7 +65,7 @@ static inline __attribute__((always_inline)) Task *task_create(Vm *vm, const Rou
     task->instance = 0;
     task->tags[0] = task->tags[1] = task->refunded = 0;
     task->commands = 0;
-    task->next = routine->entry;
+    task->next = task->start;
     task->observed = false;
 
     uint32_t raws = routine->parameters[IR_CLASS_RAW];

@@ -90,7 +90,7 @@ Test(erm_generated, same_output_unoptimised_and_with_locals_in_the_store)
         const char *script = generate(scratch.heap, seed, false);
         scratch_write(&scratch, "plain.erm", script);
         scratch_write(&scratch, "stored.erm", generate(scratch.heap, seed, true));
-        Outcome optimised = MODVM(&scratch, "run", "plain.erm", "--keep-going", "--fuel", "100M");
+        Outcome optimised = MODVM(&scratch, "run", "plain.erm", "--keep-going", "--fuel", "100M", "-O2");
         Outcome others[] = {MODVM(&scratch, "run", "plain.erm", "--keep-going", "--fuel", "100M", "-O0"),
                             MODVM(&scratch, "run", "stored.erm", "--keep-going", "--fuel", "100M")};
         cr_assert(optimised.exit <= 1 && optimised.out[0], "%s\n%s", script, optimised.err);

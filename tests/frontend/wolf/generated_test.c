@@ -184,7 +184,7 @@ Test(wolf_generated, arithmetic_agrees_with_the_manual_at_each_level)
         generate(&generator);
         scratch_write_bytes(&scratch, "main.wolf", buffer_slice(&generator.text));
         const char *expected = buffer_finish(scratch.heap, &generator.expected).bytes;
-        Outcome outcomes[] = {MODVM(&scratch, "run", "main.wolf"),
+        Outcome outcomes[] = {MODVM(&scratch, "run", "main.wolf", "-O2"),
                               MODVM(&scratch, "run", "main.wolf", "-O0")};
         for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
             size_t same = 0;

@@ -61,7 +61,7 @@ Test(data, an_envelope_refuses_every_cut_and_every_changed_byte)
     Envelope later = letter;
     later.version = 4;
     cr_expect_str_eq(envelope_open(heap, &letter, sealed(&later), &body),
-                     "this letter has format version 4, and this modvm reads version 3");
+                     "this letter has format version 4, and this modvm reads up to version 3");
 }
 
 static const YamlNode *parse(const char *text, Diagnostics *diagnostics, Sources *sources)

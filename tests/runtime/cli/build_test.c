@@ -187,7 +187,9 @@ Test(cli_build, a_write_that_fails_leaves_the_earlier_output_and_no_litter)
 {
     put("unit.bos", "Get() { return 1; }\n");
     RUN("build", "unit.bos", "-o", "out/unit.mvb");
-    put("unit.bos", FORMAT("Get() { return 2; } // %4000d\n", 0));
+    put("unit.bos",
+        FORMAT("Get() { return 2; }\nA%0250d() { }\nB%0250d() { }\nC%0250d() { }\nD%0250d() { }\n", 0, 0, 0,
+               0));
     Outcome outcome = scratch_shell(&fixture, NULL, "ulimit -f 1; modvm build unit.bos -o out/unit.mvb");
     EXPECT_EXIT(outcome, 2);
     EXPECT_HOLDS(outcome.err, "[output-unwritable]");

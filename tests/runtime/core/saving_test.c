@@ -1,5 +1,6 @@
 /* Module files, snapshots and stores. */
 #include "ir/base/map.h"
+#include "runtime/tools.h"
 #include "tests/runtime/core/game.h"
 
 enum {
@@ -69,6 +70,14 @@ static void exercise(ModvmVm *vm)
     modvm_vm_free(vm);
 }
 
+static ModvmStatus report_listing(void *user, const void *bytes, size_t size)
+{
+    Game *game = user;
+    buffer_append(game->heap, &game->reported, (Slice){bytes, size});
+    return MODVM_OK;
+}
+
+/* A routine is verified when it is first needed, and a listing needs them all. */
 static ModvmStatus open_module(Game *game, ModvmScript file)
 {
     ModvmModule *module;
@@ -81,6 +90,7 @@ static ModvmStatus open_module(Game *game, ModvmScript file)
         modvm_set_fuel(vm, 2000);
         modvm_start(vm);
         exercise(vm);
+        status = tools_dump(program, report_listing, game);
     }
     modvm_program_free(program);
     modvm_module_free(module);
