@@ -40,6 +40,7 @@ typedef struct ToolsCompile {
     /* With the setting "emit": is given each file that the game loads, if there was no error. */
     void (*emitted)(void *user, const EmittedFile *file);
     void *user;
+    bool (*is_own_output)(File file); /* see Compilation; may be NULL */
 } ToolsCompile;
 
 /* Compiles one program as modvm_compile() does. With a NULL `module` it only checks. With the settings

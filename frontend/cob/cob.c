@@ -1,5 +1,6 @@
 #include "frontend/cob/cob.h"
 
+#include "frontend/cob/project/engine.h"
 #include "frontend/cob/project/includes.h"
 #include "frontend/cob/read/literal.h"
 #include "ir/base/path.h"
@@ -69,8 +70,16 @@ static bool is_binary(File input)
            slice_starts_with(input.bytes, SLICE("\6\0\0\0"));
 }
 
+static void group(Grouping *grouping)
+{
+    cob_group(grouping);
+    cob_choose_engines(grouping);
+}
+
 static void compile(Compilation *compilation)
 {
+    if (!compilation->engine_given && slice_equal(compilation->program->details, SLICE("spring")))
+        compilation->engine = cob_frontend.engines[1];
     const char *path = compilation->program->files.items[0].path;
     CobFile file = {.compilation = compilation,
                     .engine = strcmp(compilation->engine, "spring") == 0 ? COB_SPRING : COB_TA};
@@ -106,7 +115,7 @@ const Frontend cob_frontend = {
     .stopping_codes =
         (const char *const[]){"cob-missing-include", "cob-limit", "cob-damaged", "cob-profile", NULL},
     .list_includes = cob_list_includes,
-    .group = cob_group,
+    .group = group,
     .compile = compile,
     .list_parts = list_scripts,
     .part = "script",

@@ -59,9 +59,10 @@ bool cob_report(CobFile *file, Severity severity, const char *code, CobSpot spot
     va_end(arguments);
     note_chain(file, code, spot);
     if (file->reports[severity] == MOST_REPORTS) {
-        diagnose(diagnostics, SEVERITY_NOTE, code, spot.position,
-                 "that is the limit of %d for one unit; the rest are not shown", MOST_REPORTS);
         file->abandoned = severity == SEVERITY_ERROR;
+        diagnose(diagnostics, file->abandoned ? SEVERITY_ERROR : SEVERITY_NOTE,
+                 file->abandoned ? "cob-limit" : code, spot.position,
+                 "that is the limit of %d for one unit; the rest are not shown", MOST_REPORTS);
     }
     return false;
 }

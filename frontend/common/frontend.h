@@ -73,13 +73,14 @@ typedef struct Compilation {
     Settings settings;
     Limits limits;
     FileReader reader;
-    const ProgramFiles *program; /* NULL for code made at run time */
-    const char *engine;          /* one of the front end's; recorded in the section "engine" */
-    bool engine_given;           /* by the user, and not the default */
-    const char *encoding;        /* --encoding, or NULL; recorded in the section "encoding" */
-    bool check_only;             /* no module is wanted, so the front end may leave it empty */
-    const char *emit;            /* the front end's `emits`, or NULL */
-    VECTOR(EmittedFile) emitted; /* out */
+    const ProgramFiles *program;      /* NULL for code made at run time */
+    const char *engine;               /* one of the front end's; recorded in the section "engine" */
+    bool engine_given;                /* by the user, and not the default */
+    const char *encoding;             /* --encoding, or NULL; recorded in the section "encoding" */
+    bool check_only;                  /* no module is wanted, so the front end may leave it empty */
+    const char *emit;                 /* the front end's `emits`, or NULL */
+    VECTOR(EmittedFile) emitted;      /* out */
+    bool (*is_own_output)(File file); /* whether an earlier build wrote it; may be NULL */
     /* Routines of this dialect that are linked or bound elsewhere, as the user spelt them after the
      * dialect's colon. Each is defined, in place of any body that a script gives it, as one call of the
      * built-in FOREIGN_BUILTIN with that very spelling as a UTF-8 text, then the routine's arguments as

@@ -109,6 +109,7 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmMod
 {
     Compilation *compilation = host_begin_compilation(host, host->heap, job->dialect);
     compilation->program = job->program;
+    compilation->is_own_output = job->is_own_output;
     apply_settings(compilation, job->dialect);
     compilation->check_only = !module && !compilation->emit;
     compilation->module->names_locals = settings_find(host->settings, "observe") != NULL;

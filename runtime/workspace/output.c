@@ -140,16 +140,21 @@ bool output_end(Output *output)
     return false;
 }
 
-static uint64_t stamp_of(const Output *output, Slice bytes)
+static uint64_t stamp_of(Slice bytes)
 {
-    return output->kind->mark.length ? 0 : hash_bytes(bytes.length ? bytes.bytes : "", bytes.length) | 1;
+    return hash_bytes(bytes.length ? bytes.bytes : "", bytes.length) | 1;
+}
+
+bool output_is_stamped(File file)
+{
+    return system_read_stamp(file.path) == stamp_of(file.bytes);
 }
 
 static bool is_own_file(const Output *output, Slice bytes)
 {
     Slice mark = output->kind->mark;
     return mark.length ? has_mark(output->report->heap, bytes, mark)
-                       : system_read_stamp(output->target) == stamp_of(output, bytes);
+                       : output_is_stamped((File){output->target, bytes});
 }
 
 /* Under the first of NAME.bak, NAME.2.bak and so on that is free, or that holds these very bytes. */
@@ -192,5 +197,5 @@ bool output_write(Output *output, Slice bytes)
             return false;
         output->replaced = earlier;
     }
-    return store(output, bytes, stamp_of(output, bytes));
+    return store(output, bytes, output->kind->mark.length ? 0 : stamp_of(bytes));
 }

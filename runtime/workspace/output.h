@@ -35,6 +35,8 @@ typedef struct Output {
 /* Each reports why it fails. The first only asks, so that a command can refuse before it does its work. */
 bool output_claim(Output *output);
 bool output_write(Output *output, Slice bytes);
+/* Whether modvm wrote this file, which is of a kind that has no mark. */
+bool output_is_stamped(File file);
 /* In place of that, for what is too long to hold: write to `stream` between these two. */
 bool output_begin(Output *output);
 bool output_end(Output *output);

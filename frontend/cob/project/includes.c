@@ -17,6 +17,11 @@ Slices cob_include_candidates(Heap *heap, Settings settings, const char *include
     return paths;
 }
 
+Slice cob_folder_above(Heap *heap, Slice folder)
+{
+    return path_normal(heap, slice_of(path_join(heap, folder, SLICE(".."))));
+}
+
 Slice cob_binary_name(Heap *heap, const char *path)
 {
     Slice stem = path_stem(slice_of(path));

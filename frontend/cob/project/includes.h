@@ -9,6 +9,12 @@
 Slices cob_include_candidates(Heap *heap, Settings settings, const char *includer, const char *main_file,
                               Slice name);
 
+enum {
+    COB_MOST_FOLDERS_UP = 4 /* from a script to its mod's profile, or to its .cob */
+};
+
+Slice cob_folder_above(Heap *heap, Slice folder);
+
 /* "armcom.cob", for "scripts/armcom.bos". */
 Slice cob_binary_name(Heap *heap, const char *path);
 

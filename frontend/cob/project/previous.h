@@ -2,24 +2,36 @@
 #ifndef MODVM_FRONTEND_COB_PROJECT_PREVIOUS_H
 #define MODVM_FRONTEND_COB_PROJECT_PREVIOUS_H
 
-#include "frontend/cob/script.h"
-
-/* Until bos_match_previous(), an instruction's `second` is this where compilers disagree: on a bare decimal
- * that was rounded away from zero, and on an `&&` or a `get` that they may group otherwise. */
-enum {
-    BOS_DISPUTED = -1
-};
+#include "frontend/cob/project/reading.h"
 
 typedef struct CobPrevious {
-    const char *path; /* NULL where the unit has none */
+    File binary; /* with a NULL path where the unit has none */
     bool damaged;
+    bool only_in_output; /* so that `run` and `check` do not see it */
     CobFile file;
-    Compilation scratch; /* its faults are not the source's, so they go here and are thrown away */
+    Compilation scratch;
 } CobPrevious;
 
-/* Beside the source, or else where a build is about to write. */
-void cob_read_previous(CobPrevious *previous, const CobFile *file, const char *source_path);
-/* Rounds bare decimals as the previous compiler did, and warns where that grouped an expression otherwise. */
-void bos_match_previous(CobFile *file, const CobPrevious *previous);
+/* previous.c */
+
+/* Gives a parsed source's literals their values, and warns where it will not behave as its .cob does. Unless
+ * the source is `doubtful`, every compiler gives it the same meaning. */
+void bos_follow_previous(CobFile *file, const char *source_path, const BosLiteral *literals, bool doubtful);
+
+/* scale.c */
+
+/* Fills in the scales of distances and angles. */
+void bos_choose_scales(CobFile *file, const CobPrevious *previous, BosReading *reading);
+
+/* habits.c */
+
+/* Chooses how decimals count. Warns where nothing shows that, and of expressions that were grouped otherwise.
+ */
+void bos_match_habits(CobFile *file, const CobPrevious *previous, BosReading *reading);
+
+/* compare.c */
+
+/* Warns of the first place where the two behave differently, and returns whether there is one. */
+bool cob_report_difference(CobFile *file, const CobPrevious *previous, bool is_replaced);
 
 #endif

@@ -1,11 +1,8 @@
 /* The `script-extensions` of a mod's profile, in its three spellings. */
 #include "frontend/cob/project/profile.h"
 
+#include "frontend/cob/project/includes.h"
 #include "ir/base/path.h"
-
-enum {
-    MOST_FOLDERS_UP = 4
-};
 
 typedef struct ProfileReader {
     CobProfile *profile;
@@ -112,7 +109,7 @@ static FileStatus find_profile(Compilation *compilation, const char *script_path
 {
     Heap *heap = compilation->heap;
     Slice folder = path_folder(slice_of(script_path));
-    for (int level = 0; level <= MOST_FOLDERS_UP; level++) {
+    for (int level = 0; level <= COB_MOST_FOLDERS_UP; level++) {
         const char *path = path_join(heap, folder, SLICE("oamod.yaml"));
         FileStatus status = compilation_try_read(compilation, path, file);
         if (status == FILE_REFUSED)
@@ -122,7 +119,7 @@ static FileStatus find_profile(Compilation *compilation, const char *script_path
                 compilation_report_file(compilation, path, NO_POSITION, status);
             return status;
         }
-        folder = path_normal(heap, slice_of(path_join(heap, folder, SLICE(".."))));
+        folder = cob_folder_above(heap, folder);
     }
     return FILE_MISSING;
 }

@@ -88,13 +88,13 @@ static bool parse_piece(BosParser *parser, CobInstruction *instruction)
     return parse_name(parser, instruction, "a piece's name");
 }
 
-static bool parse_axis(BosParser *parser, CobInstruction *instruction)
+static bool parse_axis(BosParser *parser, BosAxis *axis)
 {
     const BosToken *at = parser->at;
     BosWord letter = bos_word(at);
     if (letter < WORD_X || letter > WORD_Z || at[1].kind != '-' || bos_word(at + 2) != WORD_AXIS)
         return bos_expected(parser, "x-axis, y-axis or z-axis");
-    instruction->second = (int32_t)(letter - WORD_X);
+    *axis = parser->axes[letter - WORD_X];
     parser->at += 3;
     return true;
 }
@@ -124,18 +124,35 @@ static bool parse_earlier_value(BosParser *parser, uint32_t start, BosWord optio
     return true;
 }
 
-/* What follows the axis. */
+static bool parse_signed_value(BosParser *parser, bool negated)
+{
+    CobSpot spot = parser->at->spot;
+    if (!bos_parse_expression(parser))
+        return false;
+    if (negated) {
+        bos_emit(parser, COB_PUSH_CONSTANT, -1, 0, spot);
+        bos_emit(parser, COB_MULTIPLY, 0, 0, spot);
+    }
+    return true;
+}
+
+/* The axis, and what follows it. */
 static bool parse_motion(BosParser *parser, CobInstruction *instruction)
 {
+    BosAxis axis = {0};
+    if (!parse_axis(parser, &axis))
+        return false;
+    instruction->second = axis.axis;
     uint32_t start = parser->file->code.count;
     if (instruction->opcode == COB_SPIN)
-        return bos_expect_word(parser, WORD_SPEED) && bos_parse_expression(parser) &&
+        return bos_expect_word(parser, WORD_SPEED) && parse_signed_value(parser, axis.negates_turns) &&
                parse_earlier_value(parser, start, WORD_ACCELERATE);
     if (instruction->opcode == COB_STOP_SPIN)
         return parse_earlier_value(parser, start, WORD_DECELERATE);
     if (instruction->opcode != COB_MOVE && instruction->opcode != COB_TURN)
         return true;
-    if (!bos_parse_expression(parser))
+    if (!parse_signed_value(parser,
+                            instruction->opcode == COB_MOVE ? axis.negates_moves : axis.negates_turns))
         return false;
     if (bos_match_word(parser, WORD_SPEED))
         return parse_earlier_value(parser, start, WORD_NONE);
@@ -160,21 +177,47 @@ static bool parse_call(BosParser *parser, CobInstruction *instruction)
     return bos_expect(parser, ')');
 }
 
-/* sound = "(" string "," expression ")" */
+static int32_t add_sound(BosParser *parser, Slice name)
+{
+    bool added;
+    MapEntry *entry = map_add(parser->heap, &parser->sounds, name, &added);
+    if (added)
+        VECTOR_PUSH(parser->heap, &parser->file->sounds, entry->key);
+    return (int32_t)map_index(&parser->sounds, entry);
+}
+
+/* sounds = "sound" name {"," name} ";" */
+bool bos_parse_sounds(BosParser *parser)
+{
+    do {
+        const BosToken *name = bos_expect_new_name(parser, "a sound's name");
+        if (!name)
+            return false;
+        name->symbol->folded->sound = 1 + (uint32_t)add_sound(parser, name->symbol->text);
+    } while (bos_match(parser, ','));
+    return bos_expect(parser, ';');
+}
+
+/* sound = "(" string "," expression ")" | name expression */
 static bool parse_sound(BosParser *parser, CobInstruction *instruction)
 {
+    if (parser->at->kind == TOKEN_NAME) {
+        const BosToken *name = bos_take_name(parser, false);
+        instruction->first = (int32_t)name->symbol->folded->sound - 1;
+        if (instruction->first < 0)
+            return cob_report(parser->file, SEVERITY_ERROR, "cob-unknown-name", name->spot,
+                              "'%.*s' is not a sound; declare it above with 'sound', or write "
+                              "play-sound(\"name\", priority)",
+                              SLICE_FORMAT(name->symbol->text));
+        return bos_parse_expression(parser);
+    }
     if (!bos_expect(parser, '('))
         return false;
     const BosToken *token = parser->at;
     if (token->kind != TOKEN_STRING || token->length < 2 || token->text[token->length - 1] != '"')
         return bos_expected(parser, "a sound's name between double quotes");
     parser->at++;
-    bool added;
-    MapEntry *entry =
-        map_add(parser->heap, &parser->sounds, (Slice){token->text + 1, token->length - 2}, &added);
-    if (added)
-        VECTOR_PUSH(parser->heap, &parser->file->sounds, entry->key);
-    instruction->first = (int32_t)map_index(&parser->sounds, entry);
+    instruction->first = add_sound(parser, (Slice){token->text + 1, token->length - 2});
     return bos_expect(parser, ',') && bos_parse_expression(parser) && bos_expect(parser, ')');
 }
 
@@ -185,6 +228,8 @@ static bool parse_form(BosParser *parser, const Command *command, CobInstruction
     case FORM_VALUE:
         return bos_parse_expression(parser);
     case FORM_VALUE_TO:
+        if (command->opcode == COB_SET)
+            bos_skip_unit_value(parser);
         return bos_parse_expression(parser) && bos_expect_word(parser, clause) &&
                bos_parse_expression(parser);
     case FORM_PIECE:
@@ -197,7 +242,7 @@ static bool parse_form(BosParser *parser, const Command *command, CobInstruction
                parse_piece(parser, instruction);
     case FORM_AXIS:
         return parse_piece(parser, instruction) && bos_expect_word(parser, clause) &&
-               parse_axis(parser, instruction) && parse_motion(parser, instruction);
+               parse_motion(parser, instruction);
     case FORM_CALL:
         return parse_call(parser, instruction);
     default:

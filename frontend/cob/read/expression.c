@@ -36,8 +36,9 @@ static Operator find_operator(const BosToken *at)
         return (Operator){COB_SUBTRACT, 9, 1};
     case '<':
         return next == '=' ? (Operator){COB_LESS_EQUAL, 8, 2} : (Operator){COB_LESS, 8, 1};
-    case '>':
-        return next == '=' ? (Operator){COB_GREATER_EQUAL, 8, 2} : (Operator){COB_GREATER, 8, 1};
+    case '>': /* Scriptor also has >? and >=?, which cannot be taken for the end of an angle */
+        return next == '=' ? (Operator){COB_GREATER_EQUAL, 8, at[2].kind == '?' ? 3 : 2}
+                           : (Operator){COB_GREATER, 8, next == '?' ? 2 : 1};
     case '=':
         return (Operator){COB_EQUAL, next == '=' ? 7 : 0, 2};
     case '!':
@@ -97,16 +98,26 @@ static bool parse_number(BosParser *parser, BosNumber *number, bool scaled)
     return true;
 }
 
+static void emit_literal(BosParser *parser, BosLiteral literal)
+{
+    VECTOR_PUSH(parser->heap, &parser->literals, literal);
+    bos_emit(parser, COB_PUSH_CONSTANT, 0, (int32_t)parser->literals.count, literal.spot);
+}
+
 static bool parse_constant(BosParser *parser)
 {
     CobSpot spot = parser->at->spot;
     BosNumber number = {0};
     if (!parse_number(parser, &number, false))
         return false;
-    int64_t value = bos_scale_number(number, (BosScale){1, 1, true});
-    bool rounded = number.fraction.length && value == (int32_t)value &&
-                   value != bos_scale_number(number, (BosScale){1, 1, false});
-    bos_emit(parser, COB_PUSH_CONSTANT, (int32_t)(uint32_t)value, dispute(parser, rounded), spot);
+    int64_t value = bos_scale_number(number, (BosScale){1, 1, false});
+    bool whole = true;
+    for (size_t i = 0; i < number.fraction.length; i++)
+        whole &= number.fraction.bytes[i] == '0';
+    if (whole)
+        bos_emit(parser, COB_PUSH_CONSTANT, (int32_t)(uint32_t)value, 0, spot);
+    else
+        emit_literal(parser, (BosLiteral){BOS_DECIMAL, number, spot});
     return true;
 }
 
@@ -117,14 +128,21 @@ static bool parse_measure(BosParser *parser)
     BosLiteral literal = {.measure = open->kind == '[' ? BOS_DISTANCE : BOS_ANGLE, .spot = open->spot};
     if (!parse_number(parser, &literal.number, true) || !bos_expect(parser, open->kind == '[' ? ']' : '>'))
         return false;
-    VECTOR_PUSH(parser->heap, &parser->literals, literal);
-    bos_emit(parser, COB_PUSH_CONSTANT, 0, (int32_t)parser->literals.count, open->spot);
+    emit_literal(parser, literal);
     return true;
+}
+
+void bos_skip_unit_value(BosParser *parser)
+{
+    const BosToken *at = parser->at;
+    parser->at += at->kind == TOKEN_NAME && at[1].kind == '(' && !at->symbol->folded->local &&
+                  !at->symbol->folded->cell && slice_equal(at->symbol->folded->text, SLICE("unit_value"));
 }
 
 /* get = "get" term ["(" 1 to 4 expressions ")"] */
 static bool parse_get(BosParser *parser, CobSpot spot)
 {
+    bos_skip_unit_value(parser);
     if (!bos_parse_term(parser))
         return false;
     if (!bos_match(parser, '(')) {
@@ -172,6 +190,8 @@ static bool parse_compound_term(BosParser *parser)
         return parse_rand(parser, spot);
     if (bos_match(parser, '!') || bos_match_word(parser, WORD_NOT))
         return parse_unary(parser, COB_NOT, spot);
+    if (bos_match(parser, '~'))
+        return parse_unary(parser, COB_BIT_NOT, spot);
     if (bos_match(parser, '-'))
         return parse_unary(parser, COB_SUBTRACT, spot);
     return bos_expected_with(parser, "a value", bos_advice(parser, 0));
@@ -217,7 +237,8 @@ bool bos_parse_expression(BosParser *parser)
             return true;
         waiting[count].token = parser->at;
         waiting[count].found = next;
-        waiting[count].second = dispute(parser, next.opcode == COB_AND && count > 0);
+        waiting[count].second = dispute(parser, count > 0);
+        parser->disputed |= next.opcode == COB_DIVIDE;
         parser->at += next.tokens;
     }
     return false;

@@ -38,8 +38,8 @@ typedef struct BosSymbol {
     BosWord word;
     struct BosSymbol *folded;
     BosMacro *macro;
-    uint32_t parameter;                  /* 1 + its number in the macro that is being defined, or 0 */
-    uint32_t local, cell, piece, script; /* 1 + the index of what it names, or 0 */
+    uint32_t parameter;                         /* 1 + its number in the macro that is being defined, or 0 */
+    uint32_t local, cell, piece, script, sound; /* 1 + the index of what it names, or 0 */
     bool reported;
 } BosSymbol;
 

@@ -47,6 +47,15 @@ int64_t bos_scale_number(BosNumber number, BosScale scale)
     return number.negative ? -(int64_t)value : (int64_t)value;
 }
 
+double bos_real_number(BosNumber number)
+{
+    double real = 0;
+    for (size_t i = number.fraction.length; i-- > 0;)
+        real = (real + (number.fraction.bytes[i] - '0')) / 10;
+    real += (double)number.whole;
+    return number.negative ? -real : real;
+}
+
 bool bos_read_scale(const char *text, BosScale *scale)
 {
     size_t length = strcspn(text, "/");

@@ -2,7 +2,7 @@
 #ifndef MODVM_FRONTEND_COB_READ_LITERAL_H
 #define MODVM_FRONTEND_COB_READ_LITERAL_H
 
-#include "frontend/cob/project/previous.h"
+#include "frontend/cob/script.h"
 
 enum {
     BOS_LARGEST_SCALE = 1 << 24
@@ -17,9 +17,12 @@ typedef struct BosNumber {
 typedef enum BosMeasure {
     BOS_DISTANCE,
     BOS_ANGLE,
+    BOS_DECIMAL, /* with no brackets, and not whole */
     BOS_MEASURE_COUNT
 } BosMeasure;
 
+/* Until the unit's reading is chosen, the `second` of a PUSH_CONSTANT is 1 + the index of its literal, or 0.
+ */
 typedef struct BosLiteral {
     BosMeasure measure;
     BosNumber number;
@@ -35,11 +38,8 @@ typedef struct BosScale {
 bool bos_read_number(Slice text, BosNumber *number);
 /* Exact, however many digits there are. Halves go to the even side. */
 int64_t bos_scale_number(BosNumber number, BosScale scale);
+double bos_real_number(BosNumber number);
 /* "182" or "65536/360". */
 bool bos_read_scale(const char *text, BosScale *scale);
-
-/* Chooses the unit's scales, and gives their value to the PUSH_CONSTANTs whose `second` is 1 + an index of
- * `literals`. */
-void bos_scale_literals(CobFile *file, const BosLiteral *literals, const CobPrevious *previous);
 
 #endif

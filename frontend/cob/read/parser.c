@@ -61,7 +61,8 @@ const BosToken *bos_take_name(BosParser *parser, bool declared)
         VECTOR_PUSH(parser->heap, &text, '-');
         buffer_append(parser->heap, &text, bos_token_text(last));
         BosSymbol *symbol = bos_intern(parser->heap, &parser->symbols, buffer_slice(&text));
-        if (declared || symbol->folded->piece || symbol->folded->cell || symbol->folded->local) {
+        if (declared || symbol->folded->piece || symbol->folded->cell || symbol->folded->local ||
+            symbol->folded->sound) {
             joined.symbol = symbol;
             parser->at = last + 1;
         }
@@ -244,6 +245,8 @@ static bool parse_declaration(BosParser *parser)
         return skip_assignment(parser);
     if (bos_match_word(parser, WORD_PIECE) || bos_match_word(parser, WORD_STATIC))
         return parse_globals(parser, bos_word(token) == WORD_PIECE);
+    if (bos_match_word(parser, WORD_SOUND))
+        return bos_parse_sounds(parser);
     return bos_match(parser, ';') || bos_expected(parser, "'piece', 'static-var' or a script");
 }
 
@@ -338,16 +341,6 @@ static void declare_foreign(BosParser *parser, CobSpot spot)
     }
 }
 
-static void follow_previous(BosParser *parser, const char *source_path)
-{
-    CobPrevious previous;
-    cob_read_previous(&previous, parser->file, source_path);
-    if (parser->literals.count)
-        bos_scale_literals(parser->file, parser->literals.items, &previous);
-    if (parser->disputed)
-        bos_match_previous(parser->file, &previous);
-}
-
 bool cob_parse(CobFile *file, File source)
 {
     Compilation *compilation = file->compilation;
@@ -357,6 +350,7 @@ bool cob_parse(CobFile *file, File source)
     BosParser parser = {.file = file, .heap = compilation->heap};
     bos_add_words(parser.heap, &parser.symbols);
     BosTokens tokens = bos_preprocess(file, &parser.symbols, text);
+    bos_read_axes(&parser);
     VECTOR_RESERVE(parser.heap, &file->code, tokens.count / 2);
     for (parser.at = tokens.items; parser.at->kind != TOKEN_END && !file->abandoned;)
         if (!parse_declaration(&parser))
@@ -365,7 +359,8 @@ bool cob_parse(CobFile *file, File source)
     declare_foreign(&parser, (CobSpot){text->base, 0});
     VECTOR_EACH (CobInstruction, instruction, &file->code)
         resolve_name(&parser, instruction);
-    if ((parser.literals.count || parser.disputed) && compilation->diagnostics.counts[SEVERITY_ERROR] == 0)
-        follow_previous(&parser, source.path);
+    if (compilation->diagnostics.counts[SEVERITY_ERROR] == 0)
+        bos_follow_previous(file, source.path, parser.literals.items,
+                            parser.literals.count || parser.disputed);
     return compilation->diagnostics.counts[SEVERITY_ERROR] == 0;
 }

@@ -2,13 +2,19 @@
 #ifndef MODVM_FRONTEND_COB_READ_PARSER_H
 #define MODVM_FRONTEND_COB_READ_PARSER_H
 
+#include "frontend/cob/project/previous.h"
 #include "frontend/cob/read/lexer.h"
-#include "frontend/cob/read/literal.h"
 
 /* Jumps that wait for their target form a chain: 1 + the last one's index, and so on through `first`. */
 typedef struct BosLoop {
     uint32_t breaks, continues;
 } BosLoop;
+
+/* What an axis of the source is to the engine. */
+typedef struct BosAxis {
+    uint8_t axis;
+    bool negates_turns, negates_moves;
+} BosAxis;
 
 /* Pieces, statics and scripts may be used before they are declared. Until the end of the file, the `first`
  * of an instruction that names one is the index of its symbol. */
@@ -23,7 +29,8 @@ typedef struct BosParser {
     uint32_t last_target; /* of any jump so far */
     VECTOR(BosLiteral) literals;
     Map sounds;
-    bool disputed; /* some instruction is BOS_DISPUTED */
+    BosAxis axes[COB_AXES];
+    bool disputed; /* compilers may disagree on some operator */
     bool hyphens;  /* some declared name has one */
 } BosParser;
 
@@ -78,6 +85,13 @@ void bos_recover(BosParser *parser);
 void bos_declare_local(BosParser *parser, const BosToken *name, bool parameter);
 /* Pushes or pops the variable. */
 void bos_emit_variable(BosParser *parser, const BosToken *name, bool store);
+
+/* Fills in `axes`, by the macro GLTF if the unit defines it. */
+void bos_read_axes(BosParser *parser);
+/* What follows the word `sound` in a declaration. */
+bool bos_parse_sounds(BosParser *parser);
+/* Skips Scriptor's UNIT_VALUE, which may stand before a bracketed index of `get` or `set`. */
+void bos_skip_unit_value(BosParser *parser);
 
 bool bos_parse_expression(BosParser *parser);
 bool bos_parse_term(BosParser *parser);

@@ -118,7 +118,8 @@ static void include(BosPreprocessor *preprocessor)
     if (!named) {
         BosTokens expanded = bos_expand_tokens(preprocessor, line.items, line.count - 1);
         if (expanded.count != 1 || expanded.items->kind != TOKEN_STRING || expanded.items->length < 3) {
-            FAULT(preprocessor, spot, "#include needs a file's name in plain double quotes");
+            cob_report(preprocessor->file, SEVERITY_ERROR, "cob-missing-include", spot,
+                       "#include needs a file's name in plain double quotes");
             preprocessor->file->abandoned = true;
             return;
         }

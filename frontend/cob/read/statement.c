@@ -118,14 +118,18 @@ static void skip_head(BosParser *parser)
             parser->at = at;
 }
 
-/* for = "for" "(" assignment ";" expression ";" assignment [";"] ")" statement */
+/* for = "for" "(" [assignment] ";" [expression] ";" [assignment [";"]] ")" statement */
 static void parse_for(BosParser *parser, CobSpot spot)
 {
-    bool good = bos_expect(parser, '(') && parse_assignment(parser) && bos_expect(parser, ';');
+    bool good = bos_expect(parser, '(') && (parser->at->kind == ';' || parse_assignment(parser)) &&
+                bos_expect(parser, ';');
     uint32_t top = parser->file->code.count;
-    good = good && bos_parse_expression(parser) && bos_expect(parser, ';');
+    if (good && bos_match(parser, ';'))
+        bos_emit(parser, COB_PUSH_CONSTANT, 1, 0, spot);
+    else
+        good = good && bos_parse_expression(parser) && bos_expect(parser, ';');
     uint32_t step = parser->file->code.count;
-    good = good && parse_assignment(parser);
+    good = good && (parser->at->kind == ')' || parse_assignment(parser));
     if (good && parser->at->kind == ';' && parser->at[1].kind == ')')
         parser->at++;
     good = good && bos_expect(parser, ')');

@@ -151,7 +151,10 @@ static void emit_unit(BuildJob *work, Unit unit)
         arguments_add(heap, &setup->settings, "output-file", work->build->output);
     unit.setup = setup;
     note_status(work->job,
-                unit_compile(&unit, work->host, (ToolsCompile){.emitted = take_emitted, .user = work}, NULL));
+                unit_compile(
+                    &unit, work->host,
+                    (ToolsCompile){.emitted = take_emitted, .user = work, .is_own_output = output_is_stamped},
+                    NULL));
 }
 
 static void make_game_files(BuildJob *work)

@@ -1,0 +1,63 @@
+#include "frontend/cob/project/engine.h"
+
+#include "frontend/cob/cob.h"
+#include "frontend/cob/project/includes.h"
+#include "ir/base/path.h"
+
+enum {
+    DEEPEST_IN_MOD = 16
+};
+
+typedef struct Choice {
+    const char *engine, *reason; /* the default needs none */
+} Choice;
+
+static const char *named_engine(Settings settings)
+{
+    const char *named = NULL, *value;
+    for (uint32_t cursor = 0; (value = settings_next(settings, "engine", &cursor));)
+        for (const char *const *engine = cob_frontend.engines; *engine; engine++)
+            named = slice_equal_caseless(slice_of(value), slice_of(*engine)) ? *engine : named;
+    return named;
+}
+
+/* Spring knows a game by its modinfo.lua. */
+static Choice choose_for_folder(Grouping *grouping, Slice folder)
+{
+    Heap *heap = grouping->heap;
+    const char *named = named_engine(grouping->settings);
+    if (named)
+        return (Choice){named, slice_format(heap, "for %s, as the setting 'engine' says", named).bytes};
+    for (int level = 0; level <= DEEPEST_IN_MOD; level++, folder = cob_folder_above(heap, folder)) {
+        File marker;
+        FileStatus status = grouping->reader.read(grouping->reader.context, heap,
+                                                  path_join(heap, folder, SLICE("modinfo.lua")), &marker);
+        if (status == FILE_READ)
+            return (Choice){"spring",
+                            slice_format(heap, "for spring, as the mod has '%s'", marker.path).bytes};
+        if (status == FILE_REFUSED)
+            break;
+    }
+    return (Choice){"ta", NULL};
+}
+
+void cob_choose_engines(Grouping *grouping)
+{
+    Heap *heap = grouping->heap;
+    Map folders = {0};
+    VECTOR_EACH (ProgramFiles, program, &grouping->programs) {
+        Slice folder = path_folder(slice_of(program->name));
+        MapEntry *known = map_add(heap, &folders, folder, NULL);
+        if (!known->pointer) {
+            Choice chosen = choose_for_folder(grouping, folder);
+            known->pointer = heap_copy(heap, &chosen, sizeof chosen);
+        }
+        const Choice *choice = known->pointer;
+        program->details = slice_of(choice->engine);
+        if (!choice->reason)
+            continue;
+        program->remark = program->remark
+                              ? slice_format(heap, "%s; %s", program->remark, choice->reason).bytes
+                              : choice->reason;
+    }
+}
