@@ -59,7 +59,11 @@ static void write_game_file(Maker *maker, const char *path)
     VECTOR_PUSH(maker->heap, &grouping.files, (InputFile){.path = path, .named = true});
     tools_group(&playback->host, maker->dialect, &grouping);
     VECTOR_EACH (const ProgramFiles, program, &grouping.programs)
-        tools_compile(&playback->host, &(ToolsCompile){maker->dialect, program, take_emitted, maker}, NULL);
+        tools_compile(
+            &playback->host,
+            &(ToolsCompile){
+                .dialect = maker->dialect, .program = program, .emitted = take_emitted, .user = maker},
+            NULL);
 }
 
 /* With little fuel, the snapshot is of a script in mid-run. */
