@@ -122,7 +122,7 @@ bool text_is_misread_utf8(Heap *heap, Slice bytes, const char *encoding)
         return false;
     bytes = slice_cut(bytes, 16);
     text_convert(heap, &decoded, bytes, encoding, NULL);
-    bool differs = !slice_equal(buffer_slice(&decoded), bytes);
+    bool differs = !slice_equal(buffer_finish(heap, &decoded), bytes);
     VECTOR_FREE(heap, &decoded);
     return differs;
 }

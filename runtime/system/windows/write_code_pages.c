@@ -11,31 +11,13 @@
 #include <string.h>
 
 /* Those that keep no state and have at most two bytes to a character. iconv is asked for the first name. */
-static const char *const pages[] = {"CP1250 WINDOWS-1250 ",
-                                    "CP1251 WINDOWS-1251 ",
-                                    "CP1252 WINDOWS-1252 ",
-                                    "CP1253 WINDOWS-1253 ",
-                                    "CP1254 WINDOWS-1254 ",
-                                    "CP1256 WINDOWS-1256 ",
-                                    "CP1257 WINDOWS-1257 ",
-                                    "CP874 WINDOWS-874 ",
-                                    "CP437 IBM437 ",
-                                    "CP850 IBM850 ",
-                                    "CP852 IBM852 ",
-                                    "CP866 IBM866 ",
-                                    "KOI8-R KOI8R ",
-                                    "KOI8-U KOI8U ",
-                                    "ASCII US-ASCII ",
-                                    "ISO-8859-1 LATIN1 ",
-                                    "ISO-8859-2 LATIN2 ",
-                                    "ISO-8859-5 ",
-                                    "ISO-8859-15 LATIN9 ",
-                                    "CP932 WINDOWS-31J MS932 ",
-                                    "SHIFT_JIS SHIFT-JIS SJIS ",
-                                    "GBK CP936 WINDOWS-936 ",
-                                    "GB2312 EUC-CN ",
-                                    "BIG5 CP950 ",
-                                    "CP949 UHC "};
+static const char *const pages[] = {
+    "CP1250 WINDOWS-1250 ",   "CP1251 WINDOWS-1251 ", "CP1252 WINDOWS-1252 ", "CP1253 WINDOWS-1253 ",
+    "CP1254 WINDOWS-1254 ",   "CP1256 WINDOWS-1256 ", "CP1257 WINDOWS-1257 ", "CP874 WINDOWS-874 ",
+    "CP437 IBM437 ",          "CP850 IBM850 ",        "CP852 IBM852 ",        "CP866 IBM866 ",
+    "KOI8-R KOI8R ",          "KOI8-U KOI8U ",        "ASCII US-ASCII ",      "ISO-8859-1 LATIN1 ",
+    "ISO-8859-2 LATIN2 ",     "ISO-8859-5 ",          "ISO-8859-15 LATIN9 ",  "CP932 WINDOWS-31J MS932 ",
+    "GBK CP936 WINDOWS-936 ", "GB2312 EUC-CN ",       "BIG5 CP950 ",          "CP949 UHC "};
 
 /* One character's code in another encoding, or NO_CODE. Unicode's codes always take two bytes. */
 static unsigned convert(iconv_t converter, unsigned code, bool from_unicode)

@@ -21,12 +21,10 @@ static void read_system_value(WolfState *state, const YamlNode *node, Diagnostic
     }
 }
 
-void wolf_read_world(WolfState *state, const YamlNode *root, Diagnostics *diagnostics)
+void wolf_read_world(WolfState *state, const YamlNode *world, Diagnostics *diagnostics)
 {
-    static const char *const keys[] = {"system", NULL};
-    const YamlNode *system =
-        root && yaml_tree_keys(root, keys, diagnostics) ? yaml_tree_find(root, "system") : NULL;
-    if (system && yaml_tree_expect(system, YAML_NODE_MAP, diagnostics))
-        VECTOR_EACH (YamlNode *const, value, &system->children)
+    if (world && yaml_tree_keys(world, YAML_KEYS("system"), diagnostics))
+        VECTOR_EACH (YamlNode *const, value,
+                     &yaml_field(world, "system", YAML_NODE_MAP, diagnostics)->children)
             read_system_value(state, *value, diagnostics);
 }
