@@ -12,6 +12,7 @@ enum {
     KEPT_BYTES = 2 << 20,
     LARGEST_KEPT_BLOCK = 256 << 10,
     FEWEST_GROUPS = 16,
+    MOST_TRIED_STARTS = 8,
     /* PCRE2's own match limit starts again at each place in the text, so steps are counted by callouts. */
     MOST_STEPS = 100000000,
     MOST_STEPS_IN_A_SEARCH = 10 * MOST_STEPS,
@@ -260,6 +261,28 @@ static void fail_matching(const PatternSearch *search, int error)
     heap_destroy(scratch);
 }
 
+static int match(const PatternSearch *search, Units text, size_t start, uint32_t options)
+{
+    Patterns *patterns = search->model->runtime->patterns;
+    patterns->last_offset = start;
+    return pcre2_match(search->pattern->code, text.units, text.length, start, options | PCRE2_NO_UTF_CHECK,
+                       patterns->block, patterns->matching);
+}
+
+/* Tries the first few places where a literal start stands. If there are more, PCRE2's own search is better:
+ * it learns from one place what cannot match at the next. */
+static int match_at_starts(const PatternSearch *search, Units text, size_t start)
+{
+    for (int tries = 0;; tries++, start++) {
+        start = pattern_starts_find(&search->pattern->starts, text, start);
+        if (start == text.length)
+            return PCRE2_ERROR_NOMATCH;
+        int groups = match(search, text, start, tries < MOST_TRIED_STARTS ? PCRE2_ANCHORED : 0);
+        if (groups != PCRE2_ERROR_NOMATCH || tries == MOST_TRIED_STARTS)
+            return groups;
+    }
+}
+
 bool pattern_find(PatternSearch *search, size_t start, PatternAnchor anchor)
 {
     static const uint32_t options[] = {[PATTERN_ANYWHERE] = 0,
@@ -269,24 +292,14 @@ bool pattern_find(PatternSearch *search, size_t start, PatternAnchor anchor)
     Vm *vm = search->model->vm;
     Patterns *patterns = search->model->runtime->patterns;
     Units text = search->mended == NO_VALUE ? search->text : value_units(search->mended);
-    const PatternStarts *starts = &search->pattern->starts;
-    vm_charge(vm, WORK_OF_MATCHING);
-    search->groups_set = 0;
-    if (starts->count && (anchor == PATTERN_ANYWHERE || anchor == PATTERN_ADVANCING)) {
-        size_t first = pattern_starts_find(starts, text, start);
-        if (first == text.length)
-            return false;
-        anchor = first == start ? anchor : PATTERN_ANYWHERE;
-        start = first;
-    }
     patterns->steps = 0;
-    patterns->last_offset = start;
-    search->groups_set =
-        vm->work - search->work_at_start > MOST_STEPS_IN_A_SEARCH
-            ? PCRE2_ERROR_MATCHLIMIT
-            : pcre2_match(search->pattern->code, text.units, text.length, start,
-                          options[anchor] | PCRE2_NO_UTF_CHECK, patterns->block, patterns->matching);
-    vm_charge(vm, patterns->steps);
+    if (vm->work - search->work_at_start > MOST_STEPS_IN_A_SEARCH)
+        search->groups_set = PCRE2_ERROR_MATCHLIMIT;
+    else if (search->pattern->starts.count && !(options[anchor] & PCRE2_ANCHORED))
+        search->groups_set = match_at_starts(search, text, start);
+    else
+        search->groups_set = match(search, text, start, options[anchor]);
+    vm_charge(vm, WORK_OF_MATCHING + patterns->steps);
     if (search->groups_set < PCRE2_ERROR_NOMATCH)
         fail_matching(search, search->groups_set);
     return search->groups_set > 0;
