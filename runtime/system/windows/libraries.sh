@@ -23,8 +23,9 @@ build() {
     libyaml) with_cmake "$source" -DBUILD_TESTING=OFF ;;
     jansson) with_cmake "$source" -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON ;;
     expat)
-        with_cmake "$source/expat" -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TOOLS=OFF -DEXPAT_BUILD_EXAMPLES=OFF \
-            -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF
+        # With DTDs, which modvm does not read, Debian's patched source builds only with autoconf.
+        with_cmake "$source/expat" -DEXPAT_DTD=OFF -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TOOLS=OFF \
+            -DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF
         ;;
     lz4) with_cmake "$source/build/cmake" -DLZ4_BUILD_CLI=OFF -DLZ4_BUILD_LEGACY_LZ4C=OFF ;;
     libffi)
