@@ -40,7 +40,7 @@ QspOutline qsp_read_outline(Compilation *compilation, File file);
 Slice qsp_file_stem_for(Heap *heap, Slice name);
 /* The same for a location's name as for its file's stem. */
 Slice qsp_outline_key(Heap *heap, Slice name);
-/* Puts the files of a game in the order of the .qproj at `path`. */
+/* Keeps the files of a game that the .qproj at `path` lists, in its order. */
 void qsp_follow_outline(Compilation *compilation, const char *path, QspGame *game);
 
 #endif

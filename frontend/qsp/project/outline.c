@@ -287,9 +287,7 @@ void qsp_follow_outline(Compilation *compilation, const char *path, QspGame *gam
                      path_of(part->rival).bytes);
         } else if (!part->is_listed) {
             diagnose(&compilation->diagnostics, SEVERITY_WARNING, "qsp-project-list", part->first->position,
-                     "%.*s does not list this file; it comes last here, and other tools leave it out",
-                     SLICE_FORMAT(name));
-            add_part(heap, &ordered, part);
+                     "this file is left out, since %.*s does not list it", SLICE_FORMAT(name));
         }
     }
     *game = ordered;

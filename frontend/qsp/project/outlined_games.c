@@ -1,5 +1,5 @@
-/* Which files make the game of a .qproj: those beneath it that it lists, and their unlisted neighbours. QGen
- * also leaves a .qproj beside each binary game that it saves, and such a one has no files. */
+/* Which files make the game of a .qproj: those beneath it that it lists, and their neighbours, to be warned
+ * of. QGen also leaves a .qproj beside each binary game that it saves, and such a one has no files. */
 #include "frontend/qsp/project/grouper.h"
 
 #include "ir/base/path.h"
