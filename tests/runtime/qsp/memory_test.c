@@ -13,7 +13,8 @@ static void expect_within(const char *memory, const char *engine, const char *bo
                                "*pl sum & dynamic '*pl ke' + 'pt'\n---\n",
                                body, passes)
                       .bytes);
-    Outcome outcome = MODVM(&scratch, "run", "a.qsps", "--engine", engine, "--max-memory", memory);
+    Outcome outcome =
+        MODVM(&scratch, "run", "a.qsps", "--engine", engine, "--max-memory", memory, "--fuel", "0");
     EXPECT_EXIT(outcome, 0);
     cr_expect_str_eq(outcome.out, expected);
     scratch_end(&scratch);
@@ -29,10 +30,13 @@ Test(qsp_memory, variables_that_are_set_and_killed)
                   40000, "40000\n7\n");
 }
 
+/* The names come to 40 MB, which is far more than the code that is kept. */
 Test(qsp_memory, variables_that_dynamic_code_only_reads)
 {
-    expect_within("20M", "qsp5.9", "dynamic 'sum += 1 + a<<i>><<$long>> + b<<i>><<$long>> + c<<i>><<$long>>'",
-                  30000, "30000\n7\n");
+    expect_within("30M", "qsp5.9",
+                  "if i = 0: $long = $replace($long, '_', $long + $long) + $long\n"
+                  "dynamic 'sum += 1 + a<<i>><<$long>>'",
+                  12000, "12000\n7\n");
 }
 
 Test(qsp_memory, spellings_of_one_name)
