@@ -148,10 +148,10 @@ static void mend_code(Mender *mender, Units code)
     mender->depth--;
 }
 
-const uint16_t *qsp_mend_blanks(Compilation *compilation, Units text, bool is_code)
+size_t qsp_mend_blanks(Compilation *compilation, Units text, bool is_code)
 {
     if (!has_odd_blank(text))
-        return NULL;
+        return text.length;
     Mender mender = {.compilation = compilation, .heap = heap_create_child(compilation->heap)};
     Units before = copy_of(mender.heap, text);
     (is_code ? mend_code : mend_format)(&mender, text);
@@ -159,5 +159,5 @@ const uint16_t *qsp_mend_blanks(Compilation *compilation, Units text, bool is_co
     while (same < text.length && text.units[same] == before.units[same])
         same++;
     heap_destroy(mender.heap);
-    return same < text.length ? text.units + same : NULL;
+    return same;
 }

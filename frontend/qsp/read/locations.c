@@ -58,11 +58,11 @@ static void skip_line(TextReader *reader)
 /* `text` starts on `line`. */
 static void mend_blanks(TextReader *reader, Units text, uint32_t line, bool is_code)
 {
-    const uint16_t *first = qsp_mend_blanks(reader->compilation, text, is_code);
-    if (!first || reader->told_of_blanks)
+    size_t first = qsp_mend_blanks(reader->compilation, text, is_code);
+    if (first >= text.length || reader->told_of_blanks)
         return;
-    for (const uint16_t *at = text.units; at < first; at++)
-        line += *at == '\n';
+    for (size_t i = 0; i < first; i++)
+        line += text.units[i] == '\n';
     warn(reader, line, "qsp-wide-space",
          "a no-break or wide space in code is read as an ordinary one; other QSP tools take it for a letter");
     reader->told_of_blanks = true;

@@ -48,8 +48,8 @@ typedef struct QspParser {
 } QspParser;
 
 /* blanks.c: makes the no-break and wide spaces in code ordinary, in place. Other text has code only in its
- * <<expressions>>. Gives the first that it changed, or NULL. */
-const uint16_t *qsp_mend_blanks(Compilation *compilation, Units text, bool is_code);
+ * <<expressions>>. Gives how many units come before the first that it changed. */
+size_t qsp_mend_blanks(Compilation *compilation, Units text, bool is_code);
 
 /* lines.c */
 void qsp_split_lines(QspParser *parser);
