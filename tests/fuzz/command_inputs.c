@@ -12,13 +12,12 @@ static void write_with_file(const Maker *maker, const char *target, const char *
         write_input(maker, target, &bundle);
 }
 
-static void write_case_inputs(Maker *maker, const Case *test)
+static void write_case_inputs(Heap *heap, const char *folder, const Case *test)
 {
-    Heap *heap = maker->heap;
     Bundle bundle = {0};
     VECTOR_EACH (const CaseFile, file, &test->files)
         VECTOR_PUSH(heap, &bundle.files, (BundleFile){file->name, file->bytes});
-    maker->bundle = &bundle;
+    const Maker *maker = &(Maker){.heap = heap, .folder = folder, .bundle = &bundle};
     Buffer words = {0};
     VECTOR_EACH (const char *const, word, &test->arguments)
         buffer_format(heap, &words, "%s%s", words.count ? "\n" : "", *word);
@@ -44,12 +43,12 @@ static BundleFile file_at(Heap *heap, const Slice *path)
     return (BundleFile){path_name(*path).bytes, read_whole_file(heap, path->bytes)};
 }
 
-static void write_bench_inputs(Maker *maker)
+static void write_bench_inputs(Heap *heap, const char *folder)
 {
     Bundle bundle = {0};
-    VECTOR_PUSH(maker->heap, &bundle.files, (BundleFile){"a.qsps", SLICE("# a\n1\n")});
-    VECTOR_PUSH(maker->heap, &bundle.files, (BundleFile){"a.lua", SLICE("print(1)\n")});
-    maker->bundle = &bundle;
+    VECTOR_PUSH(heap, &bundle.files, (BundleFile){"a.qsps", SLICE("# a\n1\n")});
+    VECTOR_PUSH(heap, &bundle.files, (BundleFile){"a.lua", SLICE("print(1)\n")});
+    const Maker *maker = &(Maker){.heap = heap, .folder = folder, .bundle = &bundle};
     write_with_file(maker, "peers", "peers.yaml", read_whole_file(maker->heap, "bench/peers.yaml"));
     CommandRun timing = {WORDS("bench", FIRST_FILE, "--vs=A=1 lua", "--json=earlier.json"),
                          .output_path = "earlier.json"};
@@ -57,12 +56,11 @@ static void write_bench_inputs(Maker *maker)
 }
 
 /* A module, and each snapshot and save of its folder that opens with it. */
-static void write_stored_inputs(Maker *maker, const Slice *module)
+static void write_stored_inputs(Heap *heap, const char *folder, const Slice *module)
 {
-    Heap *heap = maker->heap;
     Bundle bundle = {0};
     VECTOR_PUSH(heap, &bundle.files, file_at(heap, module));
-    maker->bundle = &bundle;
+    const Maker *maker = &(Maker){.heap = heap, .folder = folder, .bundle = &bundle};
     write_input(maker, "old-module", &bundle);
     Slices paths = paths_matching(heap, path_join(heap, path_folder(*module), SLICE("*")));
     VECTOR_EACH (const Slice, path, &paths) {
@@ -79,12 +77,11 @@ static void write_stored_inputs(Maker *maker, const Slice *module)
 
 void write_command_inputs(Heap *heap, const char *folder)
 {
-    Maker maker = {.heap = heap, .folder = folder};
     Cases cases = cases_of_project(heap);
     VECTOR_EACH (const Case, test, &cases)
-        write_case_inputs(&maker, test);
-    write_bench_inputs(&maker);
+        write_case_inputs(heap, folder, test);
+    write_bench_inputs(heap, folder);
     Slices modules = paths_matching(heap, "tests/formats/*/*/*.mvb");
     VECTOR_EACH (const Slice, module, &modules)
-        write_stored_inputs(&maker, module);
+        write_stored_inputs(heap, folder, module);
 }
