@@ -70,6 +70,7 @@ typedef struct Compilation {
     Heap *heap; /* for syntax trees and the like; gone when the compilation ends */
     IrModule *module;
     Diagnostics diagnostics;
+    struct Index *index; /* to be filled, or NULL; see index.h */
     Settings settings;
     Limits limits;
     FileReader reader;

@@ -4,16 +4,32 @@ enum {
     LONGEST_COMPARED_NAME = 96
 };
 
-Slice diagnose_list(Diagnostics *diagnostics, Severity severity, const char *code, Position position,
-                    const char *format, va_list arguments)
+Slice diagnose_span_list(Diagnostics *diagnostics, Severity severity, const char *code, Span span,
+                         const char *format, va_list arguments)
 {
     Buffer buffer = {0};
     buffer_format_list(diagnostics->heap, &buffer, format, arguments);
     Slice message = buffer_finish(diagnostics->heap, &buffer);
     VECTOR_PUSH(diagnostics->heap, &diagnostics->list,
-                (Diagnostic){severity, code, position, message, false});
+                (Diagnostic){severity, code, span.start, message, false, span.end});
     diagnostics->counts[severity]++;
     return message;
+}
+
+Slice diagnose_span(Diagnostics *diagnostics, Severity severity, const char *code, Span span,
+                    const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    Slice message = diagnose_span_list(diagnostics, severity, code, span, format, arguments);
+    va_end(arguments);
+    return message;
+}
+
+Slice diagnose_list(Diagnostics *diagnostics, Severity severity, const char *code, Position position,
+                    const char *format, va_list arguments)
+{
+    return diagnose_span_list(diagnostics, severity, code, (Span){position, NO_POSITION}, format, arguments);
 }
 
 Slice diagnose(Diagnostics *diagnostics, Severity severity, const char *code, Position position,

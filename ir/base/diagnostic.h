@@ -19,6 +19,7 @@ typedef struct Diagnostic {
     Position position;
     Slice message; /* in the encoding of the position's source */
     bool is_utf8;  /* or in UTF-8, whatever that is */
+    Position end;  /* of its span, or NO_POSITION where only the start is known */
 } Diagnostic;
 
 typedef struct Diagnostics {
@@ -32,6 +33,12 @@ Slice diagnose(Diagnostics *diagnostics, Severity severity, const char *code, Po
                const char *format, ...) PRINTF_LIKE(5, 6);
 Slice diagnose_list(Diagnostics *diagnostics, Severity severity, const char *code, Position position,
                     const char *format, va_list arguments) PRINTF_LIKE(5, 0);
+
+/* The same two for a span. */
+Slice diagnose_span(Diagnostics *diagnostics, Severity severity, const char *code, Span span,
+                    const char *format, ...) PRINTF_LIKE(5, 6);
+Slice diagnose_span_list(Diagnostics *diagnostics, Severity severity, const char *code, Span span,
+                         const char *format, va_list arguments) PRINTF_LIKE(5, 0);
 
 /* Finds the nearest of the names offered to a mistyped one. Start with {.typed = name}. */
 typedef struct Suggestion {

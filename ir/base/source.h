@@ -10,6 +10,11 @@
 typedef uint32_t Position;
 #define NO_POSITION ((Position)0)
 
+/* From `start` up to just before `end`. */
+typedef struct Span {
+    Position start, end;
+} Span;
+
 typedef struct Source {
     const char *path;
     const char *part;     /* in a binary file, what this is: "location 'start'"; else NULL */
@@ -34,6 +39,11 @@ void source_borrow_text(Heap *heap, Source *source, Slice text);
 static inline Position source_position(const Source *source, const char *at)
 {
     return source->base + (uint32_t)(at - source->text.bytes);
+}
+
+static inline Span source_span(const Source *source, Slice text)
+{
+    return (Span){source_position(source, text.bytes), source_position(source, text.bytes + text.length)};
 }
 
 typedef struct Location {

@@ -61,7 +61,7 @@ void host_complain(Host *host, const char *code, const char *format, ...)
     va_start(arguments, format);
     buffer_format_list(heap, &text, format, arguments);
     va_end(arguments);
-    take_diagnostic(
-        host, &(ModvmDiagnostic){MODVM_ERROR, 0, 0, code, buffer_finish(heap, &text).bytes, "", "", ""});
+    take_diagnostic(host, &(ModvmDiagnostic){MODVM_ERROR, 0, 0, code, buffer_finish(heap, &text).bytes, "",
+                                             "", "", 0, 0});
     heap_destroy(heap);
 }

@@ -41,8 +41,9 @@ static void report_with_stack(void *context)
                 &report->diagnostic);
     for (uint32_t i = 1; i < frames.count; i++) {
         const TaskFrame *caller = &frames.items[i];
-        Diagnostic note = {SEVERITY_NOTE, report->diagnostic.code, caller->position,
-                           SLICE("called from here"), false};
+        Diagnostic note = {
+            SEVERITY_NOTE, report->diagnostic.code, caller->position, SLICE("called from here"), false,
+            NO_POSITION};
         if (i == MOST_FRAMES_SHOWN)
             note.message = SLICE("and so on; the calls that led here are not shown");
         else if (caller[-1].name.length)
@@ -59,7 +60,7 @@ static void report_at(Runtime *runtime, const Task *task, Severity severity, con
     if (!callbacks->report)
         return;
     Report report = {runtime, heap_create(callbacks->allocate, callbacks->user, 0), task,
-                     (Diagnostic){severity, code, NO_POSITION, message, true}};
+                     (Diagnostic){severity, code, NO_POSITION, message, true, NO_POSITION}};
     if (!report.heap || !heap_protect(report.heap, report_with_stack, &report))
         host_refuse(callbacks, MODVM_FAILED, code, NULL, "%.*s", SLICE_FORMAT(message));
     heap_destroy(report.heap);

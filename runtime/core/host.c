@@ -26,8 +26,8 @@ ModvmStatus host_refuse(const ModvmHost *callbacks, ModvmStatus status, const ch
     va_end(arguments);
     message[slice_cut(slice_of(message), sizeof message - 8).length] = '\0';
     if (callbacks && callbacks->report)
-        callbacks->report(callbacks->user,
-                          &(ModvmDiagnostic){MODVM_ERROR, 0, 0, code, message, file ? file : "", "", ""});
+        callbacks->report(callbacks->user, &(ModvmDiagnostic){MODVM_ERROR, 0, 0, code, message,
+                                                              file ? file : "", "", "", 0, 0});
     return status;
 }
 
@@ -207,19 +207,30 @@ static uint32_t count_characters(Slice utf8)
     return count;
 }
 
-static void describe_place(Heap *heap, Location location, ModvmDiagnostic *report)
+static uint32_t column_of(Heap *heap, Location location)
+{
+    if (!location.source->text.bytes)
+        return 0;
+    if (location.offset > LONGEST_SHOWN_LINE)
+        return location.offset + 1;
+    return count_characters(
+               shown(heap, (Slice){location.line_text.bytes, location.offset}, location.source->encoding)) +
+           1;
+}
+
+static void describe_place(Heap *heap, Location location, Location end, ModvmDiagnostic *report)
 {
     const Source *source = location.source;
     report->file = source->path;
     report->part = source->part ? source->part : "";
     report->line = location.line;
+    report->column = column_of(heap, location);
     if (!source->text.bytes)
         return;
-    report->column = location.offset + 1;
-    if (location.offset <= LONGEST_SHOWN_LINE)
-        report->column = count_characters(shown(heap, (Slice){location.line_text.bytes, location.offset},
-                                                source->encoding)) +
-                         1;
+    if (end.source == source) {
+        report->end_line = end.line;
+        report->end_column = column_of(heap, end);
+    }
     if (location.line_text.length <= LONGEST_SHOWN_LINE)
         report->line_text = shown(heap, location.line_text, source->encoding).bytes;
 }
@@ -239,7 +250,7 @@ void host_report(const Host *host, Heap *heap, const Sources *sources, const Dia
                               .part = "",
                               .line_text = ""};
     if (location.source)
-        describe_place(heap, location, &report);
+        describe_place(heap, location, sources_locate(sources, diagnostic->end), &report);
     host->callbacks.report(host->callbacks.user, &report);
     heap_destroy(heap);
 }

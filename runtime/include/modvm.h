@@ -96,9 +96,10 @@ typedef struct ModvmDiagnostic {
     uint32_t line, column; /* from 1, and in characters; 0 where there is none */
     const char *code;      /* stable, such as "erm-unknown-receiver" */
     const char *message;
-    const char *file;      /* "" where there is none */
-    const char *part;      /* of a binary file, such as "location 'start'"; else "" */
-    const char *line_text; /* the source line, or "" */
+    const char *file;              /* "" where there is none */
+    const char *part;              /* of a binary file, such as "location 'start'"; else "" */
+    const char *line_text;         /* the source line, or "" */
+    uint32_t end_line, end_column; /* just past what it is about; 0 where only its start is known */
 } ModvmDiagnostic;
 
 /* A game command that a script has reached. The manual's page for each dialect lists them. */
