@@ -21,6 +21,7 @@ typedef struct Comparison {
     const CobFile *files[SIDES];
     CobRenaming statics[SIDES];
     const CobScript **owners; /* of each new instruction */
+    bool *reads_locals; /* by new script */
     VECTOR(Pair) pending;
     Map visited; /* the pairs that a jump or a call leads to */
     uint64_t steps_left;
@@ -47,7 +48,7 @@ static uint32_t settle(Comparison *comparison, const CobFile *file, uint32_t at)
         const CobInstruction *instruction = &file->code.items[at];
         if (instruction->opcode == COB_JUMP)
             at = (uint32_t)instruction->first;
-        else if (instruction->opcode == COB_MAKE_LOCALS || instruction->opcode == COB_DISCARD)
+        else if (instruction->opcode == COB_MAKE_LOCALS)
             at++;
         else
             break;
@@ -132,8 +133,17 @@ static bool walk(Comparison *comparison, Pair *pair)
             ends[side] = returns_zero(file, pair->at[side]);
             ended |= ends[side] || pair->at[side] == file->code.count;
         }
+        /* Scriptor discards a value too many after play-sound, and that is one of the script's locals. */
+        const CobScript *script = comparison->owners[pair->at[NEW]];
+        if (is_opcode(comparison->files[OLD], pair->at[OLD], COB_DISCARD) && comparison->steps_left) {
+            if (!ends[NEW] && comparison->reads_locals[script - comparison->files[NEW]->scripts.items])
+                return false;
+            comparison->steps_left--;
+            pair->at[OLD]++;
+            continue;
+        }
         if (ended)
-            return ends[NEW] && ends_unseen(comparison, comparison->owners[pair->at[NEW]], pair->at[OLD]);
+            return ends[NEW] && ends_unseen(comparison, script, pair->at[OLD]);
         CobStatement statements[SIDES];
         for (int side = 0; side < SIDES; side++)
             statements[side] =
@@ -192,6 +202,8 @@ static const char *explain(const Comparison *comparison, Pair *pair)
         return slice_format(comparison->heap, "it does not return here, but runs on into '%.*s'",
                             SLICE_FORMAT(old_script->name))
             .bytes;
+    if (is_opcode(old, pair->at[OLD], COB_DISCARD))
+        return "it loses one of this script's locals just before this, as Scriptor's play-sound does";
     const char *constant = explain_constant(comparison, pair);
     return constant ? constant : "it has other code here";
 }
@@ -232,6 +244,18 @@ static const char *compare_pieces(Heap *heap, const CobFile *file, const CobFile
     return slice_format(heap, "it has %u pieces, and not %u", old->pieces.count, file->pieces.count).bytes;
 }
 
+static void survey_scripts(Comparison *comparison)
+{
+    const CobFile *file = comparison->files[NEW];
+    comparison->owners = HEAP_ARRAY(comparison->heap, const CobScript *, file->code.count);
+    comparison->reads_locals = HEAP_ARRAY(comparison->heap, bool, file->scripts.count);
+    VECTOR_EACH (const CobScript, script, &file->scripts)
+        for (uint32_t at = script->start; at < script->end; at++) {
+            comparison->owners[at] = script;
+            comparison->reads_locals[script - file->scripts.items] |= is_opcode(file, at, COB_PUSH_LOCAL);
+        }
+}
+
 bool cob_report_difference(CobFile *file, const CobPrevious *previous, bool is_replaced)
 {
     Heap *heap = file->compilation->heap;
@@ -247,10 +271,7 @@ bool cob_report_difference(CobFile *file, const CobPrevious *previous, bool is_r
         .statics = {{HEAP_ARRAY(heap, uint32_t, file->statics.count), 0},
                     {HEAP_ARRAY(heap, uint32_t, old->statics.count), 0}},
         .steps_left = MOST_VISITS * ((uint64_t)file->code.count + old->code.count + old->scripts.count)};
-    comparison.owners = HEAP_ARRAY(heap, const CobScript *, file->code.count);
-    VECTOR_EACH (const CobScript, script, &file->scripts)
-        for (uint32_t at = script->start; at < script->end; at++)
-            comparison.owners[at] = script;
+    survey_scripts(&comparison);
     Map names = name_scripts(heap, file), old_names = name_scripts(heap, old);
     VECTOR_EACH (const MapEntry, name, &names.entries) {
         const CobScript *script = name->pointer;

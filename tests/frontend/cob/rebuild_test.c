@@ -101,17 +101,33 @@ Test(cob_rebuild, each_kind_of_difference_is_told)
     }
 }
 
-/* Turns the first `return 0` of unit.cob into three instructions that make a local. */
-static const char *rebuild_without_return(const char *source)
+/* Ships `old` with its first `return 0` turned into three instructions that make a local, or with `discards`,
+ * into a discard and two of those. */
+static const char *rebuild_patched(const char *old, bool discards, const char *source)
 {
-    ship("unit.cob", source);
+    ship("unit.cob", old);
     Slice bytes = scratch_read(&scratch, "unit.cob");
     char *first = (char *)slice_find(bytes, SLICE("\x01\x10\x02\x10\0\0\0\0\0\x50\x06\x10"));
     cr_assert_not_null(first);
     for (size_t word = 0; word < 3; word++)
-        memcpy(first + 4 * word, (const char[]){0, 0x20, 2, 0x10}, 4);
+        memcpy(first + 4 * word, (const char[]){0, discards && word == 0 ? 0x40 : 0x20, 2, 0x10}, 4);
     scratch_write_bytes(&scratch, "unit.cob", bytes);
     return build(source, "new").err;
+}
+
+static const char *rebuild_without_return(const char *source)
+{
+    return rebuild_patched(source, false, source);
+}
+
+Test(cob_rebuild, a_discard_after_a_sound_matters_only_with_locals)
+{
+    EXPECT_HOLDS(rebuild_patched("A() { play-sound(\"a\", 1); if (1) return 0; sleep 1; }", true,
+                                 "A() { play-sound(\"a\", 1); if (1) ; sleep 1; }"),
+                 "0 warnings");
+    EXPECT_HOLDS(rebuild_patched("A(x) { play-sound(\"a\", 1); if (1) return 0; sleep x; }", true,
+                                 "A(x) { play-sound(\"a\", 1); if (1) ; sleep x; }"),
+                 "it loses one of this script's locals");
 }
 
 Test(cob_rebuild, running_on_is_told_where_the_game_can_see_it)
