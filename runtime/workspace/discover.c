@@ -229,6 +229,18 @@ static void call_grouping(void *context)
     tools_group(&call->host.library, call->dialect, &call->grouping);
 }
 
+/* Programs are grouped before the mod's rules for single files apply, so their remarks know nothing of those. */
+static void add_program(Search *search, Bucket *bucket, ProgramFiles program)
+{
+    const Setup *setup = setups_find(&bucket->setups, &program);
+    const char *engine = arguments_find(&setup->settings, "engine");
+    const char *usual = arguments_find(&setups_plain(&bucket->setups)->settings, "engine");
+    if (engine && program.remark && !(usual && text_equal(engine, usual)))
+        program.remark =
+            slice_format(search->heap, "%s; but a rule under 'files' names %s", program.remark, engine).bytes;
+    VECTOR_PUSH(search->heap, &search->result->units, (Unit){bucket->dialect, program, setup});
+}
+
 static void group_bucket(Search *search, Bucket *bucket)
 {
     Heap *heap = search->heap;
@@ -252,8 +264,7 @@ static void group_bucket(Search *search, Bucket *bucket)
         memory_exhausted();
     survey_end(&survey);
     VECTOR_EACH (const ProgramFiles, program, &grouping->programs)
-        VECTOR_PUSH(heap, &search->result->units,
-                    (Unit){bucket->dialect, *program, setups_find(&bucket->setups, program)});
+        add_program(search, bucket, *program);
     VECTOR_EACH (const PassedFile, passed, &grouping->passed_over)
         pass_over(search, passed->path, passed->reason);
 }
