@@ -229,7 +229,8 @@ static void call_grouping(void *context)
     tools_group(&call->host.library, call->dialect, &call->grouping);
 }
 
-/* Programs are grouped before the mod's rules for single files apply, so their remarks know nothing of those. */
+/* Programs are grouped before the mod's rules for single files apply, so their remarks know nothing of those.
+ */
 static void add_program(Search *search, Bucket *bucket, ProgramFiles program)
 {
     const Setup *setup = setups_find(&bucket->setups, &program);

@@ -21,7 +21,7 @@ typedef struct Comparison {
     const CobFile *files[SIDES];
     CobRenaming statics[SIDES];
     const CobScript **owners; /* of each new instruction */
-    bool *reads_locals; /* by new script */
+    bool *reads_locals;       /* by new script */
     VECTOR(Pair) pending;
     Map visited; /* the pairs that a jump or a call leads to */
     uint64_t steps_left;
