@@ -15,13 +15,13 @@ RUFF ?= $(or $(shell command -v ruff),$(BUILD)/ruff/bin/ruff)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. -Iruntime/include
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
-LIBRARY_LIBS := -lpcre2-16 -lutf8proc -lyaml -ljansson -lexpat -llz4 -lffi -lm
-COMMAND_LIBS := $(LIBRARY_LIBS) -ledit -pthread
+LIBRARY_LIBS := -lpcre2-16 -lutf8proc -lyaml -ljansson -lexpat -llz4 -lffi -lm -pthread
+COMMAND_LIBS := $(LIBRARY_LIBS) -ledit
 
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
-COMMAND_SOURCES := $(filter-out %_windows.c runtime/system/windows/%,$(call sources_in,runtime/cli runtime/system runtime/workspace))
-LIBRARY_SOURCES := $(filter-out runtime/cli/% runtime/system/% runtime/workspace/%,$(call sources_in,ir vm frontend runtime))
+COMMAND_SOURCES := $(filter-out %_windows.c,$(call sources_in,runtime/cli))
+LIBRARY_SOURCES := $(filter-out runtime/cli/% runtime/system/windows/% %_windows.c,$(call sources_in,ir vm frontend runtime))
 TEST_SOURCES := $(call sources_in,tests/support tests/ir tests/vm tests/frontend tests/runtime tests/docs tests/formats tests/trust)
 FILES ?= $(sort $(shell find ir vm frontend runtime tests bench docs -name '*.[ch]' -o -name '*.inc' 2>/dev/null))
 

@@ -7,9 +7,9 @@
 #define MODVM_RUNTIME_DIALECT_H
 
 #include "frontend/common/frontend.h"
+#include "runtime/tools.h"
 #include "vm/snapshot/version1.h"
 
-typedef struct Dialect Dialect;
 typedef struct ModvmVm Runtime;
 
 /* A dialect's part of a program; immutable once prepared. */
@@ -98,11 +98,12 @@ typedef void (*NameVisitor)(void *context, NameKind kind, Slice name);
  * fails calls vm_fail() and returns false or NULL. */
 struct Dialect {
     const Frontend *frontend;
+    ToolsDialect about;
     const Builtin *builtins; /* ended by one with no name */
     bool text_is_bytes;      /* its strings hold bytes in --encoding, and not UTF-16 */
     /* Optional, and ended by NULL: keys of its part of a world that may stand at the top level instead. */
     const char *const *top_level_world_keys;
-    bool first_call_starts; /* `run` passes the first --call to "start" */
+    bool first_call_starts; /* see tools_offer_first_calls() */
 
     /* Reads its modules' sections, and finds the variables and routines that it needs, checking their
      * kinds and sizes. Sets prepared->data, made in `heap`. Returns NULL, or what is wrong. */
@@ -162,8 +163,8 @@ struct Dialect {
 
 /* Services for built-ins and hooks. */
 
-/* Frames since the start. */
-uint64_t runtime_frame(const Runtime *runtime);
+/* NULL if the program has no script of that dialect. */
+Model *runtime_model(const Runtime *runtime, const Dialect *dialect);
 
 /* A day, frame or key that the user asked for begins, within one request: it gets the default fuel anew. No
  * script may be able to bring this about again and again. */
@@ -197,13 +198,6 @@ CommandReply model_command(Model *model, const char *name, const Value *argument
 void model_notify(Model *model, const char *name, const Value *arguments, uint32_t count);
 /* Counts a command that neither the host nor the model carried out. `name` is copied. */
 void model_count_unhandled(Model *model, const char *name);
-
-/* Why a run may not show what the game would do. */
-typedef enum DoubtKind {
-    DOUBT_INVENTED,   /* a value was read that neither the host nor the world gave */
-    DOUBT_NO_HANDLER, /* an event was fired that no script handles */
-    DOUBT_UNUSED_NAME /* see tools_vet_variable() */
-} DoubtKind;
 
 /* Tells a tool that is listening; it costs no fuel. `name` is UTF-8 without the dialect's prefix. `advice`
  * may be NULL: for an invented value it is the line of world YAML that would supply it. */

@@ -2,7 +2,6 @@
 #include "runtime/cob/cob.h"
 #include "runtime/erm/model/model.h"
 #include "runtime/qsp/qsp.h"
-#include "runtime/tools.h"
 #include "runtime/wolf/wolf.h"
 
 const Dialect *const dialects[] = {
@@ -15,4 +14,12 @@ const Dialect *dialect_named(Slice name)
         if (slice_equal_caseless(name, slice_of((*dialect)->frontend->name)))
             return *dialect;
     return NULL;
+}
+
+ToolsDialect tools_describe(const Dialect *dialect)
+{
+    ToolsDialect about = dialect->about;
+    about.name = dialect->frontend->name;
+    about.options = dialect->frontend->options;
+    return about;
 }

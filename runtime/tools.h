@@ -2,12 +2,32 @@
 #ifndef MODVM_RUNTIME_TOOLS_H
 #define MODVM_RUNTIME_TOOLS_H
 
-#include "runtime/dialect.h"
-#include "runtime/include/modvm.h"
+#include "ir/base/file.h"
+#include "ir/base/map.h"
+#include "ir/base/settings.h"
+#include "ir/base/source.h"
+#include "runtime/screen.h"
+
+typedef struct Dialect Dialect;
+
+typedef struct ToolsDialect {
+    const char *title;   /* for a person */
+    const char *example; /* of what follows `modvm run` */
+    /* Optional. Options of `run` that start a workload, where a script has no entry point of its own; ended
+     * by one with no name. */
+    const ModvmSetting *workload_options;
+    const Screen *screen; /* optional */
+    /* These two come from its front end. */
+    const char *name;
+    const Option *options;
+} ToolsDialect;
 
 /* In a fixed order, then NULL. */
 extern const Dialect *const dialects[];
 const Dialect *dialect_named(Slice name);
+ToolsDialect tools_describe(const Dialect *dialect);
+/* The program's dialects in starting order, then NULL. */
+const Dialect *tools_dialect(const ModvmProgram *program, uint32_t index);
 
 /* The options that the library itself reads, ended by one with no name. */
 extern const Option common_options[];
@@ -30,38 +50,48 @@ const Dialect *tools_classify(const char *path, Slice head);
 /* Whether an error of this code leaves the rest of its file unchecked. */
 bool tools_stops_reading(const char *code);
 
-/* Has the dialect group its files. The caller sets grouping->heap, ->together and ->files, and protects
- * the heap. */
-void tools_group(const ModvmHost *host, const Dialect *dialect, Grouping *grouping);
+typedef VECTOR(ModvmSetting) Arguments;
+
+/* One program, with all the settings that it is compiled with. */
+typedef struct Unit {
+    const Dialect *dialect; /* NULL for a module file */
+    ProgramFiles program;
+    const Arguments *settings;
+} Unit;
+
+typedef VECTOR(Unit) UnitList;
 
 typedef struct ToolsCompile {
-    const Dialect *dialect;
-    const ProgramFiles *program;
+    const Unit *units;
+    uint32_t count;
+    FileReader disk; /* optional: is asked for what the host does not have */
     /* With the setting "emit": is given each file that the game loads, if there was no error. */
     void (*emitted)(void *user, const EmittedFile *file);
     void *user;
     bool (*is_own_output)(File file); /* see Compilation; may be NULL */
 } ToolsCompile;
 
-/* Compiles one program as modvm_compile() does. With a NULL `module` it only checks. With the settings
- * "strict" and "keep-going" together, traps are reported, the module is made, and the status is
+/* Compiles as modvm_compile() does, within the host's limits. With a NULL `module` it only checks. With the
+ * settings "strict" and "keep-going" together, traps are reported, the module is made, and the status is
  * MODVM_FAILED. Safe on several threads at once. */
 ModvmStatus tools_compile(const ModvmHost *host, const ToolsCompile *job, ModvmModule **module);
-/* Calls `visit` with the left name of each "link" setting that joins routines, and not variables, and that
- * its module was not compiled for. Compile again with a "bind" setting for each. */
-ModvmStatus tools_unbound_links(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
-                                void (*visit)(void *user, const char *name), void *user);
-/* Saves several modules as one file. */
-ModvmStatus tools_save_modules(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
-                               ModvmSink sink, void *user);
 /* Prints the IR, as the passes left it, beside its source lines. */
 ModvmStatus tools_dump(const ModvmProgram *program, ModvmSink sink, void *user);
 
-/* The program's dialects in starting order, then NULL. */
-Model *tools_model(ModvmVm *vm, uint32_t index);
-/* modvm_request() for one dialect. A verb or an argument that it does not know gives MODVM_NOT_FOUND, and
- * is not reported. */
-ModvmStatus tools_request(ModvmVm *vm, Model *model, const char *verb, const char *argument);
+/* A request, or an answer that waits for its question. */
+typedef struct ToolsRequest {
+    const char *verb, *argument;
+    bool done;
+} ToolsRequest;
+
+/* Some dialects start with the first "call" that they know, in place of their own first event. modvm_start()
+ * looks for it among these, which it borrows, and marks it done. */
+void tools_offer_first_calls(ModvmVm *vm, ToolsRequest *requests, uint32_t count);
+/* modvm_request() for one dialect, or with NULL for the first that knows it. A verb or an argument that is
+ * not known gives MODVM_NOT_FOUND, and is not reported. */
+ModvmStatus tools_request(ModvmVm *vm, const Dialect *dialect, const char *verb, const char *argument);
+/* Frames since the start. */
+uint64_t runtime_frame(const ModvmVm *vm);
 /* Runs frames for as long as some dialect wants one. */
 ModvmStatus tools_settle(ModvmVm *vm);
 /* Reports, with its call stack, that a paused VM ran out of fuel or was interrupted. */
@@ -72,6 +102,13 @@ uint64_t tools_instruction_count(const ModvmVm *vm);
 uint64_t tools_error_count(const ModvmVm *vm);
 /* "dialect:name" of each command that nothing carried out, to how often. */
 const Map *tools_unhandled(const ModvmVm *vm);
+
+/* Why a run may not show what the game would do. */
+typedef enum DoubtKind {
+    DOUBT_INVENTED,   /* a value was read that neither the host nor the world gave */
+    DOUBT_NO_HANDLER, /* an event was fired that no script handles */
+    DOUBT_UNUSED_NAME /* see tools_vet_variable() */
+} DoubtKind;
 
 typedef struct ToolsDoubt {
     DoubtKind kind;

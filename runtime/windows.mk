@@ -45,8 +45,9 @@ TARGET_CFLAGS = $(LANGUAGE) $(WARNINGS) $(TARGET_DEFINES) -Iruntime/system/windo
 TARGET_LDFLAGS := -static -s -L$(TARGET)/libraries/lib -Wl,--no-insert-timestamp $(LINKING_$(BITS))
 
 target_objects_of = $(patsubst %.c,$(TARGET)/objects/%.o,$(1))
-TARGET_LIBRARY := $(call target_objects_of,$(LIBRARY_SOURCES) runtime/system/windows/iconv_windows.c $(WINDOWS)/code_pages.c)
-TARGET_COMMAND := $(call target_objects_of,$(filter-out %_posix.c,$(COMMAND_SOURCES)) $(wildcard runtime/system/*_windows.c))
+TARGET_LIBRARY := $(call target_objects_of,$(filter-out %_posix.c,$(LIBRARY_SOURCES)) $(wildcard runtime/system/*_windows.c) \
+	runtime/system/windows/iconv_windows.c $(WINDOWS)/code_pages.c)
+TARGET_COMMAND := $(call target_objects_of,$(filter-out %_posix.c,$(call sources_in,runtime/cli)))
 
 $(TARGET)/libraries/%.built: $(WINDOWS)/sources/fetched
 	@CFLAGS='-O2 -DNDEBUG $(MACHINE_$(BITS))' runtime/system/windows/libraries.sh $(TRIPLET) \
@@ -66,12 +67,12 @@ $(TARGET)/modvm.def: runtime/include/modvm.h
 		sed -n 's/^MODVM_API [^(]*\(modvm_[a-z0-9_]*\)(.*/    \1/p' $<; } >$@
 
 $(TARGET)/modvm.dll: $(TARGET)/modvm.def $(TARGET_LIBRARY) $(TARGET_LIBRARIES)
-	@$(TRIPLET)-gcc $(TARGET_LDFLAGS) -shared $< $(TARGET_LIBRARY) $(LIBRARY_LIBS) \
+	@$(TRIPLET)-gcc $(TARGET_LDFLAGS) -shared $< $(TARGET_LIBRARY) $(filter-out -pthread,$(LIBRARY_LIBS)) \
 		-Wl,--out-implib,$(TARGET)/libmodvm.dll.a -o $@
 
-# The stack is as large as Linux's. system_console_windows.c says why stdio's writers are wrapped.
+# The stack is as large as Linux's. console_windows.c says why stdio's writers are wrapped.
 $(TARGET)/modvm.exe: $(TARGET_COMMAND) $(TARGET_LIBRARY) $(TARGET_LIBRARIES)
-	@$(TRIPLET)-gcc $(TARGET_LDFLAGS) $(filter %.o,$^) $(LIBRARY_LIBS) -Wl,--stack,8388608 \
+	@$(TRIPLET)-gcc $(TARGET_LDFLAGS) $(filter %.o,$^) $(filter-out -pthread,$(LIBRARY_LIBS)) -Wl,--stack,8388608 \
 		$(foreach name,fwrite fputc putc putchar fputs puts fflush,-Xlinker --wrap=$(name)) -o $@
 
 windows-zip: $(TARGET)/modvm.exe $(TARGET)/modvm.dll

@@ -2,48 +2,11 @@
 #ifndef MODVM_FRONTEND_COMMON_FRONTEND_H
 #define MODVM_FRONTEND_COMMON_FRONTEND_H
 
-#include "frontend/common/settings.h"
 #include "ir/base/diagnostic.h"
+#include "ir/base/file.h"
+#include "ir/base/settings.h"
 #include "ir/base/yaml_tree.h"
 #include "ir/code/builder.h"
-
-typedef enum FileStatus {
-    FILE_READ,
-    FILE_MISSING,
-    FILE_REFUSED, /* outside the folders that the host allows */
-    FILE_UNREADABLE,
-    FILE_TOO_LARGE
-} FileStatus;
-
-typedef struct File {
-    const char *path; /* as the host found it: the letter case may differ from what was asked for */
-    Slice bytes;      /* followed by a NUL */
-} File;
-
-/* The only way to a file. The command's host ignores letter case where no exact match exists. */
-typedef struct FileReader {
-    FileStatus (*read)(void *context, Heap *heap, const char *path, File *file);
-    void *context;
-} FileReader;
-
-typedef struct InputFile {
-    const char *path;
-    bool named;   /* by the user, and not found by a walk */
-    bool library; /* loaded, but its faults are not reported */
-} InputFile;
-
-/* The files that make one program, in load order. */
-typedef struct ProgramFiles {
-    const char *name; /* a path that stands for the program: its folder or main file */
-    VECTOR(InputFile) files;
-    bool check_only;    /* shadowed, unloaded, or another file's output: never a candidate to run or build */
-    const char *remark; /* for `check --list`, or NULL */
-    Slice details;      /* the front end's own, from group() to compile() */
-} ProgramFiles;
-
-typedef struct PassedFile {
-    const char *path, *reason;
-} PassedFile;
 
 typedef struct Grouping {
     Heap *heap;
@@ -58,13 +21,6 @@ typedef struct Grouping {
     VECTOR(ProgramFiles) programs;  /* out */
     VECTOR(PassedFile) passed_over; /* out */
 } Grouping;
-
-/* A file that the game loads, made by `build --emit`. */
-typedef struct EmittedFile {
-    const char *beside; /* the source that it stands for; its folder under the output follows this one's */
-    const char *name;   /* "armcom.cob" */
-    Slice bytes;
-} EmittedFile;
 
 typedef struct Compilation {
     Heap *heap; /* for syntax trees and the like; gone when the compilation ends */
@@ -92,8 +48,9 @@ typedef struct Compilation {
 #define FOREIGN_BUILTIN "foreign"
 
 typedef struct Frontend {
-    const char *name;           /* "erm" */
-    const char *const *endings; /* ".erm", then NULL: files that may be its scripts, in any letter case */
+    const char *name;
+    const char *const
+        *endings; /* with their dots, then NULL: files that may be its scripts, in any letter case */
     const char *const *engines; /* the default first, then NULL; may be NULL */
     const char *emits;          /* the format that --emit can ask of it, or NULL */
     const Option *options;      /* its own and its model's, ended by one with no name; may be NULL */

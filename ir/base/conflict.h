@@ -1,5 +1,5 @@
-/* The marks that git leaves in a file where a merge failed. In a comment, a string or the free text of ERM
- * they break no grammar, and both sides of the conflict would run. */
+/* The marks that git leaves in a file where a merge failed. In a comment, a string or the free text of a
+ * dialect they break no grammar, and both sides of the conflict would run. */
 #ifndef MODVM_IR_BASE_CONFLICT_H
 #define MODVM_IR_BASE_CONFLICT_H
 

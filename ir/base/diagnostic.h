@@ -15,7 +15,7 @@ typedef enum Severity {
 
 typedef struct Diagnostic {
     Severity severity;
-    const char *code; /* stable, listed in the docs, and a literal: "erm-unknown-receiver" */
+    const char *code; /* stable, listed in the docs, and a literal: "file-missing" */
     Position position;
     Slice message; /* in the encoding of the position's source */
     bool is_utf8;  /* or in UTF-8, whatever that is */

@@ -71,6 +71,11 @@ Heap *heap_create(Allocator allocator, void *user, size_t limit)
     return &root->heap;
 }
 
+Heap *heap_create_apart(const Heap *heap)
+{
+    return heap_create(heap->budget->allocator, heap->budget->user, 0);
+}
+
 Heap *heap_create_child(Heap *parent)
 {
     Heap *heap = heap_allocate(parent, sizeof *heap);

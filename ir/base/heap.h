@@ -58,6 +58,8 @@ typedef struct Heap {
 Heap *heap_create(Allocator allocator, void *user, size_t limit);
 /* A child counts against its parent's limit, and is destroyed with its parent at the latest. */
 Heap *heap_create_child(Heap *parent);
+/* A root heap for another thread, with the same allocator and no limit; or NULL. */
+Heap *heap_create_apart(const Heap *heap);
 void heap_destroy(Heap *heap);
 
 /* Runs `work`, and returns false if it ran out of memory in `heap` or in a relative of it. */

@@ -4,7 +4,7 @@
 
 #include "ir/base/slice.h"
 
-/* "a/b/c.erm" has the folder "a/b", the name "c.erm" and the stem "c". A bare name's folder is "". */
+/* "a/b/c.txt" has the folder "a/b", the name "c.txt" and the stem "c". A bare name's folder is "". */
 Slice path_folder(Slice path);
 Slice path_name(Slice path);
 Slice path_stem(Slice path);
@@ -23,5 +23,9 @@ const char *path_join(Heap *heap, Slice folder, Slice relative);
 Slice path_normal(Heap *heap, Slice path);
 /* Equal for the spellings of one path. Mods are written on Windows, so the case of no letter matters. */
 Slice path_key(Heap *heap, Slice path);
+
+/* `*` and `?` match within one name and `**` across folders, in any letter case. A pattern with no slash
+ * is matched against each name in the path, and one that matches a folder matches all that it holds. */
+bool path_matches(const char *pattern, const char *path);
 
 #endif

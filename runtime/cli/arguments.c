@@ -2,10 +2,6 @@
 #include "ir/base/path.h"
 #include "runtime/cli/command.h"
 
-#include "runtime/cli/host.h"
-#include "runtime/cli/report/display.h"
-#include "runtime/system/system.h"
-
 #include <errno.h>
 
 typedef struct Offer {
@@ -19,14 +15,6 @@ typedef struct Parser {
     char **words, **end;
 } Parser;
 
-const char *arguments_find(const Arguments *arguments, const char *name)
-{
-    for (uint32_t i = arguments->count; i-- > 0;)
-        if (text_equal(arguments->items[i].name, name))
-            return arguments->items[i].value;
-    return NULL;
-}
-
 uint32_t arguments_count(const Arguments *arguments, const char *name, uint32_t otherwise)
 {
     const char *value = arguments_find(arguments, name);
@@ -34,28 +22,10 @@ uint32_t arguments_count(const Arguments *arguments, const char *name, uint32_t 
     return value && slice_to_integer(slice_of(value), 0, INT32_MAX, &count) ? (uint32_t)count : otherwise;
 }
 
-void arguments_add(Heap *heap, Arguments *arguments, const char *name, const char *value)
-{
-    VECTOR_PUSH(heap, arguments, (ModvmSetting){name, value});
-}
-
-void arguments_append(Heap *heap, Arguments *arguments, const Arguments *more)
-{
-    VECTOR_EACH (const ModvmSetting, setting, more)
-        VECTOR_PUSH(heap, arguments, *setting);
-}
-
 const char *check_count(const char *value)
 {
     int64_t count;
     return slice_to_integer(slice_of(value), 0, INT32_MAX, &count) ? NULL : "a whole number, 0 or more";
-}
-
-ExitStatus exit_status_of(ModvmStatus status)
-{
-    if (status == MODVM_OK)
-        return EXIT_FINE;
-    return status == MODVM_MISUSE || status == MODVM_NOT_FOUND ? EXIT_USAGE : EXIT_FAULT;
 }
 
 bool command_takes(const Command *command, const Option *option)
@@ -121,7 +91,7 @@ static void refuse_option(const Parser *parser, Slice word, Slice whole)
 static bool allow_path(Parser *parser, const Option *option, const char *path)
 {
     bool wants_folder = option->value != OPTION_FILE;
-    if (!access_allow(parser->invocation->access, path))
+    if (!access_allow(parser->invocation->workspace.access, path))
         display_error("--%s: cannot read '%s': %s", option->name, path, strerror(errno));
     else if (system_entry_kind(path) != (wants_folder ? ENTRY_FOLDER : ENTRY_FILE))
         display_error("--%s: '%s' is not a %s", option->name, path, wants_folder ? "folder" : "file");
@@ -140,11 +110,11 @@ static bool take_option(Parser *parser, const Offer *offer, const char *value)
         display_error("--%s takes %s, not '%s'%s", option->name, wanted, value, choices.text);
         return false;
     }
-    if (option->value != OPTION_SWITCH && option->value != OPTION_TEXT && !allow_path(parser, option, value))
+    if (option_names_path(option) && !allow_path(parser, option, value))
         return false;
     arguments_add(invocation->heap, &invocation->options, option->name, value);
     if (offer->for_library)
-        arguments_add(invocation->heap, &invocation->settings, option->name, value);
+        arguments_add(invocation->heap, &invocation->workspace.settings, option->name, value);
     return true;
 }
 
@@ -172,22 +142,11 @@ static bool parse_option(Parser *parser, const char *word)
     return false;
 }
 
-/* A path that leads nowhere is reported when it is reached, so that the others are still read. */
-static void take_path(Parser *parser, Slice path)
-{
-    Heap *heap = parser->invocation->heap;
-    while (path.length > path_root(path).length && path.bytes[path.length - 1] == '/')
-        path.length--;
-    const char *trimmed = slice_copy(heap, path).bytes;
-    VECTOR_PUSH(heap, &parser->invocation->paths, trimmed);
-    access_allow_scripts(parser->invocation->access, trimmed);
-}
-
 static void take_paths(Parser *parser, const char *word)
 {
     Slices paths = system_expand_path(parser->invocation->heap, word);
     VECTOR_EACH (Slice, path, &paths)
-        take_path(parser, *path);
+        workspace_add_path(&parser->invocation->workspace, *path);
 }
 
 static bool parse_words(Parser *parser)
@@ -213,34 +172,18 @@ bool invocation_parse(Invocation *invocation, int count, char **words)
         offer_table(&parser, *table, false);
     offer_table(&parser, common_options, true);
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
-        offer_table(&parser, (*dialect)->frontend->options, true);
+        offer_table(&parser, tools_describe(*dialect).options, true);
 
     if (!parse_words(&parser))
         return false;
-    if (invocation->paths.count == 0) {
+    if (invocation->workspace.paths.count == 0) {
         display_error("name a file or a folder, as in: %s", command->example);
         return false;
     }
-    Host host;
-    host_begin(&host, NULL, &invocation->settings, NULL);
-    return tools_check_settings(&host.library, &invocation->limits) == MODVM_OK;
-}
-
-/* With NULL bytes it only claims the file. */
-bool invocation_write(const Invocation *invocation, Output output, Slice bytes)
-{
-    Files files = files_begin(invocation->access, 0);
-    Report report = {.heap = files.heap};
-    output.files = &files;
-    output.report = &report;
-    bool good = bytes.bytes ? output_write(&output, bytes) : output_claim(&output);
-    report_print(&report);
-    files_end(&files);
+    Workspace *workspace = &invocation->workspace;
+    ModvmHost host = {NULL, workspace->settings.items, workspace->settings.count, .report = report_show};
+    bool good = tools_check_settings(&host, &invocation->limits) == MODVM_OK;
+    workspace->access->size_limit = invocation->limits.file_size;
+    workspace->threads = arguments_count(&invocation->options, "jobs", THREAD_FOR_EACH_CORE);
     return good;
-}
-
-bool invocation_claim(const Invocation *invocation, const OutputKind *kind, const char *path)
-{
-    return !path || text_equal(path, "-") ||
-           invocation_write(invocation, (Output){.kind = kind, .path = path}, (Slice){0});
 }

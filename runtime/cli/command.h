@@ -2,30 +2,18 @@
 #ifndef MODVM_RUNTIME_CLI_COMMAND_H
 #define MODVM_RUNTIME_CLI_COMMAND_H
 
-#include "runtime/cli/memory.h"
-#include "runtime/tools.h"
+#include "runtime/cli/report/display.h"
+#include "runtime/workspace/discover.h"
 #include "runtime/workspace/output.h"
 
-#include <stdio.h>
-
-typedef enum ExitStatus {
-    EXIT_FINE,
-    EXIT_FAULT, /* in the scripts or their data */
-    EXIT_USAGE  /* wrong usage, or a path that cannot be read or written */
-} ExitStatus;
-
-typedef VECTOR(ModvmSetting) Arguments;
 typedef struct Command Command;
 
 typedef struct Invocation {
     Heap *heap;
     const Command *command;
-    Texts paths;
-    Arguments options;  /* every one, in the user's order */
-    Arguments settings; /* those that the library reads */
+    Workspace workspace; /* its settings are the options that the library reads */
+    Arguments options;   /* every one, in the user's order */
     Limits limits;
-    Access *access;
-    const char *output; /* the real path that a build emits to, where its files are not taken as scripts */
 } Invocation;
 
 struct Command {
@@ -47,26 +35,27 @@ bool invocation_parse(Invocation *invocation, int count, char **words);
 /* Whether the command lets the user give this option of the library's. */
 bool command_takes(const Command *command, const Option *option);
 
-/* The last value given under `name`, or NULL. */
-const char *arguments_find(const Arguments *arguments, const char *name);
-/* The same for an option that check_count() has passed. */
+/* The last value of an option that check_count() has passed. */
 uint32_t arguments_count(const Arguments *arguments, const char *name, uint32_t otherwise);
-void arguments_add(Heap *heap, Arguments *arguments, const char *name, const char *value);
-void arguments_append(Heap *heap, Arguments *arguments, const Arguments *more);
 const char *check_count(const char *value);
 
+typedef struct Loaded {
+    ModvmProgram *program; /* NULL unless the status is EXIT_FINE */
+    Arguments settings;    /* for its VMs */
+    UnitList units;
+    ExitStatus status;
+} Loaded;
+
+/* The one program that the paths hold. Diagnostics go to `report`, or with NULL to stderr. */
+Loaded load_program(const Invocation *invocation, Report *report);
+
+/* Reads a file that the command line names, wherever it is, or says why not. */
+bool read_named_file(Heap *heap, const char *path, uint64_t size_limit, Slice *bytes);
 /* For a file that the user names, with the messages on stderr. The first takes NULL and "-" for no file. */
 bool invocation_claim(const Invocation *invocation, const OutputKind *kind, const char *path);
 bool invocation_write(const Invocation *invocation, Output output, Slice bytes);
 
 void help_print_overview(FILE *stream);
 void help_print_command(const Command *command);
-
-static inline ExitStatus worse(ExitStatus a, ExitStatus b)
-{
-    return a > b ? a : b;
-}
-
-ExitStatus exit_status_of(ModvmStatus status);
 
 #endif

@@ -6,9 +6,10 @@ enum {
 
 void help_print_overview(FILE *stream)
 {
-    fputs("modvm checks, builds and runs ERM, QSP, WOLF RPG Editor and Total Annihilation unit scripts.\n\n"
-          "Usage: modvm COMMAND [OPTION]... PATH...\n\n",
-          stream);
+    fputs("modvm checks, builds and runs game scripts", stream);
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        fprintf(stream, "%s%s", dialect == dialects ? ": " : ", ", tools_describe(*dialect).title);
+    fputs(".\n\nUsage: modvm COMMAND [OPTION]... PATH...\n\n", stream);
     for (const Command *const *command = commands; *command; command++)
         fprintf(stream, "  %-7s %s\n", (*command)->name, (*command)->summary);
     fputs("\n'modvm COMMAND --help' gives a command's options and an example; --version gives the version.\n"
@@ -26,7 +27,8 @@ static void print_option(const Option *option)
         putchar('\n');
         width = 0;
     }
-    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+    Choices choices = option_choices(option->name);
+    printf("%*s%s%s\n", HELP_COLUMN - width, "", option->help, choices.text);
 }
 
 static bool is_common(const Option *option)
@@ -52,13 +54,16 @@ static void print_library_options(const Command *command, const char *subject, c
 
 void help_print_command(const Command *command)
 {
-    printf("Usage: modvm %s [OPTION]... %s\n%s.\n\nExample:\n  %s\n\nOptions:\n", command->name,
-           command->operands, command->summary, command->example);
+    printf("Usage: modvm %s [OPTION]... %s\n%s.\n\nExample:\n  %s\n", command->name, command->operands,
+           command->summary, command->example);
+    for (const Dialect *const *dialect = dialects; command == &run_command && *dialect; dialect++)
+        printf("  modvm run %s\n", tools_describe(*dialect).example);
+    puts("\nOptions:");
     for (const Option *const *table = command->options; *table; table++)
         for (const Option *option = *table; option->name; option++)
             print_option(option);
     print_option(&(Option){.name = "help", .letter = 'h', .help = "show this page"});
     print_library_options(command, "all", common_options);
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
-        print_library_options(command, (*dialect)->frontend->name, (*dialect)->frontend->options);
+        print_library_options(command, tools_describe(*dialect).name, tools_describe(*dialect).options);
 }

@@ -1,6 +1,4 @@
 #include "runtime/cli/command.h"
-#include "runtime/cli/report/display.h"
-#include "runtime/system/system.h"
 
 #include <errno.h>
 
@@ -68,11 +66,12 @@ static ExitStatus dispatch(Heap *heap, int count, char **words)
         help_print_command(invocation.command);
         return EXIT_FINE;
     }
-    invocation.access = access_begin(heap);
+    Heap *shared_heap = memory_new_heap();
+    invocation.workspace = (Workspace){.heap = heap, .access = access_new(heap, shared_heap)};
     ExitStatus status = invocation_parse(&invocation, count - 1, words + 1)
                             ? invocation.command->run(&invocation)
                             : EXIT_USAGE;
-    access_end(invocation.access);
+    heap_destroy(shared_heap);
     return status;
 }
 

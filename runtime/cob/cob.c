@@ -234,6 +234,9 @@ static Value end_call(Model *model, Task *task)
 
 const Dialect cob_dialect = {
     .frontend = &cob_frontend,
+    .about = {.title = "Total Annihilation units",
+              .example = "tank.bos --call 'AimPrimary(100,0)' --print cob:shots",
+              .workload_options = (const ModvmSetting[]){{"engine", "spring"}, {"call", "Main()"}, {0}}},
     .builtins = builtins,
     .top_level_world_keys = cob_world_keys,
     .prepare = cob_prepare,

@@ -48,17 +48,11 @@ bool tools_stops_reading(const char *code)
     return false;
 }
 
-void tools_group(const ModvmHost *host, const Dialect *dialect, Grouping *grouping)
+void compile_group(Host *host, const Dialect *dialect, Grouping *grouping)
 {
-    Host inner = {.callbacks = *host, .heap = grouping->heap};
-    tools_check_settings(host, &inner.limits);
-    Setting *settings = HEAP_ARRAY(grouping->heap, Setting, host->setting_count + 1);
-    for (uint32_t i = 0; i < host->setting_count; i++)
-        settings[i] = (Setting){host->settings[i].name, host->settings[i].value};
-    grouping->settings = (Settings){settings, host->setting_count};
-    grouping->reader = host_reader(&inner);
+    grouping->settings = host->settings;
+    grouping->reader = host_reader(host);
     dialect->frontend->group(grouping);
-    grouping->reader = (FileReader){0};
 }
 
 const char *frontend_engine(const Frontend *frontend, Slice name)
@@ -105,30 +99,30 @@ static void record_sections(const Compilation *compilation)
 }
 
 /* Adds an image to `module`, unless that is NULL or there was an error. */
-static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmModule *module)
+static ModvmStatus compile_program(Host *host, const ToolsCompile *job, const Unit *unit, ModvmModule *module)
 {
-    Compilation *compilation = host_begin_compilation(host, host->heap, job->dialect);
-    compilation->program = job->program;
+    Compilation *compilation = host_begin_compilation(host, host->heap, unit->dialect);
+    compilation->program = &unit->program;
     compilation->is_own_output = job->is_own_output;
-    apply_settings(compilation, job->dialect);
+    apply_settings(compilation, unit->dialect);
     compilation->check_only = !module && !compilation->emit;
     compilation->module->names_locals = settings_find(host->settings, "observe") != NULL;
     Fingerprinting fingerprinting;
     if (module)
         fingerprint_begin(&fingerprinting, compilation);
-    job->dialect->frontend->compile(compilation);
-    compilation_check_replaced(compilation, job->dialect->frontend);
+    unit->dialect->frontend->compile(compilation);
+    compilation_check_replaced(compilation, unit->dialect->frontend);
 
     uint32_t errors = host_report_compilation(host, compilation, settings_find(host->settings, "strict"));
     bool usable = !compilation->diagnostics.counts[SEVERITY_ERROR] &&
                   (!errors || settings_find(host->settings, "keep-going"));
     const char *fault = usable && module ? ir_verify(compilation->module) : NULL;
     if (fault) {
-        host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", job->program->name,
+        host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", unit->program.name,
                     "this cannot be compiled: %s", fault);
     } else if (usable && module) {
         record_sections(compilation);
-        fingerprint_end(&fingerprinting, job->dialect->frontend);
+        fingerprint_end(&fingerprinting, unit->dialect->frontend);
         VECTOR_PUSH(module->heap, &module->images, ir_write_image(module->heap, compilation->module));
     }
     for (uint32_t i = 0; usable && job->emitted && i < compilation->emitted.count; i++)
@@ -137,38 +131,92 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, ModvmMod
     return errors || fault ? MODVM_FAILED : MODVM_OK;
 }
 
-static ModvmModule *new_module(const Host *host)
+/* Each unit has its own settings, and then `more`. */
+static ModvmStatus compile_each(const Host *host, const ToolsCompile *job, const Arguments *more,
+                                ModvmModule *module)
 {
-    ModvmModule *module = HEAP_NEW(host->heap, ModvmModule);
-    module->heap = host->heap;
-    return module;
+    ModvmStatus status = MODVM_OK;
+    bool is_whole = true;
+    ModvmModule unwanted = {.heap = host->heap};
+    for (const Unit *unit = job->units; unit < job->units + job->count; unit++) {
+        Host own = *host;
+        own.disk = job->disk;
+        own.settings.count = 0;
+        host_add_settings(&own, unit->settings->items, unit->settings->count);
+        host_add_settings(&own, more->items, more->count);
+        uint32_t before = module ? module->images.count : 0;
+        ModvmStatus outcome = unit->dialect ? compile_program(&own, job, unit, module)
+                                            : module_read(&own, &(ModvmScript){.path = unit->program.name},
+                                                          module ? module : &unwanted);
+        status = status == MODVM_OK ? outcome : status;
+        is_whole &= module && module->images.count > before && (unit->dialect || outcome == MODVM_OK);
+    }
+    if (module && !is_whole)
+        module->images.count = 0;
+    return status;
 }
 
-typedef struct OneProgram {
+/* A link between routines changes how its first is compiled, and only compiled scripts can tell it from a
+ * link between variables. So scripts with links are compiled once in silence, to find out. */
+static Arguments bind_linked_routines(const Host *host, const ToolsCompile *job)
+{
+    Arguments links = {0};
+    Map seen = {0};
+    for (const Unit *unit = job->units; unit < job->units + job->count; unit++)
+        VECTOR_EACH (const ModvmSetting, setting, unit->settings)
+            if (text_equal(setting->name, "link") &&
+                !map_add(host->heap, &seen, slice_of(setting->value), NULL)->number++)
+                VECTOR_PUSH(host->heap, &links, *setting);
+    if (links.count == 0)
+        return links;
+    Host trial = *host;
+    trial.heap = heap_create_child(host->heap);
+    trial.callbacks.report = NULL;
+    trial.settings.count = 0;
+    ModvmModule module = {.heap = trial.heap};
+    compile_each(&trial, job, &(Arguments){&(ModvmSetting){"keep-going", ""}, 1, 1}, &module);
+    host_add_settings(&trial, links.items, links.count);
+    Slices names = {0};
+    if (module.images.count)
+        find_unbound_links(&trial, &module.images, &names);
+    Arguments bindings = {0};
+    VECTOR_EACH (const Slice, name, &names)
+        VECTOR_PUSH(host->heap, &bindings, (ModvmSetting){"bind", text_copy(host->heap, name->bytes)});
+    heap_destroy(trial.heap);
+    return bindings;
+}
+
+ModvmStatus compile_units(Host *host, const ToolsCompile *job, ModvmModule *module)
+{
+    Arguments bindings = module ? bind_linked_routines(host, job) : (Arguments){0};
+    return compile_each(host, job, &bindings, module);
+}
+
+typedef struct Compiling {
     const ToolsCompile *job;
     ModvmModule **module;
     ModvmStatus status;
-} OneProgram;
+} Compiling;
 
-static ModvmStatus compile_one(Host *host, void *context)
+static ModvmStatus compile_job(Host *host, void *context)
 {
-    OneProgram *one = context;
-    ModvmModule *module = one->module ? new_module(host) : NULL;
-    one->status = compile_program(host, one->job, module);
-    if (module && module->images.count) {
+    Compiling *work = context;
+    ModvmModule module = {.heap = host->heap};
+    work->status = compile_units(host, work->job, work->module ? &module : NULL);
+    if (work->module && module.images.count) {
+        *work->module = heap_copy(host->heap, &module, sizeof module);
         host_keep_heap(host);
-        *one->module = module;
     }
     return MODVM_OK;
 }
 
 ModvmStatus tools_compile(const ModvmHost *host, const ToolsCompile *job, ModvmModule **module)
 {
-    OneProgram one = {job, module, MODVM_OK};
+    Compiling work = {job, module, MODVM_OK};
     if (module)
         *module = NULL;
-    ModvmStatus status = host_run(host, HOST_COMPILES, compile_one, &one);
-    return status == MODVM_OK ? one.status : status;
+    ModvmStatus status = host_run(host, HOST_COMPILES, compile_job, &work);
+    return status == MODVM_OK ? work.status : status;
 }
 
 typedef struct Scripts {
@@ -201,57 +249,22 @@ static ModvmStatus classify_scripts(Host *host, Scripts *work)
     return MODVM_OK;
 }
 
-/* Compiles the script at `first` and the later ones of its dialect, and strikes them off. */
-static ModvmStatus compile_dialect(Host *host, Scripts *work, uint32_t first, ModvmModule *module)
+/* Groups the script at `first` with the later ones of its dialect, and strikes them off. */
+static void add_units(Host *host, Scripts *work, uint32_t first, const Arguments *settings, UnitList *units)
 {
     const Dialect *dialect = work->dialects[first];
-    Grouping grouping = {.heap = heap_create_child(host->heap),
-                         .settings = host->settings,
-                         .reader = host_reader(host),
-                         .together = true};
+    Grouping grouping = {.heap = host->heap, .together = true};
     for (uint32_t i = first; i < work->count; i++) {
         if (work->dialects[i] == dialect) {
-            VECTOR_PUSH(grouping.heap, &grouping.files,
+            VECTOR_PUSH(host->heap, &grouping.files,
                         (InputFile){.path = work->scripts[i].path, .named = true});
             work->dialects[i] = NULL;
         }
     }
-    dialect->frontend->group(&grouping);
-    ModvmStatus status = MODVM_OK;
+    compile_group(host, dialect, &grouping);
     VECTOR_EACH (const ProgramFiles, program, &grouping.programs)
-        if (!program->check_only &&
-            compile_program(host, &(ToolsCompile){.dialect = dialect, .program = program}, module) !=
-                MODVM_OK)
-            status = MODVM_FAILED;
-    heap_destroy(grouping.heap);
-    return status;
-}
-
-static ModvmStatus compile_all(Host *host, Scripts *work, ModvmModule *module)
-{
-    ModvmStatus status = classify_scripts(host, work);
-    for (uint32_t i = 0, count = status == MODVM_OK ? work->count : 0; i < count; i++)
-        if (work->dialects[i] && compile_dialect(host, work, i, module) != MODVM_OK)
-            status = MODVM_FAILED;
-    return status;
-}
-
-/* Which links join routines shows only once the scripts are compiled; those are then compiled again. */
-static ModvmStatus compile_for_links(Host *host, Scripts *work, ModvmModule *module)
-{
-    Slices names = {0};
-    ModvmStatus status = find_unbound_links(host, &module->images, &names);
-    if (status != MODVM_OK || names.count == 0)
-        return status;
-    uint32_t count = host->settings.count;
-    Setting *settings = HEAP_ARRAY(host->heap, Setting, count + names.count);
-    memcpy(settings, host->settings.items, count * sizeof *settings);
-    VECTOR_EACH (const Slice, name, &names)
-        settings[count++] = (Setting){"bind", name->bytes};
-    host->settings = (Settings){settings, count};
-    host->hides_warnings = true;
-    module->images.count = 0;
-    return compile_all(host, work, module);
+        if (!program->check_only)
+            VECTOR_PUSH(host->heap, units, (Unit){dialect, *program, settings});
 }
 
 static ModvmStatus compile_scripts(Host *host, void *context)
@@ -259,13 +272,21 @@ static ModvmStatus compile_scripts(Host *host, void *context)
     Scripts *work = context;
     host->scripts = work->scripts;
     host->script_count = work->count;
-    ModvmModule *module = new_module(host);
-    ModvmStatus status = compile_all(host, work, module);
-    if (status == MODVM_OK && settings_find(host->settings, "link"))
-        status = compile_for_links(host, work, module);
+    Host grouping = *host;
+    grouping.heap = heap_create_child(host->heap);
+    const Arguments settings = {(ModvmSetting *)host->callbacks.settings, host->callbacks.setting_count, 0};
+    UnitList units = {0};
+    ModvmStatus status = classify_scripts(&grouping, work);
+    for (uint32_t i = 0; status == MODVM_OK && i < work->count; i++)
+        if (work->dialects[i])
+            add_units(&grouping, work, i, &settings, &units);
+    ModvmModule module = {.heap = host->heap};
+    if (status == MODVM_OK && units.count)
+        status = compile_units(host, &(ToolsCompile){.units = units.items, .count = units.count}, &module);
+    heap_destroy(grouping.heap);
     if (status == MODVM_OK) {
+        *work->module = heap_copy(host->heap, &module, sizeof module);
         host_keep_heap(host);
-        *work->module = module;
     }
     return status;
 }

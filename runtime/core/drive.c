@@ -175,22 +175,41 @@ static bool wants_another_frame(Runtime *runtime)
     return false;
 }
 
+/* A name that begins with another dialect's is not offered. */
+static ModvmStatus offer_start(Model *model, const char *given)
+{
+    Slice name = slice_of(given);
+    const Dialect *named = take_dialect(&name);
+    return named && named != model->prepared->dialect ? MODVM_NOT_FOUND : issue_request(model, "start", name);
+}
+
 /* The setting "start" goes to each dialect that knows the name, and some dialect must. */
 static ModvmStatus start_model(Runtime *runtime, Model *model)
 {
     const char *start = settings_find(model->settings, "start");
-    Slice name = slice_of(start ? start : "");
-    const Model *named = runtime_model_for(runtime, &name);
-    ModvmStatus status = named && named != model ? MODVM_NOT_FOUND : issue_request(model, "start", name);
+    ModvmStatus status = start ? offer_start(model, start) : MODVM_NOT_FOUND;
     runtime->sweep.has_started |= status != MODVM_NOT_FOUND;
-    if (status != MODVM_NOT_FOUND || !start)
-        return status == MODVM_FAILED ? status : MODVM_OK;
-    if (!runtime->sweep.has_started && runtime->sweep.next_model == runtime->model_count) {
+    if (start && !runtime->sweep.has_started && runtime->sweep.next_model == runtime->model_count) {
         abandon_request(runtime);
         return host_refuse(&runtime->host.callbacks, MODVM_NOT_FOUND, "unknown-name", NULL,
                            "--start: no script has a location or event '%s'", start);
     }
-    return issue_request(model, "start", SLICE("")) == MODVM_FAILED ? MODVM_FAILED : MODVM_OK;
+    for (uint32_t i = 0; model->prepared->dialect->first_call_starts && i < runtime->first_call_count; i++) {
+        ToolsRequest *call = &runtime->first_calls[i];
+        if (status == MODVM_NOT_FOUND && !call->done && text_equal(call->verb, "call")) {
+            status = offer_start(model, call->argument);
+            call->done = status != MODVM_NOT_FOUND;
+        }
+    }
+    if (status == MODVM_NOT_FOUND)
+        status = offer_start(model, "");
+    return status == MODVM_FAILED ? status : MODVM_OK;
+}
+
+void tools_offer_first_calls(ModvmVm *vm, ToolsRequest *requests, uint32_t count)
+{
+    vm->first_calls = requests;
+    vm->first_call_count = count;
 }
 
 static ModvmStatus advance_sweep(Runtime *runtime)
@@ -303,9 +322,9 @@ static ModvmStatus run_request(Runtime *runtime, void *context)
     return status == MODVM_OK ? drive(runtime, 0, MODVM_OK) : status;
 }
 
-ModvmStatus tools_request(ModvmVm *vm, Model *model, const char *verb, const char *argument)
+ModvmStatus tools_request(ModvmVm *vm, const Dialect *dialect, const char *verb, const char *argument)
 {
-    return runtime_enter(vm, run_request, &(Request){model, verb, slice_of(argument)});
+    return runtime_enter(vm, run_request, &(Request){runtime_model(vm, dialect), verb, slice_of(argument)});
 }
 
 ModvmStatus modvm_request(ModvmVm *vm, const char *verb, const char *argument)

@@ -47,16 +47,25 @@ typedef struct HostCall {
     ModvmStatus status;
 } HostCall;
 
+void host_add_settings(Host *host, const ModvmSetting *settings, uint32_t count)
+{
+    Setting *all = HEAP_ARRAY(host->heap, Setting, host->settings.count + count + 1);
+    for (uint32_t i = 0; i < host->settings.count; i++)
+        all[i] = host->settings.items[i];
+    for (uint32_t i = 0; i < count; i++)
+        all[host->settings.count++] = (Setting){settings[i].name, settings[i].value};
+    host->settings.items = all;
+}
+
 static void copy_settings_and_work(void *context)
 {
     HostCall *call = context;
     Host *host = &call->host;
     uint32_t count = host->callbacks.setting_count;
+    const ModvmSetting *given = host->callbacks.settings;
     Setting *settings = HEAP_ARRAY(host->heap, Setting, count + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        settings[i].name = slice_copy(host->heap, slice_of(host->callbacks.settings[i].name)).bytes;
-        settings[i].value = slice_copy(host->heap, slice_of(host->callbacks.settings[i].value)).bytes;
-    }
+    for (uint32_t i = 0; i < count; i++)
+        settings[i] = (Setting){text_copy(host->heap, given[i].name), text_copy(host->heap, given[i].value)};
     host->settings = (Settings){settings, count};
     call->status = call->work(host, call->context);
 }
@@ -153,7 +162,7 @@ static FileStatus read_file(void *context, Heap *heap, const char *path, File *f
     case MODVM_OK:
         return request.status;
     case MODVM_NOT_FOUND:
-        return FILE_MISSING;
+        return host->disk.read ? host->disk.read(host->disk.context, heap, path, file) : FILE_MISSING;
     case MODVM_MISUSE:
         return FILE_REFUSED;
     default:
@@ -235,13 +244,15 @@ static void describe_place(Heap *heap, Location location, Location end, ModvmDia
         report->line_text = shown(heap, location.line_text, source->encoding).bytes;
 }
 
-void host_report(const Host *host, Heap *heap, const Sources *sources, const Diagnostic *diagnostic)
+bool host_report(const Host *host, Heap *heap, const Sources *sources, const Diagnostic *diagnostic)
 {
     static const int32_t severities[] = {MODVM_NOTE, MODVM_WARNING, MODVM_ERROR, MODVM_ERROR};
-    if (!host->callbacks.report)
-        return;
-    heap = heap_create_child(heap);
     Location location = sources ? sources_locate(sources, diagnostic->position) : (Location){0};
+    if (!host->callbacks.report ||
+        (diagnostic->severity == SEVERITY_WARNING &&
+         is_silenced(host->settings, diagnostic->code, location.source ? location.source->path : "")))
+        return false;
+    heap = heap_create_child(heap);
     const char *encoding = location.source && !diagnostic->is_utf8 ? location.source->encoding : NULL;
     ModvmDiagnostic report = {.severity = severities[diagnostic->severity],
                               .code = diagnostic->code,
@@ -253,6 +264,7 @@ void host_report(const Host *host, Heap *heap, const Sources *sources, const Dia
         describe_place(heap, location, sources_locate(sources, diagnostic->end), &report);
     host->callbacks.report(host->callbacks.user, &report);
     heap_destroy(heap);
+    return true;
 }
 
 Compilation *host_begin_compilation(Host *host, Heap *heap, const Dialect *dialect)
@@ -296,7 +308,6 @@ uint32_t host_report_compilation(const Host *host, Compilation *compilation, boo
     VECTOR(uint64_t) order = {0};
     for (uint32_t i = 0; i < count; i++)
         if (list[i].severity != SEVERITY_NOTE && (strict || list[i].severity != SEVERITY_TRAP) &&
-            !(host->hides_warnings && list[i].severity == SEVERITY_WARNING) &&
             !is_hidden(compilation, &libraries, &list[i]))
             VECTOR_PUSH(heap, &order, (uint64_t)list[i].position << 32 | i);
     if (order.count)
@@ -305,9 +316,9 @@ uint32_t host_report_compilation(const Host *host, Compilation *compilation, boo
     VECTOR_EACH (uint64_t, key, &order) {
         uint32_t index = (uint32_t)*key;
         errors += list[index].severity >= SEVERITY_TRAP;
-        do
-            host_report(host, heap, &compilation->module->sources, &list[index]);
-        while (++index < count && list[index].severity == SEVERITY_NOTE);
+        while (host_report(host, heap, &compilation->module->sources, &list[index]) && ++index < count &&
+               list[index].severity == SEVERITY_NOTE)
+            continue;
     }
     return errors;
 }

@@ -2,7 +2,7 @@
 #ifndef MODVM_RUNTIME_CORE_HOST_H
 #define MODVM_RUNTIME_CORE_HOST_H
 
-#include "runtime/tools.h"
+#include "runtime/dialect.h"
 
 typedef struct Host {
     ModvmHost callbacks;
@@ -12,7 +12,7 @@ typedef struct Host {
     /* Scripts in memory, which are found before any file. */
     const ModvmScript *scripts;
     uint32_t script_count;
-    bool hides_warnings; /* they have been reported once */
+    FileReader disk; /* optional: is asked for what the callback does not have */
 } Host;
 
 typedef enum HostUse {
@@ -29,14 +29,17 @@ ModvmStatus host_run_apart(const Host *host, ModvmStatus (*work)(Host *host, voi
 /* The result, and the settings that it points to, live in the heap. */
 Host host_keep_heap(Host *host);
 
+/* Adds to the host's settings, and borrows the texts. */
+void host_add_settings(Host *host, const ModvmSetting *settings, uint32_t count);
+
 FileReader host_reader(Host *host);
 /* Raises the limit on a file's size to that on a VM's memory, so that whatever was saved can be read. */
 void host_allow_saved_vm(Host *host);
 /* A script's bytes, from memory or through the host; reports a failure. */
 ModvmStatus host_read(Host *host, const ModvmScript *script, File *file);
 
-/* Reports a diagnostic. Its text is made in `heap`. */
-void host_report(const Host *host, Heap *heap, const Sources *sources, const Diagnostic *diagnostic);
+/* Reports a diagnostic, or returns false for a warning that is silenced. Its text is made in `heap`. */
+bool host_report(const Host *host, Heap *heap, const Sources *sources, const Diagnostic *diagnostic);
 /* Reports an error that has no line, with no allocation, and returns `status`. `file` may be NULL. */
 ModvmStatus host_refuse(const ModvmHost *callbacks, ModvmStatus status, const char *code, const char *file,
                         const char *format, ...) PRINTF_LIKE(5, 6);
@@ -50,6 +53,8 @@ Compilation *host_begin_compilation(Host *host, Heap *heap, const Dialect *diale
  * unless `strict`. */
 uint32_t host_report_compilation(const Host *host, Compilation *compilation, bool strict);
 
+/* By a setting "silence": its code alone, or its code, a space and its file. */
+bool is_silenced(Settings settings, const char *code, const char *file);
 /* Takes "dialect:" off a qualified name, or gives NULL. */
 const Dialect *take_dialect(Slice *name);
 /* Splits the value of a "link" setting into two qualified names. */

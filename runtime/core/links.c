@@ -130,11 +130,10 @@ ModvmStatus runtime_make_links(Runtime *runtime, bool restored)
     return MODVM_OK;
 }
 
-ModvmStatus find_unbound_links(Host *host, const Slices *images, Slices *names)
+void find_unbound_links(Host *host, const Slices *images, Slices *names)
 {
     Host trial = *host;
     trial.heap = heap_create_child(host->heap);
-    trial.hides_warnings = true;
     const ModvmProgram *program = link_images(&trial, trial.heap, images, OPTIMISE_NEVER);
     Runtime *runtime = program ? runtime_create(&trial, program, false) : NULL;
     const char *setting;
@@ -145,30 +144,4 @@ ModvmStatus find_unbound_links(Host *host, const Slices *images, Slices *names)
             VECTOR_PUSH(host->heap, names, slice_copy(host->heap, link.left_name));
     }
     heap_destroy(trial.heap);
-    return runtime ? MODVM_OK : MODVM_FAILED;
-}
-
-typedef struct UnboundSearch {
-    const ModvmModule *const *modules;
-    uint32_t count;
-    void (*visit)(void *user, const char *name);
-    void *user;
-} UnboundSearch;
-
-static ModvmStatus search_unbound(Host *host, void *context)
-{
-    const UnboundSearch *search = context;
-    Slices images = images_of(host->heap, search->modules, search->count);
-    Slices names = {0};
-    ModvmStatus status =
-        settings_find(host->settings, "link") ? find_unbound_links(host, &images, &names) : MODVM_OK;
-    VECTOR_EACH (const Slice, name, &names)
-        search->visit(search->user, name->bytes);
-    return status;
-}
-
-ModvmStatus tools_unbound_links(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
-                                void (*visit)(void *user, const char *name), void *user)
-{
-    return host_run(host, HOST_COMPILES, search_unbound, &(UnboundSearch){modules, count, visit, user});
 }

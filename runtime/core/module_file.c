@@ -10,18 +10,8 @@ void modvm_module_free(ModvmModule *module)
         heap_destroy(module->heap);
 }
 
-Slices images_of(Heap *heap, const ModvmModule *const *modules, uint32_t count)
-{
-    Slices images = {0};
-    for (uint32_t i = 0; i < count; i++)
-        VECTOR_EACH (const Slice, image, &modules[i]->images)
-            VECTOR_PUSH(heap, &images, *image);
-    return images;
-}
-
 typedef struct Saving {
-    const ModvmModule *const *modules;
-    uint32_t count;
+    const ModvmModule *module;
     ModvmSink sink;
     void *user;
 } Saving;
@@ -29,7 +19,7 @@ typedef struct Saving {
 static ModvmStatus save_modules(Host *host, void *context)
 {
     const Saving *saving = context;
-    Slices images = images_of(host->heap, saving->modules, saving->count);
+    Slices images = saving->module->images;
     Writer writer = {.heap = host->heap};
     envelope_begin(&writer, &module_file_envelope);
     write_unsigned(&writer, images.count);
@@ -42,15 +32,9 @@ static ModvmStatus save_modules(Host *host, void *context)
     return saving->sink(saving->user, file.bytes, file.length);
 }
 
-ModvmStatus tools_save_modules(const ModvmHost *host, const ModvmModule *const *modules, uint32_t count,
-                               ModvmSink sink, void *user)
-{
-    return host_run(host, HOST_COMPILES, save_modules, &(Saving){modules, count, sink, user});
-}
-
 ModvmStatus modvm_module_save(const ModvmHost *host, const ModvmModule *module, ModvmSink sink, void *user)
 {
-    return tools_save_modules(host, &module, 1, sink, user);
+    return host_run(host, HOST_COMPILES, save_modules, &(Saving){module, sink, user});
 }
 
 /* Today's form of a stored image, whose outline is sound; or NULL bytes, and `fault` says why. */
@@ -67,6 +51,30 @@ static Slice check_image(Heap *heap, Slice image, uint32_t version, const char *
     return image;
 }
 
+ModvmStatus module_read(Host *host, const ModvmScript *script, ModvmModule *module)
+{
+    File file;
+    ModvmStatus status = host_read(host, script, &file);
+    if (status != MODVM_OK)
+        return status;
+    Reader reader;
+    const char *fault = envelope_open(host->heap, &module_file_envelope, file.bytes, &reader);
+    if (fault)
+        return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path, "%s", fault);
+    uint32_t count = read_count(&reader);
+    for (uint32_t i = 0; i < count || i == 0; i++) {
+        Slice image = check_image(host->heap, read_slice(&reader), envelope_version(file.bytes), &fault);
+        if (!image.bytes)
+            return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
+                               "this module cannot be loaded: %s", fault);
+        VECTOR_PUSH(host->heap, &module->images, script->bytes ? slice_copy(host->heap, image) : image);
+    }
+    if (count == 0 || reader_remaining(&reader))
+        return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
+                           "this module file is malformed");
+    return MODVM_OK;
+}
+
 typedef struct Loading {
     const ModvmScript *file;
     ModvmModule **module;
@@ -75,31 +83,13 @@ typedef struct Loading {
 static ModvmStatus load_module(Host *host, void *context)
 {
     const Loading *loading = context;
-    File file;
-    ModvmStatus status = host_read(host, loading->file, &file);
-    if (status != MODVM_OK)
-        return status;
-    Reader reader;
-    const char *fault = envelope_open(host->heap, &module_file_envelope, file.bytes, &reader);
-    if (fault)
-        return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path, "%s", fault);
-    ModvmModule *module = HEAP_NEW(host->heap, ModvmModule);
-    module->heap = host->heap;
-    uint32_t count = read_count(&reader);
-    for (uint32_t i = 0; i < count || i == 0; i++) {
-        Slice image = check_image(host->heap, read_slice(&reader), envelope_version(file.bytes), &fault);
-        if (!image.bytes)
-            return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
-                               "this module cannot be loaded: %s", fault);
-        VECTOR_PUSH(host->heap, &module->images,
-                    loading->file->bytes ? slice_copy(host->heap, image) : image);
+    ModvmModule module = {.heap = host->heap};
+    ModvmStatus status = module_read(host, loading->file, &module);
+    if (status == MODVM_OK) {
+        *loading->module = heap_copy(host->heap, &module, sizeof module);
+        host_keep_heap(host);
     }
-    if (count == 0 || reader_remaining(&reader))
-        return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
-                           "this module file is malformed");
-    host_keep_heap(host);
-    *loading->module = module;
-    return MODVM_OK;
+    return status;
 }
 
 ModvmStatus modvm_module_load(const ModvmHost *host, const ModvmScript *file, ModvmModule **module)

@@ -11,7 +11,14 @@ struct ModvmModule {
     Slices images;
 };
 
+/* What a program that was loaded from the disk gives each of its VMs. */
+typedef struct Surroundings {
+    Arguments settings; /* its mods' own */
+    FileReader disk;
+} Surroundings;
+
 struct ModvmProgram {
+    Surroundings surroundings;
     Heap *heap;
     Program *program;
     VECTOR(Prepared) prepared; /* by group */
@@ -32,10 +39,19 @@ const char *frontend_engine(const Frontend *frontend, Slice name);
 /* Makes a program in `heap`, with its own copy of the images, or reports why not. */
 ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, Optimising optimising);
 
-/* As tools_unbound_links(); the names are made in the host's heap. */
-ModvmStatus find_unbound_links(Host *host, const Slices *images, Slices *names);
-/* The images of several modules, in order. */
-Slices images_of(Heap *heap, const ModvmModule *const *modules, uint32_t count);
+/* The left name of each "link" setting that joins routines, and that the images were not compiled for. The
+ * names are made in the host's heap. */
+void find_unbound_links(Host *host, const Slices *images, Slices *names);
+/* Has the dialect group its files, with the host's settings and reader. */
+void compile_group(Host *host, const Dialect *dialect, Grouping *grouping);
+/* As tools_compile(). It adds to a module, which is left empty if it cannot be made. */
+ModvmStatus compile_units(Host *host, const ToolsCompile *job, ModvmModule *module);
+/* Adds the images of a module file. */
+ModvmStatus module_read(Host *host, const ModvmScript *script, ModvmModule *module);
+/* As modvm_link(). The program takes the host's heap. */
+ModvmStatus link_program(Host *host, const Slices *images, ModvmProgram **program);
+/* Puts the surroundings beneath the host's own settings and files. */
+void host_surround(Host *host, const Surroundings *surroundings);
 
 extern const Envelope module_file_envelope;
 extern const Builtin common_builtins[];

@@ -127,6 +127,17 @@ const Dialect *take_dialect(Slice *name)
     return dialect;
 }
 
+bool is_silenced(Settings settings, const char *code, const char *file)
+{
+    size_t length = strlen(code);
+    const char *value;
+    for (uint32_t cursor = 0; (value = settings_next(settings, "silence", &cursor));)
+        if (strncmp(value, code, length) == 0 &&
+            (!value[length] || (value[length] == ' ' && text_equal(value + length + 1, file))))
+            return true;
+    return false;
+}
+
 static bool is_qualified(Slice name)
 {
     return take_dialect(&name) && name.length;
@@ -170,6 +181,7 @@ const Option common_options[] = {
     {"output-file", 0, OPTION_COMPILE, OPTION_TEXT, "FILE", "where the one emitted file will go", NULL},
     {"strict", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
      "report faults that the game meets only on reaching them", NULL},
+    {"silence", 0, OPTION_COMPILE, OPTION_TEXT, "CODE", "leave out the warnings that have this code", NULL},
     {"bind", 0, OPTION_COMPILE, OPTION_TEXT, "NAME", "compile a routine as a call to the outside",
      check_qualified},
     {"optimise", 'O', OPTION_RUN, OPTION_TEXT, "LEVEL",

@@ -90,8 +90,23 @@ static ModvmStatus check_engines(const Host *host, const ModvmProgram *program)
     return MODVM_OK;
 }
 
+ModvmStatus link_program(Host *host, const Slices *images, ModvmProgram **linked)
+{
+    const char *level = settings_find(host->settings, "optimise");
+    Optimising optimising = !level || level[0] == '1' ? OPTIMISE_WHEN_REPAID
+                            : level[0] == '0'         ? OPTIMISE_NEVER
+                                                      : OPTIMISE_ALWAYS;
+    ModvmProgram *program = link_images(host, host->heap, images, optimising);
+    ModvmStatus status = program ? check_engines(host, program) : MODVM_FAILED;
+    if (status == MODVM_OK) {
+        host_keep_heap(host);
+        *linked = program;
+    }
+    return status;
+}
+
 typedef struct Linking {
-    const ModvmModule *const *modules;
+    ModvmModule *const *modules;
     uint32_t count;
     ModvmProgram **program;
 } Linking;
@@ -99,18 +114,11 @@ typedef struct Linking {
 static ModvmStatus link_modules(Host *host, void *context)
 {
     const Linking *linking = context;
-    Slices images = images_of(host->heap, linking->modules, linking->count);
-    const char *level = settings_find(host->settings, "optimise");
-    Optimising optimising = !level || level[0] == '1' ? OPTIMISE_WHEN_REPAID
-                            : level[0] == '0'         ? OPTIMISE_NEVER
-                                                      : OPTIMISE_ALWAYS;
-    ModvmProgram *program = link_images(host, host->heap, &images, optimising);
-    ModvmStatus status = program ? check_engines(host, program) : MODVM_FAILED;
-    if (status == MODVM_OK) {
-        host_keep_heap(host);
-        *linking->program = program;
-    }
-    return status;
+    Slices images = {0};
+    for (uint32_t i = 0; i < linking->count; i++)
+        VECTOR_EACH (const Slice, image, &linking->modules[i]->images)
+            VECTOR_PUSH(host->heap, &images, *image);
+    return link_program(host, &images, linking->program);
 }
 
 ModvmStatus modvm_link(const ModvmHost *host, ModvmModule *const *modules, uint32_t count,
@@ -120,14 +128,32 @@ ModvmStatus modvm_link(const ModvmHost *host, ModvmModule *const *modules, uint3
     for (uint32_t i = 0; i < count || i == 0; i++)
         if (i == count || !modules[i])
             return host_refuse(host, MODVM_MISUSE, "usage", NULL, "there is no module to link");
-    return host_run(host, HOST_COMPILES, link_modules,
-                    &(Linking){(const ModvmModule *const *)modules, count, program});
+    return host_run(host, HOST_COMPILES, link_modules, &(Linking){modules, count, program});
 }
 
 void modvm_program_free(ModvmProgram *program)
 {
     if (program)
         heap_destroy(program->heap);
+}
+
+void host_surround(Host *host, const Surroundings *surroundings)
+{
+    if (!surroundings->disk.read)
+        return;
+    Settings own = host->settings;
+    VECTOR(Setting) all = {0};
+    VECTOR_EACH (const ModvmSetting, setting, &surroundings->settings)
+        VECTOR_PUSH(host->heap, &all, (Setting){setting->name, setting->value});
+    for (uint32_t i = 0; i < own.count; i++)
+        VECTOR_PUSH(host->heap, &all, own.items[i]);
+    host->settings = (Settings){all.items, all.count};
+    host->disk = surroundings->disk;
+}
+
+const Dialect *tools_dialect(const ModvmProgram *program, uint32_t index)
+{
+    return index < program->prepared.count ? program->prepared.items[index].dialect : NULL;
 }
 
 typedef struct Dumping {

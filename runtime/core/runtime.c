@@ -103,6 +103,7 @@ typedef struct Making {
 static ModvmStatus make_vm(Host *host, void *context)
 {
     const Making *making = context;
+    host_surround(host, &making->program->surroundings);
     Runtime *runtime = runtime_create(host, making->program, true);
     ModvmStatus status = runtime ? runtime_make_links(runtime, false) : MODVM_FAILED;
     if (status == MODVM_OK) {
@@ -129,17 +130,20 @@ void modvm_vm_free(ModvmVm *vm)
     modvm_program_free(own_program);
 }
 
+Model *runtime_model(const Runtime *runtime, const Dialect *dialect)
+{
+    for (uint32_t i = 0; i < runtime->model_count; i++)
+        if (runtime->models[i].prepared->dialect == dialect)
+            return &runtime->models[i];
+    return NULL;
+}
+
 Model *runtime_model_for(const Runtime *runtime, Slice *name)
 {
     Slice rest = *name;
-    const Dialect *dialect = take_dialect(&rest);
-    for (uint32_t i = 0; i < runtime->model_count; i++) {
-        if (runtime->models[i].prepared->dialect == dialect) {
-            *name = rest;
-            return &runtime->models[i];
-        }
-    }
-    return NULL;
+    Model *model = runtime_model(runtime, take_dialect(&rest));
+    *name = model ? rest : *name;
+    return model;
 }
 
 void modvm_set_fuel(ModvmVm *vm, int64_t fuel)
@@ -166,11 +170,6 @@ void modvm_interrupt(ModvmVm *vm)
 uint64_t runtime_frame(const Runtime *runtime)
 {
     return runtime->frame;
-}
-
-Model *tools_model(ModvmVm *vm, uint32_t index)
-{
-    return index < vm->model_count ? &vm->models[index] : NULL;
 }
 
 uint64_t tools_instruction_count(const ModvmVm *vm)

@@ -103,6 +103,8 @@ struct ModvmVm {
     VECTOR(Activation) activations;
     Model *scheduling; /* whose request is in hand */
     Sweep sweep;
+    ToolsRequest *first_calls;
+    uint32_t first_call_count;
     uint32_t entries;    /* calls of the interface under way */
     uint32_t answering;  /* `entries` when the command callback in hand was called, else 0 */
     HeapEscape **escape; /* the heap's */

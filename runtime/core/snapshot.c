@@ -222,6 +222,7 @@ static ModvmStatus check_foreigns(const Host *host, const Loading *loading, Runt
 static ModvmStatus restore_vm(Host *host, void *context)
 {
     Loading *loading = context;
+    host_surround(host, &loading->program->surroundings);
     Runtime *runtime =
         runtime_create(host, loading->own_program ? loading->own_program : loading->program, false);
     if (!runtime)

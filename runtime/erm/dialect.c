@@ -4,6 +4,7 @@ static const Builtin builtins[] = {ERM_BUILTINS(BUILTIN_ROW){0}};
 
 const Dialect erm_dialect = {
     .frontend = &erm_frontend,
+    .about = {.title = "ERM", .example = "forge.erm --fire OB63/39 --print erm:v1"},
     .builtins = builtins,
     .text_is_bytes = true,
     .prepare = erm_prepare,

@@ -6,10 +6,11 @@
  * share it. A VM holds the variables and running scripts, and is for one thread at a time.
  *
  * The library never prints or exits and has no mutable globals. Scripts, modules and snapshots are
- * untrusted: they reach the host only through the callbacks below. All text is UTF-8. Whatever is passed
- * in is copied, unless a function says otherwise, and whatever a callback is given lasts until it returns.
- * Each failure is described to the `report` callback before its status comes back. No callback may throw or
- * longjmp through the library, and only `command` and `print` may use the VM that calls them. */
+ * untrusted: they reach the host only through the callbacks below, and the disk only after modvm_load(). All
+ * text is UTF-8. Whatever is passed in is copied, unless a function says otherwise, and whatever a callback
+ * is given lasts until it returns. Each failure is described to the `report` callback before its status comes
+ * back. No callback may throw or longjmp through the library, and only `command` and `print` may use the VM
+ * that calls them. */
 #ifndef MODVM_H
 #define MODVM_H
 
@@ -166,6 +167,13 @@ MODVM_API void modvm_module_free(ModvmModule *module);
 
 /* The modules may be freed afterwards. Dialects start in the order in which they first appear. */
 MODVM_API ModvmStatus modvm_link(const ModvmHost *host, ModvmModule *const *modules, uint32_t count,
+                                 ModvmProgram **program);
+/* Compiles and links what `modvm run PATH...` would: files and folders on the disk, with each mod's
+ * modvm.yaml and the libraries that the setting "lib" names. Scripts may read what the command would let
+ * them, and `read_file`, if there is one, is asked first. The program's VMs read files in the same way, and
+ * have the mods' settings beneath their host's. Paths that hold no program, or several of one dialect, give
+ * MODVM_NOT_FOUND. */
+MODVM_API ModvmStatus modvm_load(const ModvmHost *host, const char *const *paths, uint32_t count,
                                  ModvmProgram **program);
 /* Free its VMs first. */
 MODVM_API void modvm_program_free(ModvmProgram *program);

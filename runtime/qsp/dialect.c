@@ -168,6 +168,7 @@ static Value end_call(Model *model, Task *task)
 
 const Dialect qsp_dialect = {
     .frontend = &qsp_frontend,
+    .about = {.title = "QSP", .example = "game.qsps --choose 1 --print qsp:gold", .screen = &qsp_screen},
     .builtins = builtins,
     .prepare = prepare,
     .create = create,

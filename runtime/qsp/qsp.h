@@ -5,6 +5,7 @@
 #include "runtime/dialect.h"
 
 extern const Dialect qsp_dialect;
+extern const Screen qsp_screen;
 
 /* A saved game is hexadecimal, and starts with "MODVMQSP". */
 #define QSP_SAVED_GAME_START "4d4f44564d515350"

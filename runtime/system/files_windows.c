@@ -1,9 +1,7 @@
-/* The part of system.h that starts the process and handles files. */
+/* The part of system.h that handles files. */
 #include "runtime/system/system_windows.h"
 
 #include "ir/base/path.h"
-#include "runtime/cli/memory.h"
-#include "runtime/workspace/mod.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,8 +11,6 @@
 
 enum {
     SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-    LONGEST_SERVER = 256,
-    MOST_SERVERS = 64,
     RENAME_ATTEMPTS = 8
 };
 
@@ -77,42 +73,9 @@ bool windows_fail(void)
 
 /* ---- Paths ---- */
 
-/* Merely to look at \\server\share signs the user in there. A script chooses paths, so only servers that
- * the user has led us to are touched. */
-static struct {
-    SRWLOCK lock;
-    uint32_t count;
-    wchar_t names[MOST_SERVERS][LONGEST_SERVER];
-} servers;
-
 static bool is_slash(wchar_t letter)
 {
     return letter == L'\\' || letter == L'/';
-}
-
-/* `path` is what follows the two slashes. */
-static bool know_server(const wchar_t *path, bool add)
-{
-    wchar_t name[LONGEST_SERVER] = {0};
-    size_t length = wcscspn(path, L"\\/");
-    if (length >= LONGEST_SERVER || wcsspn(path, L".?") >= length)
-        return false; /* \\.\ and \\?\ lead to devices */
-    wmemcpy(name, path, length);
-    bool known = false;
-    AcquireSRWLockExclusive(&servers.lock);
-    for (uint32_t i = 0; i < servers.count; i++)
-        known |= _wcsicmp(servers.names[i], name) == 0;
-    if (!known && add && servers.count < MOST_SERVERS)
-        wcscpy(servers.names[servers.count++], name);
-    ReleaseSRWLockExclusive(&servers.lock);
-    return known;
-}
-
-static void allow_servers_in(const wchar_t *text)
-{
-    for (; text && *text; text++)
-        if (is_slash(text[0]) && is_slash(text[1]))
-            know_server(text + 2, true);
 }
 
 typedef wchar_t WidePath[LONGEST_WIDE_PATH];
@@ -134,7 +97,7 @@ static bool widen_path(const char *path, WidePath wide)
     if (!make_absolute(path, full))
         return false;
     bool is_remote = is_slash(full[0]);
-    if (is_remote && !know_server(full + 2, false))
+    if (is_remote && wcsspn(full + 2, L".?") >= wcscspn(full + 2, L"\\/"))
         return fail_with(EACCES);
     wcscpy(wide, is_remote ? L"\\\\?\\UNC" : L"\\\\?\\");
     wcscat(wide, full + is_remote);
@@ -149,7 +112,7 @@ static void drop_final_slash(wchar_t *path)
         path[length - 1] = L'\0';
 }
 
-static const char *narrow_path(Heap *heap, const wchar_t *wide)
+const char *windows_narrow_path(Heap *heap, const wchar_t *wide)
 {
     char *path = windows_narrow(heap, wide);
     for (char *slash = path; (slash = strchr(slash, '\\'));)
@@ -158,55 +121,6 @@ static const char *narrow_path(Heap *heap, const wchar_t *wide)
         return strncmp(path, "//?/", 4) == 0 ? path + 4 : path;
     path[6] = '/';
     return path + 6;
-}
-
-/* ---- Starting ---- */
-
-/* The C library's own splitting of the command line, which no header declares. */
-int __wgetmainargs(int *count, wchar_t ***words, wchar_t ***environment, int expand_wildcards, int *new_mode);
-
-void system_prepare(int *count, char ***arguments)
-{
-    /* No dialog box for an empty drive or a missing library. */
-    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
-    windows_prepare_console();
-    wchar_t **words, **environment;
-    if (__wgetmainargs(count, &words, &environment, false, &(int){0}) < 0)
-        memory_exhausted();
-    Heap *heap = memory_new_heap(); /* lasts as long as the process */
-    *arguments = HEAP_ARRAY(heap, char *, (size_t)*count + 1);
-    for (int i = 0; i < *count; i++) {
-        (*arguments)[i] = windows_narrow(heap, words[i]);
-        allow_servers_in(words[i]);
-    }
-    WidePath folder;
-    if (make_absolute(".", folder))
-        allow_servers_in(folder);
-    allow_servers_in(_wgetenv(L"LOCALAPPDATA"));
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(((const Slice *)a)->bytes, ((const Slice *)b)->bytes);
-}
-
-/* FindFirstFile() is not given the pattern, since by their short names *.qsp would find .qsps files too. */
-Slices system_expand_path(Heap *heap, const char *word)
-{
-    Slices paths = {0};
-    Slice path = slice_of(narrow_path(heap, windows_widen(heap, word)));
-    const char *pattern = path_name(path).bytes;
-    Slice folder = slice_between(path.bytes, pattern);
-    FolderEntries entries = {0};
-    if (strpbrk(pattern, "*?"))
-        system_list_folder(heap, path_join(heap, folder, SLICE(".")), &entries);
-    VECTOR_EACH (FolderEntry, entry, &entries)
-        if (entry->name[0] != '.' && glob_matches(pattern, entry->name))
-            VECTOR_PUSH(heap, &paths, slice_of(path_join(heap, folder, slice_of(entry->name))));
-    if (paths.count == 0)
-        VECTOR_PUSH(heap, &paths, path);
-    qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
-    return paths;
 }
 
 /* ---- Reading ---- */
@@ -309,16 +223,13 @@ static bool find_real_path(const char *path, WidePath real)
     if (!resolve(wide, real))
         return false;
     drop_final_slash(real);
-    /* A mapped drive turns out to be a server. */
-    if (wcsncmp(real, L"\\\\?\\UNC\\", 8) == 0)
-        know_server(real + 8, true);
     return true;
 }
 
 const char *system_real_path(Heap *heap, const char *path)
 {
     WidePath real;
-    return find_real_path(path, real) ? narrow_path(heap, real) : NULL;
+    return find_real_path(path, real) ? windows_narrow_path(heap, real) : NULL;
 }
 
 bool system_list_folder(Heap *heap, const char *path, FolderEntries *entries)
@@ -331,18 +242,21 @@ bool system_list_folder(Heap *heap, const char *path, FolderEntries *entries)
     HANDLE search = FindFirstFileExW(pattern, FindExInfoBasic, &entry, FindExSearchNameMatch, NULL, 0);
     if (search == INVALID_HANDLE_VALUE) /* an empty drive has not even "." */
         return GetLastError() == ERROR_FILE_NOT_FOUND || windows_fail();
+    bool has_room;
     do {
-        FolderEntry found = {windows_narrow(heap, entry.cFileName),
-                             kind_of(entry.dwFileAttributes, entry.dwReserved0)};
-        if (!text_equal(found.name, ".") && !text_equal(found.name, ".."))
-            VECTOR_PUSH(heap, entries, found);
-    } while (FindNextFileW(search, &entry));
+        char name[3 * MAX_PATH + 1] = "";
+        WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, name, sizeof name, NULL, NULL);
+        has_room = system_add_entry(heap, entries,
+                                    (FolderEntry){name, kind_of(entry.dwFileAttributes, entry.dwReserved0)});
+    } while (has_room && FindNextFileW(search, &entry));
     bool good = GetLastError() == ERROR_NO_MORE_FILES || windows_fail();
     FindClose(search);
+    if (!has_room)
+        heap_exhaust(heap);
     return good;
 }
 
-static ReadResult read_open_file(Heap *heap, HANDLE file, uint64_t limit, Buffer *contents)
+static ReadResult read_open_file(HANDLE file, uint64_t limit, Buffer *contents, size_t *lacking)
 {
     BY_HANDLE_FILE_INFORMATION status;
     if (!(GetFileInformationByHandle(file, &status) || windows_fail()))
@@ -356,8 +270,8 @@ static ReadResult read_open_file(Heap *heap, HANDLE file, uint64_t limit, Buffer
         errno = EFBIG;
         return READ_TOO_LARGE;
     }
-    VECTOR_RESERVE(heap, contents, (size_t)size + 1);
-    if (!(ReadFile(file, contents->items, size, &size, NULL) || windows_fail()))
+    *lacking = size < contents->capacity ? 0 : (size_t)size + 1;
+    if (*lacking || !(ReadFile(file, contents->items, size, &size, NULL) || windows_fail()))
         return READ_FAILED;
     contents->count = size;
     return READ_DONE;
@@ -372,9 +286,12 @@ ReadResult system_read_file(Heap *heap, const char *path, uint64_t limit, Buffer
     HANDLE file = open_path(path, GENERIC_READ, 0);
     if (!file)
         return errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG ? READ_MISSING : READ_FAILED;
-    ReadResult result = read_open_file(heap, file, limit, contents);
+    size_t lacking = 0;
+    ReadResult result = read_open_file(file, limit, contents, &lacking);
     CloseHandle(file);
-    return result;
+    /* Memory may run out, so it is not asked for while the file is open. */
+    VECTOR_RESERVE(heap, contents, lacking);
+    return lacking ? system_read_file(heap, path, limit, contents) : result;
 }
 
 size_t system_read_head(const char *path, char *head, size_t size)
@@ -574,7 +491,7 @@ void system_remove_if_older(const char *path, uint32_t days)
 const char *system_cache_folder(Heap *heap)
 {
     const wchar_t *folder = _wgetenv(L"LOCALAPPDATA");
-    return folder && folder[0] ? narrow_path(heap, folder) : NULL;
+    return folder && folder[0] ? windows_narrow_path(heap, folder) : NULL;
 }
 
 /* ---- This program's own file ---- */
@@ -583,7 +500,7 @@ const char *system_executable_path(Heap *heap)
 {
     WidePath path;
     DWORD length = GetModuleFileNameW(NULL, path, LONGEST_WIDE_PATH);
-    return length && length < LONGEST_WIDE_PATH ? narrow_path(heap, path) : "modvm";
+    return length && length < LONGEST_WIDE_PATH ? windows_narrow_path(heap, path) : "modvm";
 }
 
 uint64_t system_executable_stamp(void)

@@ -1,16 +1,11 @@
-/* All that the command needs of the operating system. Paths are UTF-8, and those that come back from here
+/* All that the library needs of the operating system. Paths are UTF-8, and those that come back from here
  * use forward slashes. After a failure, errno says why. */
 #ifndef MODVM_RUNTIME_SYSTEM_SYSTEM_H
 #define MODVM_RUNTIME_SYSTEM_SYSTEM_H
 
-#include "ir/base/slice.h"
+#include "ir/base/texts.h"
 
 #include <stdio.h>
-
-/* Readies the process, and may replace the arguments with UTF-8 ones. */
-void system_prepare(int *count, char ***arguments);
-/* The paths that an argument names: itself, unless the system's shells leave * and ? to the program. */
-Slices system_expand_path(Heap *heap, const char *word);
 
 /* ---- Files ---- */
 
@@ -35,6 +30,8 @@ EntryKind system_entry_kind(const char *path);
 const char *system_real_path(Heap *heap, const char *path);
 /* In no order, and without "." and "..". */
 bool system_list_folder(Heap *heap, const char *path, FolderEntries *entries);
+/* For that function, which must close the folder even if memory runs out: this then returns false. */
+bool system_add_entry(Heap *heap, FolderEntries *entries, FolderEntry entry);
 
 typedef enum ReadResult {
     READ_DONE,
@@ -110,71 +107,5 @@ void system_unlock(SystemLock *lock);
 
 /* A steady clock. */
 uint64_t system_nanoseconds(void);
-/* Has Ctrl-C call `handler`, perhaps as a signal handler; NULL lets it end the process again. */
-void system_on_interrupt(void (*handler)(void *context), void *context);
-
-/* ---- The terminal ---- */
-
-bool system_is_terminal(FILE *stream);
-/* Whether the stream is a terminal that takes ANSI sequences. */
-bool system_takes_sequences(FILE *stream);
-/* 80 by 24 where it is not known. */
-void system_terminal_size(uint32_t *columns, uint32_t *rows);
-/* Appends a line of standard input, without its end, edited where that is a terminal. False at the end. */
-bool system_read_line(Heap *heap, const char *prompt, Buffer *line);
-
-/* Other keys are their ASCII codes. */
-enum {
-    KEY_END_OF_INPUT = -1, /* also Ctrl-C and Ctrl-D */
-    KEY_NONE = 0,
-    KEY_ENTER = '\n',
-    KEY_ESCAPE = 27,
-    KEY_UP = 256,
-    KEY_DOWN,
-    KEY_RIGHT,
-    KEY_LEFT
-};
-
-/* In key mode, a terminal gives each key at once and does not echo it. It is put back when we exit. */
-void system_set_key_mode(bool on);
-/* Waits for a key of standard input: for ever if `milliseconds` is negative. */
-int system_read_key(int milliseconds);
-
-/* ---- Other programs ---- */
-
-typedef struct ProgramRun {
-    int exit; /* 127 if there is no such program; 128 plus the number of a signal that ended it */
-    bool timed_out;
-    uint64_t cpu_nanoseconds, peak_bytes;
-    Slice output, errors; /* each followed by a NUL */
-} ProgramRun;
-
-/* "NAME=VALUE", which before a program's name sets a variable of its environment, as in a shell. */
-static inline bool system_is_assignment(const char *word)
-{
-    size_t length = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
-    return length && word[length] == '=';
-}
-
-/* Runs a program, found as a shell finds it, with no input and for at most `seconds`. Whatever it starts ends
- * with it. `words` ends with NULL. */
-bool system_run_program(Heap *heap, const char *const *words, uint32_t seconds, ProgramRun *run);
-const char *system_executable_path(Heap *heap);
-/* The CPU time that this process has used. */
-uint64_t system_cpu_nanoseconds(void);
-
-/* For a person to read; "unknown" where the system does not say. */
-typedef struct Machine {
-    const char *system, *processor;
-} Machine;
-
-Machine system_machine(Heap *heap);
-
-/* ---- Native libraries ---- */
-
-typedef void (*SystemFunction)(void);
-
-/* The library stays loaded. Returns NULL and sets `problem` on failure. */
-SystemFunction system_find_function(const char *library, const char *symbol, const char **problem);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the three Windows files share. */
+/* What the Windows files share. */
 #ifndef MODVM_RUNTIME_SYSTEM_SYSTEM_WINDOWS_H
 #define MODVM_RUNTIME_SYSTEM_SYSTEM_WINDOWS_H
 
@@ -16,9 +16,10 @@ enum {
 /* Both end their result with a NUL. */
 wchar_t *windows_widen(Heap *heap, const char *text);
 char *windows_narrow(Heap *heap, const wchar_t *text);
+/* With forward slashes, and no \\?\ before it. */
+const char *windows_narrow_path(Heap *heap, const wchar_t *wide);
 /* Sets errno from the last error of the system, and returns false. */
 bool windows_fail(void);
-void windows_prepare_console(void);
 
 /* In units of 100 ns. */
 static inline uint64_t ticks_of(FILETIME time)

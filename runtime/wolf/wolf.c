@@ -90,6 +90,9 @@ static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics
 
 const Dialect wolf_dialect = {
     .frontend = &wolf_frontend,
+    .about = {.title = "WOLF RPG Editor",
+              .example = "shop.wolf --frames 60 --print wolf:V1-0",
+              .screen = &wolf_screen},
     .builtins = wolf_builtins,
     .first_call_starts = true,
     .prepare = prepare,

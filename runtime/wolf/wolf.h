@@ -5,5 +5,6 @@
 #include "runtime/dialect.h"
 
 extern const Dialect wolf_dialect;
+extern const Screen wolf_screen;
 
 #endif

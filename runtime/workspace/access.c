@@ -1,23 +1,18 @@
 #include "runtime/workspace/access.h"
 
 #include "ir/base/path.h"
-#include "runtime/tools.h"
+#include "runtime/dialect.h"
 #include "runtime/workspace/files.h"
 
 #include <stdlib.h>
 
-Access *access_begin(Heap *heap)
+Access *access_new(Heap *heap, Heap *shared_heap)
 {
     Access access = {.heap = heap,
                      .working_folder = system_real_path(heap, "."),
                      .lock = system_lock_new(heap),
-                     .shared_heap = memory_new_heap()};
+                     .shared_heap = shared_heap};
     return heap_copy(heap, &access, sizeof access);
-}
-
-void access_end(Access *access)
-{
-    heap_destroy(access->shared_heap);
 }
 
 bool is_settings_name(Slice name)
@@ -114,6 +109,24 @@ void access_allow_scripts(Access *access, const char *path)
         allow_marked_roots(access, folder);
 }
 
+static Slice server_of(Slice path)
+{
+    size_t end = 2;
+    while (end < path.length && path.bytes[end] != '/' && path.bytes[end] != '\\')
+        end++;
+    return path_root(path).length == 2 ? (Slice){path.bytes + 2, end - 2} : SLICE("");
+}
+
+bool access_may_look_at(const Access *access, Slice path)
+{
+    if (path_root(path).length != 2)
+        return true;
+    VECTOR_EACH (const MapEntry, root, &access->roots.entries)
+        if (server_of(path).length && slice_equal_caseless(server_of(root->key), server_of(path)))
+            return true;
+    return false;
+}
+
 Reach access_reach(const Access *access, Slice path)
 {
     Reach reach = REACH_NOTHING;
@@ -151,6 +164,8 @@ bool access_allows_file(const Access *access, Reach reach, const char *path)
 
 void access_note_reading(Access *access, const char *path)
 {
+    if (!access->shared_heap)
+        return;
     system_lock(access->lock);
     map_add(access->shared_heap, &access->uses, slice_of(path), NULL)->pointer = NULL;
     system_unlock(access->lock);

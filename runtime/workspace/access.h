@@ -1,9 +1,8 @@
-/* What one command may read, and what it has read or will write. Only the user adds to the first. */
+/* What one workspace may read, and what it has read or will write. Only the user adds to the first. */
 #ifndef MODVM_RUNTIME_WORKSPACE_ACCESS_H
 #define MODVM_RUNTIME_WORKSPACE_ACCESS_H
 
 #include "ir/base/map.h"
-#include "runtime/cli/memory.h"
 #include "runtime/system/system.h"
 
 /* Paths here are real ones, unless a function says otherwise. */
@@ -15,7 +14,8 @@ typedef struct Access {
     Map marks;                  /* by folder */
     /* A build may read its own earlier outputs. */
     const char *output_folder, *output_ending;
-    /* Any thread may use the rest, under the lock. */
+    uint64_t size_limit;
+    /* Any thread may use the rest, under the lock. With no heap for them, uses are not noted. */
     SystemLock *lock;
     Heap *shared_heap;
     Map uses;
@@ -33,14 +33,16 @@ typedef struct Marks {
     Texts all;
 } Marks;
 
-Access *access_begin(Heap *heap);
-void access_end(Access *access);
+Access *access_new(Heap *heap, Heap *shared_heap);
 
 /* These take paths as the user spelt them. The first allows a file or a folder, and is false if the path
  * leads nowhere. The second allows scripts: a file's folder too, and the mod that holds them. */
 bool access_allow(Access *access, const char *path);
 void access_allow_scripts(Access *access, const char *path);
 
+/* On Windows, merely to look at //server/share signs the user in there. So a path as a script spells it may
+ * lead only to a server that the user has led us to. */
+bool access_may_look_at(const Access *access, Slice path);
 Reach access_reach(const Access *access, Slice path);
 /* `reach` is that of the file's folder. */
 bool access_allows_file(const Access *access, Reach reach, const char *path);

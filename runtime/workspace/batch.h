@@ -2,7 +2,7 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_BATCH_H
 #define MODVM_RUNTIME_WORKSPACE_BATCH_H
 
-#include "runtime/workspace/load.h"
+#include "runtime/workspace/discover.h"
 
 /* What a job read or wrote: enough to tell later whether the file is still the same. */
 typedef struct Fingerprint {
@@ -18,36 +18,33 @@ typedef struct Job {
     const char *target; /* the file that it writes, where that is known beforehand */
     /* The rest lasts from the job's start until its findings have been given. */
     Heap *heap;
+    Files *files;
+    ModvmHost host; /* it has the workspace's settings, and reports to the job */
     Report report;
     Report aftermath; /* of writing: it joins the report, but the cache does not repeat it */
     Fingerprints inputs, outputs;
     ExitStatus status;
     bool unrepeatable; /* its outcome rests on more than its inputs, as when the disk is full */
-    bool cached, done;
+    bool notes_inputs, cached, done;
 } Job;
 
-typedef struct Totals {
-    uint32_t scripts, programs, errors, warnings;
-} Totals;
-
 typedef struct Batch {
-    const Invocation *invocation;
+    const Workspace *workspace;
     VECTOR(Job) jobs;
-    const char *activity;     /* "checking" */
     const char *cache_folder; /* NULL for no cache */
+    const char *purpose;      /* with the workspace's paths and settings, it tells one cache from another */
+    const Map *fingerprints;  /* a discovery's */
+    /* Does a job, on any thread. */
+    void (*work)(void *context, Job *job);
     void *context;
-    /* Does a job, on any thread. The host reports to the job, and has the first unit's settings. */
-    void (*work)(void *context, Job *job, Host *host);
-    /* Optional. Sees each report before it is given, one at a time and in order. */
-    void (*review)(void *context, Job *job);
-    Totals totals; /* out */
+    /* Optional. Is given each job that is done, one at a time and in order. */
+    void (*give)(void *listener, Job *job);
+    void *listener;
 } Batch;
 
-/* -j, --format and --cache. */
-extern const Option batch_options[];
-
-/* What -j or the machine gives, up to `most`. */
-uint32_t batch_thread_count(const Invocation *invocation, uint32_t most);
-ExitStatus batch_run(Batch *batch, const Discovery *discovery);
+void batch_run(Batch *batch);
+/* tools_compile() with the job's host and files. Both add to the job's status. */
+void job_compile(Job *job, ToolsCompile what, ModvmModule **module);
+void job_note_status(Job *job, ModvmStatus status);
 
 #endif

@@ -78,10 +78,7 @@ static void write_unit(Writer *writer, const Unit *unit)
         write_text(writer, file->path);
         write_byte(writer, (uint8_t)(file->named + 2 * file->library));
     }
-    write_arguments(writer, &unit->setup->settings);
-    write_unsigned(writer, unit->setup->silenced.entries.count);
-    VECTOR_EACH (const MapEntry, code, &unit->setup->silenced.entries)
-        write_slice(writer, code->key);
+    write_arguments(writer, unit->settings);
 }
 
 /* Portable bytes for all that decides a job's outcome, apart from the contents of files. */
@@ -163,33 +160,31 @@ static void read_entries(Cache *cache)
     }
 }
 
-static Fingerprint identify_command_line(Heap *heap, const Invocation *invocation)
+static Fingerprint identify_command_line(Heap *heap, const Batch *batch)
 {
+    const Workspace *workspace = batch->workspace;
     Writer writer = {.heap = heap};
-    const char *working_folder = system_real_path(heap, ".");
-    const char *output = arguments_find(&invocation->options, "output");
-    write_text(&writer, working_folder ? working_folder : "");
-    write_text(&writer, invocation->command->name);
-    write_text(&writer, output ? output : "");
-    write_arguments(&writer, &invocation->settings);
-    VECTOR_EACH (const char *const, path, &invocation->paths)
+    write_text(&writer, workspace->access->working_folder ? workspace->access->working_folder : "");
+    write_text(&writer, batch->purpose);
+    write_arguments(&writer, &workspace->settings);
+    VECTOR_EACH (const char *const, path, &workspace->paths)
         write_text(&writer, *path);
     return fingerprint_of(NULL, buffer_slice(&writer.buffer));
 }
 
-Cache *cache_open(const Invocation *invocation, const char *folder, const Map *known)
+Cache *cache_open(const Batch *batch)
 {
-    Heap *heap = memory_new_heap();
+    Heap *heap = heap_create_child(batch->workspace->heap);
     Cache *cache = HEAP_NEW(heap, Cache);
-    Fingerprint line = identify_command_line(heap, invocation);
+    Fingerprint line = identify_command_line(heap, batch);
     Slice name = slice_format(heap, "%016" PRIx64 "%016" PRIx64 CACHE_ENDING, line.hash[0], line.hash[1]);
     Slice compiler =
         slice_format(heap, "%s %s %" PRIu64, name.bytes, modvm_version(), system_executable_stamp());
     *cache = (Cache){.heap = heap,
-                     .folder = folder,
-                     .path = path_join(heap, slice_of(folder), name),
+                     .folder = batch->cache_folder,
+                     .path = path_join(heap, slice_of(batch->cache_folder), name),
                      .compiler = fingerprint_of(NULL, compiler),
-                     .known = known,
+                     .known = batch->fingerprints,
                      .later = {.heap = heap}};
     read_entries(cache);
     envelope_begin(&cache->later, &cache_envelope);
@@ -233,16 +228,6 @@ void cache_close(Cache *cache)
     heap_destroy(cache->heap);
 }
 
-CacheWorker cache_worker_begin(const Cache *cache, Files *files)
-{
-    return (CacheWorker){.cache = cache, .files = files, .heap = memory_new_heap()};
-}
-
-void cache_worker_end(CacheWorker *worker)
-{
-    heap_destroy(worker->heap);
-}
-
 static bool input_is_unchanged(CacheWorker *worker, const Fingerprint *input)
 {
     const MapEntry *surveyed = map_find(worker->cache->known, slice_of(input->path));
@@ -284,20 +269,12 @@ static bool read_entry(CacheWorker *worker, Slice entry, Job *job)
     return !reader.failed;
 }
 
-static void note_input(void *context, const char *path, FileStatus status, const File *file)
-{
-    Job *job = context;
-    VECTOR_PUSH(job->heap, &job->inputs, fingerprint_of_input(text_copy(job->heap, path), status, file));
-}
-
-bool cache_recall(CacheWorker *worker, Job *job, Host *host)
+bool cache_recall(CacheWorker *worker, Job *job)
 {
     const MapEntry *entry = map_find(&worker->cache->entries, key_of(worker->cache, job));
     if (entry && read_entry(worker, *(const Slice *)entry->pointer, job))
         return true;
     job->status = EXIT_FINE;
     job->inputs.count = job->outputs.count = job->report.messages.count = 0;
-    host->on_read = note_input;
-    host->on_read_context = job;
     return false;
 }

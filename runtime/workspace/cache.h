@@ -10,7 +10,7 @@
 
 typedef struct Cache Cache;
 
-Cache *cache_open(const Invocation *invocation, const char *folder, const Map *known);
+Cache *cache_open(const Batch *batch);
 /* One job at a time. */
 void cache_remember(Cache *cache, const Job *job);
 /* Replaces the file with what was remembered, if that differs. */
@@ -25,10 +25,8 @@ typedef struct CacheWorker {
     Buffer contents;
 } CacheWorker;
 
-CacheWorker cache_worker_begin(const Cache *cache, Files *files);
-void cache_worker_end(CacheWorker *worker);
-/* Fills the job from the cache; or returns false, and has the host note what the job reads. */
-bool cache_recall(CacheWorker *worker, Job *job, Host *host);
+/* Fills the job from the cache, or returns false. */
+bool cache_recall(CacheWorker *worker, Job *job);
 
 Fingerprint fingerprint_of(const char *path, Slice bytes);
 /* A file that was looked for and is missing, so that `file` is NULL, matters as much as one that was read. */

@@ -1,9 +1,9 @@
 #include "runtime/workspace/discover.h"
 
 #include "ir/base/path.h"
-#include "runtime/cli/host.h"
+#include "runtime/core/objects.h"
 #include "runtime/system/system.h"
-#include "runtime/workspace/mod.h"
+#include "runtime/workspace/setup.h"
 #include "runtime/workspace/survey.h"
 #include "runtime/workspace/walk.h"
 
@@ -28,7 +28,7 @@ typedef struct Bucket {
 } Bucket;
 
 typedef struct Search {
-    const Invocation *invocation;
+    const Workspace *workspace;
     Heap *heap;
     Discovery *result;
     bool together;
@@ -39,10 +39,6 @@ typedef struct Search {
     Map seen;    /* absolute paths */
     Map buckets; /* in the order of their first files */
 } Search;
-
-const Option silence_options[] = {
-    {"silence", 0, OPTION_COMPILE, OPTION_TEXT, "CODE", "leave out the warnings that have this code", NULL},
-    {0}};
 
 static void pass_over(Search *search, const char *path, const char *reason)
 {
@@ -82,7 +78,7 @@ static void add_input(Search *search, const Dialect *dialect, Input input)
     if (is_new)
         entry->pointer = heap_copy(search->heap,
                                    &(Bucket){.dialect = dialect,
-                                             .setups = {.invocation = search->invocation,
+                                             .setups = {.workspace = search->workspace,
                                                         .mod = mod,
                                                         .files = &search->files,
                                                         .report = &search->result->faults}},
@@ -109,12 +105,12 @@ static bool can_emit(const Search *search, const Dialect *dialect)
 
 static bool is_earlier_output(Search *search, const char *path)
 {
-    const Invocation *invocation = search->invocation;
-    if (!invocation->output ||
-        !slice_ends_with_caseless(slice_of(path), slice_of(invocation->access->output_ending)))
+    const Workspace *workspace = search->workspace;
+    if (!workspace->output ||
+        !slice_ends_with_caseless(slice_of(path), slice_of(workspace->access->output_ending)))
         return false;
     const char *absolute = files_absolute(&search->files, search->heap, path);
-    return absolute && path_is_within(slice_of(absolute), slice_of(invocation->output));
+    return absolute && path_is_within(slice_of(absolute), slice_of(workspace->output));
 }
 
 static void pass_over_other(Search *search, const char *path)
@@ -217,40 +213,26 @@ static void add_library(Search *search, const Bucket *bucket, const char *folder
     }
 }
 
-typedef struct GroupingCall {
-    Host host;
-    const Dialect *dialect;
-    Grouping grouping;
-} GroupingCall;
-
-static void call_grouping(void *context)
-{
-    GroupingCall *call = context;
-    tools_group(&call->host.library, call->dialect, &call->grouping);
-}
-
 /* Programs are grouped before the mod's rules for single files apply, so their remarks know nothing of those.
  */
 static void add_program(Search *search, Bucket *bucket, ProgramFiles program)
 {
-    const Setup *setup = setups_find(&bucket->setups, &program);
-    const char *engine = arguments_find(&setup->settings, "engine");
-    const char *usual = arguments_find(&setups_plain(&bucket->setups)->settings, "engine");
+    const Arguments *settings = setups_find(&bucket->setups, &program);
+    const char *engine = arguments_find(settings, "engine");
+    const char *usual = arguments_find(setups_plain(&bucket->setups), "engine");
     if (engine && program.remark && !(usual && text_equal(engine, usual)))
         program.remark =
             slice_format(search->heap, "%s; but a rule under 'files' names %s", program.remark, engine).bytes;
-    VECTOR_PUSH(search->heap, &search->result->units, (Unit){bucket->dialect, program, setup});
+    VECTOR_PUSH(search->heap, &search->result->units, (Unit){bucket->dialect, program, settings});
 }
 
 static void group_bucket(Search *search, Bucket *bucket)
 {
     Heap *heap = search->heap;
-    const Setup *setup = setups_plain(&bucket->setups);
-    GroupingCall call = {.dialect = bucket->dialect,
-                         .grouping = {.heap = heap, .together = search->together}};
-    Grouping *grouping = &call.grouping;
+    const Arguments *settings = setups_plain(&bucket->setups);
+    Grouping *grouping = &(Grouping){.heap = heap, .together = search->together};
     Map owners = {0};
-    VECTOR_EACH (const ModvmSetting, setting, &setup->settings)
+    VECTOR_EACH (const ModvmSetting, setting, settings)
         if (is_library_option(bucket->dialect, setting->name))
             add_library(search, bucket, setting->value, grouping, &owners);
     VECTOR_EACH (const Input, input, &bucket->inputs) {
@@ -258,11 +240,11 @@ static void group_bucket(Search *search, Bucket *bucket)
         if (!owner || !owner->number)
             VECTOR_PUSH(heap, &grouping->files, (InputFile){.path = input->path, .named = input->named});
     }
-    host_begin(&call.host, &search->files, &setup->settings, &search->result->faults);
+    Host host = {.heap = heap, .disk = files_reader(&search->files)};
+    host_add_settings(&host, settings->items, settings->count);
     Survey survey =
-        survey_begin(search->invocation, bucket->dialect->frontend, grouping, &search->result->fingerprints);
-    if (!heap_protect(heap, call_grouping, &call))
-        memory_exhausted();
+        survey_begin(search->workspace, bucket->dialect->frontend, grouping, &search->result->fingerprints);
+    compile_group(&host, bucket->dialect, grouping);
     survey_end(&survey);
     VECTOR_EACH (const ProgramFiles, program, &grouping->programs)
         add_program(search, bucket, *program);
@@ -272,7 +254,7 @@ static void group_bucket(Search *search, Bucket *bucket)
 
 static void add_module(Search *search, Bucket *bucket)
 {
-    Unit unit = {.program.name = bucket->inputs.items[0].path, .setup = setups_plain(&bucket->setups)};
+    Unit unit = {.program.name = bucket->inputs.items[0].path, .settings = setups_plain(&bucket->setups)};
     VECTOR_PUSH(search->heap, &unit.program.files, (InputFile){.path = unit.program.name, .named = true});
     VECTOR_PUSH(search->heap, &search->result->units, unit);
 }
@@ -325,20 +307,20 @@ static void keep_candidates(Search *search)
         require_one_program(search, *dialect);
 }
 
-Discovery discover(const Invocation *invocation, bool together)
+Discovery discover(const Workspace *workspace, bool together, const ModvmHost *listener)
 {
-    Discovery result = {.faults = {.heap = invocation->heap}};
-    const char *only = arguments_find(&invocation->settings, "dialect");
-    Search search = {.invocation = invocation,
-                     .heap = invocation->heap,
+    Discovery result = {.faults = {.heap = workspace->heap, .listener = listener}};
+    const char *only = arguments_find(&workspace->settings, "dialect");
+    Search search = {.workspace = workspace,
+                     .heap = workspace->heap,
                      .result = &result,
                      .together = together,
-                     .emit = arguments_find(&invocation->settings, "emit"),
+                     .emit = arguments_find(&workspace->settings, "emit"),
                      .only = only ? dialect_named(slice_of(only)) : NULL,
-                     .files = files_begin(invocation->access, invocation->limits.file_size),
-                     .mods = {.invocation = invocation, .report = &result.faults}};
+                     .files = files_begin(workspace->heap, workspace->access),
+                     .mods = {.workspace = workspace, .report = &result.faults}};
     search.files.is_batch = true;
-    VECTOR_EACH (const char *const, path, &invocation->paths)
+    VECTOR_EACH (const char *const, path, &workspace->paths)
         add_path(&search, *path);
     VECTOR_EACH (const MapEntry, entry, &search.buckets.entries) {
         Bucket *bucket = entry->pointer;
@@ -350,7 +332,7 @@ Discovery discover(const Invocation *invocation, bool together)
     if (together)
         keep_candidates(&search);
     if (result.units.count == 0 && result.status == EXIT_FINE)
-        refuse_path(&search, "no-scripts", invocation->paths.items[0],
+        refuse_path(&search, "no-scripts", workspace->paths.items[0],
                     "no script here is one that a game loads; 'modvm check --list' says why");
     files_end(&search.files);
     return result;

@@ -2,17 +2,9 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_DISCOVER_H
 #define MODVM_RUNTIME_WORKSPACE_DISCOVER_H
 
-#include "runtime/workspace/setup.h"
+#include "runtime/workspace/workspace.h"
 
 #define MODULE_ENDING ".mvb"
-
-typedef struct Unit {
-    const Dialect *dialect; /* NULL for a module file */
-    ProgramFiles program;
-    const Setup *setup;
-} Unit;
-
-typedef VECTOR(Unit) UnitList;
 
 typedef struct Discovery {
     UnitList units;
@@ -22,15 +14,17 @@ typedef struct Discovery {
     ExitStatus status; /* that the faults call for */
 } Discovery;
 
-extern const Option silence_options[];
-
 /* With `together`, the units are to be run or built as one. There is then one for each dialect, but for
- * files that the user named; otherwise the faults list the candidates. */
-Discovery discover(const Invocation *invocation, bool together);
+ * files that the user named; otherwise the faults list the candidates. `listener` is the faults' own. */
+Discovery discover(const Workspace *workspace, bool together, const ModvmHost *listener);
+/* Compiles and links the units of a discovery. The host has the workspace's settings. The program uses the
+ * workspace's Access for as long as it lives. */
+ModvmStatus workspace_link(const Workspace *workspace, const UnitList *units, const ModvmHost *host,
+                           ModvmProgram **program);
 
 static inline const char *unit_dialect_name(const Unit *unit)
 {
-    return unit->dialect ? unit->dialect->frontend->name : "module";
+    return unit->dialect ? tools_describe(unit->dialect).name : "module";
 }
 
 #endif

@@ -2,12 +2,7 @@
 
 #include "ir/base/path.h"
 #include "ir/base/text.h"
-#include "runtime/cli/memory.h"
-#include "runtime/cli/report/display.h"
-#include "runtime/tools.h"
-
-#include <errno.h>
-#include <inttypes.h>
+#include "runtime/dialect.h"
 
 enum {
     HEAD_SIZE = 512,
@@ -60,9 +55,11 @@ const char *path_from(Heap *heap, const char *folder, const char *path)
     return buffer_finish(heap, &way).bytes;
 }
 
-Files files_begin(Access *access, uint64_t size_limit)
+Files files_begin(Heap *parent, Access *access)
 {
-    return (Files){.access = access, .size_limit = size_limit, .heap = memory_new_heap()};
+    return (Files){.access = access,
+                   .heap = heap_create_child(parent),
+                   .most_used = heap_used(parent) + MOST_REMEMBERED_BYTES};
 }
 
 void files_end(Files *files)
@@ -139,6 +136,8 @@ static Folder *find_folder(Files *files, Slice path)
     Folder *folder = HEAP_NEW(files->heap, Folder);
     map_add(files->heap, &files->folders, path, NULL)->pointer = folder;
     folder->spelling = path_join(files->heap, SLICE(""), path);
+    if (!access_may_look_at(files->access, path))
+        return folder;
     folder->real = system_real_path(files->heap, path.length ? folder->spelling : ".");
     if (!folder->real)
         search_for_folder(files, folder, path);
@@ -170,13 +169,13 @@ static FileStatus read_in_folder(Files *files, const Folder *folder, Slice name)
     bool is_output = is_earlier_output(access, path) && !path_is_hidden(name);
     ReadResult result = READ_LINK;
     if (is_output || access_allows_file(access, folder->reach, path))
-        result = system_read_file(files->heap, path, files->size_limit, &files->contents);
+        result = system_read_file(files->heap, path, access->size_limit, &files->contents);
     if (result == READ_LINK) {
         /* Whether a file exists out there is none of the script's business either. */
         const char *real = system_real_path(files->heap, path);
         if (!real || !may_follow(access, path, real))
             return FILE_REFUSED;
-        result = system_read_file(files->heap, path = real, files->size_limit, &files->contents);
+        result = system_read_file(files->heap, path = real, access->size_limit, &files->contents);
     }
     if (result == READ_DONE && !is_output)
         access_note_reading(access, path);
@@ -221,15 +220,18 @@ static void keep(Files *files, Buffer *buffer, Slice bytes)
 
 FileStatus files_read(Files *files, const char *path, File *file)
 {
-    if (heap_used(files->heap) > MOST_REMEMBERED_BYTES) {
-        Files fresh = files_begin(files->access, files->size_limit);
-        fresh.is_batch = files->is_batch;
-        files_end(files);
-        *files = fresh;
+    if (heap_used(files->heap) > files->most_used) {
+        Files old = *files;
+        Heap *parent = old.heap->parent;
+        files_end(&old);
+        *files = files_begin(parent, old.access);
+        files->is_batch = old.is_batch;
     }
     Slice whole = slice_of(path);
     if (whole.length == 0 || whole.length > LONGEST_PATH)
         return FILE_MISSING;
+    if (!files->is_batch)
+        return read_from_disk(files, whole, file);
     if (!files->recent)
         files->recent = HEAP_ARRAY(files->heap, RecentFile, RECENT_FILES);
     RecentFile *recent = &files->recent[hash_bytes(whole.bytes, whole.length) % RECENT_FILES];
@@ -239,13 +241,40 @@ FileStatus files_read(Files *files, const char *path, File *file)
     }
     *file = (File){"", SLICE("")};
     FileStatus status = read_from_disk(files, whole, file);
-    if (files->is_batch && file->bytes.length <= LARGEST_RECENT_FILE) {
+    if (file->bytes.length <= LARGEST_RECENT_FILE) {
         keep(files, &recent->asked, whole);
         keep(files, &recent->found, slice_of(file->path));
         keep(files, &recent->contents, file->bytes);
         recent->status = status;
     }
     return status;
+}
+
+static FileStatus read_copy(void *files, Heap *heap, const char *path, File *file)
+{
+    File found;
+    FileStatus status = files_read(files, path, &found);
+    if (status == FILE_READ)
+        *file = (File){text_copy(heap, found.path), slice_copy(heap, found.bytes)};
+    return status;
+}
+
+static FileStatus read_afresh(void *access, Heap *heap, const char *path, File *file)
+{
+    Files files = files_begin(heap, access);
+    FileStatus status = read_copy(&files, heap, path, file);
+    files_end(&files);
+    return status;
+}
+
+FileReader files_reader(Files *files)
+{
+    return (FileReader){read_copy, files};
+}
+
+FileReader files_shared_reader(Access *access)
+{
+    return (FileReader){read_afresh, access};
 }
 
 FileStatus files_locate(Files *files, Heap *heap, const char **path)
@@ -264,7 +293,7 @@ const char *files_absolute(Files *files, Heap *heap, const char *path)
     Slice whole = slice_of(path);
     Slice name = path_name(whole);
     if (name.length == 0 || slice_equal(name, SLICE(".")) || slice_equal(name, SLICE("..")))
-        return system_real_path(heap, path[0] ? path : ".");
+        return access_may_look_at(files->access, whole) ? system_real_path(heap, path[0] ? path : ".") : NULL;
     for (Slice above = path_folder(whole); whole.length <= LONGEST_PATH; above = path_folder(above)) {
         const Folder *folder = find_folder(files, above);
         if (folder->real)
@@ -274,20 +303,6 @@ const char *files_absolute(Files *files, Heap *heap, const char *path)
         name = slice_between(path_name(above).bytes, path + whole.length);
     }
     return NULL;
-}
-
-bool read_named_file(Heap *heap, const char *path, uint64_t size_limit, Slice *bytes)
-{
-    Buffer contents = {0};
-    const char *real = system_real_path(heap, path);
-    ReadResult result = real ? system_read_file(heap, real, size_limit, &contents) : READ_MISSING;
-    if (result == READ_TOO_LARGE)
-        display_error("'%s' is larger than the limit of %" PRIu64 " bytes (--max-file-size)", path,
-                      size_limit);
-    else if (result != READ_DONE)
-        display_error("cannot read '%s': %s", path, strerror(errno));
-    *bytes = buffer_finish(heap, &contents);
-    return result == READ_DONE;
 }
 
 /* Most files are known by their ending, and are not opened here. */

@@ -2,7 +2,7 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_FILES_H
 #define MODVM_RUNTIME_WORKSPACE_FILES_H
 
-#include "frontend/common/frontend.h"
+#include "runtime/tools.h"
 #include "runtime/workspace/access.h"
 
 typedef struct RecentFile RecentFile;
@@ -10,8 +10,8 @@ typedef struct RecentFile RecentFile;
 /* One thread's way to the files. It remembers folders, so that a path costs no more in a large one. */
 typedef struct Files {
     Access *access;
-    uint64_t size_limit;
     Heap *heap;
+    size_t most_used; /* by the heap's family, before all is forgotten */
     Map folders;
     /* Set it where files may be taken not to change meanwhile. The last few small ones are then kept, since
      * every script of a mod includes the same headers. */
@@ -20,22 +20,23 @@ typedef struct Files {
     Buffer path, found, contents;
 } Files;
 
-Files files_begin(Access *access, uint64_t size_limit);
+Files files_begin(Heap *parent, Access *access);
 void files_end(Files *files);
 
 /* Takes backslashes, and ignores letter case where there is no exact match. `file` lasts until the next
  * call. */
 FileStatus files_read(Files *files, const char *path, File *file);
+/* The same for a compilation; and for VMs on any threads, which remember nothing. */
+FileReader files_reader(Files *files);
+FileReader files_shared_reader(Access *access);
 /* Finds a file or a folder likewise, and gives FILE_READ if it is there and allowed. `path` is then put in
  * the disk's letter case. */
 FileStatus files_locate(Files *files, Heap *heap, const char **path);
 /* The real path of the nearest folder above it that exists, and then the rest; or NULL. */
 const char *files_absolute(Files *files, Heap *heap, const char *path);
 
-/* Reads a file that the command line names, wherever it is, or says why not. */
-bool read_named_file(Heap *heap, const char *path, uint64_t size_limit, Slice *bytes);
 /* The dialect that claims a file on the disk, or NULL. */
-const struct Dialect *classify_file(const char *path);
+const Dialect *classify_file(const char *path);
 
 /* The folder of a path, which is "." for a bare name. */
 const char *folder_of(Heap *heap, const char *path);

@@ -2,8 +2,7 @@
 
 #include "ir/base/path.h"
 #include "ir/base/text.h"
-#include "runtime/cli/host.h"
-#include "runtime/system/system.h"
+#include "runtime/dialect.h"
 
 enum {
     /* Each program is matched against every rule. */
@@ -45,7 +44,7 @@ const char *document_path(Document *document, const YamlNode *node)
     if (!document_text(document, node))
         return NULL;
     Heap *heap = document->heap;
-    Files files = files_begin(document->access, 0);
+    Files files = files_begin(heap, document->access);
     const char *path = path_join(heap, path_folder(slice_of(document->source->path)), node->text);
     FileStatus status = files_locate(&files, heap, &path);
     files_end(&files);
@@ -67,8 +66,8 @@ const YamlNode *const *document_items(const YamlNode *const *node, uint32_t *cou
 
 static bool is_open_to_mods(const Option *option)
 {
-    static const char *const open[] = {"engine", "encoding", "include", "link",
-                                       "start",  "world",    "seed",    NULL};
+    static const char *const open[] = {"engine", "encoding", "include", "link", "start",
+                                       "world",  "seed",     "silence", NULL};
     for (const Option *common = common_options; common->name; common++)
         if (common == option)
             return text_is_among(option->name, open);
@@ -90,7 +89,6 @@ static void refuse_key(Document *document, const YamlNode *key)
         return;
     }
     Suggestion suggestion = {.typed = key->text};
-    suggestion_offer(&suggestion, SLICE("silence"));
     suggestion_offer(&suggestion, SLICE("files"));
     offer_names(&suggestion, common_options);
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
@@ -103,10 +101,9 @@ static void refuse_key(Document *document, const YamlNode *key)
 static bool is_good_setting(Document *document, const YamlNode *node, ModvmSetting setting)
 {
     Report report = {.heap = document->heap};
-    Host host;
     Limits limits;
-    host_begin(&host, NULL, &(Arguments){&setting, 1, 1}, &report);
-    bool good = tools_check_settings(&host.library, &limits) == MODVM_OK;
+    ModvmHost host = {.user = &report, .settings = &setting, .setting_count = 1, .report = report_add};
+    bool good = tools_check_settings(&host, &limits) == MODVM_OK;
     VECTOR_EACH (Message, message, &report.messages)
         diagnose(&document->diagnostics, SEVERITY_ERROR, "yaml-value", node->position, "%s", message->text);
     return good;
@@ -126,17 +123,15 @@ static const char *option_value(Document *document, const Option *option, const 
 void document_option(Document *document, const YamlNode *entry, Arguments *options)
 {
     const char *name = entry->key->text.bytes;
-    bool silences = text_equal(name, "silence");
     const Option *option = option_named(name);
-    if (!silences && !(option && is_open_to_mods(option))) {
+    if (!option || !is_open_to_mods(option)) {
         refuse_key(document, entry->key);
         return;
     }
     uint32_t count;
     const YamlNode *const *items = document_items(&entry, &count);
     for (uint32_t i = 0; i < count; i++) {
-        const char *value =
-            silences ? document_text(document, items[i]) : option_value(document, option, items[i]);
+        const char *value = option_value(document, option, items[i]);
         if (value)
             arguments_add(document->heap, options, name, value);
     }
@@ -175,9 +170,9 @@ static void read_settings(Document *document, Mod *mod)
 /* The file is read wherever it is, since the user may be working in a folder deep inside the mod. */
 static Mod *read_mod(Mods *mods, const char *real_folder, const char *spelling)
 {
-    const Invocation *invocation = mods->invocation;
-    Heap *heap = invocation->heap;
-    Access *access = invocation->access;
+    const Workspace *workspace = mods->workspace;
+    Heap *heap = workspace->heap;
+    Access *access = workspace->access;
     const Texts *names = &access_marks(access, real_folder)->settings;
     if (names->count == 0)
         return NULL;
@@ -233,7 +228,7 @@ static bool has_folder_above(Heap *heap, const char *real)
 
 static const Mod *find_from_folder(Mods *mods, const char *spelling)
 {
-    Heap *heap = mods->invocation->heap;
+    Heap *heap = mods->workspace->heap;
     const MapEntry *known = map_find(&mods->by_folder, slice_of(spelling));
     if (known)
         return known->pointer;
@@ -253,5 +248,5 @@ const Mod *mods_find(Mods *mods, const char *path)
 {
     Slice folder = path_folder(slice_of(path));
     const MapEntry *known = map_find(&mods->by_folder, folder);
-    return known ? known->pointer : find_from_folder(mods, slice_copy(mods->invocation->heap, folder).bytes);
+    return known ? known->pointer : find_from_folder(mods, slice_copy(mods->workspace->heap, folder).bytes);
 }

@@ -3,10 +3,10 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_MOD_H
 #define MODVM_RUNTIME_WORKSPACE_MOD_H
 
-#include "runtime/cli/command.h"
-#include "runtime/cli/report/report.h"
+#include "ir/base/yaml_tree.h"
+#include "runtime/workspace/workspace.h"
 
-/* A YAML file that the command itself reads. */
+/* A YAML file that the workspace or a tool reads. */
 typedef struct Document {
     Heap *heap;
     Access *access;
@@ -22,7 +22,7 @@ const char *document_text(Document *document, const YamlNode *node);
 const char *document_path(Document *document, const YamlNode *node);
 /* The items of a list, or any other node as the one item. */
 const YamlNode *const *document_items(const YamlNode *const *node, uint32_t *count);
-/* Adds the option that a map's entry names. The pairs may include "silence", which is not the library's. */
+/* Adds the option that a map's entry names. */
 void document_option(Document *document, const YamlNode *entry, Arguments *options);
 
 typedef struct ModRule {
@@ -39,16 +39,12 @@ typedef struct Mod {
 } Mod;
 
 typedef struct Mods {
-    const Invocation *invocation;
+    const Workspace *workspace;
     Report *report;
     Map by_folder;
 } Mods;
 
 /* The mod whose modvm.yaml is nearest above a file, or NULL. Faults in it are reported once. */
 const Mod *mods_find(Mods *mods, const char *path);
-
-/* `*` and `?` match within one name and `**` across folders, in any letter case. A pattern with no slash
- * is matched against each name in the path, and one that matches a folder matches all that it holds. */
-bool glob_matches(const char *pattern, const char *path);
 
 #endif

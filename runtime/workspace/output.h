@@ -3,8 +3,8 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_OUTPUT_H
 #define MODVM_RUNTIME_WORKSPACE_OUTPUT_H
 
-#include "runtime/cli/report/report.h"
 #include "runtime/workspace/files.h"
+#include "runtime/workspace/report.h"
 
 /* Its address tells one kind from another. */
 typedef struct OutputKind {

@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct Work {
-    const Invocation *invocation;
+    const Workspace *workspace;
     const Frontend *frontend;
     Grouping *grouping;
     Survey *survey;
@@ -25,7 +25,7 @@ static void survey_files(void *context)
     const Frontend *frontend = work->frontend;
     Grouping *grouping = work->grouping;
     Heap *heap = work->survey->thread_heaps.items[work->threads_started++];
-    Files files = files_begin(work->invocation->access, work->invocation->limits.file_size);
+    Files files = files_begin(heap, work->workspace->access);
     for (uint32_t index; (index = work->files_started++) < grouping->files.count;) {
         const char *path = grouping->files.items[index].path;
         File file;
@@ -39,21 +39,21 @@ static void survey_files(void *context)
     files_end(&files);
 }
 
-Survey survey_begin(const Invocation *invocation, const Frontend *frontend, Grouping *grouping,
+Survey survey_begin(const Workspace *workspace, const Frontend *frontend, Grouping *grouping,
                     Map *fingerprints)
 {
-    Survey survey = {.heap = memory_new_heap()};
-    uint32_t threads = batch_thread_count(invocation, grouping->files.count / FILES_FOR_A_THREAD);
+    Survey survey = {.heap = heap_create_child(workspace->heap)};
+    uint32_t threads = workspace_thread_count(workspace, grouping->files.count / FILES_FOR_A_THREAD);
     if (!frontend->list_includes || threads == 0)
         return survey;
     grouping->includes = HEAP_ARRAY(survey.heap, const Slices *, grouping->files.count);
     for (uint32_t i = 0; i < threads; i++)
-        VECTOR_PUSH(survey.heap, &survey.thread_heaps, memory_new_heap());
-    Fingerprint *found = HEAP_ARRAY(invocation->heap, Fingerprint, grouping->files.count);
-    system_run_threads(threads, survey_files, &(Work){invocation, frontend, grouping, &survey, found, 0, 0});
+        VECTOR_PUSH(survey.heap, &survey.thread_heaps, heap_create_apart(survey.heap));
+    Fingerprint *found = HEAP_ARRAY(workspace->heap, Fingerprint, grouping->files.count);
+    system_run_threads(threads, survey_files, &(Work){workspace, frontend, grouping, &survey, found, 0, 0});
     for (uint32_t i = 0; i < grouping->files.count; i++)
         if (found[i].path)
-            map_add(invocation->heap, fingerprints, slice_of(found[i].path), NULL)->pointer = &found[i];
+            map_add(workspace->heap, fingerprints, slice_of(found[i].path), NULL)->pointer = &found[i];
     return survey;
 }
 

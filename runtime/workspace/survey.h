@@ -3,7 +3,8 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_SURVEY_H
 #define MODVM_RUNTIME_WORKSPACE_SURVEY_H
 
-#include "runtime/cli/command.h"
+#include "frontend/common/frontend.h"
+#include "runtime/workspace/workspace.h"
 
 typedef struct Survey {
     Heap *heap;
@@ -12,7 +13,7 @@ typedef struct Survey {
 
 /* Sets the grouping's `includes`, which last until survey_end(), and adds to the discovery's `fingerprints`.
  */
-Survey survey_begin(const Invocation *invocation, const Frontend *frontend, Grouping *grouping,
+Survey survey_begin(const Workspace *workspace, const Frontend *frontend, Grouping *grouping,
                     Map *fingerprints);
 void survey_end(Survey *survey);
 

@@ -1,8 +1,8 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_WALK_H
 #define MODVM_RUNTIME_WORKSPACE_WALK_H
 
-#include "frontend/common/frontend.h"
-#include "runtime/cli/memory.h"
+#include "ir/base/file.h"
+#include "ir/base/texts.h"
 
 typedef struct Walk {
     Heap *heap;

@@ -8,7 +8,7 @@
 #ifndef MODVM_TESTS_FUZZ_BUNDLE_H
 #define MODVM_TESTS_FUZZ_BUNDLE_H
 
-#include "runtime/tools.h"
+#include "runtime/dialect.h"
 
 typedef struct BundleFile {
     const char *path;

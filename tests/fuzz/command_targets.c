@@ -2,7 +2,6 @@
 
 #include "ir/base/bytes.h"
 #include "runtime/cli/command.h"
-#include "runtime/system/system.h"
 #include "tests/support/files.h"
 #include "tests/support/wrap.h"
 
@@ -132,9 +131,10 @@ static void try_arguments(Playback *playback)
     Visit visit = enter_bundle(heap, playback->bundle);
     for (const Command *const *command = commands; *command; command++)
         if (strcmp((*command)->name, words.items[0]) == 0)
-            invocation_parse(
-                &(Invocation){.heap = heap, .command = *command, .access = HEAP_NEW(heap, Access)},
-                (int)words.count - 1, words.items + 1);
+            invocation_parse(&(Invocation){.heap = heap,
+                                           .command = *command,
+                                           .workspace = {.heap = heap, .access = access_new(heap, NULL)}},
+                             (int)words.count - 1, words.items + 1);
     leave_bundle(visit);
 }
 

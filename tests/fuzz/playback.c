@@ -1,5 +1,7 @@
 #include "tests/fuzz/playback.h"
 
+#include "runtime/core/objects.h"
+
 #include <stdlib.h>
 #include <utf8proc.h>
 
@@ -130,6 +132,18 @@ Playback *playback_new(Heap *heap, const Bundle *bundle)
     playback_set(playback, "max-compile-memory", "64M");
     playback_set(playback, "max-file-size", "1M");
     return playback;
+}
+
+UnitList playback_group(Playback *playback, const Dialect *dialect, Grouping *grouping)
+{
+    Host host = {.callbacks = playback->host, .heap = playback->heap};
+    tools_check_settings(&playback->host, &host.limits);
+    host_add_settings(&host, playback->settings.items, playback->settings.count);
+    compile_group(&host, dialect, grouping);
+    UnitList units = {0};
+    VECTOR_EACH (const ProgramFiles, program, &grouping->programs)
+        VECTOR_PUSH(playback->heap, &units, (Unit){dialect, *program, &playback->settings});
+    return units;
 }
 
 ModvmModule *playback_compile(Playback *playback)

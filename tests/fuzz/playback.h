@@ -8,7 +8,7 @@
 typedef struct Playback {
     Heap *heap;
     const Bundle *bundle;
-    VECTOR(ModvmSetting) settings;
+    Arguments settings;
     ModvmHost host;
     uint32_t next_choice, next_input;
     bool leaves_questions_pending;
@@ -25,6 +25,9 @@ Playback *playback_new(Heap *heap, const Bundle *bundle);
 /* Adds a setting, which overrides earlier ones. A bad one is left out. */
 void playback_set(Playback *playback, const char *name, const char *value);
 void playback_require(Playback *playback, bool condition, const char *promise);
+
+/* The programs that a dialect makes of the files, each with the settings so far. */
+UnitList playback_group(Playback *playback, const Dialect *dialect, Grouping *grouping);
 
 /* Each gives NULL where the library fails, and takes NULL from the one before. Linking frees the module. */
 ModvmModule *playback_compile(Playback *playback);

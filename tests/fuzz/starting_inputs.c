@@ -57,13 +57,10 @@ static void write_game_file(Maker *maker, const char *path)
     playback_set(playback, "emit", maker->dialect->frontend->emits);
     Grouping grouping = {.heap = maker->heap};
     VECTOR_PUSH(maker->heap, &grouping.files, (InputFile){.path = path, .named = true});
-    tools_group(&playback->host, maker->dialect, &grouping);
-    VECTOR_EACH (const ProgramFiles, program, &grouping.programs)
-        tools_compile(
-            &playback->host,
-            &(ToolsCompile){
-                .dialect = maker->dialect, .program = program, .emitted = take_emitted, .user = maker},
-            NULL);
+    UnitList units = playback_group(playback, maker->dialect, &grouping);
+    VECTOR_EACH (const Unit, unit, &units)
+        tools_compile(&playback->host, &(ToolsCompile){unit, 1, .emitted = take_emitted, .user = maker},
+                      NULL);
 }
 
 /* With little fuel, the snapshot is of a script in mid-run. */

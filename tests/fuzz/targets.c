@@ -49,10 +49,10 @@ static ModvmVm *load_snapshot(Playback *playback, const ModvmProgram *program, S
 
 /* ---- Scripts and game files, as `modvm build` of a folder takes them ---- */
 
-static void build_program(Playback *playback, const Dialect *dialect, const ProgramFiles *files)
+static void build_program(Playback *playback, const Unit *unit)
 {
     ModvmModule *module;
-    tools_compile(&playback->host, &(ToolsCompile){.dialect = dialect, .program = files}, &module);
+    tools_compile(&playback->host, &(ToolsCompile){.units = unit, .count = 1}, &module);
     ModvmProgram *program = playback_link(playback, module);
     /* It reads and optimises every routine. */
     playback->met_bad_code |= program && tools_dump(program, playback_collect,
@@ -69,9 +69,9 @@ static void build_folder(Playback *playback, const Dialect *dialect)
             VECTOR_PUSH(grouping.heap, &grouping.files, (InputFile){.path = file->path});
     if (!grouping.files.count)
         return;
-    tools_group(&playback->host, dialect, &grouping);
-    VECTOR_EACH (const ProgramFiles, files, &grouping.programs)
-        build_program(playback, dialect, files);
+    UnitList units = playback_group(playback, dialect, &grouping);
+    VECTOR_EACH (const Unit, unit, &units)
+        build_program(playback, unit);
 }
 
 static void try_reading(Playback *playback)

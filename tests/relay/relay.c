@@ -43,9 +43,9 @@ WRAP(bool, session_begin, Session *session, const Invocation *invocation, const 
     const char *leg = getenv("RELAY_FUEL");
     relay.session = leg || getenv("RELAY_PENDING") ? session : NULL;
     relay.leg = leg ? strtol(leg, NULL, 10) : INT64_MAX;
-    relay.command = session->host.library.command;
+    relay.command = session->host.command;
     if (getenv("RELAY_PENDING") && relay.command)
-        session->host.library.command = defer_command;
+        session->host.command = defer_command;
     return begun;
 }
 
@@ -53,8 +53,8 @@ static ModvmStatus restore(void *vm, const void *bytes, size_t size)
 {
     const Session *session = relay.session;
     relay.bytes_saved += size;
-    return modvm_snapshot_load(&session->host.library, session->loaded->program,
-                               &(ModvmScript){"relay", bytes, size}, vm);
+    return modvm_snapshot_load(&session->host, session->loaded->program, &(ModvmScript){"relay", bytes, size},
+                               vm);
 }
 
 static void hand_over(void)
@@ -89,7 +89,7 @@ WRAP(ModvmStatus, modvm_resume, ModvmVm *vm)
     return run_legs(real_modvm_resume(begin_request(vm)));
 }
 
-/* A request that no dialect took has run nothing, and its caller still holds the VM's model. */
+/* A request that no dialect took has run nothing. */
 static ModvmStatus run_legs(ModvmStatus status)
 {
     if (!relay.session)
@@ -107,6 +107,11 @@ static ModvmStatus run_legs(ModvmStatus status)
     }
 }
 
+WRAP(ModvmStatus, modvm_start, ModvmVm *vm)
+{
+    return run_legs(real_modvm_start(begin_request(vm)));
+}
+
 WRAP(ModvmStatus, modvm_request, ModvmVm *vm, const char *verb, const char *argument)
 {
     return run_legs(real_modvm_request(begin_request(vm), verb, argument));
@@ -117,9 +122,9 @@ WRAP(ModvmStatus, modvm_advance, ModvmVm *vm, uint32_t frames)
     return run_legs(real_modvm_advance(begin_request(vm), frames));
 }
 
-WRAP(ModvmStatus, tools_request, ModvmVm *vm, Model *model, const char *verb, const char *argument)
+WRAP(ModvmStatus, tools_request, ModvmVm *vm, const Dialect *dialect, const char *verb, const char *argument)
 {
-    return run_legs(real_tools_request(begin_request(vm), model, verb, argument));
+    return run_legs(real_tools_request(begin_request(vm), dialect, verb, argument));
 }
 
 WRAP(ModvmStatus, tools_settle, ModvmVm *vm)

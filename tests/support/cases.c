@@ -1,6 +1,6 @@
 /* Runs the script cases, as tests/cases/README.md describes. */
 #include "ir/base/path.h"
-#include "runtime/tools.h"
+#include "runtime/dialect.h"
 #include "tests/support/case_file.h"
 #include "tests/support/command.h"
 

@@ -133,9 +133,9 @@ static ModvmModule *forge_module(Playback *playback, uint64_t seed)
     return load_image(playback, ir_write_image(playback->heap, forger.module));
 }
 
-static void select_forgery(ModvmVm *vm, int32_t number)
+static void select_forgery(ModvmVm *vm, const Dialect *dialect, int32_t number)
 {
-    const Vm *machine = tools_model(vm, 0)->vm;
+    const Vm *machine = runtime_model(vm, dialect)->vm;
     const MapEntry *shared = map_find(&machine->program->groups.items[0].variables, SELECTOR);
     ModvmValue value = modvm_integer(number);
     if (shared)
@@ -145,12 +145,13 @@ static void select_forgery(ModvmVm *vm, int32_t number)
 }
 
 /* Gives the number of the next forgery, for a new VM, once this one has no memory left. */
-static int32_t run_forgeries(Playback *playback, ModvmVm *vm, const char *routine, int32_t number)
+static int32_t run_forgeries(Playback *playback, const Dialect *dialect, ModvmVm *vm, const char *routine,
+                             int32_t number)
 {
 
     modvm_start(vm);
     for (ModvmStatus status = MODVM_OK; number < FORGERIES && status != MODVM_NO_MEMORY; number++) {
-        select_forgery(vm, number);
+        select_forgery(vm, dialect, number);
         modvm_set_fuel(vm, 2000);
         status = modvm_request(vm, "call", routine);
         cr_assert_neq(status, MODVM_NOT_FOUND);
@@ -177,7 +178,7 @@ static void try_forgeries(const char *text, const char *routine)
         for (int32_t next = 0; next < FORGERIES;) {
             ModvmVm *vm = playback_new_vm(playback, program);
             cr_assert_not_null(vm);
-            next = run_forgeries(playback, vm, routine, next);
+            next = run_forgeries(playback, tools_dialect(program, 0), vm, routine, next);
             modvm_vm_free(vm);
         }
         cr_expect_null(playback->broken, "seed %d: %s", (int)seed, playback->broken);

@@ -2,17 +2,14 @@
 #include "runtime/cli/bench/bench.h"
 
 #include "ir/base/path.h"
-#include "runtime/cli/report/display.h"
 #include "runtime/cli/run/session.h"
-#include "runtime/system/system.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 enum {
     DEFAULT_RUNS = 5,
-    DEFAULT_SECONDS = 120,
-    HEAD_SIZE = 512
+    DEFAULT_SECONDS = 120
 };
 
 static const char *check_positive(const char *value)
@@ -65,13 +62,12 @@ static Texts own_command(const Invocation *invocation, const Workload *workload)
     Texts words = {0};
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         VECTOR_PUSH(heap, &words, fixed[i]);
-    /* A unit script has no entry point of its own. */
-    if (text_equal(workload->dialect->frontend->name, "cob") &&
-        !arguments_find(&invocation->options, "call") && !arguments_find(&invocation->options, "fire") &&
-        !arguments_find(&invocation->options, "frames")) {
-        add_word(heap, &words, "engine", "spring");
-        add_word(heap, &words, "call", "Main()");
-    }
+    bool has_entry = arguments_find(&invocation->options, "call") ||
+                     arguments_find(&invocation->options, "fire") ||
+                     arguments_find(&invocation->options, "frames");
+    for (const ModvmSetting *option = tools_describe(workload->dialect).workload_options;
+         !has_entry && option && option->name; option++)
+        add_word(heap, &words, option->name, option->value);
     const char *const files[] = {"profile", "world"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const char *path = find_sibling(heap, workload->path, slice_format(heap, ".%s.yaml", files[i]));
@@ -123,14 +119,6 @@ static bool add_workload(Planner *planner, const char *path, const Dialect *dial
     return true;
 }
 
-static const Dialect *dialect_of(const char *path)
-{
-    char head[HEAD_SIZE];
-    return tools_may_be_script(path)
-               ? tools_classify(path, (Slice){head, system_read_head(path, head, sizeof head)})
-               : NULL;
-}
-
 static int compare_entries(const void *a, const void *b)
 {
     return strcmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
@@ -146,7 +134,7 @@ static bool add_folder(Planner *planner, const char *folder, FolderEntries *entr
     for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
         VECTOR_EACH (const FolderEntry, entry, entries) {
             const char *path = path_join(heap, slice_of(folder), slice_of(entry->name));
-            if (entry->kind != ENTRY_FOLDER && dialect_of(path) == *dialect &&
+            if (entry->kind != ENTRY_FOLDER && classify_file(path) == *dialect &&
                 !add_workload(planner, path, *dialect))
                 return false;
         }
@@ -168,7 +156,7 @@ static bool add_path(Planner *planner, const char *path)
     if (kind == ENTRY_FOLDER)
         return add_folder(planner, path, &entries);
     const char *forced = arguments_find(&planner->invocation->options, "dialect");
-    const Dialect *dialect = forced ? dialect_named(slice_of(forced)) : dialect_of(path);
+    const Dialect *dialect = forced ? dialect_named(slice_of(forced)) : classify_file(path);
     if (!dialect)
         display_error("'%s' is not a script of any dialect; name one with --dialect", path);
     return dialect && add_workload(planner, path, dialect);
@@ -216,7 +204,7 @@ static ExitStatus run_bench(Invocation *invocation)
         !peers_read(invocation, &bench.peers))
         return EXIT_USAGE;
     Planner planner = {.invocation = invocation, .bench = &bench};
-    VECTOR_EACH (const char *const, path, &invocation->paths)
+    VECTOR_EACH (const char *const, path, &invocation->workspace.paths)
         if (!add_path(&planner, *path))
             return EXIT_USAGE;
     const char *earlier = arguments_find(options, "compare");

@@ -3,7 +3,6 @@
 #define MODVM_RUNTIME_CLI_BENCH_BENCH_H
 
 #include "runtime/cli/command.h"
-#include "runtime/system/system.h"
 
 #define BENCH_FORMAT "modvm bench"
 #define BENCH_VERSION 1

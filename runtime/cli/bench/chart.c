@@ -1,6 +1,5 @@
 /* The figures as an SVG chart: for each workload, a bar for modvm's time and one for each peer's. */
 #include "runtime/cli/bench/bench.h"
-#include "runtime/cli/report/display.h"
 
 /* In pixels. */
 enum {

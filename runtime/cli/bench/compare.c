@@ -1,7 +1,6 @@
 /* --compare: today's times beside those that an earlier --json holds. */
 #include "ir/base/path.h"
 #include "runtime/cli/bench/bench.h"
-#include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
 
 enum {

@@ -1,9 +1,7 @@
 /* Timing. Each run is a process of its own, modvm's as well as a peer's, so that both pay for starting. */
 #include "ir/base/text.h"
 #include "runtime/cli/bench/bench.h"
-#include "runtime/cli/report/display.h"
 #include "runtime/cli/run/session.h"
-#include "runtime/system/system.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -16,50 +14,35 @@ enum {
     LONGEST_QUOTE = 120
 };
 
-static ModvmStatus run_scripts(Session *session, uint64_t *ready)
+static ExitStatus time_session(Session *session)
 {
+    const uint64_t *start = session->hooks.context;
+    uint64_t compiled = system_cpu_nanoseconds();
     ModvmStatus status = session_make_vm(session);
-    *ready = system_cpu_nanoseconds();
+    uint64_t ready = system_cpu_nanoseconds();
     if (status == MODVM_OK)
-        status = session_start(session);
-    if (status == MODVM_OK)
-        status = session_take_steps(session, session->steps.count);
-    if (status == MODVM_OK && !arguments_find(&session->invocation->options, "frames"))
-        status = session_ran(session, tools_settle(session->vm));
+        status = session_run_scripts(session);
     if (status == MODVM_OK)
         status = session_finish(session);
-    return status == MODVM_OK && tools_error_count(session->vm) ? MODVM_FAILED : status;
+    uint64_t ran = system_cpu_nanoseconds();
+    if (status != MODVM_OK || tools_error_count(session->vm))
+        return worse(EXIT_FAULT, exit_status_of(status));
+    fflush(stdout);
+    fprintf(stderr, FIGURES_MARK " compile-ns %" PRIu64 " run-ns %" PRIu64, compiled - *start,
+            ran - compiled);
+    if (arguments_find(&session->invocation->options, "instructions"))
+        fprintf(stderr, " instructions %" PRIu64, tools_instruction_count(session->vm));
+    fprintf(stderr, " start-up-ns %" PRIu64 "\n", ready);
+    return EXIT_FINE;
 }
 
 ExitStatus bench_run_once(Invocation *invocation)
 {
-    bool counts = arguments_find(&invocation->options, "instructions") != NULL;
-    if (counts)
-        arguments_add(invocation->heap, &invocation->settings, "count", "");
-    session_imply_settings(invocation);
+    if (arguments_find(&invocation->options, "instructions"))
+        arguments_add(invocation->heap, &invocation->workspace.settings, "count", "");
     uint64_t start = system_cpu_nanoseconds();
-    Loaded loaded = load_program(invocation, NULL);
-    if (loaded.status != EXIT_FINE)
-        return loaded.status;
-    uint64_t compiled = system_cpu_nanoseconds();
-    uint64_t ready = compiled;
     Session session;
-    ExitStatus status = session_begin(&session, invocation, &loaded, (SessionHooks){0})
-                            ? exit_status_of(run_scripts(&session, &ready))
-                            : EXIT_USAGE;
-    uint64_t ran = system_cpu_nanoseconds();
-    if (status == EXIT_FINE) {
-        fflush(stdout);
-        fprintf(stderr, FIGURES_MARK " compile-ns %" PRIu64 " run-ns %" PRIu64, compiled - start,
-                ran - compiled);
-        if (counts)
-            fprintf(stderr, " instructions %" PRIu64, tools_instruction_count(session.vm));
-        fprintf(stderr, " start-up-ns %" PRIu64 "\n", ready);
-    }
-    if (!session_end(&session))
-        status = EXIT_USAGE;
-    unload_program(&loaded);
-    return status;
+    return session_run(&session, invocation, (SessionHooks){.context = &start}, time_session);
 }
 
 /* From the last line of a run of our own. */

@@ -1,8 +1,6 @@
 /* Peers: other interpreters, each given as a command line. */
 #include "ir/base/path.h"
 #include "runtime/cli/bench/bench.h"
-#include "runtime/cli/report/display.h"
-#include "runtime/system/system.h"
 #include "runtime/workspace/mod.h"
 
 #define COMMAND_WANTED "a command line with its quotes closed, such as 'luajit -joff {.lua}'"
@@ -122,7 +120,7 @@ static bool read_table(const Invocation *invocation, const char *path, Peers *pe
     File file = {.path = path};
     if (!read_named_file(heap, path, invocation->limits.file_size, &file.bytes))
         return false;
-    Document table = document_parse(heap, invocation->access, file);
+    Document table = document_parse(heap, invocation->workspace.access, file);
     if (table.root && yaml_tree_expect(table.root, YAML_NODE_MAP, &table.diagnostics))
         VECTOR_EACH (YamlNode *const, entry, &table.root->children)
             read_entry(&table, *entry, peers);

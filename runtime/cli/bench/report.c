@@ -1,6 +1,5 @@
 /* The figures as a table and as JSON. */
 #include "runtime/cli/bench/bench.h"
-#include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
 
 #include <math.h>
@@ -115,7 +114,7 @@ static void add_mean_row(Grid *grid, const Bench *bench, const Dialect *dialect)
 {
     uint32_t start = grid->cells.count;
     bool has_any = false;
-    ADD_CELL(grid, "%s mean", dialect->frontend->name);
+    ADD_CELL(grid, "%s mean", tools_describe(dialect).name);
     fill_row_to(grid, OWN_COLUMNS);
     for (uint32_t i = 0; i < bench->peers.count; i++) {
         double mean = mean_speed(bench, dialect, i);
@@ -270,7 +269,7 @@ static json_t *json_workload(const Bench *bench, const Workload *workload)
         json_array_append_new(peers, peer);
     }
     return json_pack("{so ss sb so so}", "file", json_text_of(workload->path), "dialect",
-                     workload->dialect->frontend->name, "has_answer", workload->has_answer, "modvm", own,
+                     tools_describe(workload->dialect).name, "has_answer", workload->has_answer, "modvm", own,
                      "peers", peers);
 }
 
@@ -283,7 +282,7 @@ Slice bench_json(const Bench *bench)
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
         for (uint32_t i = 0; i < bench->peers.count; i++)
             if (mean_speed(bench, *dialect, i) > 0)
-                json_array_append_new(means, json_pack("{ss so sf}", "dialect", (*dialect)->frontend->name,
+                json_array_append_new(means, json_pack("{ss so sf}", "dialect", tools_describe(*dialect).name,
                                                        "peer", json_text_of(bench->peers.items[i].name),
                                                        "speed", mean_speed(bench, *dialect, i)));
     json_t *peers = json_array();

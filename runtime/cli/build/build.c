@@ -1,7 +1,6 @@
 #include "ir/base/path.h"
-#include "runtime/cli/report/display.h"
-#include "runtime/system/system.h"
-#include "runtime/workspace/batch.h"
+#include "runtime/cli/command.h"
+#include "runtime/cli/report/findings.h"
 #include "runtime/workspace/cache.h"
 
 #include <errno.h>
@@ -35,7 +34,6 @@ typedef struct Product {
 typedef struct BuildJob {
     const Build *build;
     Job *job;
-    Host *host;
     Heap *heap; /* goes when the work is done, though the job may wait long for its turn */
     VECTOR(Product) outputs;
 } BuildJob;
@@ -45,7 +43,7 @@ static const char *find_base(const Invocation *invocation)
 {
     Heap *heap = invocation->heap;
     Slice base = {0};
-    VECTOR_EACH (const char *const, path, &invocation->paths) {
+    VECTOR_EACH (const char *const, path, &invocation->workspace.paths) {
         const char *real =
             system_real_path(heap, system_entry_kind(*path) == ENTRY_FOLDER ? *path : folder_of(heap, *path));
         if (!real)
@@ -94,18 +92,12 @@ static bool stays_in_folder(Heap *heap, const char *folder, const char *name)
     return true;
 }
 
-static void note_status(Job *job, ModvmStatus status)
-{
-    job->status = worse(job->status, exit_status_of(status));
-    job->unrepeatable |= status != MODVM_OK && status != MODVM_FAILED;
-}
-
 static void take_emitted(void *user, const EmittedFile *file)
 {
     BuildJob *work = user;
     const Build *build = work->build;
     Heap *heap = work->heap;
-    Files *files = work->host->files;
+    Files *files = work->job->files;
     const char *path = build->output;
     if (!build->to_one_file) {
         path = place_output(build, files, heap, file->beside, slice_of(file->name));
@@ -113,7 +105,7 @@ static void take_emitted(void *user, const EmittedFile *file)
             !stays_in_folder(heap, output_folder(build, files, heap, file->beside), file->name)) {
             report_about(&work->job->report, MODVM_ERROR, "output-unwritable", file->beside,
                          "'%s' would lie outside the output folder", file->name);
-            note_status(work->job, MODVM_MISUSE);
+            job_note_status(work->job, MODVM_MISUSE);
             return;
         }
     }
@@ -131,30 +123,31 @@ static ModvmStatus take_module_file(void *user, const void *bytes, size_t size)
 static void make_module_file(BuildJob *work)
 {
     Job *job = work->job;
-    Modules modules = units_compile(work->heap, job->units, job->unit_count, work->host);
-    note_status(job, modules.status);
-    if (modules.list.count == job->unit_count)
-        note_status(job, tools_save_modules(&work->host->library, modules.list.items, modules.list.count,
-                                            take_module_file, work));
-    modules_free(&modules);
+    ModvmModule *module;
+    job_compile(job, (ToolsCompile){.units = job->units, .count = job->unit_count}, &module);
+    if (module)
+        job_note_status(job, modvm_module_save(&job->host, module, take_module_file, work));
+    modvm_module_free(module);
 }
 
 /* A front end may want to see the file that it is about to replace, so it is told the folder. */
 static void emit_unit(BuildJob *work, Unit unit)
 {
     Heap *heap = work->heap;
-    Setup *setup = heap_copy(heap, &(Setup){.silenced = unit.setup->silenced}, sizeof *setup);
-    arguments_append(heap, &setup->settings, &unit.setup->settings);
-    arguments_add(heap, &setup->settings, "output",
-                  output_folder(work->build, work->host->files, heap, unit.program.name));
+    Arguments settings = {0};
+    arguments_append(heap, &settings, unit.settings);
+    arguments_add(heap, &settings, "output",
+                  output_folder(work->build, work->job->files, heap, unit.program.name));
     if (work->build->to_one_file)
-        arguments_add(heap, &setup->settings, "output-file", work->build->output);
-    unit.setup = setup;
-    note_status(work->job,
-                unit_compile(
-                    &unit, work->host,
-                    (ToolsCompile){.emitted = take_emitted, .user = work, .is_own_output = output_is_stamped},
-                    NULL));
+        arguments_add(heap, &settings, "output-file", work->build->output);
+    unit.settings = &settings;
+    job_compile(work->job,
+                (ToolsCompile){.units = &unit,
+                               .count = 1,
+                               .emitted = take_emitted,
+                               .user = work,
+                               .is_own_output = output_is_stamped},
+                NULL);
 }
 
 static void make_game_files(BuildJob *work)
@@ -165,7 +158,7 @@ static void make_game_files(BuildJob *work)
     if (work->build->to_one_file && work->outputs.count > 1) {
         report_about(&job->report, MODVM_ERROR, "output-clash", work->build->output,
                      "these scripts make %u files; name a folder with -o", work->outputs.count);
-        note_status(job, MODVM_MISUSE);
+        job_note_status(job, MODVM_MISUSE);
         work->outputs.count = 0;
     }
 }
@@ -175,7 +168,7 @@ static void make_game_files(BuildJob *work)
 static void forget_replaced_input(BuildJob *work, const char *path)
 {
     Job *job = work->job;
-    Files *files = work->host->files;
+    Files *files = work->job->files;
     /* A warning about the replaced file would not be given again. */
     VECTOR_EACH (const Message, message, &job->report.messages)
         if (slice_find(slice_of(message->text), path_name(slice_of(path))))
@@ -199,7 +192,7 @@ static void write_output(BuildJob *work, const Product *product)
     const Build *build = work->build;
     Job *job = work->job;
     Report report = {.heap = work->heap};
-    Output output = {.files = work->host->files,
+    Output output = {.files = work->job->files,
                      .report = &report,
                      .kind = build->emit ? &game_file_kind : &module_kind,
                      .path = product->path,
@@ -210,15 +203,15 @@ static void write_output(BuildJob *work, const Product *product)
                     fingerprint_of(text_copy(job->heap, product->path), product->bytes));
         forget_replaced_input(work, product->path);
     } else {
-        note_status(job, MODVM_MISUSE);
+        job_note_status(job, MODVM_MISUSE);
     }
     VECTOR_EACH (const Message, message, &report.messages)
         report_about(&job->aftermath, message->severity, message->code, message->file, "%s", message->text);
 }
 
-static void build_job(void *context, Job *job, Host *host)
+static void build_job(void *context, Job *job)
 {
-    BuildJob work = {.build = context, .job = job, .host = host, .heap = memory_new_heap()};
+    BuildJob work = {.build = context, .job = job, .heap = heap_create_child(job->heap)};
     if (work.build->emit)
         make_game_files(&work);
     else
@@ -254,18 +247,16 @@ static void review_outputs(void *context, Job *job)
 /* Two programs that emit one file have raced for it. The first is to have it, whatever the job count. */
 static void restore_overwritten(Build *build)
 {
-    Files files = files_begin(build->invocation->access, build->invocation->limits.file_size);
+    Workspace one_thread = build->invocation->workspace;
+    one_thread.threads = 1;
+    Batch again = {.workspace = &one_thread, .work = build_job, .context = build};
     while (build->overwritten.count) {
         const Job *first = VECTOR_POP(&build->overwritten);
-        Heap *heap = memory_new_heap();
-        Job again = {first->units, first->unit_count,   first->target,
-                     .heap = heap, .report.heap = heap, .aftermath.heap = heap};
-        Host host;
-        host_begin(&host, &files, &again.units->setup->settings, &again.report);
-        build_job(build, &again, &host);
-        heap_destroy(heap);
+        VECTOR_PUSH(one_thread.heap, &again.jobs,
+                    (Job){.units = first->units, .unit_count = first->unit_count, .target = first->target});
     }
-    files_end(&files);
+    if (again.jobs.count)
+        batch_run(&again);
 }
 
 /* A program that is one file is named after its stem, and a folder after its whole name. Where that is not
@@ -312,14 +303,14 @@ static void note_sources(Build *build, const Unit *unit)
                                ? system_real_path(heap, file->path)
                                : NULL;
         if (real)
-            access_note_reading(build->invocation->access, real);
+            access_note_reading(build->invocation->workspace.access, real);
     }
 }
 
 static void plan_jobs(Build *build, UnitList *units, Batch *batch)
 {
     Heap *heap = build->invocation->heap;
-    Files files = files_begin(build->invocation->access, 0);
+    Files files = files_begin(heap, build->invocation->workspace.access);
     uint32_t kept = 0;
     VECTOR_EACH (const Unit, unit, units)
         if (!unit->program.check_only)
@@ -390,46 +381,47 @@ static ExitStatus build(Invocation *invocation)
     if (!choose_output(&plan))
         return EXIT_USAGE;
     plan.base = find_base(invocation);
-    arguments_add(heap, &invocation->settings, "strict", "");
+    arguments_add(heap, &invocation->workspace.settings, "strict", "");
     if (plan.emit) {
-        arguments_add(heap, &invocation->settings, "emit", plan.emit);
+        arguments_add(heap, &invocation->workspace.settings, "emit", plan.emit);
         const char *folder = plan.to_one_file ? folder_of(heap, plan.output) : plan.output;
         const char *real = system_real_path(heap, folder);
-        Files files = files_begin(invocation->access, 0);
-        invocation->access->output_folder = real ? real : files_absolute(&files, heap, folder);
+        Files files = files_begin(heap, invocation->workspace.access);
+        invocation->workspace.access->output_folder = real ? real : files_absolute(&files, heap, folder);
         files_end(&files);
-        invocation->output = system_real_path(heap, plan.output);
-        invocation->access->output_ending = plan.ending.bytes;
+        invocation->workspace.output = system_real_path(heap, plan.output);
+        invocation->workspace.access->output_ending = plan.ending.bytes;
     }
     if (arguments_find(&invocation->options, "keep-going"))
-        arguments_add(heap, &invocation->settings, "keep-going", "");
+        arguments_add(heap, &invocation->workspace.settings, "keep-going", "");
 
-    Discovery discovery = discover(invocation, plan.to_one_file);
-    Batch batch = {.invocation = invocation,
-                   .activity = "building",
-                   .cache_folder = choose_cache_folder(invocation),
-                   .context = &plan,
-                   .work = build_job,
-                   .review = review_outputs};
+    Discovery discovery = discover(&invocation->workspace, plan.to_one_file, NULL);
+    Findings findings = {.batch = {.workspace = &invocation->workspace,
+                                   .cache_folder = choose_cache_folder(invocation),
+                                   .purpose = slice_format(heap, "build %s", plan.output).bytes,
+                                   .work = build_job,
+                                   .context = &plan},
+                         .activity = "building",
+                         .review = review_outputs};
     if (!plan.to_one_file || discovery.status == EXIT_FINE)
-        plan_jobs(&plan, &discovery.units, &batch);
-    if (batch.jobs.count == 0 && discovery.status == EXIT_FINE) {
-        report_about(&discovery.faults, MODVM_ERROR, "no-scripts", invocation->paths.items[0],
+        plan_jobs(&plan, &discovery.units, &findings.batch);
+    if (findings.batch.jobs.count == 0 && discovery.status == EXIT_FINE) {
+        report_about(&discovery.faults, MODVM_ERROR, "no-scripts", invocation->workspace.paths.items[0],
                      "no script here is one that a game loads; 'modvm check --list' says why");
         discovery.status = EXIT_USAGE;
     }
     /* While one thread lets a signal end the process, another might be between two names for its file. */
-    system_hold_signals(batch.jobs.count > 1);
-    plan.in_bulk = batch.jobs.count > MOST_FLUSHED_SINGLY;
-    ExitStatus status = batch_run(&batch, &discovery);
+    system_hold_signals(findings.batch.jobs.count > 1);
+    plan.in_bulk = findings.batch.jobs.count > MOST_FLUSHED_SINGLY;
+    ExitStatus status = findings_run(&findings, &invocation->options, &discovery);
     restore_overwritten(&plan);
     system_hold_signals(false);
     if (plan.in_bulk && plan.written && !system_flush_disk(plan.output)) {
         display_error("cannot write to '%s': %s", plan.output, strerror(errno));
         status = EXIT_USAGE;
     }
-    if (batch.jobs.count)
-        print_summary(&plan, &batch.totals);
+    if (findings.batch.jobs.count)
+        print_summary(&plan, &findings.totals);
     return status;
 }
 
@@ -441,8 +433,8 @@ static const char *check_emit(const char *value)
 static const Option build_options[] = {
     {"output", 'o', OPTION_COMPILE, OPTION_TEXT, "OUT",
      "one file, such as mod.mvb, or a folder for a file per program", NULL},
-    {"emit", 0, OPTION_COMPILE, OPTION_TEXT, "FORMAT",
-     "write what the game loads, cob or qsp, instead of modules", check_emit},
+    {"emit", 0, OPTION_COMPILE, OPTION_TEXT, "FORMAT", "write what the game loads, instead of modules",
+     check_emit},
     {"keep-going", 0, OPTION_COMPILE, OPTION_SWITCH, NULL,
      "write programs whose faults the game meets only on reaching them", NULL},
     {"verbose", 'v', OPTION_COMPILE, OPTION_SWITCH, NULL, "name each file that is written", NULL},
@@ -453,7 +445,7 @@ const Command build_command = {
     .name = "build",
     .operands = "PATH... -o OUT",
     .summary = "Check scripts, and write modules or the files that the game loads",
-    .example = "modvm build scripts --emit cob -o out",
-    .options = (const Option *const[]){build_options, batch_options, silence_options, NULL},
+    .example = "modvm build my-mod -o my-mod.mvb",
+    .options = (const Option *const[]){build_options, batch_options, NULL},
     .run = build,
 };

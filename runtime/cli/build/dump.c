@@ -1,5 +1,4 @@
-#include "runtime/cli/report/display.h"
-#include "runtime/workspace/load.h"
+#include "runtime/cli/command.h"
 
 static ModvmStatus print_listing(void *user, const void *bytes, size_t size)
 {
@@ -16,7 +15,7 @@ static ExitStatus dump(Invocation *invocation)
     if (loaded.status != EXIT_FINE)
         return loaded.status;
     ModvmStatus status = tools_dump(loaded.program, print_listing, invocation->heap);
-    unload_program(&loaded);
+    modvm_program_free(loaded.program);
     return exit_status_of(status);
 }
 
@@ -24,7 +23,7 @@ const Command dump_command = {
     .name = "dump",
     .operands = "PATH...",
     .summary = "Print a program's IR beside its source lines",
-    .example = "modvm dump tank.bos -O0",
-    .options = (const Option *const[]){silence_options, NULL},
+    .example = "modvm dump my-mod -O0",
+    .options = (const Option *const[]){NULL},
     .run = dump,
 };

@@ -2,9 +2,7 @@
 
 #include "ir/base/path.h"
 #include "ir/base/text.h"
-#include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
-#include "runtime/system/system.h"
 #include "runtime/workspace/mod.h"
 
 #include <errno.h>
@@ -72,7 +70,7 @@ bool baseline_begin(Baseline *baseline, const Invocation *invocation, const char
                            .heap = heap,
                            .path = path,
                            .recording = recording,
-                           .files = files_begin(invocation->access, 0)};
+                           .files = files_begin(heap, invocation->workspace.access)};
     if (!recording && system_entry_kind(path) == ENTRY_MISSING) {
         display_error("there is no baseline '%s'; make it with --write-baseline %s", path, path);
         return false;
@@ -137,7 +135,7 @@ static bool was_checked(Baseline *baseline, const Texts *named, Slice key)
     const char *file = path_join(heap, slice_of(baseline->folder), slice_of(name ? name : ""));
     json_decref(fault);
     const char *absolute = files_absolute(&baseline->files, heap, file);
-    const char *real = system_real_path(heap, file);
+    const char *real = absolute ? system_real_path(heap, absolute) : NULL;
     VECTOR_EACH (const char *const, path, named)
         if (absolute && *path && path_is_within(slice_of(absolute), slice_of(*path)))
             return !real || access_has_read(baseline->files.access, real);
@@ -148,7 +146,7 @@ static bool was_checked(Baseline *baseline, const Texts *named, Slice key)
 static void keep_other_faults(Baseline *baseline)
 {
     Texts named = {0};
-    VECTOR_EACH (const char *const, path, &baseline->invocation->paths)
+    VECTOR_EACH (const char *const, path, &baseline->invocation->workspace.paths)
         VECTOR_PUSH(baseline->heap, &named, system_real_path(baseline->heap, *path));
     VECTOR_EACH (const MapEntry, fault, &baseline->earlier.entries) {
         if (was_checked(baseline, &named, fault->key))
@@ -177,9 +175,4 @@ bool baseline_write(Baseline *baseline)
     buffer_append(heap, &text, SLICE("]}\n"));
     return invocation_write(baseline->invocation, (Output){.kind = &baseline_kind, .path = baseline->path},
                             buffer_slice(&text));
-}
-
-void baseline_end(Baseline *baseline)
-{
-    files_end(&baseline->files);
 }

@@ -6,7 +6,6 @@
 #define MODVM_RUNTIME_CLI_CHECK_BASELINE_H
 
 #include "runtime/cli/command.h"
-#include "runtime/cli/report/report.h"
 
 typedef struct Baseline {
     const Invocation *invocation;
@@ -26,6 +25,5 @@ bool baseline_begin(Baseline *baseline, const Invocation *invocation, const char
 /* Takes the known faults out of a report. */
 void baseline_apply(Baseline *baseline, Report *report);
 bool baseline_write(Baseline *baseline);
-void baseline_end(Baseline *baseline);
 
 #endif

@@ -1,6 +1,6 @@
 #include "runtime/cli/check/baseline.h"
 #include "runtime/cli/report/display.h"
-#include "runtime/workspace/batch.h"
+#include "runtime/cli/report/findings.h"
 
 static void list_unit(const Unit *unit)
 {
@@ -24,12 +24,10 @@ static ExitStatus list_programs(const Discovery *discovery)
     return discovery->status;
 }
 
-static void check_job(void *context, Job *job, Host *host)
+static void check_job(void *context, Job *job)
 {
     (void)context;
-    ModvmStatus status = unit_compile(job->units, host, (ToolsCompile){0}, NULL);
-    job->status = exit_status_of(status);
-    job->unrepeatable = status != MODVM_OK && status != MODVM_FAILED;
+    job_compile(job, (ToolsCompile){.units = job->units, .count = 1}, NULL);
 }
 
 static void apply_baseline(void *context, Job *job)
@@ -55,16 +53,17 @@ static void print_summary(Heap *heap, const Totals *totals, const Baseline *base
 /* `baseline` may be NULL. */
 static ExitStatus check_programs(const Invocation *invocation, Baseline *baseline)
 {
-    Discovery discovery = discover(invocation, false);
-    Batch batch = {.invocation = invocation,
-                   .activity = "checking",
-                   .cache_folder = arguments_find(&invocation->options, "cache"),
-                   .context = baseline,
-                   .work = check_job,
-                   .review = baseline ? apply_baseline : NULL};
+    Discovery discovery = discover(&invocation->workspace, false, NULL);
+    Findings findings = {.batch = {.workspace = &invocation->workspace,
+                                   .cache_folder = arguments_find(&invocation->options, "cache"),
+                                   .purpose = "check",
+                                   .work = check_job,
+                                   .context = baseline},
+                         .activity = "checking",
+                         .review = baseline ? apply_baseline : NULL};
     VECTOR_EACH (const Unit, unit, &discovery.units)
-        VECTOR_PUSH(invocation->heap, &batch.jobs, (Job){.units = unit, .unit_count = 1});
-    ExitStatus status = batch_run(&batch, &discovery);
+        VECTOR_PUSH(invocation->heap, &findings.batch.jobs, (Job){.units = unit, .unit_count = 1});
+    ExitStatus status = findings_run(&findings, &invocation->options, &discovery);
     if (baseline && baseline->unread)
         display_print(stderr, "modvm: note: no baseline hides a fault that stops a file from being read");
     /* A check that could not find or begin every program would record too little. */
@@ -75,16 +74,16 @@ static ExitStatus check_programs(const Invocation *invocation, Baseline *baselin
     }
     if (baseline && baseline->recording && !baseline_write(baseline))
         return EXIT_USAGE;
-    if (batch.jobs.count)
-        print_summary(invocation->heap, &batch.totals, baseline);
+    if (findings.batch.jobs.count)
+        print_summary(invocation->heap, &findings.totals, baseline);
     return status;
 }
 
 static ExitStatus check(Invocation *invocation)
 {
-    arguments_add(invocation->heap, &invocation->settings, "strict", "");
+    arguments_add(invocation->heap, &invocation->workspace.settings, "strict", "");
     if (arguments_find(&invocation->options, "list")) {
-        Discovery discovery = discover(invocation, false);
+        Discovery discovery = discover(&invocation->workspace, false, NULL);
         return list_programs(&discovery);
     }
     const char *recorded = arguments_find(&invocation->options, "write-baseline");
@@ -92,11 +91,9 @@ static ExitStatus check(Invocation *invocation)
     if (!path)
         return check_programs(invocation, NULL);
     Baseline baseline;
-    ExitStatus status = EXIT_USAGE;
-    if (baseline_begin(&baseline, invocation, path, recorded != NULL))
-        status = check_programs(invocation, &baseline);
-    baseline_end(&baseline);
-    return status;
+    return baseline_begin(&baseline, invocation, path, recorded != NULL)
+               ? check_programs(invocation, &baseline)
+               : EXIT_USAGE;
 }
 
 static const Option check_options[] = {
@@ -112,6 +109,6 @@ const Command check_command = {
     .operands = "PATH...",
     .summary = "Report every fault in files and folders of scripts",
     .example = "modvm check my-mod",
-    .options = (const Option *const[]){check_options, batch_options, silence_options, NULL},
+    .options = (const Option *const[]){check_options, batch_options, NULL},
     .run = check,
 };

@@ -1,103 +1,95 @@
-#include "runtime/cli/play/play.h"
+/* `modvm play`: what every dialect shares. Where none has a screen, the player types commands. */
+#include "runtime/cli/play/slots.h"
+#include "runtime/cli/run/session.h"
 
-#include "runtime/cli/report/display.h"
+typedef struct Game {
+    Play play; /* first, since a screen hands it back */
+    Session session;
+    const Dialect *dialect; /* of the screen */
+    const Screen *screen;   /* may be NULL */
+    OutputKind save_kind;
+    const char *path; /* from the working folder, of the file or folder that stands for it */
+    bool failed;      /* some script has, so the exit status will be 1 */
+    Buffer line, last_text;
+} Game;
 
-void play_write(Play *play, Slice text)
+static Session *session_of(Play *play)
 {
-    session_write(&play->session, text);
+    return &((Game *)play)->session;
 }
 
-void play_format(Play *play, const char *format, ...)
+static void write_text(Play *play, Slice text)
 {
-    Buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_format_list(play->heap, &text, format, arguments);
-    va_end(arguments);
-    play_write(play, buffer_slice(&text));
-    VECTOR_FREE(play->heap, &text);
+    session_write(session_of(play), text);
 }
 
-const char *play_read_line(Play *play, const char *prompt)
+#define SAY(play, ...) write_text(play, slice_format((play)->heap, __VA_ARGS__))
+
+static void draw(Slice bytes)
 {
+    fwrite(bytes.bytes, 1, bytes.length, stdout);
+}
+
+static const char *read_line(Play *play, const char *prompt)
+{
+    Game *game = (Game *)play;
     if (play->quitting)
         return NULL;
-    session_end_line(&play->session);
-    play->line.count = 0;
+    session_end_line(&game->session);
+    game->line.count = 0;
     /* Ctrl-C at a prompt ends the process; while scripts run, it stops them. */
     system_on_interrupt(NULL, NULL);
-    play->quitting = !system_read_line(play->heap, prompt, &play->line);
-    session_catch_interrupts(&play->session);
-    if (play->quitting || !system_is_terminal(stdin))
+    play->quitting = !system_read_line(play->heap, prompt, &game->line);
+    session_catch_interrupts(&game->session);
+    if (play->quitting || !play->has_keyboard)
         putchar('\n');
-    return play->quitting ? NULL : buffer_finish(play->heap, &play->line).bytes;
-}
-
-Model *play_model(Play *play)
-{
-    Model *model;
-    for (uint32_t i = 0; (model = tools_model(play->session.vm, i)); i++)
-        if (play->screen && text_equal(model->prepared->dialect->frontend->name, play->screen->dialect))
-            break;
-    return model;
-}
-
-const char *play_game_path(Play *play)
-{
-    const UnitList *units = &play->session.loaded->units;
-    const Unit *unit = units->items;
-    while (unit < &VECTOR_LAST(units) && unit->dialect != play_model(play)->prepared->dialect)
-        unit++;
-    const char *absolute = files_absolute(&play->session.files, play->heap, unit->program.name);
-    const char *working_folder = play->session.files.access->working_folder;
-    return absolute && working_folder ? path_from(play->heap, working_folder, absolute) : unit->program.name;
+    return play->quitting ? NULL : buffer_finish(play->heap, &game->line).bytes;
 }
 
 static bool end_turn(Play *play, ModvmStatus status)
 {
-    play->failed |= exit_status_of(status) == EXIT_FAULT && !play->session.leaving;
+    Game *game = (Game *)play;
+    game->failed |= exit_status_of(status) == EXIT_FAULT && !game->session.leaving;
     play->quitting |= status == MODVM_NO_MEMORY;
-    session_refuel(&play->session);
+    session_refuel(&game->session);
     return status == MODVM_OK;
 }
 
-bool play_request(Play *play, const char *verb, const char *argument)
+static bool request(Play *play, const char *verb, const char *argument)
 {
-    return end_turn(
-        play, session_ran(&play->session, tools_request(play->session.vm, play_model(play), verb, argument)));
+    return end_turn(play, session_ran(session_of(play),
+                                      tools_request(*play->vm, ((Game *)play)->dialect, verb, argument)));
 }
 
-bool play_advance(Play *play, uint32_t frames)
+static bool advance(Play *play, uint32_t frames)
 {
-    return end_turn(play, session_ran(&play->session, modvm_advance(play->session.vm, frames)));
+    return end_turn(play, session_ran(session_of(play), modvm_advance(*play->vm, frames)));
+}
+
+static void save(Play *play, const char *name, bool is_slot, Slice bytes)
+{
+    const Game *game = (Game *)play;
+    Output output = {.kind = &game->save_kind,
+                     .path = is_slot ? slot_path(play->heap, game->path, name) : name,
+                     .ending = is_slot ? SLOT_ENDING : NULL};
+    if (invocation_write(game->session.invocation, output, bytes))
+        SAY(play, "Saved to %s.\n", output.path);
+}
+
+static bool load(Play *play, Heap *heap, const char *name, bool is_slot, Slice *bytes)
+{
+    return read_named_file(heap, is_slot ? slot_path_to_load(heap, ((Game *)play)->path, name) : name,
+                           INT32_MAX, bytes);
 }
 
 /* ---- Questions ---- */
 
 static void show_value(Play *play, const ModvmValue *value)
 {
-    Heap *heap = memory_new_heap();
-    play_write(play, value_text(heap, value, false));
-    session_end_line(&play->session);
+    Heap *heap = heap_create_child(play->heap);
+    write_text(play, value_text(heap, value, false));
+    session_end_line(session_of(play));
     heap_destroy(heap);
-}
-
-static void show_prompt(Play *play, const ModvmCommand *command)
-{
-    session_end_line(&play->session);
-    const ModvmValue *prompt = command->arguments;
-    /* Some dialects have just printed the question as game text. */
-    if (command->count && prompt->kind == MODVM_TEXT &&
-        !slice_equal(slice_trim((Slice){prompt->text, prompt->length}), buffer_slice(&play->last_text)))
-        show_value(play, prompt);
-    play->last_text.count = 0;
-}
-
-/* A script may ask again and again until it is answered, so with nobody to answer it is stopped. */
-static ModvmStatus leave_unanswered(Play *play)
-{
-    play->session.leaving = true;
-    return MODVM_PENDING;
 }
 
 static bool is_quit(Slice word)
@@ -106,123 +98,104 @@ static bool is_quit(Slice word)
            slice_equal_caseless(word, SLICE("q"));
 }
 
-ModvmStatus play_ask_choice(Play *play, const ModvmCommand *command)
+static ModvmStatus ask(Play *play, const ModvmCommand *command)
 {
-    uint32_t choices = command->count ? command->count - 1 : 0;
-    show_prompt(play, command);
+    Game *game = (Game *)play;
+    const ModvmValue *prompt = command->arguments;
+    session_end_line(&game->session);
+    /* Some dialects have just printed the question as game text. */
+    if (command->count && prompt->kind == MODVM_TEXT &&
+        !slice_equal(slice_trim((Slice){prompt->text, prompt->length}), buffer_slice(&game->last_text)))
+        show_value(play, prompt);
+    game->last_text.count = 0;
+    bool is_choice = text_equal(command->name, "choose");
+    uint32_t choices = is_choice && command->count ? command->count - 1 : 0;
     for (uint32_t i = 1; i <= choices; i++) {
-        play_format(play, "  %u. ", i);
+        SAY(play, "  %u. ", i);
         show_value(play, &command->arguments[i]);
     }
-    for (const char *line; (line = play_read_line(play, "? "));) {
+    for (const char *line; (line = read_line(play, "? "));) {
         Slice word = slice_trim(slice_of(line));
         int64_t number;
-        if (slice_to_integer(word, 0, choices, &number)) {
-            ModvmValue answer = modvm_integer((int32_t)number);
-            return modvm_answer(play->session.vm, &answer, 1);
+        if (!is_choice || slice_to_integer(word, 0, choices, &number)) {
+            ModvmValue answer = is_choice ? modvm_integer((int32_t)number) : modvm_text(line);
+            return modvm_answer(*play->vm, &answer, 1);
         }
         play->quitting = is_quit(word);
         if (!play->quitting)
-            play_format(play, "Type a number from 1 to %u, 0 to cancel, or quit.\n", choices);
+            SAY(play, "Type a number from 1 to %u, 0 to cancel, or quit.\n", choices);
     }
-    return leave_unanswered(play);
-}
-
-ModvmStatus play_ask_text(Play *play, const ModvmCommand *command)
-{
-    show_prompt(play, command);
-    const char *line = play_read_line(play, "? ");
-    if (!line)
-        return leave_unanswered(play);
-    ModvmValue answer = modvm_text(line);
-    return modvm_answer(play->session.vm, &answer, 1);
+    /* A script may ask again and again until it is answered, so with nobody to answer it is stopped. */
+    return MODVM_PENDING;
 }
 
 static ModvmStatus take_command(void *context, const ModvmCommand *command)
 {
-    Play *play = context;
-    const Screen *screen = play->screen;
+    Game *game = context;
     ModvmStatus status = MODVM_NOT_FOUND;
-    if (screen && screen->command && text_equal(screen->dialect, command->dialect))
-        status = screen->command(play, command);
-    if (status != MODVM_NOT_FOUND || command->is_notice)
-        return status;
-    if (text_equal(command->name, "choose"))
-        return play_ask_choice(play, command);
-    return text_equal(command->name, "input") ? play_ask_text(play, command) : MODVM_NOT_FOUND;
+    if (game->screen && text_equal(tools_describe(game->dialect).name, command->dialect))
+        status = game->screen->command(&game->play, command);
+    if (status == MODVM_NOT_FOUND && !command->is_notice &&
+        (text_equal(command->name, "choose") || text_equal(command->name, "input")))
+        status = ask(&game->play, command);
+    game->session.leaving |= game->play.quitting;
+    return status;
 }
 
 static void take_text(void *context, Slice text)
 {
-    Play *play = context;
-    if (play->screen && play->screen->print) {
-        play->screen->print(play, text);
-        return;
-    }
-    play_write(play, text);
+    Game *game = context;
+    session_write(&game->session, text);
     if (slice_trim(text).length) {
-        play->last_text.count = 0;
-        buffer_append(play->heap, &play->last_text, slice_trim(text));
+        game->last_text.count = 0;
+        buffer_append(game->play.heap, &game->last_text, slice_trim(text));
     }
 }
 
 /* ---- The common commands ---- */
 
-bool play_save(Play *play, const char *path)
-{
-    bool saved = session_save(&play->session, path) == MODVM_OK;
-    if (saved)
-        play_format(play, "Saved to %s.\n", path);
-    return saved;
-}
-
-bool play_load(Play *play, const char *path)
-{
-    bool loaded = session_load(&play->session, path) == MODVM_OK;
-    session_refuel(&play->session);
-    if (loaded)
-        play_format(play, "Loaded %s.\n", path);
-    return loaded;
-}
-
 static void show_help(Play *play)
 {
-    play_write(play, SLICE("  fire EVENT        raise an event\n"
+    write_text(play, SLICE("  fire EVENT        raise an event\n"
                            "  call ROUTINE      call a routine\n"
                            "  frames N          advance the clock\n"
-                           "  print NAME        show a variable, such as erm:v1\n"
+                           "  print NAME        show a variable, named as DIALECT:NAME\n"
                            "  set NAME=VALUE    change one\n"
                            "  save FILE         write a snapshot of the game\n"
                            "  load FILE         go on from one\n"));
-    const Model *model;
-    for (uint32_t i = 0; (model = tools_model(play->session.vm, i)); i++)
-        for (const Option *option = model->prepared->dialect->frontend->options; option && option->name;
-             option++)
+    const Dialect *dialect;
+    for (uint32_t i = 0; (dialect = tools_dialect(session_of(play)->loaded->program, i)); i++)
+        for (const Option *option = tools_describe(dialect).options; option && option->name; option++)
             if (option->use == OPTION_REQUEST)
-                play_format(play, "  %s %-*s %s\n", option->name, 16 - (int)strlen(option->name),
-                            option->placeholder ? option->placeholder : "", option->help);
-    play_write(play, SLICE("  quit\n"));
+                SAY(play, "  %s %-*s %s\n", option->name, 16 - (int)strlen(option->name),
+                    option->placeholder ? option->placeholder : "", option->help);
+    write_text(play, SLICE("  quit\n"));
 }
 
-static void carry_out(Play *play, const char *verb, const char *argument)
+static void carry_out_verb(Play *play, const char *verb, const char *argument)
 {
-    Session *session = &play->session;
+    Session *session = session_of(play);
     ModvmValue value;
-    if (text_equal(verb, "save"))
-        play_save(play, argument);
-    else if (text_equal(verb, "load"))
-        play_load(play, argument);
-    else if (text_equal(verb, "set"))
+    if (text_equal(verb, "save")) {
+        if (session_save(session, argument) == MODVM_OK)
+            SAY(play, "Saved to %s.\n", argument);
+    } else if (text_equal(verb, "load")) {
+        if (session_load(session, argument) == MODVM_OK)
+            SAY(play, "Loaded %s.\n", argument);
+        session_refuel(session);
+    } else if (text_equal(verb, "set")) {
         session_assign(session, argument);
-    else if (text_equal(verb, "print") && modvm_get(session->vm, argument, &value) == MODVM_OK)
-        play_format(play, "%s\n", value_text(play->heap, &value, false).bytes);
-    else if (text_equal(verb, "frames") && check_count(argument))
+    } else if (text_equal(verb, "print")) {
+        if (modvm_get(session->vm, argument, &value) == MODVM_OK)
+            SAY(play, "%s\n", value_text(play->heap, &value, false).bytes);
+    } else if (text_equal(verb, "frames") && check_count(argument)) {
         display_error("frames takes %s", check_count(argument));
-    else if (!text_equal(verb, "print"))
+    } else {
         end_turn(play, session_carry_out(session, verb, argument));
+    }
 }
 
-bool play_common_command(Play *play, const char *line)
+static bool carry_out(Play *play, const char *line)
 {
     static const char *const verbs[] = {"save", "load", "set", "print", "frames", "call", "fire", NULL};
     line += strspn(line, " \t");
@@ -241,7 +214,7 @@ bool play_common_command(Play *play, const char *line)
     else if (!argument[0] && !(is_request && option->value == OPTION_SWITCH))
         display_error("'%s' needs something after it; type help for the forms", verb);
     else
-        carry_out(play, verb, argument);
+        carry_out_verb(play, verb, argument);
     return true;
 }
 
@@ -249,81 +222,81 @@ bool play_common_command(Play *play, const char *line)
 
 static void take_typed_commands(Play *play)
 {
-    end_turn(play, session_ran(&play->session, tools_settle(play->session.vm)));
-    session_end_line(&play->session);
+    Game *game = (Game *)play;
+    end_turn(play, session_ran(&game->session, tools_settle(*play->vm)));
+    session_end_line(&game->session);
     if (!play->quitting)
-        play_write(play, SLICE("Type help for the commands.\n"));
-    for (const char *line; (line = play_read_line(play, "> "));)
-        if (slice_trim(slice_of(line)).length && !play_common_command(play, line))
+        write_text(play, SLICE("Type help for the commands.\n"));
+    for (const char *line; (line = read_line(play, "> "));)
+        if (slice_trim(slice_of(line)).length && !carry_out(play, line))
             display_error("'%s' is not a command; type help to see them", line);
-    if (session_finish(&play->session) != MODVM_OK)
-        play->failed = true;
+    game->failed |= session_finish(&game->session) != MODVM_OK;
 }
 
-/* The VM that shows which dialects there are is not the one that plays: a screen begins before that. */
-static ModvmStatus choose_screen(Play *play)
+static void choose_screen(Game *game)
 {
-    ModvmVm *vm = NULL;
-    ModvmStatus status = modvm_vm_new(&play->session.host.library, play->session.loaded->program, &vm);
-    if (status != MODVM_OK)
-        return status;
-    const Model *model;
-    for (uint32_t i = 0; !play->screen && (model = tools_model(vm, i)); i++)
-        for (const Screen *const *screen = screens; *screen; screen++)
-            if (text_equal((*screen)->dialect, model->prepared->dialect->frontend->name))
-                play->screen = *screen;
-    modvm_vm_free(vm);
-    if (play->screen && play->screen->begin)
-        play->screen->begin(play);
-    return MODVM_OK;
+    const Session *session = &game->session;
+    for (uint32_t i = 0; !game->screen && (game->dialect = tools_dialect(session->loaded->program, i)); i++)
+        game->screen = tools_describe(game->dialect).screen;
+    if (!game->screen)
+        return;
+    game->play.state = heap_allocate_zeroed(session->heap, 1, game->screen->state_size);
+    game->save_kind = (OutputKind){"a saved game", game->screen->save_mark, false};
+    const Unit *unit = session->loaded->units.items;
+    while (unit < &VECTOR_LAST(&session->loaded->units) && unit->dialect != game->dialect)
+        unit++;
+    Files files = files_begin(session->heap, session->invocation->workspace.access);
+    const char *absolute = files_absolute(&files, session->heap, unit->program.name);
+    const char *working_folder = files.access->working_folder;
+    game->path =
+        absolute && working_folder ? path_from(session->heap, working_folder, absolute) : unit->program.name;
 }
 
-static ExitStatus play_session(Play *play)
+static ExitStatus play_session(Session *session)
 {
-    Session *session = &play->session;
-    ModvmStatus status = choose_screen(play);
-    if (status == MODVM_OK)
-        status = session_make_vm(session);
-    if (status == MODVM_OK)
-        status = session_start(session);
-    if (status == MODVM_OK)
-        status = session_take_steps(session, session->steps.count);
+    Game *game = session->hooks.context;
+    choose_screen(game);
+    ModvmStatus status = session_take_all_steps(session);
     if (!session->vm || exit_status_of(status) == EXIT_USAGE)
         return exit_status_of(status);
-    play->failed = status != MODVM_OK && !session->leaving;
-    session_refuel(session);
-    if (play->screen)
-        play->screen->loop(play);
-    else
-        take_typed_commands(play);
+    end_turn(&game->play, status);
+    (game->screen ? game->screen->loop : take_typed_commands)(&game->play);
     system_set_key_mode(false);
     session_end_line(session);
     session_note_unhandled(session);
-    return play->failed || session_had_errors(session) ? EXIT_FAULT : EXIT_FINE;
+    return game->failed || session_had_errors(session) ? EXIT_FAULT : EXIT_FINE;
 }
 
 static ExitStatus run_play(Invocation *invocation)
 {
-    session_imply_settings(invocation);
-    Loaded loaded = load_program(invocation, NULL);
-    if (loaded.status != EXIT_FINE)
-        return loaded.status;
-    Play play = {.heap = invocation->heap};
-    SessionHooks hooks = {.print = take_text, .command = take_command, .context = &play};
-    ExitStatus status =
-        session_begin(&play.session, invocation, &loaded, hooks) ? play_session(&play) : EXIT_USAGE;
-    if (!session_end(&play.session))
-        status = EXIT_USAGE;
-    unload_program(&loaded);
-    return status;
+    Game game = {.play = {.heap = invocation->heap,
+                          .vm = &game.session.vm,
+                          .has_keyboard = system_is_terminal(stdin),
+                          .takes_sequences = system_takes_sequences(stdout),
+                          .has_colour = display_has_colour(stdout),
+                          .request = request,
+                          .advance = advance,
+                          .carry_out = carry_out,
+                          .ask = ask,
+                          .write = write_text,
+                          .draw = draw,
+                          .complain = display_error,
+                          .measure = system_terminal_size,
+                          .read_line = read_line,
+                          .set_key_mode = system_set_key_mode,
+                          .read_key = system_read_key,
+                          .save = save,
+                          .load = load}};
+    SessionHooks hooks = {.print = take_text, .command = take_command, .context = &game};
+    return session_run(&game.session, invocation, hooks, play_session);
 }
 
 const Command play_command = {
     .name = "play",
     .operands = "PATH...",
     .summary = "Run scripts for a person at a terminal",
-    .example = "modvm play game.qsps",
-    .options = (const Option *const[]){session_options, silence_options, NULL},
+    .example = "modvm play my-game",
+    .options = (const Option *const[]){session_options, NULL},
     .runs_scripts = true,
     .takes_requests = true,
     .run = run_play,

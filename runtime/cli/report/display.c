@@ -1,83 +1,6 @@
 #include "runtime/cli/report/display.h"
 
-#include "runtime/cli/memory.h"
-#include "runtime/system/system.h"
-
 #include <stdlib.h>
-#include <utf8proc.h>
-
-/* Returns the size of the first character, which is -1 for a byte that is not UTF-8. */
-static size_t first_character(Slice text, int32_t *character)
-{
-    utf8proc_ssize_t size =
-        utf8proc_iterate((const utf8proc_uint8_t *)text.bytes, (utf8proc_ssize_t)text.length, character);
-    return size > 0 ? (size_t)size : 1;
-}
-
-static bool reorders_text(int32_t character)
-{
-    return (character >= 0x202A && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
-}
-
-static size_t append_character(Heap *heap, Buffer *output, Slice text)
-{
-    int32_t character;
-    size_t size = first_character(text, &character);
-    if (character == '\n')
-        buffer_append(heap, output, SLICE("\\n"));
-    else if (character == '\t')
-        buffer_append(heap, output, SLICE("\\t"));
-    else if (character < ' ' || character == 0x7F)
-        buffer_format(heap, output, "\\x%02X", (unsigned char)text.bytes[0]);
-    else if ((character >= 0x80 && character <= 0x9F) || reorders_text(character))
-        buffer_format(heap, output, "\\u%04X", (unsigned)character);
-    else
-        buffer_append(heap, output, (Slice){text.bytes, size});
-    return size;
-}
-
-static void append_text(Heap *heap, Buffer *output, Slice text, bool keep_lines)
-{
-    while (text.length) {
-        char byte = text.bytes[0];
-        size_t size = 1;
-        if ((byte >= ' ' && byte <= '~') || (keep_lines && (byte == '\n' || byte == '\t')))
-            VECTOR_PUSH(heap, output, byte);
-        else if (!keep_lines || !slice_starts_with(text, SLICE("\r\n")))
-            size = append_character(heap, output, text);
-        text = slice_after(text, size);
-    }
-}
-
-void display_line(Heap *heap, Buffer *output, Slice text)
-{
-    append_text(heap, output, text, false);
-}
-
-void display_lines(Heap *heap, Buffer *output, Slice text)
-{
-    append_text(heap, output, text, true);
-}
-
-uint32_t display_width(Slice text)
-{
-    uint32_t width = 0;
-    while (text.length) {
-        int32_t character;
-        text = slice_after(text, first_character(text, &character));
-        width += character < 0x80 ? 1 : (uint32_t)utf8proc_charwidth(character);
-    }
-    return width;
-}
-
-size_t display_offset(Slice text, size_t count)
-{
-    size_t offset = 0;
-    int32_t character;
-    for (; count && offset < text.length; count--)
-        offset += first_character(slice_after(text, offset), &character);
-    return offset;
-}
 
 PRINTF_LIKE(3, 0) static void print_line(FILE *stream, Slice prefix, const char *format, va_list arguments)
 {
@@ -116,4 +39,68 @@ bool display_has_colour(FILE *stream)
 {
     const char *refusal = getenv("NO_COLOR");
     return !(refusal && refusal[0]) && system_takes_sequences(stream);
+}
+
+const char *severity_name(int32_t severity)
+{
+    if (severity == MODVM_NOTE)
+        return "note";
+    return severity == MODVM_WARNING ? "warning" : "error";
+}
+
+void message_append_place(Heap *heap, Buffer *output, const Message *message)
+{
+    display_line(heap, output, slice_of(message->file[0] ? message->file : "modvm"));
+    if (message->part[0]) {
+        VECTOR_PUSH(heap, output, ':');
+        display_line(heap, output, slice_of(message->part));
+    }
+    if (message->line)
+        buffer_format(heap, output, ":%u", message->line);
+    if (message->line && message->column)
+        buffer_format(heap, output, ":%u", message->column);
+}
+
+void message_append(Heap *heap, Buffer *output, const Message *message, bool colour)
+{
+    static const char *const colours[] = {
+        [MODVM_NOTE] = "\x1B[1;36m", [MODVM_WARNING] = "\x1B[1;35m", [MODVM_ERROR] = "\x1B[1;31m"};
+    const char *strong = colour ? colours[message->severity] : "";
+    const char *plain = colour ? "\x1B[m" : "";
+    buffer_append(heap, output, colour ? SLICE("\x1B[1m") : SLICE(""));
+    message_append_place(heap, output, message);
+    buffer_format(heap, output, ": %s%s:%s ", strong, severity_name(message->severity), plain);
+    display_line(heap, output, slice_of(message->text));
+    if (message->severity != MODVM_NOTE && message->code[0]) {
+        buffer_append(heap, output, SLICE(" ["));
+        display_line(heap, output, slice_of(message->code));
+        VECTOR_PUSH(heap, output, ']');
+    }
+    VECTOR_PUSH(heap, output, '\n');
+    if (message->excerpt[0])
+        buffer_format(heap, output, "  %s\n", message->excerpt);
+    if (message->excerpt[0] && message->column)
+        buffer_format(heap, output, "  %*s%s^%s\n", (int)message->caret, "", strong, plain);
+}
+
+void report_print(const Report *report)
+{
+    if (report->messages.count == 0)
+        return;
+    Buffer text = {0};
+    bool colour = display_has_colour(stderr);
+    VECTOR_EACH (const Message, message, &report->messages)
+        message_append(report->heap, &text, message, colour);
+    fflush(stdout);
+    fwrite(text.items, 1, text.count, stderr);
+    VECTOR_FREE(report->heap, &text);
+}
+
+void report_show(void *unused, const ModvmDiagnostic *diagnostic)
+{
+    (void)unused;
+    Report single = {.heap = memory_new_heap()};
+    report_add(&single, diagnostic);
+    report_print(&single);
+    heap_destroy(single.heap);
 }

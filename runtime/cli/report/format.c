@@ -1,11 +1,12 @@
 #include "runtime/cli/report/format.h"
 
 #include "ir/base/path.h"
+#include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
 
-static void add_text(Findings *findings, const Report *report, const Unit *units, uint32_t count)
+static void add_text(Listing *listing, const Report *report, const Unit *units, uint32_t count)
 {
-    (void)findings;
+    (void)listing;
     (void)units;
     (void)count;
     report_print(report);
@@ -47,9 +48,9 @@ static void add_to_script(json_t *script, const Report *report, uint32_t index)
     json_integer_set(counter, json_integer_value(counter) + (message->severity != MODVM_NOTE));
 }
 
-static void add_json(Findings *findings, const Report *report, const Unit *units, uint32_t count)
+static void add_json(Listing *listing, const Report *report, const Unit *units, uint32_t count)
 {
-    (void)findings;
+    (void)listing;
     Heap *heap = report->heap;
     Map scripts = {0};
     for (uint32_t i = 0; i < count; i++)
@@ -139,30 +140,30 @@ static json_t *sarif_result(const Report *report, uint32_t index)
                      "locations", sarif_location(heap, message), "relatedLocations", related);
 }
 
-static void begin_sarif(Findings *findings)
+static void begin_sarif(Listing *listing)
 {
-    (void)findings;
+    (void)listing;
     fputs("{\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\", \"version\": \"2.1.0\", "
           "\"runs\": [{\n"
           "\"columnKind\": \"unicodeCodePoints\",\n\"results\": [",
           stdout);
 }
 
-static void add_sarif(Findings *findings, const Report *report, const Unit *units, uint32_t count)
+static void add_sarif(Listing *listing, const Report *report, const Unit *units, uint32_t count)
 {
     (void)units;
     (void)count;
     for (uint32_t i = 0; i < report->messages.count; i = report_after_notes(report, i)) {
-        fputs(findings->codes.entries.count ? ",\n" : "\n", stdout);
-        map_add(findings->heap, &findings->codes, slice_of(report->messages.items[i].code), NULL);
+        fputs(listing->codes.entries.count ? ",\n" : "\n", stdout);
+        map_add(listing->heap, &listing->codes, slice_of(report->messages.items[i].code), NULL);
         json_print(stdout, sarif_result(report, i), "");
     }
 }
 
-static void end_sarif(Findings *findings, bool complete)
+static void end_sarif(Listing *listing, bool complete)
 {
     json_t *rules = json_array();
-    VECTOR_EACH (const MapEntry, code, &findings->codes.entries)
+    VECTOR_EACH (const MapEntry, code, &listing->codes.entries)
         json_array_append_new(rules, json_pack("{so}", "id", json_text(code->key)));
     printf("\n],\n\"invocations\": [{\"executionSuccessful\": %s}],\n\"tool\": ",
            complete ? "true" : "false");

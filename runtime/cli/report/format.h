@@ -6,18 +6,18 @@
 
 typedef struct Format Format;
 
-typedef struct Findings {
+typedef struct Listing {
     const Format *format;
     Heap *heap;
     Map codes; /* those met so far */
-} Findings;
+} Listing;
 
 struct Format {
     const char *name;
-    void (*begin)(Findings *findings); /* optional, like end() */
+    void (*begin)(Listing *listing); /* optional, like end() */
     /* What was found in these units; there are none for faults of paths and settings. */
-    void (*add)(Findings *findings, const Report *report, const Unit *units, uint32_t count);
-    void (*end)(Findings *findings, bool complete);
+    void (*add)(Listing *listing, const Report *report, const Unit *units, uint32_t count);
+    void (*end)(Listing *listing, bool complete);
 };
 
 /* "text", "json" or "sarif"; else NULL. */

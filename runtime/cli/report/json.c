@@ -1,7 +1,7 @@
 #include "runtime/cli/report/json.h"
 
 #include "ir/base/text.h"
-#include "runtime/cli/memory.h"
+#include "runtime/cli/process/process.h"
 
 #include <stdlib.h>
 

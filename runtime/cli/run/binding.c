@@ -1,8 +1,5 @@
 #include "runtime/cli/run/binding.h"
 
-#include "runtime/cli/report/display.h"
-#include "runtime/system/system.h"
-
 typedef struct Binding {
     Slice routine, library, symbol, signature;
 } Binding;
@@ -34,7 +31,7 @@ const char *binding_check(const char *text)
     Binding binding = parse_binding(text);
     bool whole =
         binding.routine.length && binding.library.length && binding.symbol.length && binding.signature.length;
-    return whole ? NULL : "NAME=LIBRARY:SYMBOL:SIGNATURE, such as 'qsp:abs=libc.so.6:abs:i(i)'";
+    return whole ? NULL : "NAME=LIBRARY:SYMBOL:SIGNATURE, such as 'DIALECT:abs=libc.so.6:abs:i(i)'";
 }
 
 const char *binding_routine(Heap *heap, const char *text)

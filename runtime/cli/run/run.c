@@ -1,16 +1,47 @@
-#include "runtime/cli/report/display.h"
+#include "runtime/cli/run/binding.h"
 #include "runtime/cli/run/session.h"
 #include "runtime/cli/run/trace.h"
 
-static ModvmStatus run_scripts(Session *session)
+static void imply_settings(Invocation *invocation)
 {
-    const Arguments *options = &session->invocation->options;
-    ModvmStatus status = session_make_vm(session);
+    Heap *heap = invocation->heap;
+    if (trace_is_wanted(&invocation->options))
+        arguments_add(heap, &invocation->workspace.settings, "observe", "");
+    VECTOR_EACH (const ModvmSetting, option, &invocation->options) {
+        if (text_equal(option->name, "keep-going"))
+            VECTOR_PUSH(heap, &invocation->workspace.settings, *option);
+        else if (text_equal(option->name, "bind"))
+            arguments_add(heap, &invocation->workspace.settings, "bind",
+                          binding_routine(heap, option->value));
+    }
+}
+
+ExitStatus session_run(Session *session, Invocation *invocation, SessionHooks hooks,
+                       ExitStatus (*work)(Session *session))
+{
+    imply_settings(invocation);
+    Loaded loaded = load_program(invocation, NULL);
+    if (loaded.status != EXIT_FINE)
+        return loaded.status;
+    ExitStatus status = session_begin(session, invocation, &loaded, hooks) ? work(session) : EXIT_USAGE;
+    if (!session_end(session))
+        status = EXIT_USAGE;
+    modvm_program_free(loaded.program);
+    return status;
+}
+
+ModvmStatus session_take_all_steps(Session *session)
+{
+    ModvmStatus status = session->vm ? MODVM_OK : session_make_vm(session);
     if (status == MODVM_OK)
         status = session_start(session);
-    if (status == MODVM_OK)
-        status = session_take_steps(session, session->steps.count);
-    if (status != MODVM_OK || arguments_find(options, "frames"))
+    return status == MODVM_OK ? session_take_steps(session, session->steps.count) : status;
+}
+
+ModvmStatus session_run_scripts(Session *session)
+{
+    ModvmStatus status = session_take_all_steps(session);
+    if (status != MODVM_OK || arguments_find(&session->invocation->options, "frames"))
         return status;
     return session_ran(session, tools_settle(session->vm));
 }
@@ -49,7 +80,7 @@ static ExitStatus give_values(Session *session)
 
 static ExitStatus run_session(Session *session)
 {
-    ModvmStatus outcome = run_scripts(session);
+    ModvmStatus outcome = session_run_scripts(session);
     ExitStatus status = exit_status_of(outcome);
     if (!session->vm)
         return status;
@@ -92,36 +123,27 @@ static ExitStatus run(Invocation *invocation)
         !invocation_claim(invocation, &store_kind, arguments_find(&invocation->options, "export-store")))
         return EXIT_USAGE;
     place_frames(&invocation->options);
-    session_imply_settings(invocation);
-    Loaded loaded = load_program(invocation, NULL);
-    if (loaded.status != EXIT_FINE)
-        return loaded.status;
     Session session;
-    ExitStatus status =
-        session_begin(&session, invocation, &loaded, (SessionHooks){0}) ? run_session(&session) : EXIT_USAGE;
-    if (!session_end(&session))
-        status = EXIT_USAGE;
-    unload_program(&loaded);
-    return status;
+    return session_run(&session, invocation, (SessionHooks){0}, run_session);
 }
 
-static const Option run_options[] = {{"print", 0, OPTION_RUN, OPTION_TEXT, "NAME",
-                                      "print a variable's value at the end, such as erm:v1", NULL},
-                                     {"frames", 0, OPTION_RUN, OPTION_TEXT, "N",
-                                      "advance the clock by N frames: at the end, or each in its place",
-                                      check_count},
-                                     {"save", 0, OPTION_RUN, OPTION_TEXT, "FILE",
-                                      "write a snapshot at the end, or where the fuel runs out", NULL},
-                                     {"export-store", 0, OPTION_RUN, OPTION_TEXT, "FILE",
-                                      "write the variables as JSON at the end; - is stdout", NULL},
-                                     {0}};
+static const Option run_options[] = {
+    {"print", 0, OPTION_RUN, OPTION_TEXT, "NAME",
+     "print a variable's value at the end; NAME begins with its dialect", NULL},
+    {"frames", 0, OPTION_RUN, OPTION_TEXT, "N",
+     "advance the clock by N frames: at the end, or each in its place", check_count},
+    {"save", 0, OPTION_RUN, OPTION_TEXT, "FILE", "write a snapshot at the end, or where the fuel runs out",
+     NULL},
+    {"export-store", 0, OPTION_RUN, OPTION_TEXT, "FILE",
+     "write the variables as JSON at the end; - is stdout", NULL},
+    {0}};
 
 const Command run_command = {
     .name = "run",
     .operands = "PATH...",
     .summary = "Run scripts or a module, without a player",
-    .example = "modvm run forge.erm --fire OB63/39 --print erm:v1",
-    .options = (const Option *const[]){run_options, session_options, trace_options, silence_options, NULL},
+    .example = "modvm run my-mod --frames 30 --export-store -",
+    .options = (const Option *const[]){run_options, session_options, trace_options, NULL},
     .runs_scripts = true,
     .takes_requests = true,
     .run = run,

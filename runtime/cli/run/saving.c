@@ -3,7 +3,6 @@
 #include "runtime/cli/run/binding.h"
 #include "runtime/cli/run/session.h"
 #include "runtime/cli/run/trace.h"
-#include "runtime/system/system.h"
 
 const OutputKind snapshot_kind = {"a snapshot", STATIC_SLICE("modvm\0ss"), false};
 const OutputKind store_kind = {"a store", STATIC_SLICE("\"modvm store\""), false};
@@ -26,6 +25,12 @@ ModvmStatus session_adopt(Session *session, ModvmVm *vm)
     if (old)
         modvm_vm_free(old);
     session->paused = false;
+    /* A call that comes after the clock has run is not the start. */
+    uint32_t early = 0;
+    while (early < session->steps.count &&
+           !text_is_among(session->steps.items[early].verb, (const char *[]){"frames", "expect", NULL}))
+        early++;
+    tools_offer_first_calls(vm, session->steps.items, early);
     const Arguments *options = &session->invocation->options;
     ModvmStatus status = MODVM_OK;
     VECTOR_EACH (const ModvmSetting, option, options)
@@ -90,7 +95,7 @@ ModvmStatus session_load(Session *session, const char *path)
     ModvmVm *vm = NULL;
     ModvmStatus status = MODVM_MISUSE;
     if (read_file(session, heap, path, &file))
-        status = modvm_snapshot_load(&session->host.library, session->loaded->program, &file, &vm);
+        status = modvm_snapshot_load(&session->host, session->loaded->program, &file, &vm);
     heap_destroy(heap);
     if (status == MODVM_OK) {
         session->inherited_errors = tools_error_count(vm);

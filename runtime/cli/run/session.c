@@ -1,10 +1,8 @@
 #include "runtime/cli/run/session.h"
 
-#include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
 #include "runtime/cli/run/binding.h"
 #include "runtime/cli/run/trace.h"
-#include "runtime/system/system.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -36,14 +34,14 @@ static const char *find_equals(const char *assignment)
 
 static const char *check_assignment(const char *value)
 {
-    return find_equals(value) ? NULL : "NAME=VALUE, such as erm:v1=5";
+    return find_equals(value) ? NULL : "DIALECT:NAME=VALUE";
 }
 
 const Option session_options[] = {
     {"set", 0, OPTION_RUN, OPTION_TEXT, "NAME=VALUE", "set a variable before the scripts start",
      check_assignment},
     {"call", 0, OPTION_RUN, OPTION_TEXT, "ROUTINE", "call a routine, such as 'Aim(1,2)'", NULL},
-    {"fire", 0, OPTION_RUN, OPTION_TEXT, "EVENT", "raise an event, such as OB63/39", NULL},
+    {"fire", 0, OPTION_RUN, OPTION_TEXT, "EVENT", "raise an event", NULL},
     {"choose", 0, OPTION_RUN, OPTION_TEXT, "N", "answer the next question, or pick an action, with choice N",
      check_count},
     {"input", 0, OPTION_RUN, OPTION_TEXT, "TEXT", "answer the next request for a text", NULL},
@@ -110,6 +108,12 @@ static void take_text(void *user, const char *text, size_t length)
         session_write(session, (Slice){text, length});
 }
 
+static void take_diagnostic(void *user, const ModvmDiagnostic *diagnostic)
+{
+    const Session *session = user;
+    (session->report ? report_add : report_show)(session->report, diagnostic);
+}
+
 static json_t *json_value(const ModvmValue *value)
 {
     if (value->kind == MODVM_INTEGER)
@@ -166,19 +170,6 @@ static ModvmStatus take_command(void *user, ModvmVm *vm, const ModvmCommand *com
 
 /* ---- Beginning and ending ---- */
 
-void session_imply_settings(Invocation *invocation)
-{
-    Heap *heap = invocation->heap;
-    if (trace_is_wanted(&invocation->options))
-        arguments_add(heap, &invocation->settings, "observe", "");
-    VECTOR_EACH (const ModvmSetting, option, &invocation->options) {
-        if (text_equal(option->name, "keep-going"))
-            VECTOR_PUSH(heap, &invocation->settings, *option);
-        else if (text_equal(option->name, "bind"))
-            arguments_add(heap, &invocation->settings, "bind", binding_routine(heap, option->value));
-    }
-}
-
 static bool open_events(Session *session)
 {
     static const OutputKind events_kind = {"the events", STATIC_SLICE("{\"frame\": "), false};
@@ -187,6 +178,7 @@ static bool open_events(Session *session)
         session->events = path ? stdout : NULL;
         return true;
     }
+    session->files = files_begin(session->heap, session->invocation->workspace.access);
     session->events_faults.heap = session->heap;
     session->events_file = (Output){
         .files = &session->files, .report = &session->events_faults, .kind = &events_kind, .path = path};
@@ -206,20 +198,18 @@ void session_add_step(Session *session, Step step)
 {
     VECTOR_PUSH(session->heap, &session->steps, step);
     if (text_equal(step.verb, "choose") || text_equal(step.verb, "input"))
-        session->host.library.command = take_command;
+        session->host.command = take_command;
 }
 
 bool session_begin(Session *session, const Invocation *invocation, const Loaded *loaded, SessionHooks hooks)
 {
-    *session = (Session){.heap = invocation->heap,
+    *session = (Session){.host = {session, loaded->settings.items, loaded->settings.count,
+                                  .report = take_diagnostic, .print = take_text},
+                         .heap = invocation->heap,
                          .invocation = invocation,
                          .loaded = loaded,
                          .hooks = hooks,
-                         .files = files_begin(invocation->access, invocation->limits.file_size),
                          .to_terminal = system_is_terminal(stdout)};
-    host_begin(&session->host, &session->files, &loaded->setup.settings, NULL);
-    session->host.silenced = &loaded->setup.silenced;
-    session->host.library.print = take_text;
     VECTOR_EACH (const ModvmSetting, option, &invocation->options)
         if (is_step_verb(option->name))
             session_add_step(session, (Step){option->name, option->value, false});
@@ -227,7 +217,7 @@ bool session_begin(Session *session, const Invocation *invocation, const Loaded 
         return false;
     /* With no callback at all, the dialects need not build each command's arguments. */
     if (session->events || hooks.notice || hooks.command)
-        session->host.library.command = take_command;
+        session->host.command = take_command;
     return true;
 }
 
@@ -244,7 +234,6 @@ bool session_end(Session *session)
     else if (session->events_file.stream)
         written = output_end(&session->events_file);
     report_print(&session->events_faults);
-    files_end(&session->files);
     return written;
 }
 
@@ -281,70 +270,13 @@ ModvmStatus session_assign(Session *session, const char *assignment)
     return modvm_set(session->vm, slice_copy(session->heap, slice_between(assignment, equals)).bytes, &value);
 }
 
-/* What an argument is to one dialect: itself less that dialect's prefix, or NULL if it is another's. */
-static const char *argument_for(const Dialect *dialect, const char *argument)
-{
-    const char *colon = strchr(argument, ':');
-    const Dialect *named = colon ? dialect_named(slice_between(argument, colon)) : NULL;
-    if (!named)
-        return argument;
-    return named == dialect ? colon + 1 : NULL;
-}
-
-static ModvmStatus offer_start(Session *session, Model *model, const char *argument)
-{
-    argument = argument_for(model->prepared->dialect, argument);
-    return argument ? tools_request(session->vm, model, "start", argument) : MODVM_NOT_FOUND;
-}
-
-static ModvmStatus start_with_first_call(Session *session, Model *model)
-{
-    const Dialect *dialect = model->prepared->dialect;
-    VECTOR_EACH (Step, step, &session->steps) {
-        /* A call that comes after the clock has run is not the start. */
-        if (text_equal(step->verb, "frames") || text_equal(step->verb, "expect"))
-            break;
-        if (step->done || !text_equal(step->verb, "call") || !argument_for(dialect, step->argument))
-            continue;
-        ModvmStatus status = offer_start(session, model, step->argument);
-        if (status != MODVM_NOT_FOUND) {
-            step->done = true;
-            return status;
-        }
-    }
-    return MODVM_NOT_FOUND;
-}
-
-static ModvmStatus start_dialects(Session *session)
-{
-    const char *start = arguments_find(&session->loaded->setup.settings, "start");
-    bool start_is_known = !start;
-    Model *model;
-    for (uint32_t i = 0; (model = tools_model(session->vm, i)); i++) {
-        ModvmStatus status = start ? offer_start(session, model, start) : MODVM_NOT_FOUND;
-        start_is_known |= status != MODVM_NOT_FOUND;
-        if (!start_is_known && !tools_model(session->vm, i + 1)) {
-            host_complain(&session->host, "unknown-name", "--start: no script has a location or event '%s'",
-                          start);
-            return MODVM_NOT_FOUND;
-        }
-        if (status == MODVM_NOT_FOUND && model->prepared->dialect->first_call_starts)
-            status = start_with_first_call(session, model);
-        if (status == MODVM_NOT_FOUND)
-            status = offer_start(session, model, "");
-        if (status != MODVM_NOT_FOUND && session_ran(session, status) != MODVM_OK)
-            return status;
-    }
-    return MODVM_OK;
-}
-
 ModvmStatus session_make_vm(Session *session)
 {
     const char *snapshot = arguments_find(&session->invocation->options, "load");
     if (snapshot)
         return session_load(session, snapshot);
     ModvmVm *vm = NULL;
-    ModvmStatus status = modvm_vm_new(&session->host.library, session->loaded->program, &vm);
+    ModvmStatus status = modvm_vm_new(&session->host, session->loaded->program, &vm);
     return status == MODVM_OK ? session_adopt(session, vm) : status;
 }
 
@@ -363,7 +295,7 @@ ModvmStatus session_start(Session *session)
     const char *store = arguments_find(options, "import-store");
     ModvmStatus status = apply_assignments(session);
     if (status == MODVM_OK && !arguments_find(options, "load"))
-        status = start_dialects(session);
+        status = session_ran(session, modvm_start(session->vm));
     if (status != MODVM_OK || !store)
         return status;
     /* After the start, which would put its first values over the saved ones. It replaces every variable. */
@@ -377,14 +309,9 @@ static ModvmStatus offer_choice(Session *session, Step *step)
     if (step != next_answer(session, "choose", &session->first_choice))
         return MODVM_OK;
     step->done = true;
-    Model *model;
-    for (uint32_t i = 0; (model = tools_model(session->vm, i)); i++) {
-        ModvmStatus status = tools_request(session->vm, model, "choose", step->argument);
-        if (status != MODVM_NOT_FOUND)
-            return status;
-    }
-    step->done = false;
-    return MODVM_OK;
+    ModvmStatus status = tools_request(session->vm, NULL, "choose", step->argument);
+    step->done = status != MODVM_NOT_FOUND;
+    return step->done ? status : MODVM_OK;
 }
 
 ModvmStatus session_carry_out(Session *session, const char *verb, const char *argument)

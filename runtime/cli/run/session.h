@@ -2,16 +2,12 @@
 #ifndef MODVM_RUNTIME_CLI_RUN_SESSION_H
 #define MODVM_RUNTIME_CLI_RUN_SESSION_H
 
-#include "runtime/workspace/load.h"
+#include "runtime/cli/command.h"
 
 typedef struct Session Session;
 typedef struct Trace Trace;
 
-/* A request, or an answer that waits for its question. */
-typedef struct Step {
-    const char *verb, *argument;
-    bool done;
-} Step;
+typedef ToolsRequest Step;
 
 /* Each is optional. */
 typedef struct SessionHooks {
@@ -25,15 +21,16 @@ typedef struct SessionHooks {
 } SessionHooks;
 
 struct Session {
-    Host host; /* first, since the callbacks get it as `user` */
+    ModvmHost host; /* its `user` is this Session, which must not move */
+    Report *report; /* NULL: diagnostics are printed as they come */
     Heap *heap;
     const Invocation *invocation;
     SessionHooks hooks;
-    Files files;
     const Loaded *loaded;
     ModvmVm *vm; /* session_load() replaces it */
     Trace *trace;
     FILE *events;
+    Files files; /* for the next */
     Output events_file;
     Report events_faults;
     VECTOR(Step) steps;
@@ -50,8 +47,13 @@ extern const Option session_options[];
 
 extern const OutputKind snapshot_kind, store_kind;
 
-/* Adds the library's settings that those options imply. Call it before loading the program. */
-void session_imply_settings(Invocation *invocation);
+/* Loads the program, and has `work` drive a session of it. */
+ExitStatus session_run(Session *session, Invocation *invocation, SessionHooks hooks,
+                       ExitStatus (*work)(Session *session));
+/* Makes the VM if there is none, starts it, and takes every step. The second then lets the clock run on, as
+ * `run` does. */
+ModvmStatus session_take_all_steps(Session *session);
+ModvmStatus session_run_scripts(Session *session);
 /* Whether an option of this name is a step. */
 bool is_step_verb(const char *name);
 

@@ -3,7 +3,6 @@
 #include "runtime/cli/run/trace.h"
 
 #include "ir/base/text.h"
-#include "runtime/cli/report/display.h"
 #include "runtime/cli/run/session.h"
 
 #include <inttypes.h>

@@ -1,8 +1,6 @@
 /* `modvm test`: finds a mod's test files, runs each test, and says how it went. */
-#include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
 #include "runtime/cli/test/trial.h"
-#include "runtime/system/system.h"
 #include "runtime/workspace/walk.h"
 
 #include <inttypes.h>
@@ -25,16 +23,15 @@ typedef struct Subject {
 static void load_subject(const Tester *tester, const ModTest *test, bool observed, Subject *subject)
 {
     Invocation invocation = *tester->invocation;
-    Heap *heap = invocation.heap = subject->heap = subject->report.heap = memory_new_heap();
-    invocation.paths = test->scripts;
-    invocation.options = invocation.settings = (Arguments){0};
-    VECTOR_EACH (const ModvmSetting, option, &test->options)
-        arguments_add(heap, text_equal(option->name, "silence") ? &invocation.options : &invocation.settings,
-                      option->name, option->value);
-    arguments_append(heap, &invocation.options, &tester->invocation->options);
-    arguments_append(heap, &invocation.settings, &tester->invocation->settings);
+    Workspace *workspace = &invocation.workspace;
+    Heap *heap = invocation.heap = workspace->heap = subject->heap = subject->report.heap =
+        heap_create_child(invocation.heap);
+    workspace->paths = test->scripts;
+    workspace->settings = (Arguments){0};
+    arguments_append(heap, &workspace->settings, &test->options);
+    arguments_append(heap, &workspace->settings, &tester->invocation->workspace.settings);
     if (observed)
-        arguments_add(heap, &invocation.settings, "observe", "");
+        arguments_add(heap, &workspace->settings, "observe", "");
     subject->loaded = load_program(&invocation, &subject->report);
 }
 
@@ -42,7 +39,7 @@ static void unload_subject(Subject *subject)
 {
     if (!subject->heap)
         return;
-    unload_program(&subject->loaded);
+    modvm_program_free(subject->loaded.program);
     heap_destroy(subject->heap);
 }
 
@@ -202,7 +199,7 @@ static void run_file(Tester *tester, const char *path)
         return;
     }
     Heap *heap = memory_new_heap();
-    Document document = document_parse(heap, tester->invocation->access, file);
+    Document document = document_parse(heap, tester->invocation->workspace.access, file);
     run_document(tester, &document);
     heap_destroy(heap);
 }
@@ -232,8 +229,8 @@ static void run_folder(Tester *tester, const char *folder)
 static ExitStatus test(Invocation *invocation)
 {
     Tester tester = {.invocation = invocation,
-                     .files = files_begin(invocation->access, invocation->limits.file_size)};
-    VECTOR_EACH (const char *const, path, &invocation->paths) {
+                     .files = files_begin(invocation->heap, invocation->workspace.access)};
+    VECTOR_EACH (const char *const, path, &invocation->workspace.paths) {
         if (system_entry_kind(*path) == ENTRY_FOLDER)
             run_folder(&tester, *path);
         else if (tools_may_be_script(*path))

@@ -196,7 +196,7 @@ static void refuse_step(Document *document, const YamlNode *key)
          *verb; verb++)
         suggestion_offer(&suggestion, slice_of(*verb));
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
-        for (const Option *option = (*dialect)->frontend->options; option && option->name; option++)
+        for (const Option *option = tools_describe(*dialect).options; option && option->name; option++)
             if (option->use == OPTION_REQUEST)
                 suggestion_offer(&suggestion, slice_of(option->name));
     diagnose(&document->diagnostics, SEVERITY_ERROR, "yaml-key", key->position, "unknown step '%.*s'%s",

@@ -40,6 +40,16 @@ static void take_notice(void *context, const ModvmCommand *command)
     trial_note_command(context, command);
 }
 
+/* One that is written in the test file goes by that file's name. */
+static ModvmStatus give_world(void *user, const char *path, ModvmFile *file)
+{
+    const Trial *trial = ((const Session *)user)->hooks.context;
+    const ModTest *test = trial->test;
+    return text_equal(path, arguments_find(&test->run_settings, "world"))
+               ? modvm_file_provide(file, NULL, test->world.bytes, test->world.length)
+               : MODVM_NOT_FOUND;
+}
+
 static ModvmStatus set_variable(Trial *trial, const YamlNode *node)
 {
     ModvmVm *vm = trial->session.vm;
@@ -132,9 +142,10 @@ void trial_run(Trial *trial, const Invocation *invocation, const Loaded *loaded,
         judge(trial, MODVM_FAILED);
         return;
     }
-    Invocation own = {.heap = heap, .limits = invocation->limits, .access = invocation->access};
+    Invocation own = {
+        .heap = heap, .limits = invocation->limits, .workspace.access = invocation->workspace.access};
     Arguments settings = {0};
-    arguments_append(heap, &settings, &loaded->setup.settings);
+    arguments_append(heap, &settings, &loaded->settings);
     VECTOR_EACH (const ModvmSetting, setting, &test->run_settings)
         if (!arguments_find(&invocation->options, setting->name))
             VECTOR_PUSH(heap, &settings, *setting);
@@ -148,10 +159,11 @@ void trial_run(Trial *trial, const Invocation *invocation, const Loaded *loaded,
         const char *verb = (*step)->key->text.bytes;
         session_add_step(session, (Step){verb, (*step)->text.bytes, .done = !is_step_verb(verb)});
     }
-    host_set_settings(&session->host, &settings);
-    session->host.report = &trial->report;
+    session->host.settings = settings.items;
+    session->host.setting_count = settings.count;
+    session->report = &trial->report;
     if (test->world.bytes)
-        session->host.made_up = (File){arguments_find(&test->run_settings, "world"), test->world};
+        session->host.read_file = give_world;
     ModvmStatus outcome = session_make_vm(session);
     if (outcome == MODVM_OK) {
         session->trace = watched ? trace_begin_quietly(heap, session->vm, watched) : NULL;

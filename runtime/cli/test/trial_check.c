@@ -78,7 +78,7 @@ const char *number_spelling(const YamlNode *node)
     return slice_equal_caseless(node->text, SLICE("false")) ? "0" : node->text.bytes;
 }
 
-/* QSP's line ends are CRLF, and YAML's are LF. */
+/* A dialect's line ends may be CRLF, and YAML's are LF. */
 static bool same_but_for_line_ends(Slice actual, Slice expected)
 {
     while (actual.length && expected.length) {
@@ -112,9 +112,9 @@ static const char *read_variable(Trial *trial, const char *name, ModvmValue *val
     if (!trial->session.vm)
         return "the scripts did not start";
     Report report = {.heap = trial->heap};
-    trial->session.host.report = &report;
+    trial->session.report = &report;
     ModvmStatus status = modvm_get(trial->session.vm, name, value);
-    trial->session.host.report = &trial->report;
+    trial->session.report = &trial->report;
     if (status == MODVM_OK)
         return NULL;
     return report.messages.count ? report.messages.items[0].text : "it cannot be read";

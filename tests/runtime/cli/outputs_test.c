@@ -172,7 +172,7 @@ Test(cli_outputs, a_killed_build_leaves_only_whole_outputs)
 {
     shell("mkdir mod && for i in $(seq 300); do echo 'Get() { return N; }' > mod/u$i.bos; done");
     /* Each build replaces the files of the one before, and is stopped once it has begun to. */
-    shell("for n in 1 2 3 4 5 6; do rm -f out/u1.cob; modvm build mod --emit cob -o out -j3 -D N=$n & "
+    shell("for n in 1 2 3 4 5 6; do rm -f out/u1.cob; \"$MODVM\" build mod --emit cob -o out -j3 -D N=$n & "
           "while [ ! -e out/u1.cob ] && kill -0 $!; do :; done; kill $!; wait; done");
     cr_expect_str_eq(shell("ls -A out | grep -v '^u[0-9]*.cob$' | cat"), "");
     EXPECT_EXIT(RUN("check", "out"), 0);

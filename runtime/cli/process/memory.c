@@ -1,4 +1,4 @@
-#include "runtime/cli/memory.h"
+#include "runtime/cli/process/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,11 +27,4 @@ static void *allocate(void *user, void *block, size_t old_size, size_t new_size)
 Heap *memory_new_heap(void)
 {
     return heap_create(allocate, NULL, 0);
-}
-
-bool text_is_among(const char *text, const char *const *list)
-{
-    while (*list && !text_equal(*list, text))
-        list++;
-    return *list != NULL;
 }

@@ -1,4 +1,4 @@
-#include "runtime/system/input.h"
+#include "runtime/cli/process/input.h"
 
 enum {
     ESCAPE_SEQUENCE_MILLISECONDS = 30

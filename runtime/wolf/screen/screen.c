@@ -1,9 +1,9 @@
 /* Playing a WOLF game. On a terminal its frames run in real time. Otherwise each key is read only once the
  * game has dealt with the one before, and the screen is printed first. */
-#include "runtime/cli/play/play_wolf.h"
-
-#include "runtime/cli/memory.h"
-#include "runtime/cli/report/display.h"
+#include "ir/base/display.h"
+#include "runtime/system/system.h"
+#include "runtime/wolf/screen/map.h"
+#include "runtime/wolf/wolf.h"
 
 enum {
     ROWS_BELOW = 8,   /* kept for a message or a choice */
@@ -11,26 +11,27 @@ enum {
 };
 
 typedef struct WolfScreen {
-    bool live, announced;
+    bool announced;
     Buffer shown;
     Buffer last_message; /* stays above a choice that follows it in the same frame */
 } WolfScreen;
 
-static void begin(Play *play)
+static bool is_live(const Play *play)
 {
-    WolfScreen *screen = play->state = HEAP_NEW(play->heap, WolfScreen);
-    screen->live = system_is_terminal(stdin) && system_takes_sequences(stdout);
+    return play->has_keyboard && play->takes_sequences;
 }
 
-static void put_live(Slice picture)
+static WolfState *state_of(const Play *play)
 {
-    (void)fputs("\x1B[H", stdout);
-    for (size_t i = 0; i < picture.length; i++) {
-        if (picture.bytes[i] == '\n')
-            (void)fputs("\x1B[K", stdout);
-        (void)putchar(picture.bytes[i]);
-    }
-    (void)fputs("\x1B[J", stdout);
+    return runtime_model(*play->vm, &wolf_dialect)->state;
+}
+
+static void put_live(const Play *play, Slice picture)
+{
+    play->draw(SLICE("\x1B[H"));
+    for (size_t i = 0; i < picture.length; i++)
+        play->draw(picture.bytes[i] == '\n' ? SLICE("\x1B[K\n") : (Slice){&picture.bytes[i], 1});
+    play->draw(SLICE("\x1B[J"));
 }
 
 /* Draws the game with `below` under it, or with `quietly` only looks. Returns whether the picture has
@@ -38,15 +39,15 @@ static void put_live(Slice picture)
 static bool draw(Play *play, Slice below, bool quietly)
 {
     WolfScreen *screen = play->state;
-    Heap *heap = memory_new_heap();
+    Heap *heap = heap_create_child(play->heap);
     Buffer picture = {0};
     uint32_t columns;
     uint32_t rows;
-    system_terminal_size(&columns, &rows);
-    wolf_draw(heap, &picture, play_model(play)->state, columns, rows > ROWS_BELOW ? rows - ROWS_BELOW : 0,
-              screen->live && display_has_colour(stdout));
+    play->measure(&columns, &rows);
+    wolf_draw(heap, &picture, state_of(play), columns, rows > ROWS_BELOW ? rows - ROWS_BELOW : 0,
+              is_live(play) && play->has_colour);
     display_lines(heap, &picture, below);
-    if (screen->live)
+    if (is_live(play))
         buffer_append(
             heap, &picture,
             SLICE("\narrows move, Z or Enter confirms, X or Esc cancels, / for a command, Q quits\n"));
@@ -55,10 +56,10 @@ static bool draw(Play *play, Slice below, bool quietly)
         screen->shown.count = 0;
         buffer_append(play->heap, &screen->shown, buffer_slice(&picture));
     }
-    if (changed && screen->live)
-        put_live(buffer_slice(&picture));
-    else if (!screen->live && !quietly && picture.count)
-        (void)fwrite(picture.items, 1, picture.count, stdout);
+    if (changed && is_live(play))
+        put_live(play, buffer_slice(&picture));
+    else if (!is_live(play) && !quietly && picture.count)
+        play->draw(buffer_slice(&picture));
     heap_destroy(heap);
     return changed;
 }
@@ -84,8 +85,7 @@ static int32_t translate(Play *play, int key)
 
 static ModvmStatus leave(Play *play)
 {
-    modvm_interrupt(play->session.vm);
-    play->session.leaving = true;
+    modvm_interrupt(*play->vm);
     return MODVM_OK;
 }
 
@@ -95,15 +95,15 @@ static ModvmStatus show_message(Play *play, const ModvmValue *message)
     screen->last_message.count = 0;
     buffer_append(play->heap, &screen->last_message, (Slice){message->text, message->length});
     VECTOR_PUSH(play->heap, &screen->last_message, '\n');
-    if (!screen->live) {
-        play_write(play, buffer_slice(&screen->last_message));
+    if (!is_live(play)) {
+        play->write(play, buffer_slice(&screen->last_message));
         return MODVM_OK;
     }
     buffer_append(play->heap, &screen->last_message, SLICE("  ▼\n"));
     draw(play, buffer_slice(&screen->last_message), false);
     screen->last_message.count -= sizeof "  ▼\n" - 1;
     for (int32_t key = 0; key != WOLF_KEY_CONFIRM && key != WOLF_KEY_CANCEL && !play->quitting;)
-        key = translate(play, system_read_key(-1));
+        key = translate(play, play->read_key(-1));
     return play->quitting ? leave(play) : MODVM_OK;
 }
 
@@ -122,7 +122,7 @@ static void draw_choice(Play *play, const ModvmCommand *command, uint32_t cursor
 {
     const WolfScreen *screen = play->state;
     Buffer below = {0};
-    if (screen->live)
+    if (is_live(play))
         buffer_append(play->heap, &below, buffer_slice(&screen->last_message));
     for (uint32_t i = 1; i < command->count; i++)
         if (command->arguments[i].length)
@@ -136,7 +136,7 @@ static ModvmStatus ask_choice(Play *play, const ModvmCommand *command)
     uint32_t cursor = next_caption(command, command->count - 1, 1);
     for (;;) {
         draw_choice(play, command, cursor);
-        int32_t key = translate(play, system_read_key(-1));
+        int32_t key = translate(play, play->read_key(-1));
         if (key == WOLF_KEY_UP || key == WOLF_KEY_DOWN) {
             cursor = next_caption(command, cursor, key == WOLF_KEY_DOWN ? 1 : command->count - 2);
         } else if (play->quitting || (key && key != WOLF_KEY_SUB)) {
@@ -146,7 +146,7 @@ static ModvmStatus ask_choice(Play *play, const ModvmCommand *command)
                                               : key == WOLF_KEY_LEFT   ? WOLF_ANSWER_LEFT
                                                                        : WOLF_ANSWER_RIGHT);
             ((WolfScreen *)play->state)->last_message.count = 0;
-            return play->quitting ? leave(play) : modvm_answer(play->session.vm, &answer, 1);
+            return play->quitting ? leave(play) : modvm_answer(*play->vm, &answer, 1);
         }
     }
 }
@@ -154,16 +154,16 @@ static ModvmStatus ask_choice(Play *play, const ModvmCommand *command)
 static void take_terminal(Play *play)
 {
     WolfScreen *screen = play->state;
-    system_set_key_mode(true);
-    if (screen->live && !screen->announced)
-        (void)fputs("\x1B[2J", stdout);
+    play->set_key_mode(true);
+    if (is_live(play) && !screen->announced)
+        play->draw(SLICE("\x1B[2J"));
     screen->announced = true;
 }
 
 static ModvmStatus take_command(Play *play, const ModvmCommand *command)
 {
     if (strcmp(command->name, "input") == 0) {
-        system_set_key_mode(false);
+        play->set_key_mode(false);
         return MODVM_NOT_FOUND;
     }
     bool is_message = strcmp(command->name, "message") == 0;
@@ -176,14 +176,14 @@ static ModvmStatus take_command(Play *play, const ModvmCommand *command)
 static void take_typed_command(Play *play)
 {
     WolfScreen *screen = play->state;
-    system_set_key_mode(false);
-    const char *line = play_read_line(play, "/");
-    if (line && slice_trim(slice_of(line)).length && !play_common_command(play, line))
-        display_error("'%s' is not a command; type /help to see them", line);
+    play->set_key_mode(false);
+    const char *line = play->read_line(play, "/");
+    if (line && slice_trim(slice_of(line)).length && !play->carry_out(play, line))
+        play->complain("'%s' is not a command; type /help to see them", line);
     take_terminal(play);
-    if (screen->live && !play->quitting) {
-        play_write(play, SLICE("Press a key to go on.\n"));
-        translate(play, system_read_key(-1));
+    if (is_live(play) && !play->quitting) {
+        play->write(play, SLICE("Press a key to go on.\n"));
+        translate(play, play->read_key(-1));
     }
     screen->shown.count = 0;
 }
@@ -196,12 +196,12 @@ static void take_key(Play *play, int typed)
     if (typed == '/')
         take_typed_command(play);
     else if (key)
-        play_request(play, "press", word);
+        play->request(play, "press", word);
 }
 
 static bool goes_on(Play *play)
 {
-    const WolfState *state = play_model(play)->state;
+    const WolfState *state = state_of(play);
     return !play->quitting && !state->clock.over &&
            (state->map || state->program->parallel.count || !state->clock.begun || wolf_main_is_busy(state));
 }
@@ -209,16 +209,16 @@ static bool goes_on(Play *play)
 static void play_live(Play *play)
 {
     WolfScreen *screen = play->state;
-    const WolfState *state = play_model(play)->state;
+    const WolfState *state = state_of(play);
     uint64_t frame = 1000000000 / (uint64_t)state->game->settings.frame_rate;
-    for (uint64_t due = system_nanoseconds(); goes_on(play) && play_advance(play, 1);) {
+    for (uint64_t due = system_nanoseconds(); goes_on(play) && play->advance(play, 1);) {
         take_terminal(play);
         screen->last_message.count = 0;
         draw(play, SLICE(""), false);
         uint64_t now = system_nanoseconds();
         due = due + frame > now ? due + frame : now;
         do {
-            take_key(play, system_read_key((int)((due - now + 999999) / 1000000)));
+            take_key(play, play->read_key((int)((due - now + 999999) / 1000000)));
         } while ((now = system_nanoseconds()) < due && !play->quitting);
     }
 }
@@ -228,22 +228,21 @@ static void play_piped(Play *play)
     while (goes_on(play)) {
         for (int calm = 0, frames = 0; calm < CALM_FRAMES && frames < 100 * CALM_FRAMES && goes_on(play);
              frames++) {
-            if (!play_advance(play, 1))
+            if (!play->advance(play, 1))
                 return;
             calm = draw(play, SLICE(""), true) ? 0 : calm + 1;
         }
         if (goes_on(play)) {
             draw(play, SLICE(""), false);
-            take_key(play, system_read_key(-1));
+            take_key(play, play->read_key(-1));
         }
     }
 }
 
 static void loop(Play *play)
 {
-    const WolfScreen *screen = play->state;
     take_terminal(play);
-    (screen->live ? play_live : play_piped)(play);
+    (is_live(play) ? play_live : play_piped)(play);
 }
 
-const Screen wolf_screen = {.dialect = "wolf", .begin = begin, .command = take_command, .loop = loop};
+const Screen wolf_screen = {.state_size = sizeof(WolfScreen), .command = take_command, .loop = loop};

@@ -1,5 +1,6 @@
-/* The part of system.h that handles the console. */
-#include "runtime/system/input.h"
+/* The part of process.h that handles the console and the arguments. */
+#include "ir/base/path.h"
+#include "runtime/cli/process/input.h"
 #include "runtime/system/system_windows.h"
 
 #include <fcntl.h>
@@ -155,7 +156,7 @@ static void restore_consoles(void)
             SetConsoleMode(consoles[i]->handle, consoles[i]->mode);
 }
 
-void windows_prepare_console(void)
+static void prepare_console(void)
 {
     /* Output that is redirected is then the same bytes as on any other system. */
     _setmode(_fileno(stdout), _O_BINARY);
@@ -274,4 +275,47 @@ int system_read_key(int milliseconds)
             key = key_of(&record.Event.KeyEvent);
     }
     return key;
+}
+
+/* ---- Starting ---- */
+
+/* The C library's own splitting of the command line, which no header declares. */
+int __wgetmainargs(int *count, wchar_t ***words, wchar_t ***environment, int expand_wildcards, int *new_mode);
+
+void system_prepare(int *count, char ***arguments)
+{
+    /* No dialog box for an empty drive or a missing library. */
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
+    prepare_console();
+    wchar_t **words, **environment;
+    if (__wgetmainargs(count, &words, &environment, false, &(int){0}) < 0)
+        memory_exhausted();
+    Heap *heap = memory_new_heap(); /* lasts as long as the process */
+    *arguments = HEAP_ARRAY(heap, char *, (size_t)*count + 1);
+    for (int i = 0; i < *count; i++)
+        (*arguments)[i] = windows_narrow(heap, words[i]);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(((const Slice *)a)->bytes, ((const Slice *)b)->bytes);
+}
+
+/* FindFirstFile() is not given the pattern, since by their short names *.abc would find .abcd files too. */
+Slices system_expand_path(Heap *heap, const char *word)
+{
+    Slices paths = {0};
+    Slice path = slice_of(windows_narrow_path(heap, windows_widen(heap, word)));
+    const char *pattern = path_name(path).bytes;
+    Slice folder = slice_between(path.bytes, pattern);
+    FolderEntries entries = {0};
+    if (strpbrk(pattern, "*?"))
+        system_list_folder(heap, path_join(heap, folder, SLICE(".")), &entries);
+    VECTOR_EACH (FolderEntry, entry, &entries)
+        if (entry->name[0] != '.' && path_matches(pattern, entry->name))
+            VECTOR_PUSH(heap, &paths, slice_of(path_join(heap, folder, slice_of(entry->name))));
+    if (paths.count == 0)
+        VECTOR_PUSH(heap, &paths, path);
+    qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+    return paths;
 }

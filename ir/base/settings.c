@@ -1,4 +1,4 @@
-#include "frontend/common/settings.h"
+#include "ir/base/settings.h"
 
 const char *settings_next(Settings settings, const char *name, uint32_t *cursor)
 {

@@ -1,6 +1,6 @@
 /* Options by name. They come from the command line, a mod's modvm.yaml or a host, all as text. */
-#ifndef MODVM_FRONTEND_COMMON_SETTINGS_H
-#define MODVM_FRONTEND_COMMON_SETTINGS_H
+#ifndef MODVM_IR_BASE_SETTINGS_H
+#define MODVM_IR_BASE_SETTINGS_H
 
 #include "ir/base/slice.h"
 
@@ -41,6 +41,11 @@ typedef struct Option {
     /* Optional. Returns NULL for a good value, else what a good one looks like. */
     const char *(*check)(const char *value);
 } Option;
+
+static inline bool option_names_path(const Option *option)
+{
+    return option->value != OPTION_SWITCH && option->value != OPTION_TEXT;
+}
 
 typedef struct Limits {
     uint64_t file_size;      /* --max-file-size */

@@ -1,103 +1,39 @@
-/* The part of system.h that handles threads, time, other programs and native libraries. */
+/* The part of process.h that handles Ctrl-C, other programs and native libraries. */
+#include "runtime/cli/process/process.h"
 #include "runtime/system/system_windows.h"
 
 #include <errno.h>
-#include <process.h>
 #include <psapi.h>
 
 enum {
-    MOST_THREADS = 64, /* each reserves the main thread's 8 MiB of stack */
-    BILLION = 1000000000,
     NANOSECONDS_A_TICK = 100,
     MOST_OUTPUT = 64 << 20
 };
 
-/* ---- Threads and time ---- */
-
-struct SystemLock {
-    SRWLOCK lock;
-};
-
-typedef struct Callback {
-    void (*function)(void *context);
-    void *context;
-} Callback;
-
-uint32_t system_core_count(void)
-{
-    SYSTEM_INFO machine;
-    GetSystemInfo(&machine);
-    return machine.dwNumberOfProcessors;
-}
-
-static unsigned WINAPI run_thread(void *argument)
-{
-    const Callback *work = argument;
-    work->function(work->context);
-    return 0;
-}
-
-void system_run_threads(uint32_t count, void (*work)(void *context), void *context)
-{
-    Callback shared = {work, context};
-    HANDLE threads[MOST_THREADS];
-    uint32_t started = 0;
-    while (started + 1 < count && started < MOST_THREADS &&
-           (threads[started] = (HANDLE)_beginthreadex(NULL, 0, run_thread, &shared, 0, NULL)))
-        started++;
-    work(context);
-    while (started--) {
-        WaitForSingleObject(threads[started], INFINITE);
-        CloseHandle(threads[started]);
-    }
-}
-
-SystemLock *system_lock_new(Heap *heap)
-{
-    return HEAP_NEW(heap, SystemLock);
-}
-
-void system_lock(SystemLock *lock)
-{
-    AcquireSRWLockExclusive(&lock->lock);
-}
-
-void system_unlock(SystemLock *lock)
-{
-    ReleaseSRWLockExclusive(&lock->lock);
-}
-
-uint64_t system_nanoseconds(void)
-{
-    LARGE_INTEGER now, rate;
-    QueryPerformanceCounter(&now);
-    QueryPerformanceFrequency(&rate);
-    return (uint64_t)(now.QuadPart / rate.QuadPart * BILLION +
-                      now.QuadPart % rate.QuadPart * BILLION / rate.QuadPart);
-}
-
 /* The handler runs on a thread of its own, and the lock keeps its context alive until it is done. */
-static SystemLock interruption_lock;
-static Callback interruption;
+static SRWLOCK interruption_lock;
+static void (*interruption)(void *context);
+static void *interruption_context;
 
 static BOOL WINAPI handle_interrupt(DWORD event)
 {
-    system_lock(&interruption_lock);
-    bool handled = event == CTRL_C_EVENT && interruption.function;
+    AcquireSRWLockExclusive(&interruption_lock);
+    bool handled = event == CTRL_C_EVENT && interruption;
     if (handled)
-        interruption.function(interruption.context);
+        interruption(interruption_context);
     /* A second Ctrl-C ends the process, in case the first is not noticed. */
-    interruption.function = NULL;
-    system_unlock(&interruption_lock);
+    interruption = NULL;
+    ReleaseSRWLockExclusive(&interruption_lock);
     return handled;
 }
 
 void system_on_interrupt(void (*handler)(void *context), void *context)
 {
     static bool registered;
-    system_lock(&interruption_lock);
-    interruption = (Callback){handler, context};
-    system_unlock(&interruption_lock);
+    AcquireSRWLockExclusive(&interruption_lock);
+    interruption = handler;
+    interruption_context = context;
+    ReleaseSRWLockExclusive(&interruption_lock);
     if (!registered)
         registered = SetConsoleCtrlHandler(handle_interrupt, TRUE);
 }

@@ -1,8 +1,7 @@
-/* WOLF's screen in `modvm play`. */
-#ifndef MODVM_RUNTIME_CLI_PLAY_PLAY_WOLF_H
-#define MODVM_RUNTIME_CLI_PLAY_PLAY_WOLF_H
+/* A WOLF game as characters. */
+#ifndef MODVM_RUNTIME_WOLF_SCREEN_MAP_H
+#define MODVM_RUNTIME_WOLF_SCREEN_MAP_H
 
-#include "runtime/cli/play/play.h"
 #include "runtime/wolf/model/model.h"
 
 /* Appends the part of the map around the hero that fits, two columns a tile, and then the pictures that are

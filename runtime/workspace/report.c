@@ -1,6 +1,6 @@
-#include "runtime/cli/report/report.h"
+#include "runtime/workspace/report.h"
 
-#include "runtime/cli/report/display.h"
+#include "ir/base/display.h"
 
 enum {
     /* In characters. A longer line is cut down to the part around the fault. */
@@ -41,6 +41,13 @@ static void set_excerpt(Heap *heap, Message *message, Slice line)
 static void add_message(Report *report, const ModvmDiagnostic *diagnostic, Slice line)
 {
     Heap *heap = report->heap;
+    const ModvmHost *listener = report->listener;
+    if (listener && listener->report) {
+        ModvmDiagnostic whole = *diagnostic;
+        whole.line_text = slice_copy(heap, line).bytes;
+        listener->report(listener->user, &whole);
+        return;
+    }
     Message message = {.severity = diagnostic->severity,
                        .line = diagnostic->line,
                        .column = diagnostic->column,
@@ -52,7 +59,7 @@ static void add_message(Report *report, const ModvmDiagnostic *diagnostic, Slice
     VECTOR_PUSH(heap, &report->messages, message);
 }
 
-void report_add(Report *report, const ModvmDiagnostic *diagnostic)
+void report_add(void *report, const ModvmDiagnostic *diagnostic)
 {
     add_message(report, diagnostic, slice_of(diagnostic->line_text));
 }
@@ -119,59 +126,4 @@ uint32_t report_after_notes(const Report *report, uint32_t index)
         index++;
     while (index < report->messages.count && report->messages.items[index].severity == MODVM_NOTE);
     return index;
-}
-
-const char *severity_name(int32_t severity)
-{
-    if (severity == MODVM_NOTE)
-        return "note";
-    return severity == MODVM_WARNING ? "warning" : "error";
-}
-
-void message_append_place(Heap *heap, Buffer *output, const Message *message)
-{
-    display_line(heap, output, slice_of(message->file[0] ? message->file : "modvm"));
-    if (message->part[0]) {
-        VECTOR_PUSH(heap, output, ':');
-        display_line(heap, output, slice_of(message->part));
-    }
-    if (message->line)
-        buffer_format(heap, output, ":%u", message->line);
-    if (message->line && message->column)
-        buffer_format(heap, output, ":%u", message->column);
-}
-
-void message_append(Heap *heap, Buffer *output, const Message *message, bool colour)
-{
-    static const char *const colours[] = {
-        [MODVM_NOTE] = "\x1B[1;36m", [MODVM_WARNING] = "\x1B[1;35m", [MODVM_ERROR] = "\x1B[1;31m"};
-    const char *strong = colour ? colours[message->severity] : "";
-    const char *plain = colour ? "\x1B[m" : "";
-    buffer_append(heap, output, colour ? SLICE("\x1B[1m") : SLICE(""));
-    message_append_place(heap, output, message);
-    buffer_format(heap, output, ": %s%s:%s ", strong, severity_name(message->severity), plain);
-    display_line(heap, output, slice_of(message->text));
-    if (message->severity != MODVM_NOTE && message->code[0]) {
-        buffer_append(heap, output, SLICE(" ["));
-        display_line(heap, output, slice_of(message->code));
-        VECTOR_PUSH(heap, output, ']');
-    }
-    VECTOR_PUSH(heap, output, '\n');
-    if (message->excerpt[0])
-        buffer_format(heap, output, "  %s\n", message->excerpt);
-    if (message->excerpt[0] && message->column)
-        buffer_format(heap, output, "  %*s%s^%s\n", (int)message->caret, "", strong, plain);
-}
-
-void report_print(const Report *report)
-{
-    if (report->messages.count == 0)
-        return;
-    Buffer text = {0};
-    bool colour = display_has_colour(stderr);
-    VECTOR_EACH (const Message, message, &report->messages)
-        message_append(report->heap, &text, message, colour);
-    fflush(stdout);
-    fwrite(text.items, 1, text.count, stderr);
-    VECTOR_FREE(report->heap, &text);
 }

@@ -1,8 +1,8 @@
 /* Lines and keys from the bytes of standard input, for the system files. */
-#ifndef MODVM_RUNTIME_SYSTEM_INPUT_H
-#define MODVM_RUNTIME_SYSTEM_INPUT_H
+#ifndef MODVM_RUNTIME_CLI_PROCESS_INPUT_H
+#define MODVM_RUNTIME_CLI_PROCESS_INPUT_H
 
-#include "runtime/system/system.h"
+#include "runtime/cli/process/process.h"
 
 /* Gives a byte, KEY_END_OF_INPUT, or KEY_NONE once the time is up. A negative time never is. */
 typedef int (*ByteSource)(int milliseconds);

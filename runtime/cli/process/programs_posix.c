@@ -1,5 +1,5 @@
-/* The part of system.h that runs other programs. */
-#include "runtime/system/system.h"
+/* The part of process.h that runs other programs. */
+#include "runtime/cli/process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
-/* Diagnostics as the command keeps and shows them. */
-#ifndef MODVM_RUNTIME_CLI_REPORT_REPORT_H
-#define MODVM_RUNTIME_CLI_REPORT_REPORT_H
+/* Diagnostics as a workspace keeps them. */
+#ifndef MODVM_RUNTIME_WORKSPACE_REPORT_H
+#define MODVM_RUNTIME_WORKSPACE_REPORT_H
 
 #include "ir/base/diagnostic.h"
-#include "runtime/cli/memory.h"
+#include "ir/base/texts.h"
 #include "runtime/include/modvm.h"
 
 typedef struct Message {
@@ -18,9 +18,11 @@ typedef struct Message {
 typedef struct Report {
     Heap *heap;
     VECTOR(Message) messages;
+    const ModvmHost *listener; /* optional: is told of each message, in place of keeping it */
 } Report;
 
-void report_add(Report *report, const ModvmDiagnostic *diagnostic);
+/* It fits a ModvmHost whose `user` is a Report. */
+void report_add(void *report, const ModvmDiagnostic *diagnostic);
 /* A message about a whole file, or about none if `file` is "". */
 void report_about(Report *report, int32_t severity, const char *code, const char *file, const char *format,
                   ...) PRINTF_LIKE(5, 6);
@@ -30,12 +32,5 @@ void report_take(Report *report, Diagnostics *diagnostics, const Source *source)
 uint32_t report_count(const Report *report, int32_t severity);
 /* The index that follows a message and its notes. */
 uint32_t report_after_notes(const Report *report, uint32_t index);
-const char *severity_name(int32_t severity);
-
-/* "FILE:LINE:COL", with what there is of it. */
-void message_append_place(Heap *heap, Buffer *output, const Message *message);
-void message_append(Heap *heap, Buffer *output, const Message *message, bool colour);
-/* To stderr. */
-void report_print(const Report *report);
 
 #endif

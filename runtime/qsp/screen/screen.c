@@ -1,18 +1,7 @@
 /* QSP's screen in `modvm play`. Links, actions and objects are numbered in one run, in reading order. */
-#include "runtime/cli/play/play.h"
-#include "runtime/cli/report/display.h"
 #include "runtime/qsp/qsp.h"
-#include "runtime/workspace/files.h"
-
-#include "ir/base/path.h"
-
-#include <inttypes.h>
-
-#define SAVES_FOLDER "modvm-saves"
-#define SAVE_ENDING ".mvsave"
 
 enum {
-    LONGEST_NAME = 200,   /* bytes of a file's name */
     LONGEST_PAUSE = 5000, /* milliseconds */
     MOST_TICKS_IN_A_WAIT = 100
 };
@@ -23,15 +12,10 @@ typedef struct Player {
     Slices links;
     uint32_t action_count, object_count; /* those that are shown */
     uint64_t shown_text;                 /* a hash of the windows as they were last shown */
-    const char *save_path;               /* the file that is being saved or loaded */
-    bool script_chose_path;
+    const char *save_name;               /* of the game that is being saved */
+    bool saves_to_slot;
     Slice saved_game; /* read ahead for the player's own load */
 } Player;
-
-static void begin(Play *play)
-{
-    play->state = HEAP_NEW(play->heap, Player);
-}
 
 /* Links are numbered only if `links` is given. */
 static Slice readable(const Player *player, Slice text, Slices *links)
@@ -49,19 +33,20 @@ static void write_paragraph(Play *play, const char *heading, Slice text)
 {
     if (!text.length)
         return;
-    play_write(play, slice_of(heading));
-    play_write(play, text);
-    play_write(play, SLICE("\n"));
+    play->write(play, slice_of(heading));
+    play->write(play, text);
+    play->write(play, SLICE("\n"));
 }
 
 static uint32_t write_list(Play *play, const char *heading, Slices items, uint32_t before)
 {
+    const Player *player = play->state;
     if (items.count)
-        play_format(play, "\n%s\n", heading);
+        play->write(play, slice_format(player->heap, "\n%s\n", heading));
     for (uint32_t i = 0; i < items.count; i++) {
-        play_format(play, "  %u. ", before + i + 1);
-        play_write(play, readable(play->state, items.items[i], NULL));
-        play_write(play, SLICE("\n"));
+        play->write(play, slice_format(player->heap, "  %u. ", before + i + 1));
+        play->write(play, readable(play->state, items.items[i], NULL));
+        play->write(play, SLICE("\n"));
     }
     return items.count;
 }
@@ -75,7 +60,7 @@ static bool look(Play *play)
     player->heap = heap_create_child(play->heap);
     player->links = (Slices){0};
     QspScreen *screen = &player->screen;
-    *screen = qsp_describe_screen(play_model(play), player->heap);
+    *screen = qsp_describe_screen(runtime_model(*play->vm, &qsp_dialect), player->heap);
     if (!screen->shows_status)
         screen->status = SLICE("");
     uint64_t before = player->shown_text;
@@ -122,14 +107,13 @@ static ModvmStatus show_message(Play *play, const ModvmCommand *command)
 {
     show_so_far(play);
     write_paragraph(play, "\nMessage:\n", readable(play->state, text_argument(command, 0), NULL));
-    if (system_is_terminal(stdin))
-        play_read_line(play, "(Enter) ");
+    if (play->has_keyboard)
+        play->read_line(play, "(Enter) ");
     return MODVM_OK;
 }
 
 /* Asks as the command would, with its HTML made readable. */
-static ModvmStatus ask(Play *play, const ModvmCommand *command,
-                       ModvmStatus (*asker)(Play *, const ModvmCommand *))
+static ModvmStatus ask(Play *play, const ModvmCommand *command)
 {
     const Player *player = play->state;
     show_so_far(play);
@@ -139,112 +123,61 @@ static ModvmStatus ask(Play *play, const ModvmCommand *command,
             modvm_text(slice_copy(player->heap, readable(player, text_argument(command, i), NULL)).bytes);
     ModvmCommand plain = *command;
     plain.arguments = arguments;
-    return asker(play, &plain);
+    return play->ask(play, &plain);
 }
 
 static ModvmStatus pause_game(Play *play, int32_t milliseconds)
 {
-    if (system_is_terminal(stdin) && milliseconds > 0 && !play->quitting) {
+    if (play->has_keyboard && milliseconds > 0 && !play->quitting) {
         show_so_far(play);
-        fflush(stdout);
-        system_set_key_mode(true);
+        play->set_key_mode(true);
         play->quitting =
-            system_read_key(milliseconds < LONGEST_PAUSE ? milliseconds : LONGEST_PAUSE) == KEY_END_OF_INPUT;
-        system_set_key_mode(false);
+            play->read_key(milliseconds < LONGEST_PAUSE ? milliseconds : LONGEST_PAUSE) == KEY_END_OF_INPUT;
+        play->set_key_mode(false);
     }
     return MODVM_OK;
 }
 
-static const char *ask_for_path(Play *play, const char *prompt)
+/* The script's slot, or where it names none, the player's path; or NULL. */
+static const char *name_of_save(Play *play, Slice name, const char *prompt)
 {
-    const char *line = play_read_line(play, prompt);
-    Slice typed = slice_trim(slice_of(line ? line : ""));
-    return typed.length ? slice_copy(play->heap, typed).bytes : NULL;
-}
-
-/* A whole path as one name, which no other path gives. */
-static Slice flatten(Heap *heap, Slice path)
-{
-    Buffer name = {0};
-    for (size_t i = 0; i < path.length; i++) {
-        unsigned char byte = path.bytes[i] == '\\' ? '/' : (unsigned char)path.bytes[i];
-        if (byte < ' ' || strchr("/:*?\"<>|%", byte) || (byte == '.' && i == 0))
-            buffer_format(heap, &name, "%%%02X", byte);
-        else
-            VECTOR_PUSH(heap, &name, (char)byte);
-    }
-    Slice whole = buffer_finish(heap, &name);
-    if (whole.length <= LONGEST_NAME)
-        return whole;
-    return slice_format(heap, "%.*s%%%016" PRIx64, (int)slice_cut(whole, LONGEST_NAME).length, whole.bytes,
-                        hash_bytes(whole.bytes, whole.length));
-}
-
-/* A script chooses only a name: the file is in a folder of this game's own, and has an ending of ours. */
-static const char *path_for_script(Play *play, Slice name)
-{
-    Heap *heap = play->heap;
-    const char *folder = path_join(heap, SLICE(SAVES_FOLDER), flatten(heap, slice_of(play_game_path(play))));
-    return path_join(heap, slice_of(folder), slice_format(heap, "%s" SAVE_ENDING, flatten(heap, name).bytes));
-}
-
-/* Where modvm 0.1 put it. */
-static const char *old_path_for_script(Play *play, Slice name)
-{
-    Slice stem = slice_cut(path_stem(name), 100);
-    char *path = (char *)slice_format(play->heap, "%.*s" SAVE_ENDING, (int)stem.length, stem.bytes).bytes;
-    for (char *letter = path; *letter; letter++)
-        if ((unsigned char)*letter < ' ' || strchr(":*?\"<>|", *letter))
-            *letter = '_';
-    return path;
-}
-
-static const char *path_to_load(Play *play, Slice name)
-{
-    if (!name.length)
-        return ask_for_path(play, "Load from file: ");
-    const char *path = path_for_script(play, name);
-    const char *old = old_path_for_script(play, name);
-    return system_entry_kind(path) == ENTRY_MISSING && system_entry_kind(old) != ENTRY_MISSING ? old : path;
+    const char *line = name.length ? NULL : play->read_line(play, prompt);
+    name = line ? slice_trim(slice_of(line)) : name;
+    return name.length ? slice_copy(play->heap, name).bytes : NULL;
 }
 
 static ModvmStatus begin_saving(Play *play, const ModvmCommand *command)
 {
     Player *player = play->state;
-    Slice name = text_argument(command, 0);
-    if (!player->save_path) {
-        player->script_chose_path = name.length != 0;
-        player->save_path = name.length ? path_for_script(play, name) : ask_for_path(play, "Save to file: ");
+    if (!player->save_name) {
+        player->saves_to_slot = text_argument(command, 0).length != 0;
+        player->save_name = name_of_save(play, text_argument(command, 0), "Save to file: ");
     }
-    return player->save_path ? MODVM_OK : MODVM_NOT_FOUND;
+    return player->save_name ? MODVM_OK : MODVM_NOT_FOUND;
 }
 
 static ModvmStatus write_saved_game(Play *play, const ModvmCommand *command)
 {
-    static const OutputKind kind = {"a saved game", STATIC_SLICE(QSP_SAVED_GAME_START), false};
     Player *player = play->state;
-    if (begin_saving(play, command) != MODVM_OK)
-        return MODVM_OK;
-    Output output = {
-        .kind = &kind, .path = player->save_path, .ending = player->script_chose_path ? SAVE_ENDING : NULL};
-    if (invocation_write(play->session.invocation, output, text_argument(command, 1)))
-        play_format(play, "Saved to %s.\n", player->save_path);
-    player->save_path = NULL;
-    player->script_chose_path = false;
+    if (begin_saving(play, command) == MODVM_OK)
+        play->save(play, player->save_name, player->saves_to_slot, text_argument(command, 1));
+    player->save_name = NULL;
+    player->saves_to_slot = false;
     return MODVM_OK;
 }
 
 static ModvmStatus open_saved_game(Play *play, const ModvmCommand *command)
 {
     Player *player = play->state;
+    Slice slot = text_argument(command, 0);
     Slice data = player->saved_game;
     player->saved_game = (Slice){0};
-    const char *path = data.bytes ? NULL : path_to_load(play, text_argument(command, 0));
-    if (path && !read_named_file(player->heap ? player->heap : play->heap, path, INT32_MAX, &data))
+    const char *name = data.bytes ? NULL : name_of_save(play, slot, "Load from file: ");
+    if (name && !play->load(play, player->heap ? player->heap : play->heap, name, slot.length != 0, &data))
         return MODVM_OK;
     ModvmValue answer = {
         .kind = MODVM_TEXT, .text = data.bytes ? data.bytes : "", .length = (uint32_t)data.length};
-    return modvm_answer(play->session.vm, &answer, 1);
+    return modvm_answer(*play->vm, &answer, 1);
 }
 
 static ModvmStatus take_command(Play *play, const ModvmCommand *command)
@@ -253,7 +186,7 @@ static ModvmStatus take_command(Play *play, const ModvmCommand *command)
     if (text_equal(name, "msg"))
         return show_message(play, command);
     if (text_equal(name, "choose") || text_equal(name, "input"))
-        return ask(play, command, text_equal(name, "choose") ? play_ask_choice : play_ask_text);
+        return ask(play, command);
     if (text_equal(name, "wait"))
         return pause_game(play, command->count ? command->arguments[0].integer : 0);
     if (text_equal(name, "savegame"))
@@ -271,7 +204,7 @@ static ModvmStatus take_command(Play *play, const ModvmCommand *command)
 
 static void request_numbered(Play *play, const char *verb, uint32_t number)
 {
-    play_request(play, verb, slice_format(((Player *)play->state)->heap, "%u", number).bytes);
+    play->request(play, verb, slice_format(((Player *)play->state)->heap, "%u", number).bytes);
 }
 
 static bool take_number(Play *play, Slice line)
@@ -283,7 +216,7 @@ static bool take_number(Play *play, Slice line)
     if (!slice_to_integer(line, 1, (int64_t)links + actions + player->object_count, &number))
         return false;
     if (number <= links)
-        play_request(play, "follow", player->links.items[number - 1].bytes);
+        play->request(play, "follow", player->links.items[number - 1].bytes);
     else if (number <= links + actions)
         request_numbered(play, "choose", (uint32_t)number - links);
     else
@@ -300,25 +233,26 @@ static const char *argument_of(Play *play, Slice line, Slice word)
     return slice_copy(play->heap, slice_trim(slice_after(line, word.length))).bytes;
 }
 
-/* The player's saves are the game's own kind, which outlives a change to the game. A snapshot loads too. */
+/* The player's saves are the game's own kind, which outlives a change to the game. A snapshot is left to the
+ * command. */
 static bool take_saving(Play *play, Slice line)
 {
     Player *player = play->state;
     const char *load_path = argument_of(play, line, SLICE("load"));
     Slice data;
-    if ((player->save_path = argument_of(play, line, SLICE("save")))) {
-        play_request(play, "exec", "savegame");
-        player->save_path = NULL;
+    if ((player->save_name = argument_of(play, line, SLICE("save")))) {
+        play->request(play, "exec", "savegame");
+        player->save_name = NULL;
     } else if (!load_path) {
         return false;
-    } else if (!read_named_file(play->heap, load_path, INT32_MAX, &data)) {
+    } else if (!play->load(play, play->heap, load_path, false, &data)) {
         return true;
     } else if (!slice_starts_with(data, SLICE(QSP_SAVED_GAME_START))) {
-        play_load(play, load_path);
+        return false;
     } else {
         player->saved_game = data;
-        if (play_request(play, "exec", "opengame"))
-            play_format(play, "Loaded %s.\n", load_path);
+        if (play->request(play, "exec", "opengame"))
+            play->write(play, slice_format(play->heap, "Loaded %s.\n", load_path));
         player->saved_game = (Slice){0};
     }
     return true;
@@ -328,11 +262,11 @@ static bool take_saving(Play *play, Slice line)
 static void pass_time(Play *play, bool waits)
 {
     Heap *heap = heap_create_child(play->heap);
-    QspScreen screen = qsp_describe_screen(play_model(play), heap);
+    QspScreen screen = qsp_describe_screen(runtime_model(*play->vm, &qsp_dialect), heap);
     int32_t ticks = waits ? 1000 / (screen.timer_interval ? screen.timer_interval : 1) : 1;
     if (screen.has_timer && !play->quitting)
-        play_advance(play,
-                     ticks > MOST_TICKS_IN_A_WAIT ? MOST_TICKS_IN_A_WAIT : (uint32_t)(ticks ? ticks : 1));
+        play->advance(play,
+                      ticks > MOST_TICKS_IN_A_WAIT ? MOST_TICKS_IN_A_WAIT : (uint32_t)(ticks ? ticks : 1));
     heap_destroy(heap);
 }
 
@@ -343,17 +277,17 @@ static bool take_move(Play *play, const char *typed)
     Slice line = slice_trim(slice_of(typed));
     bool asks_help = slice_equal(line, SLICE("help")) || slice_equal(line, SLICE("?"));
     if (asks_help)
-        play_write(play, SLICE("  NUMBER            follow that link, or choose that action or object\n"
-                               "  (nothing)         wait a second\n"
-                               "  TEXT              send it from the input line, if the game has one\n"));
+        play->write(play, SLICE("  NUMBER            follow that link, or choose that action or object\n"
+                                "  (nothing)         wait a second\n"
+                                "  TEXT              send it from the input line, if the game has one\n"));
     if (!line.length || take_number(play, line)) {
         pass_time(play, !line.length);
-    } else if (!take_saving(play, line) && !play_common_command(play, typed)) {
+    } else if (!take_saving(play, line) && !play->carry_out(play, typed)) {
         if (!player->screen.takes_input || !player->screen.shows_input) {
-            display_error("'%s' is not a number on the screen or a command; type help to see them", typed);
+            play->complain("'%s' is not a number on the screen or a command; type help to see them", typed);
             return false;
         }
-        play_request(play, "enter", typed);
+        play->request(play, "enter", typed);
         pass_time(play, false);
     }
     return !asks_help && !slice_starts_with(line, SLICE("print "));
@@ -365,10 +299,10 @@ static void loop(Play *play)
     if (play->quitting)
         return;
     show(play);
-    play_write(play, SLICE("\nType a number, or help.\n"));
-    for (const char *line; (line = play_read_line(play, "> "));)
+    play->write(play, SLICE("\nType a number, or help.\n"));
+    for (const char *line; (line = play->read_line(play, "> "));)
         if (take_move(play, line) && !play->quitting)
             show(play);
 }
 
-const Screen qsp_screen = {.dialect = "qsp", .begin = begin, .command = take_command, .loop = loop};
+const Screen qsp_screen = {sizeof(Player), STATIC_SLICE(QSP_SAVED_GAME_START), take_command, loop};

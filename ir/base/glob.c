@@ -1,5 +1,6 @@
 /* Patterns come from mods, so matching follows every way at once and never backtracks. */
-#include "runtime/workspace/mod.h"
+#include "ir/base/path.h"
+#include "ir/base/texts.h"
 
 #include "ir/base/text.h"
 
@@ -51,7 +52,7 @@ static bool match_character(Match *match, int32_t wanted)
     return last != 0;
 }
 
-bool glob_matches(const char *pattern, const char *path)
+bool path_matches(const char *pattern, const char *path)
 {
     bool reached[LONGEST_PATH + 1];
     Match match = {.path = path, .length = strlen(path), .reached = reached};
