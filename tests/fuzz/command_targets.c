@@ -126,15 +126,17 @@ static void try_arguments(Playback *playback)
     if (!playback->bundle->files.count)
         return;
     VECTOR(char *) words = {0};
-    for (char *text = (char *)slice_copy(heap, VECTOR_LAST(&playback->bundle->files).bytes).bytes; text;)
+    char *text = (char *)slice_copy(heap, VECTOR_LAST(&playback->bundle->files).bytes).bytes;
+    const char *name = strsep(&text, "\n");
+    while (text)
         VECTOR_PUSH(heap, &words, strsep(&text, "\n"));
     Visit visit = enter_bundle(heap, playback->bundle);
     for (const Command *const *command = commands; *command; command++)
-        if (strcmp((*command)->name, words.items[0]) == 0)
+        if (words.count && strcmp((*command)->name, name) == 0)
             invocation_parse(&(Invocation){.heap = heap,
                                            .command = *command,
                                            .workspace = {.heap = heap, .access = access_new(heap, NULL)}},
-                             (int)words.count - 1, words.items + 1);
+                             (int)words.count, words.items);
     leave_bundle(visit);
 }
 
