@@ -33,13 +33,12 @@ bool read_named_file(Heap *heap, const char *path, uint64_t size_limit, Slice *b
 /* With NULL bytes it only claims the file. */
 bool invocation_write(const Invocation *invocation, Output output, Slice bytes)
 {
-    Files files = files_begin(invocation->heap, invocation->workspace.access);
-    Report report = {.heap = files.heap};
-    output.files = &files;
+    Report report = {.heap = heap_create_child(invocation->heap)};
+    output.access = invocation->workspace.access;
     output.report = &report;
     bool good = bytes.bytes ? output_write(&output, bytes) : output_claim(&output);
     report_print(&report);
-    files_end(&files);
+    heap_destroy(report.heap);
     return good;
 }
 

@@ -164,6 +164,12 @@ const char *system_cache_folder(Heap *heap)
     return home && home[0] ? slice_format(heap, "%s/.cache", home).bytes : NULL;
 }
 
+const char *system_executable_path(Heap *heap)
+{
+    const char *path = system_real_path(heap, "/proc/self/exe");
+    return path ? path : "modvm";
+}
+
 uint64_t system_executable_stamp(void)
 {
     struct stat status;

@@ -91,6 +91,7 @@ bool system_make_folders(Heap *heap, const char *path);
 void system_remove_if_older(const char *path, uint32_t days);
 /* Where this user's caches go, or NULL. */
 const char *system_cache_folder(Heap *heap);
+const char *system_executable_path(Heap *heap);
 /* Differs from one build of the running executable to the next. */
 uint64_t system_executable_stamp(void);
 

@@ -60,6 +60,15 @@ const Marks *access_marks(Access *access, const char *folder)
     return marks;
 }
 
+/* "//server", or "" for a path that is on none. */
+static Slice server_of(Slice path)
+{
+    size_t end = 2;
+    while (end < path.length && path.bytes[end] != '/' && path.bytes[end] != '\\')
+        end++;
+    return (Slice){path.bytes, path_root(path).length == 2 ? end : 0};
+}
+
 /* Gives the real path, or NULL. */
 static const char *add_root(Access *access, const char *path)
 {
@@ -67,6 +76,8 @@ static const char *add_root(Access *access, const char *path)
     if (!real)
         return NULL;
     map_add(access->heap, &access->roots, slice_of(real), NULL);
+    map_add(access->heap, &access->servers, server_of(slice_of(path)), NULL);
+    map_add(access->heap, &access->servers, server_of(slice_of(real)), NULL);
     bool is_new = true;
     for (Slice folder = path_folder(slice_of(real)); is_new; folder = path_folder(folder))
         map_add(access->heap, &access->above, folder, &is_new);
@@ -100,31 +111,33 @@ static void allow_marked_roots(Access *access, const char *real)
     heap_destroy(heap);
 }
 
+/* A user who names files by a pattern has not chosen what a stranger's link among them leads to. */
+static bool leads_to_other_kind(Heap *heap, const char *path)
+{
+    const char *real = system_describe(path).kind == ENTRY_LINK ? system_real_path(heap, path) : NULL;
+    Slice name = path_name(slice_of(path));
+    Slice ending = slice_after(name, path_stem(name).length);
+    return real && (path_is_hidden(path_name(slice_of(real))) || !slice_ends_with_caseless(slice_of(real), ending));
+}
+
 void access_allow_scripts(Access *access, const char *path)
 {
-    const char *folder = add_root(access, path);
-    if (folder && system_entry_kind(folder) != ENTRY_FOLDER)
-        folder = add_root(access, folder_of(access->heap, path));
+    EntryKind kind = system_entry_kind(path);
+    if (kind == ENTRY_MISSING)
+        return;
+    if (kind != ENTRY_FOLDER && !leads_to_other_kind(access->heap, path))
+        add_root(access, path);
+    const char *folder = add_root(access, kind == ENTRY_FOLDER ? path : folder_of(access->heap, path));
     if (folder)
         allow_marked_roots(access, folder);
 }
 
-static Slice server_of(Slice path)
-{
-    size_t end = 2;
-    while (end < path.length && path.bytes[end] != '/' && path.bytes[end] != '\\')
-        end++;
-    return path_root(path).length == 2 ? (Slice){path.bytes + 2, end - 2} : SLICE("");
-}
-
 bool access_may_look_at(const Access *access, Slice path)
 {
-    if (path_root(path).length != 2)
-        return true;
-    VECTOR_EACH (const MapEntry, root, &access->roots.entries)
-        if (server_of(path).length && slice_equal_caseless(server_of(root->key), server_of(path)))
+    VECTOR_EACH (const MapEntry, server, &access->servers.entries)
+        if (slice_equal_caseless(server->key, server_of(path)))
             return true;
-    return false;
+    return path_root(path).length != 2;
 }
 
 Reach access_reach(const Access *access, Slice path)

@@ -63,10 +63,10 @@ static bool find_target(Output *output)
         return fail(output);
     }
     const char *folder = folder_of(heap, path);
-    if (output->earlier.kind == ENTRY_MISSING && system_entry_kind(folder) != ENTRY_FOLDER &&
-        !(output->ending && !output->is_link && system_make_folders(heap, folder)))
-        return fail(output);
-    output->target = files_absolute(output->files, heap, path);
+    const char *real = system_real_path(heap, folder);
+    if (!real && output->ending && !output->is_link && system_make_folders(heap, folder))
+        real = system_real_path(heap, folder);
+    output->target = real ? path_join(heap, slice_of(real), path_name(slice_of(path))) : NULL;
     return output->target || fail(output);
 }
 
@@ -83,7 +83,7 @@ bool output_claim(Output *output)
     if (!kind->keeps_copy && output->earlier.kind == ENTRY_FILE && holds_other_kind(output))
         return refuse(output, "this file holds something else", "");
     const void *other;
-    if (access_claim(output->files->access, output->target, kind, &other))
+    if (access_claim(output->access, output->target, kind, &other))
         return true;
     return other ? refuse(output, "this file is to be written as ", ((const OutputKind *)other)->noun)
                  : refuse(output, "this file is one of the command's inputs", "");

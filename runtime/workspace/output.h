@@ -15,7 +15,7 @@ typedef struct OutputKind {
 } OutputKind;
 
 typedef struct Output {
-    Files *files;
+    Access *access;
     Report *report; /* gives the memory too */
     const OutputKind *kind;
     const char *path;

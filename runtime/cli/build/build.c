@@ -192,7 +192,7 @@ static void write_output(BuildJob *work, const Product *product)
     const Build *build = work->build;
     Job *job = work->job;
     Report report = {.heap = work->heap};
-    Output output = {.files = work->job->files,
+    Output output = {.access = build->invocation->workspace.access,
                      .report = &report,
                      .kind = build->emit ? &game_file_kind : &module_kind,
                      .path = product->path,

@@ -51,7 +51,6 @@ static inline bool system_is_assignment(const char *word)
 /* Runs a program, found as a shell finds it, with no input and for at most `seconds`. Whatever it starts ends
  * with it. `words` ends with NULL. */
 bool system_run_program(Heap *heap, const char *const *words, uint32_t seconds, ProgramRun *run);
-const char *system_executable_path(Heap *heap);
 /* The CPU time that this process has used. */
 uint64_t system_cpu_nanoseconds(void);
 

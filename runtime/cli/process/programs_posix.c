@@ -23,12 +23,6 @@ uint64_t system_cpu_nanoseconds(void)
     return (uint64_t)time.tv_sec * BILLION + (uint64_t)time.tv_nsec;
 }
 
-const char *system_executable_path(Heap *heap)
-{
-    const char *path = system_real_path(heap, "/proc/self/exe");
-    return path ? path : "modvm";
-}
-
 Machine system_machine(Heap *heap)
 {
     Machine machine = {"unknown", "unknown"};

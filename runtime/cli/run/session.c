@@ -178,10 +178,9 @@ static bool open_events(Session *session)
         session->events = path ? stdout : NULL;
         return true;
     }
-    session->files = files_begin(session->heap, session->invocation->workspace.access);
     session->events_faults.heap = session->heap;
     session->events_file = (Output){
-        .files = &session->files, .report = &session->events_faults, .kind = &events_kind, .path = path};
+        .access = session->invocation->workspace.access, .report = &session->events_faults, .kind = &events_kind, .path = path};
     if (output_begin(&session->events_file))
         session->events = session->events_file.stream;
     return session->events != NULL;

@@ -30,7 +30,6 @@ struct Session {
     ModvmVm *vm; /* session_load() replaces it */
     Trace *trace;
     FILE *events;
-    Files files; /* for the next */
     Output events_file;
     Report events_faults;
     VECTOR(Step) steps;

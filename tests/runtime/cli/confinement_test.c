@@ -152,6 +152,21 @@ Test(cli_confinement, a_hidden_file_is_never_read)
     }
 }
 
+Test(cli_confinement, a_named_link_is_followed_out_only_to_a_file_of_its_kind)
+{
+    put("key", "classified\n");
+    put("real.bos", "Get() { return 7; }\n");
+    shell("mkdir mod && ln -s ../key mod/bad.bos && ln -s ../real.bos mod/good.bos");
+    expect_refused(in_mod("modvm check *.bos"));
+    cr_expect_str_eq(in_mod("modvm run good.bos --call 'Get()'").out, "7\n");
+}
+
+Test(cli_confinement, a_path_may_begin_with_two_slashes)
+{
+    put("mod/unit.bos", "Get() { return 7; }\n");
+    cr_expect_str_eq(in_mod("modvm run \"/$PWD/unit.bos\" --call 'Get()'").out, "7\n");
+}
+
 Test(cli_confinement, a_hidden_folder_that_the_user_names_is_read)
 {
     put(".spring/mod/values.inc", "#define VALUE 7\n");

@@ -159,6 +159,15 @@ Test(cli_outputs, a_mod_cannot_aim_a_build_at_another_kind_of_file)
     cr_expect_null(get("precious"));
 }
 
+Test(cli_outputs, a_folder_in_another_letter_case_is_another_folder)
+{
+    put_version(1);
+    put("out/unit.cob", "mine");
+    EXPECT_EXIT(RUN("build", "mod", "--emit", "cob", "-o", "Out"), 0);
+    cr_expect_str_eq(get("out/unit.cob"), "mine");
+    cr_expect_str_eq(RUN("run", "Out/unit.cob", "--call", "Get()").out, "1\n");
+}
+
 Test(cli_outputs, a_hard_link_that_goes_stale_is_named)
 {
     put_version(1);
