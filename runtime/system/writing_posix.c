@@ -151,7 +151,8 @@ bool system_commit_draft(SystemDraft *draft, uint64_t stamp, bool flush)
            (draft->is_nameless ? name_draft(draft, replaces) : rename(draft->temporary, draft->path) == 0);
     draft->is_nameless |= good;
     system_drop_draft(draft);
-    system_hold_signals(were_held);
+    if (!were_held)
+        system_hold_signals(false);
     return good && (!flush || flush_folder(draft->folder, fsync));
 }
 

@@ -117,7 +117,8 @@ static bool leads_to_other_kind(Heap *heap, const char *path)
     const char *real = system_describe(path).kind == ENTRY_LINK ? system_real_path(heap, path) : NULL;
     Slice name = path_name(slice_of(path));
     Slice ending = slice_after(name, path_stem(name).length);
-    return real && (path_is_hidden(path_name(slice_of(real))) || !slice_ends_with_caseless(slice_of(real), ending));
+    return real &&
+           (path_is_hidden(path_name(slice_of(real))) || !slice_ends_with_caseless(slice_of(real), ending));
 }
 
 void access_allow_scripts(Access *access, const char *path)

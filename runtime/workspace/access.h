@@ -11,7 +11,7 @@ typedef struct Access {
     const char *working_folder; /* NULL if it has been deleted */
     Map roots;                  /* the files and folders that the user named, and the mods that hold them */
     Map above;                  /* the folders that hold those */
-    Map servers; /* of those, as spelt and as they really are */
+    Map servers;                /* of those, as spelt and as they really are */
     Map marks;                  /* by folder */
     /* A build may read its own earlier outputs. */
     const char *output_folder, *output_ending;

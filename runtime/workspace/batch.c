@@ -58,7 +58,7 @@ static Job *exchange_job(Pool *pool, Job *done)
         while (pool->given < batch->jobs.count && batch->jobs.items[pool->given].done)
             give_findings(pool, &batch->jobs.items[pool->given++]);
     }
-    Job *next = pool->started < batch->jobs.count && !system_signal_waits()
+    Job *next = pool->started < batch->jobs.count && !(batch->holds_signals && system_signal_waits())
                     ? &batch->jobs.items[pool->started++]
                     : NULL;
     system_unlock(pool->lock);

@@ -34,6 +34,7 @@ typedef struct Batch {
     const char *cache_folder; /* NULL for no cache */
     const char *purpose;      /* with the workspace's paths and settings, it tells one cache from another */
     const Map *fingerprints;  /* a discovery's */
+    bool holds_signals;       /* its caller does, so it begins no job while one waits */
     /* Does a job, on any thread. */
     void (*work)(void *context, Job *job);
     void *context;

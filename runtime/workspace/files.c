@@ -160,15 +160,18 @@ static bool may_follow(const Access *access, const char *link, const char *real)
             slice_ends_with_caseless(slice_of(real), slice_of(access->output_ending)));
 }
 
-static FileStatus read_in_folder(Files *files, const Folder *folder, Slice name)
+static FileStatus read_in_folder(Files *files, const Folder *folder, Slice name, bool is_absent)
 {
     if (slice_equal(name, SLICE("..")))
         return FILE_REFUSED;
     Access *access = files->access;
     const char *path = join(files, &files->path, folder->real, name);
     bool is_output = is_earlier_output(access, path) && !path_is_hidden(name);
+    bool is_allowed = is_output || access_allows_file(access, folder->reach, path);
+    if (is_absent)
+        return is_allowed ? FILE_MISSING : FILE_REFUSED;
     ReadResult result = READ_LINK;
-    if (is_output || access_allows_file(access, folder->reach, path))
+    if (is_allowed)
         result = system_read_file(files->heap, path, access->size_limit, &files->contents);
     if (result == READ_LINK) {
         /* Whether a file exists out there is none of the script's business either. */
@@ -193,17 +196,15 @@ static FileStatus read_from_disk(Files *files, Slice whole, File *file)
     if (!folder->real)
         return folder->reach ? FILE_MISSING : FILE_REFUSED;
     Slice name = path_name(whole);
-    if (files->is_batch && folder->reach == REACH_ALL && folder->is_complete && !path_is_hidden(name) &&
-        !find_in_any_case(files, folder, name))
-        return FILE_MISSING;
-    FileStatus status = read_in_folder(files, folder, name);
-    const char *other =
-        status == FILE_MISSING && (folder->reach || map_find(&files->access->above, slice_of(folder->real)))
-            ? find_in_any_case(files, folder, name)
-            : NULL;
-    if (other) {
+    bool is_absent = files->is_batch && folder->is_complete && !find_in_any_case(files, folder, name);
+    FileStatus status = read_in_folder(files, folder, name, is_absent);
+    /* A batch lists a folder at its first failure there, since each of its programs is apt to fail likewise.
+     */
+    bool lists = status == FILE_MISSING || (status == FILE_REFUSED && files->is_batch);
+    const char *other = lists && !is_absent ? find_in_any_case(files, folder, name) : NULL;
+    if (other && status == FILE_MISSING) {
         name = slice_of(other);
-        status = read_in_folder(files, folder, name);
+        status = read_in_folder(files, folder, name, false);
     }
     if (status == FILE_READ)
         *file = (File){join(files, &files->found, folder->spelling, name),

@@ -411,7 +411,8 @@ static ExitStatus build(Invocation *invocation)
         discovery.status = EXIT_USAGE;
     }
     /* While one thread lets a signal end the process, another might be between two names for its file. */
-    system_hold_signals(findings.batch.jobs.count > 1);
+    findings.batch.holds_signals = findings.batch.jobs.count > 1;
+    system_hold_signals(findings.batch.holds_signals);
     plan.in_bulk = findings.batch.jobs.count > MOST_FLUSHED_SINGLY;
     ExitStatus status = findings_run(&findings, &invocation->options, &discovery);
     restore_overwritten(&plan);

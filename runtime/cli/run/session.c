@@ -179,8 +179,10 @@ static bool open_events(Session *session)
         return true;
     }
     session->events_faults.heap = session->heap;
-    session->events_file = (Output){
-        .access = session->invocation->workspace.access, .report = &session->events_faults, .kind = &events_kind, .path = path};
+    session->events_file = (Output){.access = session->invocation->workspace.access,
+                                    .report = &session->events_faults,
+                                    .kind = &events_kind,
+                                    .path = path};
     if (output_begin(&session->events_file))
         session->events = session->events_file.stream;
     return session->events != NULL;
