@@ -154,11 +154,11 @@ struct Dialect {
      * store is imported. Without it, each one that is listed is set to 0 or "". */
     void (*clear)(Model *model);
 
-    /* The model, for a snapshot. load() follows create() with no world and the loading of the VM's own
-     * state, and refuses bad data with reader_require(). */
+    /* The model, for a snapshot. Reading follows create() with no world and the VM's own state, and refuses
+     * bad data with archive_require(). */
     void (*archive)(Model *model, Snapshot *snapshot);
-    void (*save)(Model *model, SnapshotWriter *writer);
-    void (*load)(Model *model, SnapshotReader *reader);
+    /* Likewise for a snapshot of version 1, in a dialect that 0.1.0 had. */
+    void (*load_version1)(Model *model, SnapshotReader *reader);
 };
 
 /* Services for built-ins and hooks. */

@@ -30,10 +30,11 @@
 
 /* The function where tasks start takes one of these, a number and a tuple, and gives a value. */
 typedef enum QspJob {
-    QSP_JOB_ARRIVE, /* enter the location that the model is heading for */
-    QSP_JOB_RUN,    /* run the function of a link, or with 0 the selected action */
-    QSP_JOB_CALL,   /* call a location's function as FUNC does, with the tuple as its arguments */
-    QSP_JOB_RAISE   /* run the locations that a table lists, once for each tuple of arguments in the tuple */
+    QSP_JOB_ARRIVE = 0, /* enter the location that the model is heading for */
+    QSP_JOB_RUN = 1,    /* run the function of a link, or with 0 the selected action */
+    QSP_JOB_CALL = 2,   /* call a location's function as FUNC does, with the tuple as its arguments */
+    QSP_JOB_RAISE =
+        3 /* run the locations that a table lists, once for each tuple of arguments in the tuple */
 } QspJob;
 
 enum {

@@ -14,7 +14,7 @@ static void open_level(Archive *archive, size_t start, size_t end)
 
 void archive_begin_writing(Archive *archive, Writer *writer)
 {
-    *archive = (Archive){.heap = writer->heap, .writer = writer};
+    *archive = (Archive){.heap = writer->heap, .writer = writer, .run.heap = writer->heap};
 }
 
 void archive_end_writing(Archive *archive)
@@ -44,11 +44,11 @@ void archive_begin_reading(Archive *archive, Heap *heap, Slice bytes)
 }
 
 /* A walk asks for the same few literals over and over, so their addresses find their numbers. */
-static uint32_t number_of(Archive *archive, const char *name)
+static inline uint32_t number_of(Archive *archive, const char *name)
 {
     if (!name)
         return 0;
-    ArchiveTag *tag = &archive->recent[(uint32_t)(uintptr_t)name * UINT32_C(0x9E3779B1) >> 26];
+    ArchiveTag *tag = &archive->recent[(uint32_t)(uintptr_t)name * UINT32_C(0x9E3779B1) >> 24];
     if (tag->name != name) {
         const MapEntry *entry = archive->reading
                                     ? map_find(&archive->names, slice_of(name))
@@ -58,13 +58,15 @@ static uint32_t number_of(Archive *archive, const char *name)
     return tag->number;
 }
 
-static void write_tag(Archive *archive, const char *name, ArchiveType type)
+/* Gives its end, with room for one more number. */
+static inline char *put_tag(Archive *archive, const char *name, ArchiveType type)
 {
-    write_unsigned(archive->writer, (uint64_t)number_of(archive, name) << TYPE_BITS | type);
+    uint64_t tag = (uint64_t)number_of(archive, name) << TYPE_BITS | type;
+    return put_unsigned(writer_reserve(archive->writer, 2), tag);
 }
 
 /* What follows a tag; nothing for a number, which goes to `number`. */
-static Slice read_contents(Reader *reader, ArchiveType type, int64_t *number)
+static inline Slice read_contents(Reader *reader, ArchiveType type, int64_t *number)
 {
     if (type != ARCHIVE_NUMBER)
         return type == ARCHIVE_BYTES ? read_slice(reader) : read_bytes(reader, read_word32(reader));
@@ -99,8 +101,7 @@ int64_t archive_number(Archive *archive, const char *name, int64_t value)
     int64_t stored = 0;
     if (archive->reading)
         return find_field(archive, name, ARCHIVE_NUMBER, &stored, &(Slice){0}) ? stored : value;
-    write_tag(archive, name, ARCHIVE_NUMBER);
-    write_signed(archive->writer, value);
+    writer_commit(archive->writer, put_signed(put_tag(archive, name, ARCHIVE_NUMBER), value));
     return value;
 }
 
@@ -123,7 +124,7 @@ Slice archive_bytes(Archive *archive, const char *name, Slice value)
     Slice stored;
     if (archive->reading)
         return find_field(archive, name, ARCHIVE_BYTES, &(int64_t){0}, &stored) ? stored : value;
-    write_tag(archive, name, ARCHIVE_BYTES);
+    writer_commit(archive->writer, put_tag(archive, name, ARCHIVE_BYTES));
     write_slice(archive->writer, value);
     return value;
 }
@@ -131,17 +132,16 @@ Slice archive_bytes(Archive *archive, const char *name, Slice value)
 /* Each integer other than 0 comes after the number of zeros before it. */
 void archive_integers(Archive *archive, const char *name, int32_t *items, size_t count)
 {
-    Writer runs = {.heap = archive->heap};
+    Writer *runs = &archive->run;
+    runs->buffer.count = 0;
     for (size_t i = 0, zeros = 0; !archive->reading && i < count; i++, zeros++) {
         if (items[i]) {
-            write_unsigned(&runs, zeros);
-            write_signed(&runs, items[i]);
+            writer_commit(runs, put_signed(put_unsigned(writer_reserve(runs, 2), zeros), items[i]));
             zeros = SIZE_MAX;
         }
     }
     Reader reader = {
-        .data = archive_bytes(archive, name, archive->reading ? (Slice){0} : buffer_slice(&runs.buffer))};
-    VECTOR_FREE(archive->heap, &runs.buffer);
+        .data = archive_bytes(archive, name, archive->reading ? (Slice){0} : buffer_slice(&runs->buffer))};
     if (!archive->reading || !reader.data.bytes)
         return;
     if (count)
@@ -158,8 +158,7 @@ static void open_field(Archive *archive, const char *name, ArchiveType type)
 {
     Slice contents;
     if (!archive->reading) {
-        write_tag(archive, name, type);
-        write_word32(archive->writer, 0);
+        writer_commit(archive->writer, put_tag(archive, name, type) + LENGTH_SIZE);
         open_level(archive, archive->writer->buffer.count, 0);
     } else if (find_field(archive, name, type, &(int64_t){0}, &contents)) {
         open_level(archive, archive->reader.offset - contents.length, archive->reader.offset);
@@ -196,6 +195,37 @@ void archive_end(Archive *archive)
     for (size_t i = 0; !archive->reading && i < LENGTH_SIZE; i++)
         archive->writer->buffer.items[start - LENGTH_SIZE + i] =
             (char)((archive->writer->buffer.count - start) >> (8 * i));
+}
+
+void *archive_vector(Archive *archive, const char *name, Heap *heap, void *items, uint32_t *count,
+                     uint32_t *capacity, size_t item_size)
+{
+    uint32_t stored = archive_list(archive, name, *count);
+    if (stored > *capacity)
+        items = vector_grow(heap, items, capacity, stored, item_size);
+    if (stored > *count)
+        memset((char *)items + *count * item_size, 0, (stored - *count) * item_size);
+    *count = stored;
+    return items;
+}
+
+bool archive_step(Archive *archive, uint32_t index, uint32_t count)
+{
+    if (index)
+        archive_end(archive);
+    bool goes_on = index < count && archive_is_good(archive);
+    if (goes_on)
+        archive_record(archive, NULL);
+    else
+        archive_end(archive);
+    return goes_on;
+}
+
+void archive_slices(Archive *archive, const char *name, Slices *slices)
+{
+    for (uint32_t i = 0, count = ARCHIVE_VECTOR(archive, name, archive->heap, slices); i < count; i++)
+        slices->items[i] = archive_bytes(archive, NULL, archive->reading ? SLICE("") : slices->items[i]);
+    archive_end(archive);
 }
 
 void archive_map(Archive *archive, const char *name, Heap *heap, Map *map)

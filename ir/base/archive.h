@@ -36,7 +36,9 @@ typedef struct Archive {
     Reader reader;
     VECTOR(ArchiveLevel) levels;
     Map names; /* in the order of their numbers, from 1 */
-    ArchiveTag recent[64];
+    ArchiveTag recent[256];
+    Writer run; /* scratch */
+    VECTOR(int32_t) column;
 } Archive;
 
 /* The archive follows what the writer holds. */
@@ -78,24 +80,53 @@ void archive_integers(Archive *archive, const char *name, int32_t *items, size_t
 #define ARCHIVE_BELOW(archive, name, place, limit) \
     ((place) = (__typeof__(place))archive_below(archive, name, (uint32_t)(place), limit))
 
+/* As archive_integers(), for the integer `place` of each of many things; `i` is declared, and counts them. */
+#define ARCHIVE_COLUMN(archive, name, i, count, place) \
+    do { \
+        VECTOR_RESERVE((archive)->heap, &(archive)->column, count); \
+        int32_t *column_ = (archive)->column.items; \
+        for (uint32_t i = 0; i < (count); i++) \
+            column_[i] = (place); \
+        archive_integers(archive, name, column_, count); \
+        for (uint32_t i = 0; (archive)->reading && i < (count); i++) \
+            (place) = (__typeof__(place))column_[i]; \
+    } while (0)
+
 /* Each is closed by archive_end(). A missing record has no fields, and a missing list no items. */
 void archive_record(Archive *archive, const char *name);
 uint32_t archive_list(Archive *archive, const char *name, uint32_t count);
 void archive_end(Archive *archive);
 
+/* Reading makes the slices in the archive's heap. */
+void archive_slices(Archive *archive, const char *name, Slices *slices);
 /* A map's keys, in order, and their numbers. Reading replaces what it holds. */
 void archive_map(Archive *archive, const char *name, Heap *heap, Map *map);
 
-/* Opens a vector's list. Reading gives the vector that many items; new ones are zeroed, and made in `heap`.
- */
+/* Opens a vector's list, and gives its length. Reading gives the vector that many items; new ones are zeroed,
+ * and made in `heap`. */
 #define ARCHIVE_VECTOR(archive, name, heap, vector) \
+    ((vector)->items = archive_vector(archive, name, heap, (vector)->items, &(vector)->count, \
+                                      &(vector)->capacity, sizeof *(vector)->items), \
+     (vector)->count)
+void *archive_vector(Archive *archive, const char *name, Heap *heap, void *items, uint32_t *count,
+                     uint32_t *capacity, size_t item_size);
+
+/* A vector of integers. */
+#define ARCHIVE_NUMBERS(archive, name, heap, vector) \
     do { \
-        uint32_t stored_ = archive_list(archive, name, (vector)->count); \
-        VECTOR_RESERVE(heap, vector, stored_); \
-        if (stored_ > (vector)->count) \
-            memset((vector)->items + (vector)->count, 0, \
-                   (stored_ - (vector)->count) * sizeof *(vector)->items); \
-        (vector)->count = stored_; \
+        for (uint32_t i_ = 0, count_ = ARCHIVE_VECTOR(archive, name, heap, vector); i_ < count_; i_++) \
+            ARCHIVE_FIELD(archive, NULL, (vector)->items[i_]); \
+        archive_end(archive); \
     } while (0)
+
+/* Loops over a list of records, opening and closing them and it. Leave one early only after a fault. The
+ * first declares `i`, which counts them; the second `item`, as VECTOR_EACH does. */
+#define ARCHIVE_RECORDS(archive, name, i, count) \
+    for (uint32_t i = 0, i##_end = archive_list(archive, name, count); archive_step(archive, i, i##_end); i++)
+#define ARCHIVE_EACH(archive, name, heap, Type, item, vector) \
+    for (uint32_t item##_at = 0, item##_end = ARCHIVE_VECTOR(archive, name, heap, vector); \
+         archive_step(archive, item##_at, item##_end); item##_at++) \
+        for (Type *item = &(vector)->items[item##_at]; item; item = NULL)
+bool archive_step(Archive *archive, uint32_t index, uint32_t count);
 
 #endif

@@ -252,6 +252,6 @@ const Dialect cob_dialect = {
     .get = cob_get,
     .set = cob_set,
     .list = cob_list,
-    .save = cob_save,
-    .load = cob_load,
+    .archive = cob_archive,
+    .load_version1 = cob_load_version1,
 };

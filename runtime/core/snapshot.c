@@ -7,20 +7,12 @@
 
 static const Envelope snapshot_envelope = {"modvm\0ss", 2, "snapshot", "use another copy of it"};
 
-static void walk_slices(Archive *archive, const char *name, Slices *slices)
-{
-    ARCHIVE_VECTOR(archive, name, archive->heap, slices);
-    VECTOR_EACH (Slice, slice, slices)
-        *slice = archive_bytes(archive, NULL, slice->bytes ? *slice : SLICE(""));
-    archive_end(archive);
-}
-
 static void walk_provenance(Archive *archive, Provenance *provenance)
 {
     ARCHIVE_FIELD(archive, "fingerprint", provenance->fingerprint);
     ARCHIVE_FIELD(archive, "digest", provenance->digest);
-    walk_slices(archive, "layouts", &provenance->layouts);
-    walk_slices(archive, "modules", &provenance->images);
+    archive_slices(archive, "layouts", &provenance->layouts);
+    archive_slices(archive, "modules", &provenance->images);
 }
 
 /* A scheduled task is its dialect's and lies at the bottom; any other is the runtime's alone. */
@@ -42,23 +34,19 @@ bool restore_activation(Runtime *runtime, Task *task, ActivationKind kind, Reply
 static void walk_activations(Snapshot *snapshot, Runtime *runtime)
 {
     Archive *archive = &snapshot->archive;
-    for (uint32_t i = 0, count = archive_list(archive, "activations", runtime->activations.count); i < count;
-         i++) {
+    ARCHIVE_RECORDS (archive, "activations", i, runtime->activations.count) {
         Activation held = archive->reading ? (Activation){0} : runtime->activations.items[i];
         /* A command that was pending is offered again. */
         held.reply = held.reply == REPLY_PENDING ? REPLY_NONE : held.reply;
-        archive_record(archive, NULL);
         uint32_t number =
             archive_below(archive, "task", held.task ? held.task->number : 0, snapshot->tasks.count);
         ARCHIVE_BELOW(archive, "kind", held.kind, ACTIVATION_KIND_COUNT);
         ARCHIVE_BELOW(archive, "reply", held.reply, REPLY_FAILED + 1);
         snapshot_value(snapshot, "answer", &held.answer);
-        archive_end(archive);
         if (archive->reading && archive_is_good(archive))
             archive_require(archive, restore_activation(runtime, snapshot->tasks.items[number], held.kind,
                                                         held.reply, held.answer));
     }
-    archive_end(archive);
 }
 
 static void walk_work(Snapshot *snapshot, Runtime *runtime)
@@ -90,21 +78,7 @@ static void walk_model(Snapshot *snapshot, Model *model)
     const Dialect *dialect = model->prepared->dialect;
     archive_record(archive, dialect->frontend->name);
     ARCHIVE_FIELD(archive, "command-limit", model->command_limit);
-    if (dialect->archive) {
-        dialect->archive(model, snapshot);
-    } else if (archive->reading) {
-        SnapshotReader reader = {.bytes.data = archive_bytes(archive, "model", SLICE("")),
-                                 .vm = model->vm,
-                                 .heap = archive->heap,
-                                 .tasks = snapshot->tasks};
-        dialect->load(model, &reader);
-        snapshot_reader_finish(&reader);
-        archive_require(archive, !reader.bytes.failed && !reader_remaining(&reader.bytes));
-    } else {
-        SnapshotWriter writer = {.bytes.heap = archive->heap};
-        dialect->save(model, &writer);
-        archive_bytes(archive, "model", buffer_slice(&writer.bytes.buffer));
-    }
+    dialect->archive(model, snapshot);
     archive_end(archive);
 }
 

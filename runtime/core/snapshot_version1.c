@@ -49,8 +49,11 @@ bool read_state_version1(Runtime *runtime, Heap *scratch, Reader bytes)
 {
     SnapshotReader reader = {.bytes = bytes, .vm = runtime->vm, .heap = scratch};
     snapshot_read_vm(&reader);
-    for (uint32_t i = 0; !reader.bytes.failed && i < runtime->model_count; i++)
-        runtime->models[i].prepared->dialect->load(&runtime->models[i], &reader);
+    for (uint32_t i = 0; i < runtime->model_count; i++) {
+        const Dialect *dialect = runtime->models[i].prepared->dialect;
+        if (reader_require(&reader.bytes, dialect->load_version1 != NULL))
+            dialect->load_version1(&runtime->models[i], &reader);
+    }
     read_work(&reader, runtime);
     snapshot_reader_finish(&reader);
     return reader_require(&reader.bytes, reader_remaining(&reader.bytes) == 0);

@@ -22,6 +22,6 @@ const Dialect erm_dialect = {
     .is_used = erm_is_used,
     .list = erm_list,
     .clear = erm_clear,
-    .save = erm_save,
-    .load = erm_load,
+    .archive = erm_archive,
+    .load_version1 = erm_load_version1,
 };

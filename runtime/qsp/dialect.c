@@ -185,6 +185,6 @@ const Dialect qsp_dialect = {
     .is_used = qsp_is_used,
     .list = qsp_list,
     .clear = qsp_clear_globals,
-    .save = qsp_save_model,
-    .load = qsp_load_model,
+    .archive = qsp_archive,
+    .load_version1 = qsp_load_version1,
 };

@@ -110,6 +110,6 @@ const Dialect wolf_dialect = {
     .is_used = wolf_is_used,
     .list = wolf_list,
     .clear = wolf_clear,
-    .save = wolf_save,
-    .load = wolf_load,
+    .archive = wolf_archive,
+    .load_version1 = wolf_load_version1,
 };

@@ -1,5 +1,9 @@
-/* The numbers that version 1 of modules and snapshots stores. A new member takes a new number. */
+/* The numbers that modules and snapshots store. A new member takes a new number. */
+#include "runtime/cob/model/game.h"
 #include "runtime/core/runtime.h"
+#include "runtime/erm/model/model.h"
+#include "runtime/qsp/model/model.h"
+#include "runtime/wolf/model/model.h"
 #include "vm/instruction.h"
 #include "vm/store/undo.h"
 
@@ -61,6 +65,39 @@ static const Wire wires[] = {
     WIRE(SWEEP_NONE, 0), WIRE(SWEEP_START, 1), WIRE(SWEEP_FRAMES, 2), WIRE(SWEEP_SETTLE, 3),
     WIRE(SWEEP_FINISH, 4),
 
+    WIRE(COB_READY, 0), WIRE(COB_SLEEPING, 1), WIRE(COB_AWAITING_PIECE, 2), WIRE(COB_AWAITING_CHILD, 3),
+
+    WIRE(COB_IDLE, 0), WIRE(COB_CALLING, 1), WIRE(COB_ENTERING, 2), WIRE(COB_RUNNING, 3), WIRE(COB_WAKING, 4),
+
+    WIRE(COB_TAG_SLOT, 0), WIRE(COB_TAG_SCRIPT, 1), WIRE(COB_TAG_MASK, 1),
+
+    WIRE(COB_READ_KILLS, 0), WIRE(COB_READ_MIN_ID, 1), WIRE(COB_READ_MAX_ID, 2), WIRE(COB_READ_MY_ID, 3),
+    WIRE(COB_READ_OWNER_OF, 4), WIRE(COB_READ_PERCENT_OF, 5), WIRE(COB_READ_ALLIED_WITH, 6),
+    WIRE(COB_READ_IS_LOCAL, 7), WIRE(COB_READ_ZERO, 8), WIRE(COB_READ_FLAG, 9), WIRE(COB_READ_GAME, 10),
+    WIRE(COB_READ_HEALTH, 11), WIRE(COB_READ_OWN_PERCENT, 12), WIRE(COB_READ_UNIT_XZ, 13),
+    WIRE(COB_READ_UNIT_Y, 14), WIRE(COB_READ_XZ_ATAN, 15), WIRE(COB_READ_XZ_HYPOT, 16),
+    WIRE(COB_READ_ATAN, 17), WIRE(COB_READ_HYPOT, 18), WIRE(COB_READ_TEAM, 19),
+    WIRE(COB_READ_SPRING_PERCENT_OF, 20), WIRE(COB_READ_SPRING_ALLIED, 21), WIRE(COB_READ_HEADING, 22),
+    WIRE(COB_READ_LUA, 23), WIRE(COB_READ_FRAME, 24), WIRE(COB_READ_POW, 25), WIRE(COB_READ_MIN, 26),
+    WIRE(COB_READ_MAX, 27), WIRE(COB_READ_ABS, 28), WIRE(COB_READ_SIN, 29), WIRE(COB_READ_COS, 30),
+    WIRE(COB_READ_TAN, 31), WIRE(COB_READ_SQRT, 32),
+
+    WIRE(ERM_ENTER_NUMBERS, 1), WIRE(ERM_ENTER_TEXTS, 2), WIRE(ERM_ENTER_INHERIT, 4),
+    WIRE(ERM_ENTER_GLOBAL_Y, 8),
+
+    WIRE(QSP_JOB_ARRIVE, 0), WIRE(QSP_JOB_RUN, 1), WIRE(QSP_JOB_CALL, 2), WIRE(QSP_JOB_RAISE, 3),
+
+    WIRE(QSP_PANEL_STATUS, 1), WIRE(QSP_PANEL_ACTIONS, 2), WIRE(QSP_PANEL_OBJECTS, 4),
+    WIRE(QSP_PANEL_INPUT, 8),
+
+    WIRE(WOLF_NOT_WAITING, 0), WIRE(WOLF_FOR_FRAMES, 1), WIRE(WOLF_FOR_KEY, 2), WIRE(WOLF_FOR_CHOICE, 3),
+    WIRE(WOLF_FOR_MOVES, 4),
+
+    WIRE(WOLF_BETWEEN_FRAMES, 0), WIRE(WOLF_MAP_PHASE, 1), WIRE(WOLF_MAIN_PHASE, 2),
+    WIRE(WOLF_COMMON_PHASE, 3),
+
+    WIRE(ARCHIVE_NUMBER, 0), WIRE(ARCHIVE_BYTES, 1), WIRE(ARCHIVE_RECORD, 2), WIRE(ARCHIVE_LIST, 3),
+
     WIRE(IR_LAST_USE, 1)};
 /* clang-format on */
 
@@ -69,16 +106,4 @@ Test(formats, wire_numbers_are_as_released)
     for (const Wire *wire = wires; wire < wires + COUNT_OF(wires); wire++)
         cr_expect_eq(wire->is, wire->stored, "%s is %d, but is stored as %d", wire->name, wire->is,
                      wire->stored);
-}
-
-Test(formats, values_are_written_as_released)
-{
-    Heap *heap = heap_create(NULL, NULL, 0);
-    Value text = string_from_bytes(heap, SLICE("ab"));
-    const Value items[] = {NO_VALUE, integer_value(-2), text, text};
-    SnapshotWriter writer = {.bytes.heap = heap};
-    snapshot_write_value(&writer, tuple_from_values(heap, items, COUNT_OF(items)));
-    /* A tuple of 4: nothing; the integer -2; a string of 2; object 0 again. */
-    cr_expect(slice_equal(buffer_slice(&writer.bytes.buffer), SLICE("\3\4\0\1\3\2\2ab\4\0")));
-    heap_destroy(heap);
 }

@@ -45,10 +45,9 @@ static void walk_table_names(Archive *archive, Vm *vm, uint32_t group)
 
 static void walk_indexes(Archive *archive, const char *name, Heap *heap, Indexes *indexes, uint64_t limit)
 {
-    ARCHIVE_VECTOR(archive, name, heap, indexes);
-    VECTOR_EACH (uint32_t, index, indexes)
-        ARCHIVE_BELOW(archive, NULL, *index, limit);
-    archive_end(archive);
+    ARCHIVE_NUMBERS(archive, name, heap, indexes);
+    VECTOR_EACH (const uint32_t, index, indexes)
+        archive_require(archive, *index < limit);
 }
 
 static void walk_tables(Snapshot *snapshot)
@@ -65,7 +64,7 @@ static void walk_tables(Snapshot *snapshot)
     archive_end(archive);
     Indexes vacant = archive->reading ? (Indexes){0} : vm->free_tables;
     walk_indexes(archive, "free-tables", archive->heap, &vacant, vm->tables.count);
-    for (uint32_t i = 0; archive->reading && i < vacant.count; i++)
+    for (uint32_t i = 0; archive->reading && archive_is_good(archive) && i < vacant.count; i++)
         archive_require(archive, restore_table_name(vm, vacant.items[i], 0, (Slice){0}));
 }
 

@@ -12,6 +12,9 @@ typedef struct SnapshotReader {
     Tasks tasks;
 } SnapshotReader;
 
+/* Loops as often as the count that comes next says. */
+#define EACH_STORED(bytes) for (uint32_t left = read_count(bytes); left && !(bytes)->failed; left--)
+
 Value snapshot_read_value(SnapshotReader *reader);
 /* A table's items and keys. The one read into must be empty. */
 void snapshot_read_table(SnapshotReader *reader, Table *table);
@@ -23,14 +26,5 @@ void snapshot_reader_finish(SnapshotReader *reader);
 
 /* Into a VM that has not been used, of the program that the snapshot holds. */
 void snapshot_read_vm(SnapshotReader *reader);
-
-typedef struct SnapshotWriter {
-    Writer bytes;
-    Map objects; /* those written, so that what is shared stays shared */
-} SnapshotWriter;
-
-void snapshot_write_value(SnapshotWriter *writer, Value value);
-void snapshot_write_table(SnapshotWriter *writer, const Table *table);
-void snapshot_write_task(SnapshotWriter *writer, const Task *task);
 
 #endif

@@ -10,33 +10,6 @@ typedef enum Form {
     FORM_COUNT
 } Form;
 
-void snapshot_write_value(SnapshotWriter *writer, Value value)
-{
-    Writer *bytes = &writer->bytes;
-    if (value_kind(value) <= VALUE_INTEGER) {
-        write_byte(bytes, value == NO_VALUE ? FORM_NOTHING : FORM_INTEGER);
-        if (value != NO_VALUE)
-            write_signed(bytes, value_integer(value));
-        return;
-    }
-    const MapEntry *entry = map_find(&writer->objects, MAP_KEY(value));
-    if (entry) {
-        write_byte(bytes, FORM_AGAIN);
-        write_unsigned(bytes, map_index(&writer->objects, entry));
-        return;
-    }
-    const Tuple *tuple = value_tuple(value);
-    write_byte(bytes, tuple ? FORM_TUPLE : FORM_STRING);
-    if (tuple) {
-        write_unsigned(bytes, tuple->count);
-        for (uint32_t i = 0; i < tuple->count; i++)
-            snapshot_write_value(writer, tuple->items[i]);
-    } else {
-        write_units(bytes, value_units(value));
-    }
-    map_add(bytes->heap, &writer->objects, MAP_KEY(value), NULL);
-}
-
 static Value read_value(SnapshotReader *reader, uint32_t depth);
 
 static Value read_string(SnapshotReader *reader)
@@ -87,21 +60,6 @@ void snapshot_reader_finish(SnapshotReader *reader)
         value_release(reader->vm->heap, VECTOR_POP(&reader->objects));
 }
 
-void snapshot_write_table(SnapshotWriter *writer, const Table *table)
-{
-    write_unsigned(&writer->bytes, table->count);
-    for (uint32_t i = 0; i < table->count; i++)
-        snapshot_write_value(writer, table->items[i]);
-    const TableKeys *keys = table->keys;
-    write_unsigned(&writer->bytes, keys ? keys->count : 0);
-    for (uint32_t i = 0; keys && i < keys->capacity; i++) {
-        if (keys->places[i].key != NO_VALUE) {
-            write_unsigned(&writer->bytes, keys->places[i].item);
-            snapshot_write_value(writer, keys->places[i].key);
-        }
-    }
-}
-
 void snapshot_read_table(SnapshotReader *reader, Table *table)
 {
     Heap *heap = reader->vm->heap;
@@ -119,9 +77,4 @@ void snapshot_read_table(SnapshotReader *reader, Table *table)
             table_bind_key(heap, table, key, item);
         value_release(heap, key);
     }
-}
-
-void snapshot_write_task(SnapshotWriter *writer, const Task *task)
-{
-    write_unsigned(&writer->bytes, task ? task->number + 1 : 0);
 }

@@ -73,11 +73,11 @@ typedef struct CobChannel {
 } CobChannel;
 
 typedef enum CobThreadState {
-    COB_READY,
-    COB_SLEEPING,
-    COB_AWAITING_PIECE,
-    COB_AWAITING_CHILD,
-    COB_THREAD_STATES
+    COB_READY = 0,
+    COB_SLEEPING = 1,
+    COB_AWAITING_PIECE = 2,
+    COB_AWAITING_CHILD = 3,
+    COB_THREAD_STATES = 4
 } CobThreadState;
 
 typedef struct CobThread {
@@ -114,12 +114,12 @@ typedef struct CobResult {
 } CobResult;
 
 typedef enum CobPhase {
-    COB_IDLE,
-    COB_CALLING,  /* a script of each unit from `cursor` to `end` */
-    COB_ENTERING, /* the rest are parts of a tick, at the unit at `cursor` */
-    COB_RUNNING,
-    COB_WAKING, /* Spring's sleepers */
-    COB_PHASES
+    COB_IDLE = 0,
+    COB_CALLING = 1,  /* a script of each unit from `cursor` to `end` */
+    COB_ENTERING = 2, /* the rest are parts of a tick, at the unit at `cursor` */
+    COB_RUNNING = 3,
+    COB_WAKING = 4, /* Spring's sleepers */
+    COB_PHASES = 5
 } CobPhase;
 
 /* A thread whose turn comes in this phase of a Spring tick. */
@@ -263,9 +263,13 @@ Value cob_get(Model *model, const Place *place);
 bool cob_set(Model *model, const Place *place, Value value);
 void cob_list(Model *model, NameKind kind, NameVisitor visit, void *context);
 
-/* snapshot.c */
+/* snapshot.c and version1.c */
 
-void cob_save(Model *model, SnapshotWriter *writer);
-void cob_load(Model *model, SnapshotReader *reader);
+void cob_archive(Model *model, Snapshot *snapshot);
+void cob_load_version1(Model *model, SnapshotReader *reader);
+/* Adds the next instance's place, empty for id 0. NULL if there can be no such unit. */
+CobUnit *cob_restore_unit(CobGame *game, uint32_t id, uint32_t type);
+/* Works out what is not stored, and returns whether all that was is sound. */
+bool cob_finish_restoring(CobGame *game, const Tasks *tasks);
 
 #endif

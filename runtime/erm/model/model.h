@@ -334,9 +334,12 @@ bool erm_set(Model *model, const Place *place, Value value);
 void erm_list(Model *model, NameKind kind, NameVisitor visit, void *context);
 void erm_clear(Model *model);
 
-/* snapshot.c */
+/* snapshot.c and version1.c */
 
-void erm_save(Model *model, SnapshotWriter *writer);
-void erm_load(Model *model, SnapshotReader *reader);
+void erm_archive(Model *model, Snapshot *snapshot);
+void erm_load_version1(Model *model, SnapshotReader *reader);
+/* Each returns whether what was stored is sound. */
+bool erm_restore_array(Model *model, ErmArray array);
+bool erm_is_sound(const ErmState *state);
 
 #endif

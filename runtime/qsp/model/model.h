@@ -248,9 +248,35 @@ void qsp_push_action(Model *model, QspAction action);
 void qsp_insert_object(Model *model, uint32_t index, QspObject object);
 Value qsp_object_title(const QspObject *object);
 
+/* snapshot.c: each that gives a bool says whether what was stored is sound. */
+void qsp_archive(Model *model, Snapshot *snapshot);
+/* What the player sees beside the windows. A saved game keeps its actions only as source. */
+void qsp_archive_interface(Model *model, Snapshot *snapshot, bool with_functions);
+/* Copies its slices, and makes its world. */
+bool qsp_restore_module(Model *model, QspModule stored);
+/* Each module is named by its index, and the opened one by 1 more or 0. */
+bool qsp_restore_choice_of_modules(Model *model, uint32_t opened, const Indexes *included);
+bool qsp_finish_restoring_interface(QspState *state);
+bool qsp_are_sound_fragments(const Model *model, Heap *scratch);
+
+/* version1.c */
+void qsp_load_version1(Model *model, SnapshotReader *reader);
+bool qsp_read_saved_game_version1(Model *model, Heap *scratch, Reader bytes);
+
 /* saving.c */
-void qsp_save_model(Model *model, SnapshotWriter *writer);
-void qsp_load_model(Model *model, SnapshotReader *reader);
+/* Where a game was saved. */
+typedef struct QspSavedPlace {
+    bool legacy;
+    Slice opened; /* or empty */
+    Slices included;
+    Units location;
+} QspSavedPlace;
+
+/* Loads the files that it needs, goes to its location and empties the variables; or fails and changes
+ * nothing. */
+bool qsp_restore_place(Model *model, Heap *scratch, const QspSavedPlace *place);
+/* The empty table of a saved variable, or NULL. */
+Table *qsp_restore_variable(Model *model, Slice name);
 /* A saved game is one line of ASCII. */
 Value qsp_write_saved_game(Model *model);
 bool qsp_read_saved_game(Model *model, Value text);

@@ -1,7 +1,7 @@
 /* The headless model. Variables and database cells live in the VM's store; this is everything else.
  *
- * Positions are in half tiles, as the engine's precise coordinates are. A struct that holds only int32_t is
- * saved as it is, so whatever uses one of its numbers as an index checks it first. */
+ * Positions are in half tiles, as the engine's precise coordinates are. A snapshot may put any number in
+ * most fields, so whatever uses one as an index checks it first. */
 #ifndef MODVM_RUNTIME_WOLF_MODEL_MODEL_H
 #define MODVM_RUNTIME_WOLF_MODEL_MODEL_H
 
@@ -23,11 +23,11 @@ typedef struct WolfProgram {
 } WolfProgram;
 
 typedef enum WolfWait {
-    WOLF_NOT_WAITING,
-    WOLF_FOR_FRAMES,
-    WOLF_FOR_KEY,
-    WOLF_FOR_CHOICE,
-    WOLF_FOR_MOVES
+    WOLF_NOT_WAITING = 0,
+    WOLF_FOR_FRAMES = 1,
+    WOLF_FOR_KEY = 2,
+    WOLF_FOR_CHOICE = 3,
+    WOLF_FOR_MOVES = 4
 } WolfWait;
 
 enum {
@@ -96,10 +96,10 @@ typedef struct WolfChoice {
 } WolfChoice;
 
 typedef enum WolfPhase {
-    WOLF_BETWEEN_FRAMES,
-    WOLF_MAP_PHASE,
-    WOLF_MAIN_PHASE,
-    WOLF_COMMON_PHASE
+    WOLF_BETWEEN_FRAMES = 0,
+    WOLF_MAP_PHASE = 1,
+    WOLF_MAIN_PHASE = 2,
+    WOLF_COMMON_PHASE = 3
 } WolfPhase;
 
 typedef struct WolfClock {
@@ -356,14 +356,18 @@ WolfOffset wolf_scroll(const WolfState *state);
 const WolfPicture *wolf_picture(const WolfState *state, int32_t number);
 void wolf_erase_pictures(WolfState *state, int32_t first, int32_t last);
 
-/* ---- names.c and snapshot.c: the dialect's hooks ---- */
+/* ---- names.c, snapshot.c and version1.c: the dialect's hooks ---- */
 
 bool wolf_resolve(Model *model, Slice name, Place *place);
 bool wolf_is_used(Model *model, Slice name, Suggestion *nearest);
 Value wolf_get_place(Model *model, const Place *place);
 bool wolf_set_place(Model *model, const Place *place, Value value);
 void wolf_list(Model *model, NameKind kind, NameVisitor visit, void *context);
-void wolf_save(Model *model, SnapshotWriter *writer);
-void wolf_load(Model *model, SnapshotReader *reader);
+void wolf_archive(Model *model, Snapshot *snapshot);
+void wolf_load_version1(Model *model, SnapshotReader *reader);
+/* For those two. The first follows the reading of the clock, and the second comes last. Each returns whether
+ * what was stored is sound. */
+bool wolf_restore_map(WolfState *state);
+bool wolf_finish_restoring(WolfState *state);
 
 #endif
