@@ -135,6 +135,7 @@ typedef struct ToolsLocal {
 typedef struct ToolsStep {
     const char *dialect;
     Slice routine;
+    Position position;
     Location location;
     bool resumed;   /* a call has returned into the middle of this command */
     bool continues; /* in the task that took the step before */
@@ -147,5 +148,7 @@ typedef struct ToolsStep {
 /* Calls `step` before each source command of a program that was linked with the setting "observe". It may
  * read and list variables. */
 void tools_observe(ModvmVm *vm, void (*step)(void *user, const ToolsStep *step), void *user);
+/* After that: what scripts call a listed variable at a step's position, or no bytes. */
+Slice tools_own_name(const ModvmVm *vm, const char *dialect, Position position, const char *variable);
 
 #endif

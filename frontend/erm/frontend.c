@@ -220,16 +220,23 @@ static void compile(Compilation *compilation)
     erm_program_start(program, compilation);
     read_options(program);
     read_scripts(program);
-    check_translations(compilation);
+    if (compilation->index) {
+        program->quiet = true; /* as a check with no index is */
+        read_translations(program);
+    } else {
+        check_translations(compilation);
+    }
     erm_program_finish(program);
     ErmLowering *lowering = HEAP_NEW(compilation->heap, ErmLowering);
     erm_survey(lowering, program);
     if (compilation->check_only || compilation->diagnostics.counts[SEVERITY_ERROR])
         return;
-    if (lowering->translates || lowering->interpolates)
+    if ((lowering->translates || lowering->interpolates) && !compilation->index)
         read_translations(program);
     erm_generate(lowering);
     write_section(lowering);
+    if (program->own_names.buffer.count)
+        ir_set_section(lowering->module, IR_OWN_NAMES_SECTION, buffer_slice(&program->own_names.buffer));
 }
 
 static const char *check_days(const char *value)

@@ -110,6 +110,7 @@ typedef struct ErmProgram {
     VECTOR(ErmTimer) own_timers;
     VECTOR(ErmOperand *) macro_uses; /* that came before any definition */
     Map unknown_constants;           /* to ErmUnknownConstant * */
+    Writer own_names;                /* of locals, if the module is to have them */
     uint32_t handler_count;
     uint32_t suggestions; /* made so far; each looks at every name */
     bool quiet;           /* diagnostics are dropped while it is set */
@@ -138,6 +139,8 @@ const char *erm_suggest(ErmProgram *program, Slice typed, const Map *names);
 void erm_program_start(ErmProgram *program, Compilation *compilation);
 /* The id of a function's name, which is given one if it is new. */
 int32_t erm_name_function(ErmProgram *program, Slice name);
+/* The reverse, or no bytes. */
+Slice erm_name_of_event(const ErmProgram *program, int32_t id);
 /* NULL where it has no handler. */
 ErmEvent *erm_find_event(const ErmProgram *program, int32_t id);
 ErmEvent *erm_add_event(ErmProgram *program, int32_t id);
@@ -149,6 +152,10 @@ void erm_program_finish(ErmProgram *program);
 void erm_read_script(ErmProgram *program, const Source *source, bool library);
 void erm_read_rows(ErmProgram *program, File file, bool library);
 void erm_read_translations(ErmProgram *program, File file);
+
+/* Tells the index of a row or a translation, whose name is `prefix` and `key`. */
+void erm_index_text(const ErmProgram *program, const Source *source, const char *prefix, Slice key,
+                    Slice written, Slice text);
 
 void erm_group(Grouping *grouping);
 bool erm_claims(const char *path, Slice head);

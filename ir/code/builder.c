@@ -83,6 +83,14 @@ void ir_name_local(IrBuilder *builder, IrLocal local)
     VECTOR_PUSH(builder->module->heap, &function->locals, local);
 }
 
+void ir_add_own_name(Writer *section, Slice variable, Slice name, Span scope)
+{
+    write_slice(section, variable);
+    write_slice(section, name);
+    write_unsigned(section, scope.start);
+    write_unsigned(section, scope.end);
+}
+
 void ir_heavy_command(IrBuilder *builder, Position position, uint8_t weight)
 {
     settle_weight(builder);

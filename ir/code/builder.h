@@ -6,6 +6,7 @@
 #ifndef MODVM_IR_CODE_BUILDER_H
 #define MODVM_IR_CODE_BUILDER_H
 
+#include "ir/base/bytes.h"
 #include "ir/code/module.h"
 
 typedef struct IrBuilder {
@@ -29,6 +30,11 @@ void ir_bind(IrBuilder *builder, IrOperand label);
 
 /* Names a local of the function, once, if module->names_locals. The name is copied. */
 void ir_name_local(IrBuilder *builder, IrLocal local);
+
+/* Likewise for a local that lives in the store: within `scope`, scripts call a variable by `name`. Both texts
+ * are UTF-8. `section` becomes this one, in which a variable's scopes are in order and do not overlap. */
+#define IR_OWN_NAMES_SECTION "own names"
+void ir_add_own_name(Writer *section, Slice variable, Slice name, Span scope);
 
 /* A source command starts here: it sets the position, costs one unit of fuel, and is a step of a trace. */
 void ir_command(IrBuilder *builder, Position position);

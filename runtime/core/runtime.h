@@ -132,6 +132,7 @@ struct ModvmVm {
     struct Patterns *patterns; /* made when a script first uses one */
     void (*step)(void *user, const ToolsStep *step);
     void *step_user;
+    Map own_names; /* by qualified variable, while observed */
     void (*doubt)(void *user, const ToolsDoubt *doubt);
     void *doubt_user;
     const Task *observed_task; /* only ever compared */

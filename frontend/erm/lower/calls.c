@@ -177,9 +177,8 @@ static void warn_of_undefined(ErmLowering *lowering, int32_t id, Position positi
         return;
     bool first = false;
     map_add(program->heap, &lowering->undefined, MAP_KEY(id), &first);
-    int64_t entry = (int64_t)id - ERM_EVENT_FIRST_NAMED + program->standard_names;
-    if (first && id >= ERM_EVENT_FIRST_NAMED && entry < program->names.entries.count) {
-        Slice name = program->names.entries.items[entry].key;
+    Slice name = first ? erm_name_of_event(program, id) : (Slice){0};
+    if (name.bytes) {
         erm_warn(lowering, ERM_FAULT_UNDEFINED_FUNCTION, position, "no script defines the function '%.*s'%s",
                  SLICE_FORMAT(name), erm_suggest(program, name, &program->names));
     } else if (first) {

@@ -55,18 +55,21 @@ static void read_cell(Heap *heap, Buffer *text, Slice rest)
     }
 }
 
-static void add_row(ErmProgram *program, Position position, Slice digits, Slice text)
+static void add_row(ErmProgram *program, const Source *source, Slice digits, Slice text)
 {
     int64_t wide = 0;
     bool added = slice_to_integer(digits, ERM_Z_COUNT + 1, ERM_FIRST_TEMPORARY - 1, &wide);
     int32_t index = (int32_t)wide;
     MapEntry *entry = added ? map_add(program->heap, &program->rows, MAP_KEY(index), &added) : NULL;
     if (!added) {
-        erm_report(program, SEVERITY_WARNING, ERM_FAULT_DATA_FILE, position, "row %.*s is never read: %s",
-                   SLICE_FORMAT(digits), entry ? "an earlier one has its index" : "indexes start at 1001");
+        erm_report(program, SEVERITY_WARNING, ERM_FAULT_DATA_FILE, source_position(source, digits.bytes),
+                   "row %.*s is never read: %s", SLICE_FORMAT(digits),
+                   entry ? "an earlier one has its index" : "indexes start at 1001");
         return;
     }
     keep_text(program, entry, text);
+    if (program->compilation->index)
+        erm_index_text(program, source, "z", digits, digits, text);
     ErmCursor cursor = erm_cursor(text);
     for (ErmPiece piece; erm_next_piece(&cursor, &piece);)
         if (piece.kind == ERM_PIECE_VARIABLE)
@@ -86,7 +89,7 @@ void erm_read_rows(ErmProgram *program, File file, bool library)
         const char *tab = strchr(row, '\t');
         const char *next = next_row(tab, end);
         read_cell(program->heap, &text, slice_between(tab + 1, next));
-        add_row(program, source_position(source, row), slice_between(row, tab), buffer_slice(&text));
+        add_row(program, source, slice_between(row, tab), buffer_slice(&text));
         row = next;
     }
     VECTOR_FREE(program->heap, &text);
@@ -100,7 +103,9 @@ enum {
 
 typedef struct JsonReader {
     ErmProgram *program;
+    const Source *source;
     ErmCursor cursor;
+    Slice written; /* the last part of the key */
     Buffer key, text;
 } JsonReader;
 
@@ -172,10 +177,13 @@ static bool read_scalar(JsonReader *json)
         return true;
     if (slice_equal(text, SLICE("true")) || slice_equal(text, SLICE("false")))
         text = text.bytes[0] == 't' ? SLICE("1") : SLICE("0");
+    text = text.length ? text : buffer_slice(&json->text);
+    if (json->program->compilation->index)
+        erm_index_text(json->program, json->source, "", buffer_slice(&json->key), json->written, text);
     MapEntry *entry =
         map_add(json->program->heap, &json->program->translations, buffer_slice(&json->key), NULL);
     if (!entry->pointer)
-        keep_text(json->program, entry, text.length ? text : buffer_slice(&json->text));
+        keep_text(json->program, entry, text);
     return true;
 }
 
@@ -198,9 +206,13 @@ static bool read_value(JsonReader *json, uint32_t depth)
     uint32_t prefix = json->key.count;
     for (uint32_t item = 0; !take_token(json, object ? '}' : ']'); item++) {
         json->key.count = prefix;
+        const char *start = json->cursor.at;
         if (!object)
             buffer_format(json->program->heap, &json->key, "%u", item);
-        else if (!read_string(json, &json->key) || !take_token(json, ':'))
+        else if (!read_string(json, &json->key))
+            return false;
+        json->written = slice_between(start + object, json->cursor.at - object);
+        if (object && !take_token(json, ':'))
             return false;
         if (depth == DEEPEST_JSON || json->key.count > LONGEST_KEY || !read_value(json, depth + 1))
             return false;
@@ -214,7 +226,7 @@ void erm_read_translations(ErmProgram *program, File file)
     const Source *source = compilation_add_bytes(program->compilation, file, NULL);
     if (!source)
         return;
-    JsonReader json = {.program = program, .cursor = erm_cursor(source->text)};
+    JsonReader json = {.program = program, .source = source, .cursor = erm_cursor(source->text)};
     if (!read_value(&json, 0))
         erm_report(program, SEVERITY_WARNING, ERM_FAULT_DATA_FILE, source_position(source, json.cursor.at),
                    "this is not JSON with at most %d levels and keys of at most %d bytes, so the rest of the "

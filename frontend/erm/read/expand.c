@@ -102,6 +102,7 @@ static bool is_local_name(Slice name)
 bool erm_find_constant(ErmReader *reader, Slice name, Position position, int32_t *value)
 {
     ErmProgram *program = reader->program;
+    erm_note_name(reader, ERM_NAME_CONSTANT, name, NULL);
     const MapEntry *found = map_find(&program->constants, name);
     if (found) {
         *value = (int32_t)found->number;
@@ -199,6 +200,7 @@ static const char *expand_name(ErmReader *reader, const char *start, NameSetting
     } else if (reader->second_edition && erm_is_constant_name(name)) {
         put_constant(reader, name, setting);
     } else if (name.length && (!reader->second_edition || is_function_name(name))) {
+        erm_note_name(reader, ERM_NAME_FUNCTION, name, NULL);
         put_number(reader, erm_name_function(reader->program, name));
     } else {
         erm_load_fault(
@@ -360,6 +362,7 @@ const char *erm_read_constant(ErmReader *reader, const char *at)
             "a constant is defined as !#DC(NAME) = 5; or !#DC(NAME) = (OTHER); with a 32-bit value");
         return cursor.at;
     }
+    erm_note_name(reader, ERM_NAME_DEFINITION, name, NULL);
     bool added = false;
     MapEntry *entry = map_add(reader->heap, &reader->program->constants, name, &added);
     if (added)

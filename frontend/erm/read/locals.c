@@ -22,13 +22,24 @@ static ErmKind kind_of(char letter)
     return letter == 'x' ? ERM_X : letter == 'y' ? ERM_Y : letter == 'e' ? ERM_E : ERM_Z;
 }
 
-static int32_t first_index(const ErmLocal *local)
+/* For a trace, which would otherwise show y1. */
+static void name_variables(const ErmReader *reader, const ErmLocal *local, Position end)
 {
-    return local->letter == 'z' ? 1 - local->start - local->count : local->start;
+    ErmProgram *program = reader->program;
+    for (int32_t i = 0; program->compilation->module->names_locals && i < local->count; i++)
+        ir_add_own_name(&program->own_names,
+                        slice_format(reader->heap, "%c%d", local->letter, erm_first_index(local) + i),
+                        local->count == 1
+                            ? local->name
+                            : slice_format(reader->heap, "%.*s[%d]", SLICE_FORMAT(local->name), i),
+                        (Span){local->from, end});
 }
 
-void erm_forget_locals(ErmReader *reader)
+void erm_forget_locals(ErmReader *reader, Position position)
 {
+    VECTOR_EACH (const ErmLocal, local, &reader->locals)
+        name_variables(reader, local, position);
+    reader->locals_from = position;
     /* e1 is left for the results of library calls. */
     static const ErmSpan whole[] = {
         {1, ERM_X_COUNT}, {1, ERM_Y_COUNT}, {2, ERM_Y_COUNT}, {1, ERM_LOCAL_Z_COUNT}};
@@ -76,8 +87,10 @@ static ErmLocal *find_local(ErmReader *reader, Slice name)
 static ErmLocal *find_declared(ErmReader *reader, Slice name, Position position)
 {
     ErmLocal *found = find_local(reader, name);
-    if (found)
+    if (found) {
+        erm_note_name(reader, ERM_NAME_LOCAL, name, found);
         return found;
+    }
     Suggestion suggestion = {.typed = name};
     VECTOR_EACH (const ErmLocal, local, &reader->locals)
         suggestion_offer(&suggestion, local->name);
@@ -105,7 +118,7 @@ static bool read_subscript(ErmReader *reader, Slice text, Position position, Loc
         if (!local)
             return false;
         spelling->variable_subscript =
-            (ErmOperand){.kind = (uint8_t)kind_of(local->letter), .number = first_index(local)};
+            (ErmOperand){.kind = (uint8_t)kind_of(local->letter), .number = erm_first_index(local)};
     }
     spelling->variable_subscript.position = position;
     return true;
@@ -113,7 +126,7 @@ static bool read_subscript(ErmReader *reader, Slice text, Position position, Loc
 
 static bool is_name_letter(char letter)
 {
-    return ascii_is_digit(letter) || (ascii_lower(letter) >= 'a' && ascii_lower(letter) <= 'z');
+    return ascii_is_digit(letter) || erm_is_letter(letter);
 }
 
 static bool read_spelling(ErmReader *reader, Slice text, Position position, LocalSpelling *spelling)
@@ -165,7 +178,8 @@ static const ErmLocal *declare_local(ErmReader *reader, const LocalSpelling *spe
                        count == 1 ? "" : "s");
         return NULL;
     }
-    VECTOR_PUSH(reader->heap, &reader->locals, (ErmLocal){spelling->name, spelling->declared, start, count});
+    VECTOR_PUSH(reader->heap, &reader->locals,
+                (ErmLocal){spelling->name, spelling->declared, start, count, reader->locals_from});
     return &VECTOR_LAST(&reader->locals);
 }
 
@@ -181,7 +195,7 @@ static bool use_variable_subscript(ErmReader *reader, const ErmLocal *local, con
     }
     VECTOR_PUSH(
         reader->heap, &reader->subscripts,
-        (ErmSubscript){kind_of(local->letter), use->number, first_index(local), local->count, *index});
+        (ErmSubscript){kind_of(local->letter), use->number, erm_first_index(local), local->count, *index});
     return true;
 }
 
@@ -194,7 +208,7 @@ static bool use_item(ErmReader *reader, const ErmLocal *local, int32_t subscript
                        SLICE_FORMAT(local->name), subscript, local->count - 1);
         return false;
     }
-    use->number = first_index(local) + item;
+    use->number = erm_first_index(local) + item;
     return true;
 }
 
@@ -204,6 +218,7 @@ static bool free_local(ErmReader *reader, Slice name, Position position)
     if (!local)
         return false;
     give_span(reader, local->letter, (ErmSpan){local->start, local->count});
+    name_variables(reader, local, reader->locals_from = position);
     *local = VECTOR_POP(&reader->locals);
     return true;
 }
@@ -220,6 +235,8 @@ bool erm_use_local(ErmReader *reader, Slice text, Position position, ErmLocalUse
                                               : find_declared(reader, spelling.name, position);
     if (!local)
         return false;
+    if (spelling.declared)
+        erm_note_name(reader, ERM_NAME_LOCAL, spelling.name, local);
     if (spelling.wants_size) {
         use->number = local->count;
         return true;

@@ -116,7 +116,7 @@ static ErmMode scan_modifier(ErmCursor *cursor, bool may_append)
     return ERM_ADD;
 }
 
-static ErmMode scan_mode(ErmCursor *cursor, bool may_append)
+ErmMode erm_scan_mode(ErmCursor *cursor, bool may_append)
 {
     switch (erm_peek(cursor, 0)) {
     case '?':
@@ -161,7 +161,7 @@ static const char *scan_value(ErmCursor *cursor, ErmOperand *operand)
 
 const char *erm_scan_operand(ErmCursor *cursor, bool may_append, ErmOperand *operand)
 {
-    *operand = (ErmOperand){.mode = (uint8_t)scan_mode(cursor, may_append)};
+    *operand = (ErmOperand){.mode = (uint8_t)erm_scan_mode(cursor, may_append)};
     erm_skip_blanks(cursor);
     const char *start = cursor->at;
     const char *fault = scan_value(cursor, operand);

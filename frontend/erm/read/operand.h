@@ -104,6 +104,11 @@ static inline bool erm_is_blank(char letter)
     return (unsigned char)(letter - 1) < ' ';
 }
 
+static inline bool erm_is_letter(char letter)
+{
+    return ascii_lower(letter) >= 'a' && ascii_lower(letter) <= 'z';
+}
+
 /* The index of an operand, as an operand of its own. */
 ErmOperand erm_index_of(const ErmOperand *operand);
 /* Puts what a macro stands for in the place of the macro, or of the macro that is the index. */
@@ -134,6 +139,7 @@ static inline void erm_skip_blanks(ErmCursor *cursor)
         cursor->at++;
 }
 
+ErmMode erm_scan_mode(ErmCursor *cursor, bool may_append);
 /* Reads a prefix and a value; where there is none, that is the number 0. Returns NULL, or what is wrong. */
 const char *erm_scan_operand(ErmCursor *cursor, bool may_append, ErmOperand *operand);
 

@@ -1,4 +1,5 @@
 /* What all the scripts of a program share: names, constants, macros and events. */
+#include "frontend/erm/read/tokens.h"
 #include "frontend/erm/syntax.h"
 
 enum {
@@ -23,9 +24,14 @@ Slice erm_report_list(ErmProgram *program, Severity severity, ErmFault fault, Po
 {
     bool stands_alone =
         fault == ERM_FAULT_UNKNOWN_COMMAND || fault == ERM_FAULT_BLOCK || fault == ERM_FAULT_MISSING_END;
-    if (!program->quiet && (!program->tainted || stands_alone))
-        return diagnose_list(&program->compilation->diagnostics, severity, erm_fault_codes[fault], position,
-                             format, arguments);
+    if (!program->quiet && (!program->tainted || stands_alone)) {
+        Compilation *compilation = program->compilation;
+        Span span = fault == ERM_FAULT_HEADER || fault == ERM_FAULT_DATA_FILE
+                        ? (Span){position, NO_POSITION}
+                        : erm_span_at(&compilation->module->sources, position);
+        return diagnose_span_list(&compilation->diagnostics, severity, erm_fault_codes[fault], span, format,
+                                  arguments);
+    }
     Buffer message = {0};
     if (severity != SEVERITY_WARNING || fault == ERM_FAULT_WOG_ONLY)
         buffer_format_list(program->heap, &message, format, arguments);
@@ -61,7 +67,8 @@ static void define_constant(ErmProgram *program, Slice name, int32_t value)
 
 void erm_program_start(ErmProgram *program, Compilation *compilation)
 {
-    *program = (ErmProgram){.compilation = compilation, .heap = compilation->heap};
+    *program = (ErmProgram){
+        .compilation = compilation, .heap = compilation->heap, .own_names.heap = compilation->heap};
     program->legacy = settings_find(compilation->settings, "erm-legacy") != NULL;
     erm_receivers_start(&program->receivers);
     erm_add_event_names(program->heap, &program->names);
@@ -79,6 +86,18 @@ int32_t erm_name_function(ErmProgram *program, Slice name)
     if (added)
         entry->number = ERM_EVENT_FIRST_NAMED + map_index(&program->names, entry) - program->standard_names;
     return (int32_t)entry->number;
+}
+
+Slice erm_name_of_event(const ErmProgram *program, int32_t id)
+{
+    const MapEntry *names = program->names.entries.items;
+    int64_t entry = (int64_t)id - ERM_EVENT_FIRST_NAMED + program->standard_names;
+    if (id >= ERM_EVENT_FIRST_NAMED)
+        return entry < program->names.entries.count ? names[entry].key : (Slice){0};
+    for (uint32_t i = program->standard_names; i-- > 0;)
+        if (names[i].number == id)
+            return names[i].key;
+    return (Slice){0};
 }
 
 ErmEvent *erm_find_event(const ErmProgram *program, int32_t id)

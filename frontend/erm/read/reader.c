@@ -67,7 +67,7 @@ void erm_use_label(ErmReader *reader, ErmOperand *use)
         VECTOR_PUSH(reader->heap, &reader->label_uses, use);
 }
 
-static void end_handler(ErmReader *reader)
+static void end_handler(ErmReader *reader, const char *at)
 {
     VECTOR_EACH (ErmOperand *const, use, &reader->label_uses)
         resolve_label(reader, *use);
@@ -76,7 +76,8 @@ static void end_handler(ErmReader *reader)
     reader->labels = (Map){0};
     reader->command_number = 0;
     reader->tainted = reader->garbled = false;
-    erm_forget_locals(reader);
+    reader->event = NULL;
+    erm_forget_locals(reader, erm_source_position(reader, at));
 }
 
 /* `at` is the '[' of "[:name]". */
@@ -92,11 +93,6 @@ static const char *read_label(ErmReader *reader, const char *at)
     map_add(reader->heap, &reader->labels, slice_between(at + 2, close), NULL)->pointer =
         heap_copy(reader->heap, &label, sizeof label);
     return close + 1;
-}
-
-static bool is_letter(char letter)
-{
-    return ascii_lower(letter) >= 'a' && ascii_lower(letter) <= 'z';
 }
 
 /* `marks` are the two that open the command. Returns where to go on. */
@@ -150,6 +146,7 @@ static void join_event(ErmReader *reader, int32_t id, ErmHandler *handler)
 {
     ErmEvent *event = erm_add_event(reader->program, id);
     VECTOR_PUSH(reader->heap, &event->handlers, handler);
+    reader->event = event;
 }
 
 /* The game parses a trigger's parameters without evaluating them, so a variable stands for its own index.
@@ -202,7 +199,7 @@ static void add_handler(ErmReader *reader, const char *marks)
 /* The receivers of a faulty trigger are still read and checked, but belong to no event. */
 static const char *read_trigger(ErmReader *reader, const char *marks)
 {
-    end_handler(reader);
+    end_handler(reader, marks);
     ErmHandler *handler = reader->handler = HEAP_NEW(reader->heap, ErmHandler);
     Position position = erm_source_position(reader, marks);
     const char *end = erm_expand(reader, marks + 4, true);
@@ -377,7 +374,7 @@ static const char *read_command(ErmReader *reader, const char *at)
     }
     if (mark != '!' && mark != '#' && mark != '?' && mark != '$')
         return at + 1;
-    if (!is_letter(at[2]) || !is_letter(at[3])) {
+    if (!erm_is_letter(at[2]) || !erm_is_letter(at[3])) {
         erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_IGNORED, position,
                    "'!%c' starts a command even in a comment, and no command's name follows it", mark);
         return at + 2;
@@ -398,12 +395,15 @@ static void read_commands(ErmReader *reader, const char *at)
         at += strcspn(at, "![");
         if (at == reader->end)
             break;
+        const char *start = at;
         if (*at == '!')
             at = read_command(reader, at);
         else
             at = *at == '[' && at[1] == ':' ? read_label(reader, at) : at + 1;
+        if (reader->program->compilation->index)
+            erm_index_read(reader, start, at);
     }
-    end_handler(reader);
+    end_handler(reader, reader->end);
 }
 
 /* ERA runs nothing in a file with no header, but its preprocessor still takes the constants. */
@@ -415,8 +415,11 @@ static void read_constants(ErmReader *reader)
     while ((at = memchr(at, '!', (size_t)(reader->end - at)))) {
         bool defines = strncmp(at, "!#DC", 4) == 0;
         has_constants |= defines;
-        has_commands |= !defines && at[1] && strchr("!#?$", at[1]) && is_letter(at[2]);
+        has_commands |= !defines && at[1] && strchr("!#?$", at[1]) && erm_is_letter(at[2]);
+        const char *start = at;
         at = defines ? erm_read_constant(reader, at + 4) : at + 1;
+        if (reader->program->compilation->index)
+            erm_index_read(reader, start, at);
     }
     if (has_commands || !has_constants)
         erm_report(reader->program, SEVERITY_WARNING, ERM_FAULT_HEADER, reader->source->base,
@@ -433,6 +436,8 @@ static const char *read_header(ErmReader *reader)
         at += erm_is_blank(*at) ? 1 : text_odd_blank_in_bytes(slice_between(at, reader->end));
     if (strncmp(at, "ZVSE", 4) != 0)
         return NULL;
+    if (reader->program->compilation->index)
+        erm_index_header(reader, at);
     reader->second_edition = at == start && at[4] == '2';
     if (at != start && at[4] == '2')
         erm_report(
@@ -448,17 +453,19 @@ void erm_read_script(ErmProgram *program, const Source *source, bool library)
                         .source = source,
                         .end = source->text.bytes + source->text.length,
                         .library = library,
-                        .skims = library && program->compilation->check_only,
+                        .skims = library && program->compilation->check_only && !program->compilation->index,
                         .instructions = HEAP_NEW(program->heap, ErmHandler),
                         .counted_to = source->text.bytes,
                         .line = 1};
     program->quiet = library;
     VECTOR_PUSH(program->heap, &program->instructions, reader.instructions);
-    erm_forget_locals(&reader);
+    erm_forget_locals(&reader, source->base);
     const char *body = read_header(&reader);
     if (body)
         read_commands(&reader, body);
     else
         read_constants(&reader);
+    if (program->compilation->index)
+        erm_index_end(&reader);
     program->quiet = false;
 }

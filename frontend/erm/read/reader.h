@@ -8,6 +8,7 @@ typedef struct ErmLocal {
     Slice name;
     char letter;
     int32_t start, count; /* in its pool; z variables count downwards from z-1 */
+    Position from;        /* its variables have had no other name since here */
 } ErmLocal;
 
 typedef struct ErmSpan {
@@ -30,6 +31,29 @@ typedef struct ErmLabel {
     uint32_t counted, actual; /* the command that ERA takes it for, and the one that follows it */
 } ErmLabel;
 
+typedef enum ErmNameKind {
+    ERM_NAME_LOCAL,
+    ERM_NAME_FUNCTION,
+    ERM_NAME_CONSTANT,
+    ERM_NAME_DEFINITION /* of a constant */
+} ErmNameKind;
+
+/* A name that has been replaced, kept for the index. */
+typedef struct ErmName {
+    ErmNameKind kind;
+    Slice text;
+    ErmLocal local;
+    uint32_t role;
+} ErmName;
+
+typedef struct ErmIndexing {
+    const char *done_to; /* what comes before has its lexemes */
+    Position last_end;   /* of a command */
+    uint32_t handler;    /* its region */
+    bool in_handler;     /* the statement in hand is no instruction */
+    Buffer parameters;
+} ErmIndexing;
+
 typedef struct ErmReader {
     ErmProgram *program;
     Heap *heap;
@@ -38,11 +62,14 @@ typedef struct ErmReader {
     bool library, second_edition;
     bool skims; /* a check needs only what a library defines: its constants, macros and triggers */
     ErmHandler *handler, *instructions;
+    const ErmEvent *event; /* of that handler, or NULL */
+    ErmIndexing indexing;
     uint32_t unterminated;
 
     VECTOR(ErmLocal) locals;
     ErmPool pools[4];
-    Map labels; /* to ErmLabel * */
+    Position locals_from; /* the trigger, or the last place since that a local was freed */
+    Map labels;           /* to ErmLabel * */
     VECTOR(ErmOperand *) label_uses;
     uint32_t command_number;
     const char *counted_to; /* lines have been counted up to here */
@@ -60,11 +87,19 @@ typedef struct ErmReader {
     Slice text;
     ErmCursor cursor;
     VECTOR(ErmCommand) commands;
+    VECTOR(ErmName) names;
 } ErmReader;
 
 static inline Position erm_source_position(const ErmReader *reader, const char *at)
 {
     return source_position(reader->source, at);
+}
+
+static inline void erm_note_name(ErmReader *reader, ErmNameKind kind, Slice text, const ErmLocal *local)
+{
+    if (reader->program->compilation->index)
+        VECTOR_PUSH(reader->heap, &reader->names,
+                    (ErmName){kind, text, local ? *local : (ErmLocal){.count = 0}, 0});
 }
 
 /* Reports a fault that the game meets while loading, and leaves a trap among the instructions. */
@@ -98,10 +133,23 @@ typedef struct ErmLocalUse {
     int32_t number; /* the index, or that of the y variable which holds it */
 } ErmLocalUse;
 
-void erm_forget_locals(ErmReader *reader);
+static inline int32_t erm_first_index(const ErmLocal *local)
+{
+    return local->letter == 'z' ? 1 - local->start - local->count : local->start;
+}
+
+/* Their handler ends at `position`. */
+void erm_forget_locals(ErmReader *reader, Position position);
 /* Declares, frees or looks up what is in "(...)". Gives false after reporting a fault. */
 bool erm_use_local(ErmReader *reader, Slice text, Position position, ErmLocalUse *use);
 void erm_free_subscripts(ErmReader *reader);
+
+/* index.c: each is called only where there is an index. */
+
+void erm_index_header(ErmReader *reader, const char *start);
+/* The reader has taken this, from a '!' or a '['. */
+void erm_index_read(ErmReader *reader, const char *start, const char *end);
+void erm_index_end(ErmReader *reader);
 
 /* parser.c */
 

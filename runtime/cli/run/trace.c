@@ -43,6 +43,8 @@ struct Trace {
     bool running; /* `line` may have changed something */
     bool line_is_shown;
     Tally *line, *routine;
+    ToolsStep before,
+        now; /* the steps that changes lie between, less what they point to but their dialects */
     Map variables;
     VECTOR(Variable *) listed, listed_before;
     uint64_t listing;
@@ -137,14 +139,41 @@ static void show_change(Trace *trace, Slice name, const ModvmValue *value)
     heap_destroy(heap);
 }
 
+static bool is_blank(const ModvmValue *value)
+{
+    return value->kind == MODVM_TEXT ? value->length == 0 : value->integer == 0;
+}
+
+static Slice own_name_at(const Trace *trace, const ToolsStep *step, const Variable *variable)
+{
+    return step->dialect ? tools_own_name(trace->vm, step->dialect, step->position, variable->name)
+                         : (Slice){0};
+}
+
+/* A variable that stands for a script's local goes by that local's name. It also changes as calls begin and
+ * end, of which only an argument is worth showing; for the rest this gives no bytes. */
+static Slice name_of_change(const Trace *trace, const Variable *variable)
+{
+    Slice before = own_name_at(trace, &trace->before, variable);
+    Slice now = own_name_at(trace, &trace->now, variable);
+    bool is_call = trace->now.continues && trace->now.depth > trace->before.depth;
+    bool has_stopped = !trace->now.dialect;
+    Slice own = is_call ? now : before;
+    if ((!before.bytes && !now.bytes) || (trace->now.continues && trace->now.depth == trace->before.depth) ||
+        ((is_call || has_stopped) && !is_blank(&variable->value)))
+        return own.bytes ? own : slice_of(variable->name);
+    return (Slice){0};
+}
+
 static void compare_variable(Trace *trace, Variable *variable)
 {
     ModvmValue now;
     if (!has_changed(trace, variable, &now))
         return;
     keep_value(trace, variable, &now);
-    if (trace->running)
-        show_change(trace, slice_of(variable->name), &variable->value);
+    Slice name = trace->running ? name_of_change(trace, variable) : (Slice){0};
+    if (name.bytes)
+        show_change(trace, name, &variable->value);
 }
 
 static void drop_frame(Trace *trace)
@@ -153,11 +182,6 @@ static void drop_frame(Trace *trace)
     VECTOR_EACH (Variable, local, &frame.locals)
         VECTOR_FREE(trace->heap, &local->text);
     VECTOR_FREE(trace->heap, &frame.locals);
-}
-
-static bool is_blank(const ModvmValue *value)
-{
-    return value->kind == MODVM_TEXT ? value->length == 0 : value->integer == 0;
 }
 
 /* A call's arguments show as changes that the calling line made. */
@@ -277,6 +301,11 @@ static void take_step(void *context, const ToolsStep *step)
     Trace *trace = context;
     Tally *line = find_line(trace, step->location);
     Tally *routine = find_routine(trace, step, line);
+    trace->before = trace->now;
+    trace->now = *step;
+    /* A routine's entry may still be its caller's line. */
+    if (step->continues && !step->resumed && step->position == trace->before.position)
+        trace->now.depth = trace->before.depth;
     compare_all(trace);
     if (trace->shows_lines && !step->resumed)
         compare_locals(trace, step, routine);
@@ -357,8 +386,11 @@ bool trace_is_running(const Trace *trace)
 
 void trace_flush(Trace *trace)
 {
+    trace->before = trace->now;
+    trace->now = (ToolsStep){0};
     if (trace->running)
         compare_all(trace);
+    trace->now = trace->before;
     trace->running = false;
 }
 
