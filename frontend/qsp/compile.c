@@ -1,6 +1,7 @@
 /* The front end's entry points: a whole game, a library, or a fragment of code. */
 #include "frontend/qsp/qsp.h"
 
+#include "frontend/qsp/index/index.h"
 #include "frontend/qsp/lower/lower.h"
 #include "frontend/qsp/project/lists.h"
 #include "ir/base/bytes.h"
@@ -216,8 +217,10 @@ static void compile(Compilation *compilation)
                  "there is no location '%s' to start at", start);
     /* A file that could not be read may have held the locations that the others use. */
     surroundings.has_companions |= diagnostics->counts[SEVERITY_ERROR] != 0;
-    qsp_compile_game(compilation, &game, strcmp(compilation->engine, QSP_ENGINE_LEGACY) == 0, false,
-                     surroundings);
+    bool legacy = strcmp(compilation->engine, QSP_ENGINE_LEGACY) == 0;
+    if (compilation->index)
+        qsp_index_game(compilation, &game, legacy);
+    qsp_compile_game(compilation, &game, legacy, false, surroundings);
     if (compilation->emit)
         emit_game(compilation, &game, surroundings);
 }

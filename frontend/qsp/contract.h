@@ -15,6 +15,9 @@
 /* The table from which a template takes its numbers and strings when it starts. */
 #define QSP_LITERALS "template literals"
 
+/* The variables that list handlers, then NULL. */
+extern const char *const qsp_events[];
+
 /* The section that describes a game or a library:
  *   byte      whether no-break and wide spaces count as blanks in code made at run time; only 0.1.0 set it
  *   slice     the folder that INCLIB and OPENQST start from

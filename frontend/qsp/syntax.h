@@ -68,10 +68,11 @@ struct QspExpression {
     Position position;
     QspExpression **operands;
     Units text;
-    QspName *name;      /* a variable's, or the one that an operand of type v spells out */
-    QspLocal *local;    /* what that name means here, if it is not simply a table */
-    QspRoutine *callee; /* where it is known */
-    IrOperand early;    /* its value, read ahead: a slot's, or in 5.7 before its expression's calls ran */
+    const uint16_t *start; /* of a variable's or a function's name */
+    QspName *name;         /* a variable's, or the one that an operand of type v spells out */
+    QspLocal *local;       /* what that name means here, if it is not simply a table */
+    QspRoutine *callee;    /* where it is known */
+    IrOperand early;       /* its value, read ahead: a slot's, or in 5.7 before its expression's calls ran */
 };
 
 typedef struct QspLabel {
@@ -106,6 +107,7 @@ struct QspStatement {
     Position position;
     uint32_t order; /* in its text */
     uint32_t target_count;
+    const uint16_t *start; /* of its text, or of its label's name */
     QspExpression *value;
     QspExpression **targets;
     QspBlock *block; /* the one that holds it */
@@ -118,6 +120,7 @@ struct QspStatement {
 struct QspBlock {
     QspBlock *parent;
     QspStatement *first, *last;
+    const uint16_t *end;                  /* of its text */
     uint32_t first_label, end_label;      /* in QspLabels.all, nested ones included */
     uint32_t first_crossed, last_crossed; /* the statements that jumps to its labels pass over */
     bool unsearched;                      /* a JUMP inside it starts its search further out */
@@ -181,6 +184,10 @@ typedef struct QspPendingFunction {
     bool direct;
 } QspPendingFunction;
 
+typedef struct QspCopy {
+    Units copy, original;
+} QspCopy;
+
 /* All that goes into one module. */
 typedef struct QspUnit {
     Compilation *compilation;
@@ -201,6 +208,9 @@ typedef struct QspUnit {
     /* In a template, each literal outside strings spells its own index: 0, '1', 2. */
     bool is_template;
     VECTOR(QspExpression *) slots;
+    /* For the index: each text that the parser made of another. */
+    bool keeps_copies;
+    VECTOR(QspCopy) copies;
 } QspUnit;
 
 /* parse_block.c */
@@ -224,6 +234,10 @@ QspRoutine *qsp_find_location(QspUnit *unit, Units name);
 QspType qsp_type(const QspUnit *unit, QspExpression *expression);
 /* Whether the expression is its operands joined as text. */
 bool qsp_is_join(const QspUnit *unit, QspExpression *expression);
+
+/* spans.c: the token that starts there, and the name as the statement there spells it out. */
+Span qsp_token_span(const QspUnit *unit, Position position);
+Span qsp_name_span(const QspUnit *unit, Position position, Units name);
 
 /* lint.c and audit.c */
 typedef void (*QspVisitor)(void *context, QspExpression *expression);

@@ -33,6 +33,12 @@ static inline bool qsp_is_delimiter(uint16_t unit)
     return unit < 128 && qsp_delimiters[unit];
 }
 
+/* Each half of a surrogate pair counts for half of it. */
+static inline uint32_t qsp_utf8_length(uint16_t unit)
+{
+    return 1U + (unit >= 0x80) + (unit >= 0x800 && (unit & 0xF800) != 0xD800);
+}
+
 uint16_t qsp_upper_slowly(uint16_t unit);
 uint16_t qsp_lower_slowly(uint16_t unit);
 

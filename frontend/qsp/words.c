@@ -1,5 +1,7 @@
 #include "frontend/qsp/words.h"
 
+#include "frontend/qsp/contract.h"
+
 enum {
     NEW = -1
 };
@@ -15,6 +17,9 @@ const QspWordInfo qsp_words[QSP_WORD_COUNT] = {
     QSP_STATEMENTS(X) QSP_FUNCTIONS(X) QSP_OPERATORS(X)
 #undef X
 };
+
+const char *const qsp_events[] = {"COUNTER",  "USERCOM",  "ONNEWLOC", "ONACTSEL", "ONOBJSEL",
+                                  "ONOBJADD", "ONOBJDEL", "ONGLOAD",  "ONGSAVE",  NULL};
 
 static const struct {
     Units spelling;

@@ -56,10 +56,11 @@ static void report(const LocationCheck *check, const QspExpression *operation, b
     Suggestion suggestion = {.typed = qsp_to_utf8(unit->heap, operation->operands[0]->text)};
     for (uint32_t i = 0; suggest && i < unit->locations.entries.count; i++)
         suggestion_offer(&suggestion, ((const QspRoutine *)unit->locations.entries.items[i].pointer)->name);
-    diagnose(&unit->compilation->diagnostics, certain ? SEVERITY_TRAP : SEVERITY_WARNING,
-             "qsp-unknown-location", operation->position, "there is no location '%.*s'%s%s",
-             SLICE_FORMAT(suggestion.typed), certain ? "" : " in this module",
-             suggestion_text(unit->heap, &suggestion));
+    diagnose_span(&unit->compilation->diagnostics, certain ? SEVERITY_TRAP : SEVERITY_WARNING,
+                  "qsp-unknown-location",
+                  qsp_name_span(unit, operation->position, operation->operands[0]->text),
+                  "there is no location '%.*s'%s%s", SLICE_FORMAT(suggestion.typed),
+                  certain ? "" : " in this module", suggestion_text(unit->heap, &suggestion));
 }
 
 void qsp_check_locations(QspUnit *unit, bool has_companions)

@@ -76,11 +76,10 @@ static void mend_string(Mender *mender, Units text, uint16_t quote, bool is_code
         writable(text)[to] = value.units[from];
 }
 
-/* It has no fault, and does more than show a word or a number, as a line of prose may. */
-static bool reads_as_code(const Mender *mender, Units text)
+bool qsp_reads_as_code(const Compilation *compilation, Units text)
 {
-    Compilation outer = *mender->compilation;
-    outer.heap = heap_create_child(mender->heap);
+    Compilation outer = *compilation;
+    outer.heap = heap_create_child(compilation->heap);
     Compilation scratch = compilation_scratch(&outer);
     QspUnit unit;
     qsp_unit_begin(&unit, &scratch, QSP_UNIT_FRAGMENT,
@@ -103,12 +102,11 @@ static void mend_braces(Mender *mender, Units text, bool is_code)
 {
     Units mended = copy_of(mender->heap, text);
     mend_code(mender, mended);
-    if (!qsp_equal(mended, text) && (is_code || reads_as_code(mender, mended)))
+    if (!qsp_equal(mended, text) && (is_code || qsp_reads_as_code(mender->compilation, mended)))
         memcpy(writable(text), mended.units, text.length * sizeof *text.units);
 }
 
-/* The quote or brace that closes the one at the start of `text`, or its end. */
-static const uint16_t *find_closing(Units text)
+const uint16_t *qsp_find_closing(Units text)
 {
     const uint16_t *end = qsp_end(text);
     uint16_t opening = text.units[0];
@@ -132,7 +130,7 @@ static void mend_code(Mender *mender, Units code)
             *at = ' ';
         if (*at != '{' && !qsp_is_quote(*at))
             continue;
-        Units inside = qsp_between(at + 1, find_closing(qsp_between(at, end)));
+        Units inside = qsp_between(at + 1, qsp_find_closing(qsp_between(at, end)));
         if (qsp_end(inside) == end)
             break;
         if (mender->depth < DEEPEST_MENDED && has_odd_blank(inside)) {

@@ -44,9 +44,10 @@ static void report_missing(QspUnit *unit, const QspRoutine *routine, const QspSt
     for (uint32_t i = body->first_label; suggests && i < body->end_label; i++)
         suggestion_offer(&suggestion, qsp_to_utf8(unit->heap, routine->labels->all.items[i]->text));
     static const char *const places[] = {"location", "action", "piece of code"};
-    diagnose(&unit->compilation->diagnostics, SEVERITY_TRAP, "qsp-unknown-label", jump->position,
-             "there is no label '%s' in this %s%s", qsp_excerpt(unit->heap, jump->value->text),
-             places[routine->kind], suggestion_text(unit->heap, &suggestion));
+    diagnose_span(&unit->compilation->diagnostics, SEVERITY_TRAP, "qsp-unknown-label",
+                  qsp_name_span(unit, jump->position, jump->value->text),
+                  "there is no label '%s' in this %s%s", qsp_excerpt(unit->heap, jump->value->text),
+                  places[routine->kind], suggestion_text(unit->heap, &suggestion));
 }
 
 static bool encloses(const QspBlock *outer, const QspBlock *inner)

@@ -284,6 +284,7 @@ void qsp_split_lines(QspParser *parser)
         VECTOR_PUSH(heap, &parser->lines, take_line(&scanner, heap, &text));
         qsp_append(heap, &text, QSP_LINE_BREAK);
     }
+    qsp_note_copy(parser->unit, qsp_buffer_units(&text), code);
     parser->prepared = parser->shown = text.items;
     if (scanner.legacy && text.count)
         parser->shown = heap_copy(heap, text.items, text.count * sizeof(uint16_t));

@@ -65,10 +65,13 @@ static void fill_block(QspParser *parser, Body body)
 {
     if (!qsp_descend(parser))
         return;
-    if (body.has_lines)
+    if (body.has_lines) {
+        parser->block->end = qsp_end(parser->lines.items[body.end_line - 1].text);
         parse_lines(parser, body.first_line, body.end_line);
-    else
+    } else if (body.first < body.end) {
+        parser->block->end = qsp_end(body.end[-1].rest);
         parse_pieces(parser, body.first, body.end);
+    }
     parser->depth--;
 }
 
@@ -124,6 +127,7 @@ static void parse_line_if(QspParser *parser, const QspPiece *first, const QspPie
     if (other == end)
         return;
     branch->otherwise = qsp_new_statement(parser, QSP_BRANCH, NULL);
+    branch->otherwise->start = other->start;
     branch->otherwise->line = parse_block(parser, on_line(other, end));
 }
 
@@ -209,9 +213,10 @@ static void mark_label(QspParser *parser, Units text)
     if (!text.length || text.units[0] != ':')
         return;
     const uint16_t *end = qsp_find_sign(text, '&');
-    Units name = qsp_fold(parser->heap, qsp_trim(qsp_between(text.units + 1, end ? end : qsp_end(text))));
+    Units name = qsp_trim(qsp_between(text.units + 1, end ? end : qsp_end(text)));
     QspStatement *mark = qsp_add_statement(parser, QSP_MARK, NULL);
-    mark->label = qsp_add_label(parser->heap, parser->routine->labels, name);
+    mark->start = name.units;
+    mark->label = qsp_add_label(parser->heap, parser->routine->labels, qsp_fold(parser->heap, name));
     mark->label->block = parser->block;
     mark->label->order = mark->order;
 }
@@ -324,10 +329,10 @@ static void parse_block_if(QspParser *parser, uint32_t index, uint32_t end)
         /* 5.7 runs the last clause as part of the block around it. */
         clause->body->unsearched = parser->unit->legacy && next == end;
         if (clause->line && clause->body->first)
-            diagnose(&parser->unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-unreachable",
-                     clause->body->first->position,
-                     "this never runs: the %s above has its statements on its own line",
-                     qsp_words[first->word].name);
+            diagnose_span(&parser->unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-unreachable",
+                          qsp_token_span(parser->unit, clause->body->first->position),
+                          "this never runs: the %s above has its statements on its own line",
+                          qsp_words[first->word].name);
         previous = clause;
         index = next;
     }

@@ -117,9 +117,10 @@ static QspExpression *parse_tuple(Scanner *scanner, QspExpression *first)
     for (bool more = true; good && more; more = good && match(scanner, ',')) {
         if (!first && peek(scanner) == ']') {
             if (list->count)
-                diagnose(&scanner->parser->unit->compilation->diagnostics, SEVERITY_WARNING,
-                         "qsp-final-comma", qsp_position(scanner->parser, scanner->rest.units),
-                         "a comma before ']' makes the engine drop all the tuple's items");
+                diagnose_span(
+                    &scanner->parser->unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-final-comma",
+                    qsp_token_span(scanner->parser->unit, qsp_position(scanner->parser, scanner->rest.units)),
+                    "a comma before ']' makes the engine drop all the tuple's items");
             list->count = 0;
             break;
         }
@@ -213,6 +214,8 @@ static QspExpression *parse_call(Scanner *scanner, QspWord word, Units name)
     scanner->pending--;
     QspExpression *call = good ? make(scanner, word, list->items, list->count) : NULL;
     heap_free(scanner->parser->heap, list, sizeof *list);
+    if (call)
+        call->start = name.units;
     return call;
 }
 
@@ -329,8 +332,10 @@ static QspExpression *parse_string(Scanner *scanner)
     Units text = qsp_between(start + 1, at);
     if (takes_slots(scanner) && !has_angle)
         return count_items(scanner, make_slot(scanner, QSP_TEXT, (uint32_t)qsp_take_digits(&text, false)), 1);
-    if (doubled)
+    if (doubled) {
         text = qsp_undouble(parser->heap, text, *start);
+        qsp_note_copy(parser->unit, text, qsp_between(start + 1, at));
+    }
     if (!has_angle)
         return count_items(scanner, qsp_text_node(parser, text), 1);
     parser->string = qsp_position(parser, start);
@@ -490,6 +495,7 @@ static QspExpression *parse_embedded(QspParser *parser, Units text)
     uint16_t *units = HEAP_ARRAY(parser->heap, uint16_t, text.length + 1);
     memcpy(units, text.units, text.length * sizeof *units);
     qsp_prepare(units, text.length, parser->unit->wide_blanks);
+    qsp_note_copy(parser->unit, (Units){units, text.length}, text);
     return qsp_parse_expression(parser, (Units){units, text.length});
 }
 

@@ -6,12 +6,6 @@ enum {
     LONGEST_SEARCHED_LINE = 1000
 };
 
-static uint32_t utf8_length(uint16_t unit)
-{
-    bool surrogate = (unit & 0xF800) == 0xD800;
-    return 1U + (unit >= 0x80) + (unit >= 0x800 && !surrogate);
-}
-
 /* The engine names a logical line by its first physical one, so no position goes beyond that. */
 Position qsp_position(QspParser *parser, const uint16_t *at)
 {
@@ -25,9 +19,9 @@ Position qsp_position(QspParser *parser, const uint16_t *at)
         at = line->text.units;
     else
         for (; parser->column_at > at; parser->column_at--)
-            parser->column -= utf8_length(parser->column_at[-1]);
+            parser->column -= qsp_utf8_length(parser->column_at[-1]);
     for (; parser->column_at < at; parser->column_at++)
-        parser->column += utf8_length(*parser->column_at);
+        parser->column += qsp_utf8_length(*parser->column_at);
 
     uint32_t number = parser->code.first_line + line->number;
     const Indexes *starts = &source->line_starts;
@@ -79,8 +73,9 @@ QspExpression *qsp_fault(QspParser *parser, const uint16_t *at, const char *code
                       SLICE("; the engine takes the no-break or wide space in this code for a letter"));
     Slice text = buffer_finish(parser->heap, &message);
     if (!parser->faulted && !parser->unit->too_deep)
-        diagnose(&parser->unit->compilation->diagnostics, SEVERITY_TRAP, code,
-                 at ? qsp_position(parser, at) : parser->statement, "%s", text.bytes);
+        diagnose_span(&parser->unit->compilation->diagnostics, SEVERITY_TRAP, code,
+                      qsp_token_span(parser->unit, at ? qsp_position(parser, at) : parser->statement), "%s",
+                      text.bytes);
     parser->faulted = true;
     QspExpression *node = qsp_node(parser, QSP_FAULT, NULL, 0);
     node->text = qsp_from_utf8(parser->heap, text);
@@ -149,6 +144,7 @@ QspExpression *qsp_variable_node(QspParser *parser, Units name, QspExpression *i
                          qsp_excerpt(parser->heap, name));
     QspExpression *node = qsp_node(parser, QSP_VARIABLE, &index, index != NULL);
     node->name = qsp_name(parser->unit, bare);
+    node->start = name.units;
     node->type = (uint8_t)type;
     return node;
 }

@@ -10,6 +10,7 @@ QspStatement *qsp_new_statement(QspParser *parser, QspStatementKind kind, QspExp
 {
     QspStatement *statement = heap_allocate(parser->heap, sizeof *statement);
     *statement = (QspStatement){.kind = kind, .position = parser->statement, .order = ++parser->order};
+    statement->start = parser->statement_start;
     statement->value = value;
     statement->block = parser->block;
     VECTOR_PUSH(parser->heap, &parser->unit->statements, statement);
@@ -28,6 +29,7 @@ QspStatement *qsp_add_statement(QspParser *parser, QspStatementKind kind, QspExp
 void qsp_begin_statement(QspParser *parser, const QspPiece *piece)
 {
     parser->statement = qsp_position(parser, piece->start);
+    parser->statement_start = piece->start;
     parser->faulted = false;
 }
 

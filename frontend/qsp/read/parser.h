@@ -42,14 +42,25 @@ typedef struct QspParser {
     const uint16_t *column_at; /* a place in the line whose column is known */
     uint32_t column;
     Position statement;
+    const uint16_t *statement_start;
     bool inside_string; /* every fault stands at `string` */
     Position string;
     bool faulted; /* the statement has been reported */
 } QspParser;
 
+static inline void qsp_note_copy(QspUnit *unit, Units copy, Units original)
+{
+    if (unit->keeps_copies)
+        VECTOR_PUSH(unit->heap, &unit->copies, (QspCopy){copy, original});
+}
+
 /* blanks.c: makes the no-break and wide spaces in code ordinary, in place. Other text has code only in its
  * <<expressions>>. Gives how many units come before the first that it changed. */
 size_t qsp_mend_blanks(Compilation *compilation, Units text, bool is_code);
+/* It has no fault, and does more than show a word or a number, as a line of prose may. */
+bool qsp_reads_as_code(const Compilation *compilation, Units text);
+/* The quote or brace that closes the one at the start of `text`, or its end. */
+const uint16_t *qsp_find_closing(Units text);
 
 /* lines.c */
 void qsp_split_lines(QspParser *parser);

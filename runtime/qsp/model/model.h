@@ -285,8 +285,6 @@ bool qsp_read_saved_game(Model *model, Value text);
 CommandReply qsp_offer(Model *model, const char *name, const Value *arguments, uint32_t count, Value *answer);
 
 /* requests.c */
-/* The variables that list handlers, then NULL. */
-extern const char *const qsp_events[];
 RequestStatus qsp_request(Model *model, const char *verb, Slice argument);
 
 /* names.c */

@@ -9,9 +9,6 @@ typedef struct Request {
     Slice argument;
 } Request;
 
-const char *const qsp_events[] = {"COUNTER",  "USERCOM",  "ONNEWLOC", "ONACTSEL", "ONOBJSEL",
-                                  "ONOBJADD", "ONOBJDEL", "ONGLOAD",  "ONGSAVE",  NULL};
-
 /* Takes `tuple`. */
 static RequestStatus note_job(Model *model, QspJob job, int32_t number, Value tuple)
 {
