@@ -7,6 +7,7 @@
 #define MODVM_RUNTIME_DIALECT_H
 
 #include "frontend/common/frontend.h"
+#include "runtime/names.h"
 #include "runtime/tools.h"
 #include "vm/snapshot/version1.h"
 
@@ -50,33 +51,12 @@ struct Model {
     MoreResults *more_results; /* for end_call() */
 };
 
-typedef enum PlaceKind {
-    PLACE_CELL,          /* vm->cells[index] */
-    PLACE_INSTANCE_CELL, /* vm_instance(vm, instance)[index] */
-    PLACE_SLOT,          /* vm->slots[index] */
-    PLACE_OTHER          /* whatever the dialect's get() and set() make of it */
-} PlaceKind;
-
-typedef enum PlaceType {
-    PLACE_INTEGER,
-    PLACE_FLAG,  /* an integer that is 0 or 1 */
-    PLACE_FLOAT, /* an integer that holds a float32's bits */
-    PLACE_TEXT
-} PlaceType;
-
-/* Where a qualified name leads. It must stay good for the VM's life, whatever scripts do. */
-typedef struct Place {
-    PlaceKind kind;
-    PlaceType type;
-    uint32_t index, instance;
-    int32_t details[4];
-    Value key; /* owned by the place */
-} Place;
-
-/* A routine that the dialect has looked up, in terms of its own choosing. */
+/* A routine that the dialect has looked up. It fills in what its begin_call() needs. */
 typedef struct Callee {
-    int32_t details[4];
-    const Routine *routine; /* of the program, if that saves begin_call() some time */
+    const Routine *routine;
+    const void *entry;   /* the program's record of it */
+    int32_t id;          /* the dialect's number for it, or for its owner */
+    uint32_t first_cell; /* where its arguments go, if to the store */
 } Callee;
 
 typedef enum RequestStatus {
@@ -85,20 +65,12 @@ typedef enum RequestStatus {
     REQUEST_FAILED   /* after vm_fail() */
 } RequestStatus;
 
-typedef enum NameKind {
-    NAME_ROUTINE,
-    NAME_VARIABLE,
-    NAME_PIECE
-} NameKind;
-
-/* `name` is UTF-8, without the dialect's prefix. */
-typedef void (*NameVisitor)(void *context, NameKind kind, Slice name);
-
 /* Names and arguments that reach the hooks are UTF-8; values are in the dialect's own text. A hook that
  * fails calls vm_fail() and returns false or NULL. */
 struct Dialect {
     const Frontend *frontend;
     ToolsDialect about;
+    const Names *names;
     const Builtin *builtins; /* ended by one with no name */
     bool text_is_bytes;      /* its strings hold bytes in --encoding, and not UTF-16 */
     /* Optional, and ended by NULL: keys of its part of a world that may stand at the top level instead. */
@@ -138,21 +110,6 @@ struct Dialect {
     bool (*find_routine)(Model *model, Slice name, Callee *callee);
     Task *(*begin_call)(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
     Value (*end_call)(Model *model, Task *task);
-
-    bool (*resolve)(Model *model, Slice name, Place *place);
-    /* For PLACE_OTHER. set() is given a value of the place's type. */
-    Value (*get)(Model *model, const Place *place);
-    bool (*set)(Model *model, const Place *place, Value value);
-    /* Optional, where resolve() takes any name. Gives false if no script could use the variable, and then
-     * offers the names that they do use. It makes no variable. */
-    bool (*is_used)(Model *model, Slice name, Suggestion *nearest);
-    /* Its routines, its pieces, and each variable that holds something other than 0 or "", by names that
-     * find_routine() and resolve() take. Setting those variables in that order in a new VM restores the
-     * store: saved stores and traces rest on this. */
-    void (*list)(Model *model, NameKind kind, NameVisitor visit, void *context);
-    /* Optional. Empties every variable that list() could name, with the lengths and keys of arrays, before a
-     * store is imported. Without it, each one that is listed is set to 0 or "". */
-    void (*clear)(Model *model);
 
     /* The model, for a snapshot. Reading follows create() with no world and the VM's own state, and refuses
      * bad data with archive_require(). */

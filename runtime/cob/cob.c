@@ -4,12 +4,6 @@
 #include "frontend/cob/cob.h"
 #include "runtime/cob/builtins/builtins.h"
 
-/* What a Callee's details hold. */
-enum {
-    CALLEE_ID,
-    CALLEE_TYPE
-};
-
 #define READER_ROW(upper, lower) BUILTIN_ROW(cob_builtin_get_##lower, "get." #lower, 1, 5, IR_ANY_EFFECT)
 static const Builtin builtins[] = {COB_BUILTINS(BUILTIN_ROW) COB_READERS(READER_ROW){0}};
 
@@ -41,32 +35,12 @@ static RequestStatus begin_calling(CobGame *game, Slice name, uint32_t first, ui
     return REQUEST_ACCEPTED;
 }
 
-/* `text` is what follows the script's name: nothing, or "(1, -2)". */
-static bool read_arguments(CobGame *game, Slice text)
+static bool any_type_has(Model *model, Slice script, void *unused)
 {
-    game->arguments.count = 0;
-    if (text.length == 0)
-        return true;
-    if (!slice_ends_with(text, SLICE(")")))
-        return false;
-    text = slice_trim((Slice){text.bytes + 1, text.length - 2});
-    for (bool more = text.length > 0; more;) {
-        const char *comma = slice_find(text, SLICE(","));
-        Slice item = comma ? slice_between(text.bytes, comma) : text;
-        int64_t number;
-        if (!slice_to_integer(slice_trim(item), INT32_MIN, UINT32_MAX, &number))
-            return false;
-        VECTOR_PUSH(game->model->heap, &game->arguments, integer_value((int32_t)(uint32_t)number));
-        more = comma != NULL;
-        text = slice_after(text, item.length + more);
-    }
-    return true;
-}
-
-static bool any_type_has(const CobProgram *program, Slice script)
-{
-    VECTOR_EACH (const CobUnitType, type, &program->types)
-        if (map_find(&type->scripts, script))
+    const CobGame *game = model->state;
+    (void)unused;
+    VECTOR_EACH (const CobUnitType, type, &game->program->types)
+        if (map_find(&type->scripts, slice_trim(script)))
             return true;
     return false;
 }
@@ -78,14 +52,16 @@ static RequestStatus request_call(CobGame *game, Slice argument, bool prints)
     bool all = slice_starts_with(text, SLICE("*."));
     text = slice_after(text, all ? 2 : 0);
     uint32_t id = all ? 0 : cob_take_unit_id(&text);
-    const char *open = slice_find(text, SLICE("("));
-    Slice name = open ? slice_between(text.bytes, open) : text;
-    if (!any_type_has(game->program, slice_trim(name)))
+    CallText call;
+    if (!call_read(game->model, text, any_type_has, NULL, &call))
         return REQUEST_UNKNOWN;
-    if (!read_arguments(game, slice_after(text, name.length)))
+    game->arguments.count = 0;
+    for (int32_t number; call_take_number(&call, UINT32_MAX, &number);)
+        VECTOR_PUSH(game->model->heap, &game->arguments, integer_value(number));
+    if (call.arguments.length || !call.is_closed)
         return refuse(game->model, "a call such as Aim(1,-2): its arguments are whole numbers of 32 bits",
                       argument);
-    name = slice_trim(name);
+    Slice name = slice_trim(call.name);
     if (all)
         return begin_calling(game, name, 0, game->units.count, prints);
     const CobUnit *unit = cob_find_unit(game, id ? id : game->self);
@@ -179,8 +155,7 @@ static bool find_routine(Model *model, Slice name, Callee *callee)
     const MapEntry *script = !id || unit ? map_find(&type->scripts, name) : NULL;
     if (!script)
         return false;
-    *callee = (Callee){{(int32_t)id, (int32_t)(type - game->program->types.items)},
-                       type->code->routines[script->number]};
+    *callee = (Callee){type->code->routines[script->number], .entry = type, .id = (int32_t)id};
     return true;
 }
 
@@ -200,9 +175,9 @@ static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee
                                                       const Value *arguments, uint32_t count)
 {
     CobGame *game = model->state;
-    uint32_t id = (uint32_t)callee->details[CALLEE_ID];
+    uint32_t id = (uint32_t)callee->id;
     CobUnit *unit = id ? cob_find_unit(game, id) : game->units.items;
-    if (!unit || unit->type != &game->program->types.items[callee->details[CALLEE_TYPE]]) {
+    if (!unit || unit->type != callee->entry) {
         vm_fail(model->vm, "cob-no-unit", "the unit whose script this is has been destroyed");
         return NULL;
     }
@@ -215,8 +190,8 @@ static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee
 static Task *begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
 {
     const CobGame *game = model->state;
-    if (callee->details[CALLEE_ID] || game->units.items->type != game->program->types.items ||
-        game->immediate.lua || !task_is_at_hand(model->vm, callee->routine))
+    if (callee->id || game->units.items->type != game->program->types.items || game->immediate.lua ||
+        !task_is_at_hand(model->vm, callee->routine))
         return begin_any_call(model, callee, arguments, count);
     return begin_in_unit(model, callee, 0, arguments, count);
 }
@@ -248,10 +223,7 @@ const Dialect cob_dialect = {
     .find_routine = find_routine,
     .begin_call = begin_call,
     .end_call = end_call,
-    .resolve = cob_resolve,
-    .get = cob_get,
-    .set = cob_set,
-    .list = cob_list,
+    .names = &cob_names,
     .archive = cob_archive,
     .load_version1 = cob_load_version1,
 };

@@ -107,8 +107,7 @@ static bool vet_name(Runtime *runtime, Slice name)
 {
     Model *model = runtime_model_for(runtime, &name);
     Suggestion nearest = {0};
-    const Dialect *dialect = model ? model->prepared->dialect : NULL;
-    if (!dialect || !dialect->is_used || dialect->is_used(model, name, &nearest))
+    if (!model || names_is_used(model, name, &nearest))
         return true;
     Heap *heap = heap_create_child(runtime->heap);
     model_doubt(model, DOUBT_UNUSED_NAME, name.bytes, suggestion_text(heap, &nearest));
@@ -122,9 +121,8 @@ static ModvmStatus vet_variable(Runtime *runtime, void *context)
     Slice name = slice_of(vetting->name);
     Variable variable;
     if ((!vetting->must_be_used || vet_name(runtime, name)) && runtime_resolve(runtime, name, &variable)) {
-        Model *model = variable.model;
         if (variable.place.kind == PLACE_OTHER)
-            value_release(runtime->heap, model->prepared->dialect->get(model, &variable.place));
+            value_release(runtime->heap, variable.place.family->read(variable.model, &variable.place));
         value_release(runtime->heap, variable.place.key);
     }
     runtime->vm->signal = SIGNAL_NONE;

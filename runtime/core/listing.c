@@ -1,27 +1,92 @@
 /* Listing routines, variables and pieces by their qualified names. */
 #include "runtime/core/runtime.h"
 
-typedef struct Listing {
-    int32_t what;
-    void (*visit)(void *user, const char *name);
-    void *user;
-    Heap *heap;
-    Model *model;
-    Slices names;
-} Listing;
-
-static void collect_name(void *context, NameKind kind, Slice name)
+void listing_add(Listing *listing, Value value, Slice name)
 {
-    Listing *listing = context;
-    (void)kind;
-    Buffer qualified = {0};
-    buffer_format(listing->heap, &qualified, "%s:", listing->model->prepared->dialect->frontend->name);
-    buffer_append(listing->heap, &qualified, name);
-    VECTOR_PUSH(listing->heap, &listing->names, buffer_finish(listing->heap, &qualified));
+    if (listing->family && listing->family->type == PLACE_FLAG)
+        value = integer_value(value_integer(value) != 0);
+    buffer_append(listing->heap, &listing->name, name);
+    listing->visit(listing, buffer_finish(listing->heap, &listing->name), value);
+    listing->name.count = listing->prefix_length;
+}
+
+void listing_format(Listing *listing, Value value, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(listing->heap, &listing->name, format, arguments);
+    va_end(arguments);
+    listing_add(listing, value, SLICE(""));
+}
+
+/* Gives how many items the family has, and the place of the first. */
+static uint32_t find_range(Model *model, const Family *family, Place *first)
+{
+    uint32_t count = 1;
+    for (const NameRange *range = family->ranges; range < family->ranges + MOST_NAME_PARTS; range++)
+        count *= (uint32_t)(range->highest - range->lowest + 1);
+    return name_find(model, &(Name){.family = family}, first) ? count : 0;
+}
+
+static void spell_item(Listing *listing, int32_t item)
+{
+    const NameRange *range = listing->family->ranges;
+    for (const char *at = listing->family->pattern; *at; at++) {
+        if (*at != '#' && *at != '{') {
+            buffer_append(listing->heap, &listing->name, (Slice){at, *at != '<' && *at != '>'});
+            continue;
+        }
+        int32_t number = range->lowest + item / range->stride % (range->highest - range->lowest + 1);
+        range++;
+        if (*at == '#') {
+            buffer_format(listing->heap, &listing->name, "%d", number);
+            continue;
+        }
+        while (number-- > 0)
+            at = strchr(at + 1, '|');
+        buffer_append(listing->heap, &listing->name, (Slice){at + 1, strcspn(at + 1, "|}")});
+        at = strchr(at, '}');
+    }
+}
+
+void list_range(Listing *listing)
+{
+    const Vm *vm = listing->model->vm;
+    Place first;
+    uint32_t count = find_range(listing->model, listing->family, &first);
+    for (uint32_t i = 0; i < count; i++) {
+        if (first.kind == PLACE_SLOT ? value_is_blank(vm->slots[first.index + i])
+                                     : !vm->cells[first.index + i])
+            continue;
+        spell_item(listing, (int32_t)i);
+        listing_add(listing,
+                    first.kind == PLACE_SLOT ? vm->slots[first.index + i]
+                                             : integer_value(vm->cells[first.index + i]),
+                    SLICE(""));
+    }
+}
+
+void clear_range(Model *model, const Family *family)
+{
+    Place first;
+    for (uint32_t i = find_range(model, family, &first); i-- > 0;) {
+        if (first.kind == PLACE_SLOT)
+            value_replace(model->heap, &model->vm->slots[first.index + i], NO_VALUE);
+        else
+            model->vm->cells[first.index + i] = 0;
+    }
+}
+
+static void list_module_routines(Listing *listing)
+{
+    VECTOR_EACH (const Code *const, code, &listing->model->prepared->codes)
+        VECTOR_EACH (IrFunction *const, function, &(*code)->module->functions)
+            if ((*function)->routine)
+                listing_add(listing, NO_VALUE, (*function)->name);
 }
 
 /* A variable of the IR that the dialect does not know by that name is its own, or a whole range. */
-static void collect_declared(Listing *listing)
+static void list_declared(Listing *listing)
 {
     Model *model = listing->model;
     Map seen = {0};
@@ -30,36 +95,83 @@ static void collect_declared(Listing *listing)
             Place place = {0};
             bool is_new;
             Slice name = map_add(listing->heap, &seen, variable->name, &is_new)->key;
-            if (is_new && model->prepared->dialect->resolve(model, name, &place))
-                collect_name(listing, NAME_VARIABLE, name);
+            if (is_new && names_find(model, name, &place))
+                listing_add(listing, NO_VALUE, name);
             value_release(model->heap, place.key);
+            model->vm->signal = SIGNAL_NONE;
         }
     }
+}
+
+static void list_model(Listing *listing, int32_t what)
+{
+    const Dialect *dialect = listing->model->prepared->dialect;
+    const Names *names = dialect->names;
+    buffer_format(listing->heap, &listing->name, "%s:", dialect->frontend->name);
+    listing->prefix_length = listing->name.count;
+    if (what == MODVM_LIST_ROUTINES)
+        (names->list_routines ? names->list_routines : list_module_routines)(listing);
+    else if (what == MODVM_LIST_PIECES && names->list_pieces)
+        names->list_pieces(listing);
+    else if (what == MODVM_LIST_DECLARED)
+        list_declared(listing);
+    for (const Family *family = names->families; what == MODVM_LIST_VARIABLES && family->pattern; family++) {
+        listing->family = family;
+        if (family->list)
+            family->list(listing);
+    }
+}
+
+/* Looking is not the scripts' work: it costs no fuel, and rests nothing on a value. */
+void runtime_list(Runtime *runtime, int32_t what, void (*visit)(Listing *listing, Slice name, Value value),
+                  void *context)
+{
+    Vm *vm = runtime->vm;
+    int64_t fuel = vm->fuel;
+    uint64_t work = vm->work;
+    Heap *heap = heap_create_child(runtime->heap);
+    for (Model *model = runtime->models; model < runtime->models + runtime->model_count; model++) {
+        bool doubts = model->doubts;
+        model->doubts = false;
+        list_model(&(Listing){.model = model, .heap = heap, .visit = visit, .context = context}, what);
+        model->doubts = doubts;
+    }
+    heap_destroy(heap);
+    vm->signal = SIGNAL_NONE;
+    vm->fuel = fuel;
+    vm->work = work;
+}
+
+typedef struct Gathering {
+    int32_t what;
+    void (*visit)(void *user, const char *name);
+    void *user;
+    Heap *heap;
+    Slices names;
+} Gathering;
+
+static void gather_name(Listing *listing, Slice name, Value value)
+{
+    Gathering *gathering = listing->context;
+    (void)value;
+    VECTOR_PUSH(gathering->heap, &gathering->names, slice_copy(gathering->heap, name));
 }
 
 /* The names are gathered first, so that the host may change the store as it visits them. */
 static ModvmStatus list_names(Runtime *runtime, void *context)
 {
-    static const NameKind kinds[] = {NAME_ROUTINE, NAME_VARIABLE, NAME_PIECE};
-    Listing *listing = context;
-    if ((uint32_t)listing->what > MODVM_LIST_DECLARED)
-        return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "there is no list %d", listing->what);
-    listing->heap = heap_create_child(runtime->heap);
-    for (uint32_t i = 0; i < runtime->model_count; i++) {
-        Model *model = listing->model = &runtime->models[i];
-        if (listing->what == MODVM_LIST_DECLARED)
-            collect_declared(listing);
-        else
-            model->prepared->dialect->list(model, kinds[listing->what], collect_name, listing);
-    }
-    runtime->vm->signal = SIGNAL_NONE;
-    VECTOR_EACH (const Slice, name, &listing->names)
-        listing->visit(listing->user, name->bytes);
-    heap_destroy(listing->heap);
+    Gathering *gathering = context;
+    if ((uint32_t)gathering->what > MODVM_LIST_DECLARED)
+        return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "there is no list %d", gathering->what);
+    gathering->heap = heap_create_child(runtime->heap);
+    runtime_list(runtime, gathering->what, gather_name, gathering);
+    VECTOR_EACH (const Slice, name, &gathering->names)
+        gathering->visit(gathering->user, name->bytes);
+    heap_destroy(gathering->heap);
     return MODVM_OK;
 }
 
 ModvmStatus modvm_list(ModvmVm *vm, int32_t what, void (*visit)(void *user, const char *name), void *user)
 {
-    return runtime_enter(vm, list_names, &(Listing){.what = what, .visit = visit, .user = user});
+    return runtime_enter(vm, list_names, &(Gathering){.what = what, .visit = visit, .user = user});
 }

@@ -257,6 +257,13 @@ static inline bool value_from_host(Model *model, const ModvmValue *given, Value 
 /* The same value in another dialect's text; a tuple gives its first item. May vm_fail(). */
 bool value_translate(Model *from, Model *to, Value value, Value *result);
 
+/* families.c and listing.c */
+
+bool names_is_used(Model *model, Slice text, Suggestion *nearest);
+/* `what` is as for modvm_list(). The visitor is given qualified names, and must not change the store. */
+void runtime_list(Runtime *runtime, int32_t what, void (*visit)(Listing *listing, Slice name, Value value),
+                  void *context);
+
 /* variables.c */
 
 /* Each leaves why not in the VM's error, and reports nothing. */

@@ -206,31 +206,6 @@ static bool write_bytes_named(Runtime *runtime, const char *name, const char *di
     return written;
 }
 
-typedef struct Blanking {
-    Model *model;
-    Heap *heap;
-    Slices names;
-} Blanking;
-
-static void keep_name(void *context, NameKind kind, Slice name)
-{
-    Blanking *blanking = context;
-    (void)kind;
-    const char *dialect = blanking->model->prepared->dialect->frontend->name;
-    VECTOR_PUSH(blanking->heap, &blanking->names,
-                slice_format(blanking->heap, "%s:%.*s", dialect, (int)name.length, name.bytes));
-}
-
-/* A store lists only what is not blank, so whatever it leaves out was blank. */
-static void blank_variables(Model *model)
-{
-    Blanking blanking = {.model = model, .heap = heap_create_child(model->heap)};
-    model->prepared->dialect->list(model, NAME_VARIABLE, keep_name, &blanking);
-    VECTOR_EACH (const Slice, name, &blanking.names)
-        write_named(model->runtime, name->bytes, &(ModvmValue){.kind = MODVM_NOTHING});
-    heap_destroy(blanking.heap);
-}
-
 /* A real that is no 32-bit whole number goes as text, which only a variable that can hold it will take. */
 static ModvmValue value_of(const json_t *json, char *digits, size_t size)
 {
@@ -254,8 +229,9 @@ static ModvmStatus replace_variables(Runtime *runtime, void *variables)
     if (runtime->entries > 1)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "a store cannot be imported from a callback");
     for (Model *model = runtime->models; model < runtime->models + runtime->model_count; model++) {
-        const Dialect *dialect = model->prepared->dialect;
-        (dialect->clear ? dialect->clear : blank_variables)(model);
+        for (const Family *family = model->prepared->dialect->names->families; family->pattern; family++)
+            if (family->clear)
+                family->clear(model, family);
         model_publish(model);
     }
     for (void *item = json_object_iter(variables); item; item = json_object_iter_next(variables, item)) {

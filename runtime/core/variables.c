@@ -42,7 +42,9 @@ bool runtime_resolve(Runtime *runtime, Slice name, Variable *variable)
     Slice copy = rest;
     Model *model = model_of(runtime, &rest);
     *variable = (Variable){.model = model};
-    bool found = model && model->prepared->dialect->resolve(model, rest, &variable->place);
+    bool found = model && names_find(model, rest, &variable->place);
+    if (!found && runtime->vm->signal != SIGNAL_FAIL && model && model->prepared->dialect->names->refuse)
+        model->prepared->dialect->names->refuse(model, rest);
     heap_free(runtime->heap, (void *)copy.bytes, copy.length + 1);
     return end_lookup(runtime, found, "variable", name);
 }
@@ -62,7 +64,7 @@ static int32_t *cell_of(const Variable *variable)
 {
     const Vm *vm = variable->model->vm;
     const Place *place = &variable->place;
-    return (place->kind == PLACE_CELL ? vm->cells : vm_instance(vm, place->instance)) + place->index;
+    return (place->kind == PLACE_CELL ? vm->cells : vm_instance(vm, 0)) + place->index;
 }
 
 /* Looking at a value, as a link or a trace does, rests nothing on it. */
@@ -70,7 +72,7 @@ static Value get_without_doubt(Model *model, const Place *place)
 {
     bool doubts = model->doubts;
     model->doubts = false;
-    Value value = model->prepared->dialect->get(model, place);
+    Value value = place->family->read(model, place);
     model->doubts = doubts;
     return value;
 }
@@ -97,8 +99,12 @@ bool variable_set(const Variable *variable, Value value)
     Model *model = variable->model;
     if (place->type == PLACE_FLAG)
         value = integer_value(value_integer(value) != 0);
-    if (place->kind == PLACE_OTHER)
-        return model->prepared->dialect->set(model, place, value);
+    if (place->family && place->family->write)
+        return place->family->write(model, place, value);
+    if (place->kind == PLACE_OTHER) {
+        vm_fail(model->vm, "usage", "this name can only be read");
+        return false;
+    }
     if (place->kind == PLACE_SLOT)
         value_replace(model->heap, &model->vm->slots[place->index], value_retain(value));
     else
@@ -110,9 +116,12 @@ bool is_same_variable(const Variable *a, const Variable *b)
 {
     const Place *left = &a->place;
     const Place *right = &b->place;
-    return a->model == b->model && left->kind == right->kind && left->type == right->type &&
-           left->index == right->index && left->instance == right->instance &&
-           memcmp(left->details, right->details, sizeof left->details) == 0 &&
+    if (a->model != b->model || left->kind != right->kind || left->type != right->type)
+        return false;
+    if (left->kind != PLACE_OTHER)
+        return left->index == right->index;
+    return left->family->read == right->family->read && left->owner == right->owner &&
+           left->item == right->item && left->part == right->part && left->variant == right->variant &&
            keys_equal(left->key, right->key);
 }
 

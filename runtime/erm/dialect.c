@@ -16,12 +16,7 @@ const Dialect erm_dialect = {
     .find_routine = erm_find_routine,
     .begin_call = erm_begin_call,
     .end_call = erm_end_call,
-    .resolve = erm_resolve,
-    .get = erm_get,
-    .set = erm_set,
-    .is_used = erm_is_used,
-    .list = erm_list,
-    .clear = erm_clear,
+    .names = &erm_names,
     .archive = erm_archive,
     .load_version1 = erm_load_version1,
 };

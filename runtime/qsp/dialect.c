@@ -101,7 +101,7 @@ static void task_stopped(Model *model, Task *task)
 static const Routine *plain_routine(Model *model, const Callee *callee)
 {
     const QspWorld *game = qsp_state(model)->program->worlds.items;
-    const QspEntry *entry = callee->details[1] ? &game->locations.items[callee->details[1] - 1] : NULL;
+    const QspEntry *entry = callee->entry;
     for (size_t i = 0; entry && i < entry->parameters.length; i++)
         if ((uint8_t)entry->parameters.bytes[i] != 4 * i + QSP_NUMBER)
             return NULL;
@@ -115,15 +115,14 @@ static bool find_routine(Model *model, Slice name, Callee *callee)
     *callee = qsp_callee(model, value_units(text));
     callee->routine = plain_routine(model, callee);
     value_release(model->heap, text);
-    if (!callee->details[0])
+    if (!callee->id)
         vm_fail(model->vm, "unknown-name", "there is no location '%.*s'", SLICE_FORMAT(name));
-    return callee->details[0] != 0;
+    return callee->id != 0;
 }
 
-static Task *begin_direct_call(Model *model, int32_t location, const Value *arguments, uint32_t count)
+static Task *begin_direct_call(Model *model, const QspEntry *entry, const Value *arguments, uint32_t count)
 {
     const QspWorld *game = qsp_state(model)->program->worlds.items;
-    const QspEntry *entry = &game->locations.items[location];
     Value parameters[QSP_MOST_PARAMETERS];
     for (size_t i = 0; i < entry->parameters.length; i++) {
         uint8_t wanted = (uint8_t)entry->parameters.bytes[i];
@@ -141,12 +140,12 @@ static Task *begin_direct_call(Model *model, int32_t location, const Value *argu
 static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee *callee,
                                                       const Value *arguments, uint32_t count)
 {
-    if (callee->details[1])
-        return begin_direct_call(model, callee->details[1] - 1, arguments, count);
+    if (callee->entry)
+        return begin_direct_call(model, callee->entry, arguments, count);
     Value tuple = qsp_make_tuple(model, arguments, count);
     if (tuple == NO_VALUE)
         return NULL;
-    Task *task = begin_job(model, QSP_JOB_CALL, callee->details[0], tuple);
+    Task *task = begin_job(model, QSP_JOB_CALL, callee->id, tuple);
     value_release(model->heap, tuple);
     return task;
 }
@@ -179,12 +178,7 @@ const Dialect qsp_dialect = {
     .find_routine = find_routine,
     .begin_call = begin_call,
     .end_call = end_call,
-    .resolve = qsp_resolve,
-    .get = qsp_get,
-    .set = qsp_set,
-    .is_used = qsp_is_used,
-    .list = qsp_list,
-    .clear = qsp_clear_globals,
+    .names = &qsp_names,
     .archive = qsp_archive,
     .load_version1 = qsp_load_version1,
 };

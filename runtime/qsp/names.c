@@ -6,26 +6,6 @@
 
 #include <utf8proc.h>
 
-/* What a place reads. The others show the screen, and cannot be set. */
-typedef enum Subject {
-    SUBJECT_VARIABLE,
-    SUBJECT_MAIN,
-    SUBJECT_STATUS,
-    SUBJECT_LOCATION,
-    SUBJECT_ACTION,
-    SUBJECT_OBJECT,
-    SUBJECT_ACTION_COUNT,
-    SUBJECT_OBJECT_COUNT
-} Subject;
-
-/* The meanings of Place.details. */
-enum {
-    VALUES,
-    TEXTS,
-    TYPE,
-    ITEM
-};
-
 static bool take(Units *text, uint16_t sign)
 {
     *text = qsp_skip_blanks(*text);
@@ -86,68 +66,95 @@ static Value take_literal(Model *model, Units *text, uint32_t depth)
     return integer_value((int32_t)(negative ? 0 - number : number));
 }
 
-static Subject subject_named(Model *model, Units name, bool indexed)
+/* A place's item is the index, or its key the index's. Gives the name before the index, or an empty one. */
+static Units find_index(Model *model, Value whole, Place *place)
 {
-    static const struct {
-        const char *name;
-        bool indexed;
-        Subject subject;
-    } subjects[] = {
-        {"$MAINTXT", false, SUBJECT_MAIN},         {"$STATTXT", false, SUBJECT_STATUS},
-        {"$CURLOC", false, SUBJECT_LOCATION},      {"$CURACTS", true, SUBJECT_ACTION},
-        {"$CUROBJS", true, SUBJECT_OBJECT},        {"#CURACTS", false, SUBJECT_ACTION_COUNT},
-        {"COUNTOBJ", false, SUBJECT_OBJECT_COUNT},
-    };
-    Units folded = value_units(qsp_scratch_folded(model, name));
-    for (size_t i = 0; i < COUNT_OF(subjects); i++) {
-        size_t same = 0;
-        while (same < folded.length && subjects[i].name[same] && subjects[i].name[same] == folded.units[same])
-            same++;
-        if (same == folded.length && !subjects[i].name[same] && subjects[i].indexed == indexed)
-            return subjects[i].subject;
-    }
-    return SUBJECT_VARIABLE;
-}
-
-static bool resolve_units(Model *model, Units text, Place *place)
-{
+    Units text = qsp_trim(value_units(whole));
     Units name = {text.units, qsp_name_length(text)};
     text = qsp_after(text, name.length);
-    bool indexed = take(&text, '[');
-    Value index = indexed ? take_items(model, &text, 0, true) : integer_value(0);
-    Subject subject = subject_named(model, name, indexed);
-    QspVariable variable = {.type = subject >= SUBJECT_ACTION_COUNT ? QSP_NUMBER : QSP_TEXT};
+    Value index = take(&text, '[') ? take_items(model, &text, 0, true) : integer_value(0);
     Units bare = name;
     qsp_take_prefix(&bare, qsp_state(model)->legacy);
-    bool good = index != NO_VALUE && value_integer(index) >= 0 && !qsp_trim(text).length &&
-                qsp_is_variable_name(bare);
-    if (good && subject == SUBJECT_VARIABLE) {
-        qsp_find_variable(model, name, true, &variable);
-        qsp_hold_variable(model, variable);
-    }
-    if (good) {
-        *place = (Place){.kind = PLACE_OTHER, .index = subject};
-        place->type = variable.type == QSP_NUMBER ? PLACE_INTEGER : PLACE_TEXT;
-        memcpy(place->details,
-               (int32_t[]){variable.values, variable.texts, (int32_t)variable.type, value_integer(index)},
-               sizeof place->details);
-        if (value_kind(index) != VALUE_INTEGER)
-            place->key = string_from_units(model->heap, value_units(qsp_key_of(model, index)));
-    }
+    place->item = value_integer(index);
+    if (index == NO_VALUE || place->item < 0 || qsp_trim(text).length || !qsp_is_variable_name(bare))
+        name.length = 0;
+    else if (value_kind(index) != VALUE_INTEGER)
+        place->key = string_from_units(model->heap, value_units(qsp_key_of(model, index)));
     value_release(model->heap, index);
-    return good;
+    return name;
 }
 
-bool qsp_resolve(Model *model, Slice name, Place *place)
+/* ---- The screen; a row's tag is one of these ---- */
+
+typedef enum Subject {
+    SUBJECT_MAIN,
+    SUBJECT_STATUS,
+    SUBJECT_LOCATION,
+    SUBJECT_ACTION,
+    SUBJECT_OBJECT,
+    SUBJECT_ACTION_COUNT,
+    SUBJECT_OBJECT_COUNT
+} Subject;
+
+static bool find_subject(Model *model, const Name *name, Place *place)
 {
-    Value text = string_from_utf8(model->heap, name);
-    bool resolved = resolve_units(model, qsp_trim(value_units(text)), place);
+    Value text = string_from_utf8(model->heap, name->text);
+    bool found = find_index(model, text, place).length != 0;
     value_release(model->heap, text);
-    if (!resolved)
-        vm_fail(model->vm, "unknown-name",
-                "'%.*s' is not a QSP variable, such as gold, $name, list[3] or $map['key']",
-                SLICE_FORMAT(name));
-    return resolved;
+    place->variant = name->family->tag;
+    return found;
+}
+
+static Value borrow_subject(Model *model, Subject subject, uint32_t item)
+{
+    const QspState *state = qsp_state(model);
+    switch (subject) {
+    case SUBJECT_LOCATION:
+        return state->location;
+    case SUBJECT_ACTION:
+        return item < state->actions.count ? state->actions.items[item].name : NO_VALUE;
+    case SUBJECT_OBJECT:
+        return item < state->objects.count ? qsp_object_title(&state->objects.items[item]) : NO_VALUE;
+    case SUBJECT_ACTION_COUNT:
+        return integer_value((int32_t)state->actions.count);
+    case SUBJECT_OBJECT_COUNT:
+        return integer_value((int32_t)state->objects.count);
+    default:
+        return *qsp_window_slot(model, subject == SUBJECT_MAIN);
+    }
+}
+
+static Value read_subject(Model *model, const Place *place)
+{
+    Value value = borrow_subject(model, (Subject)place->variant, (uint32_t)place->item);
+    return value_retain(qsp_value_as(value, place->type == PLACE_TEXT ? QSP_TEXT : QSP_NUMBER));
+}
+
+static bool write_subject(Model *model, const Place *place, Value value)
+{
+    (void)place;
+    (void)value;
+    vm_fail(model->vm, "qsp-read-only", "this name shows the game's screen, and cannot be set");
+    return false;
+}
+
+/* ---- Variables: the owner is the table of values, the part that of texts, and the variant a QspType ---- */
+
+static bool find_variable(Model *model, const Name *name, Place *place)
+{
+    Value text = string_from_utf8(model->heap, name->text);
+    Units word = find_index(model, text, place);
+    QspVariable variable;
+    if (word.length) {
+        qsp_find_variable(model, word, true, &variable);
+        qsp_hold_variable(model, variable);
+        place->type = variable.type == QSP_NUMBER ? PLACE_INTEGER : PLACE_TEXT;
+        place->owner = variable.values;
+        place->part = variable.texts;
+        place->variant = (int32_t)variable.type;
+    }
+    value_release(model->heap, text);
+    return word.length != 0;
 }
 
 static uint16_t capital(uint16_t unit)
@@ -185,16 +192,16 @@ static bool constants_use(Model *model, Units name)
     return false;
 }
 
-bool qsp_is_used(Model *model, Slice name, Suggestion *nearest)
+static bool is_used(Model *model, const Name *matched, Suggestion *nearest)
 {
+    Slice name = matched->text;
     Value string = string_from_utf8(model->heap, name);
     Units text = qsp_trim(value_units(string));
     Units whole = {text.units, qsp_name_length(text)};
     Units bare = whole;
     qsp_take_prefix(&bare, qsp_state(model)->legacy);
     QspVariable variable;
-    bool used = subject_named(model, whole, whole.length < text.length) != SUBJECT_VARIABLE ||
-                !qsp_find_variable(model, whole, false, &variable) || variable.values ||
+    bool used = !qsp_find_variable(model, whole, false, &variable) || variable.values ||
                 model_can_spell(model, bare, capital) || model_can_spell(model, whole, capital) ||
                 constants_use(model, bare);
     const char *index = slice_find(name, SLICE("["));
@@ -206,40 +213,13 @@ bool qsp_is_used(Model *model, Slice name, Suggestion *nearest)
     return used;
 }
 
-/* Borrowed. */
-static Value read_place(Model *model, const Place *place)
+static Value read_variable(Model *model, const Place *place)
 {
-    const QspState *state = qsp_state(model);
-    uint32_t item = (uint32_t)place->details[ITEM];
-    switch ((Subject)place->index) {
-    case SUBJECT_MAIN:
-    case SUBJECT_STATUS:
-        return *qsp_window_slot(model, place->index == SUBJECT_MAIN);
-    case SUBJECT_LOCATION:
-        return state->location;
-    case SUBJECT_ACTION:
-        return item < state->actions.count ? state->actions.items[item].name : NO_VALUE;
-    case SUBJECT_OBJECT:
-        return item < state->objects.count ? qsp_object_title(&state->objects.items[item]) : NO_VALUE;
-    case SUBJECT_ACTION_COUNT:
-        return integer_value((int32_t)state->actions.count);
-    case SUBJECT_OBJECT_COUNT:
-        return integer_value((int32_t)state->objects.count);
-    default:
-        if (place->key != NO_VALUE)
-            item =
-                (uint32_t)table_find_key(vm_outermost_table(model->vm, place->details[VALUES]), place->key);
-        return table_get(
-            vm_outermost_table(model->vm, place->details[place->details[TYPE] == QSP_TEXT ? TEXTS : VALUES]),
-            (int32_t)item);
-    }
-}
-
-Value qsp_get(Model *model, const Place *place)
-{
-    QspType type = (QspType)place->details[TYPE];
-    Value value = qsp_value_as(read_place(model, place), type);
-    return type == QSP_TUPLE ? qsp_to_text(model, value) : value_retain(value);
+    const Table *values = vm_outermost_table(model->vm, place->owner);
+    int32_t item = place->key == NO_VALUE ? place->item : table_find_key(values, place->key);
+    const Table *table = place->variant == QSP_TEXT ? vm_outermost_table(model->vm, place->part) : values;
+    Value value = qsp_value_as(table_get(table, item), (QspType)place->variant);
+    return value_tuple(value) ? qsp_to_text(model, value) : value_retain(value);
 }
 
 static Value parse_tuple(Model *model, Value printed)
@@ -252,110 +232,120 @@ static Value parse_tuple(Model *model, Value printed)
     return vm_fail(model->vm, "qsp-type-mismatch", "a tuple is written as [1,'text',[2]]");
 }
 
-bool qsp_set(Model *model, const Place *place, Value value)
+static bool write_variable(Model *model, const Place *place, Value value)
 {
-    if (place->index != SUBJECT_VARIABLE) {
-        vm_fail(model->vm, "qsp-read-only", "this name shows the game's screen, and cannot be set");
+    value = place->variant == QSP_TUPLE ? parse_tuple(model, value) : value_retain(value);
+    if (value == NO_VALUE && place->variant == QSP_TUPLE)
         return false;
-    }
-    value = place->details[TYPE] == QSP_TUPLE ? parse_tuple(model, value) : value_retain(value);
-    if (value == NO_VALUE && place->details[TYPE] == QSP_TUPLE)
-        return false;
-    Table *values = vm_outermost_table(model->vm, place->details[VALUES]);
-    uint32_t item = place->key == NO_VALUE ? (uint32_t)place->details[ITEM]
-                                           : table_add_key(model->heap, values, place->key);
-    qsp_store(model, values, vm_outermost_table(model->vm, place->details[TEXTS]), item,
-              qsp_value_as(value, (QspType)place->details[TYPE]));
+    Table *values = vm_outermost_table(model->vm, place->owner);
+    uint32_t item =
+        place->key == NO_VALUE ? (uint32_t)place->item : table_add_key(model->heap, values, place->key);
+    qsp_store(model, values, vm_outermost_table(model->vm, place->part), item,
+              qsp_value_as(value, (QspType)place->variant));
     return true;
 }
 
-typedef struct Lister {
-    Model *model;
-    Heap *heap;
-    NameVisitor visit;
-    void *context;
-    Buffer name;
-} Lister;
-
-static void list_location(void *context, Units name)
-{
-    Lister *lister = context;
-    lister->name.count = 0;
-    text_append_units(lister->heap, &lister->name, name);
-    lister->visit(lister->context, NAME_ROUTINE, buffer_slice(&lister->name));
-}
-
-static void append_key(Lister *lister, Units key)
+static void append_key(Listing *listing, Units key)
 {
     UnitBuffer index = {0};
     if (key.length && key.units[0] == QSP_TUPLE_KEY_MARK) {
-        VECTOR_PUSH(lister->heap, &index, '[');
-        qsp_append(lister->heap, &index, qsp_after(key, 1));
+        VECTOR_PUSH(listing->heap, &index, '[');
+        qsp_append(listing->heap, &index, qsp_after(key, 1));
     } else {
-        qsp_append_quoted(lister->heap, &index, key);
+        qsp_append_quoted(listing->heap, &index, key);
     }
-    VECTOR_PUSH(lister->heap, &lister->name, '[');
-    text_append_units(lister->heap, &lister->name, qsp_buffer_units(&index));
-    VECTOR_PUSH(lister->heap, &lister->name, ']');
-    VECTOR_FREE(lister->heap, &index);
+    VECTOR_PUSH(listing->heap, &listing->name, '[');
+    text_append_units(listing->heap, &listing->name, qsp_buffer_units(&index));
+    VECTOR_PUSH(listing->heap, &listing->name, ']');
+    VECTOR_FREE(listing->heap, &index);
 }
 
-static void list_item(Lister *lister, Slice name, Value value, uint32_t item, Value key, bool alone)
+static void list_item(Listing *listing, Slice name, Value value, uint32_t item, Value key, bool alone)
 {
     static const char *const prefixes[] = {"", "", "$", "%"};
-    lister->name.count = 0;
     const char *prefix = prefixes[value_kind(value)];
     if (!*prefix &&
-        (name.bytes[0] == '$' || (!qsp_state(lister->model)->legacy && strchr("#%", name.bytes[0]))))
+        (name.bytes[0] == '$' || (!qsp_state(listing->model)->legacy && strchr("#%", name.bytes[0]))))
         prefix = "#";
-    buffer_format(lister->heap, &lister->name, "%s%.*s", prefix, (int)name.length, name.bytes);
+    buffer_append(listing->heap, &listing->name, slice_of(prefix));
+    buffer_append(listing->heap, &listing->name, name);
     if (key != NO_VALUE)
-        append_key(lister, value_units(key));
+        append_key(listing, value_units(key));
     else if (!alone)
-        buffer_format(lister->heap, &lister->name, "[%u]", item);
-    lister->visit(lister->context, NAME_VARIABLE, buffer_slice(&lister->name));
-}
-
-static bool is_empty(Value value)
-{
-    return !value_integer(value) && !value_string(value)->length && !value_tuple(value);
+        buffer_format(listing->heap, &listing->name, "[%u]", item);
+    value = value_tuple(value) ? qsp_to_text(listing->model, value) : value_retain(value);
+    listing_add(listing, value, SLICE(""));
+    value_release(listing->model->heap, value);
 }
 
 /* An empty item is listed too where it has a key or fixes a later key's place or the array's length. */
-static void list_variable(Lister *lister, Slice name, int32_t handle)
+static void list_variable(Listing *listing, Slice name, int32_t handle)
 {
-    Vm *vm = lister->model->vm;
+    Vm *vm = listing->model->vm;
     const Table *table = vm_outermost_table(vm, handle);
     uint32_t count = table->count;
     if (!count)
         return;
-    Value *keys = HEAP_ARRAY(lister->heap, Value, (size_t)count + 1);
-    for (uint32_t i = 0; table->keys && i < table->keys->capacity; i++)
-        if (table->keys->places[i].key != NO_VALUE)
-            keys[table->keys->places[i].item] = table->keys->places[i].key;
-    Slice text_name = slice_format(lister->heap, "%.*s" QSP_TEXT_TABLE_ENDING, (int)name.length, name.bytes);
-    int32_t texts = vm_named_table(vm, lister->model->prepared->group, text_name, false);
+    Value *keys = table_keys_by_item(listing->heap, table);
+    Slice text_name = slice_format(listing->heap, "%.*s" QSP_TEXT_TABLE_ENDING, (int)name.length, name.bytes);
+    int32_t texts = vm_named_table(vm, listing->model->prepared->group, text_name, false);
     for (uint32_t i = 0; i < count; i++) {
         Value value = table_get(vm_outermost_table(vm, handle), (int32_t)i);
         Value text = texts ? table_get(vm_outermost_table(vm, texts), (int32_t)i) : NO_VALUE;
         bool shapes = keys[i] != NO_VALUE || keys[i + 1] != NO_VALUE || (i && i + 1 == count);
-        if (!is_empty(value) || (shapes && is_empty(text)))
-            list_item(lister, name, value, i, keys[i], count == 1);
-        if (!is_empty(text))
-            list_item(lister, name, text, i, keys[i], count == 1);
+        if (!value_is_blank(value) || (shapes && value_is_blank(text)))
+            list_item(listing, name, value, i, keys[i], count == 1);
+        if (!value_is_blank(text))
+            list_item(listing, name, text, i, keys[i], count == 1);
     }
-    heap_free(lister->heap, keys, ((size_t)count + 1) * sizeof *keys);
+    heap_free(listing->heap, keys, ((size_t)count + 1) * sizeof *keys);
 }
 
-void qsp_list(Model *model, NameKind kind, NameVisitor visit, void *context)
+static void list_variables(Listing *listing)
 {
-    Lister lister = {model, heap_create_child(model->heap), visit, context, {0}};
-    if (kind == NAME_ROUTINE)
-        qsp_visit_locations(model, list_location, &lister);
-    for (int32_t handle = 1; kind == NAME_VARIABLE && (uint32_t)handle < model->vm->tables.count; handle++) {
-        Slice name = qsp_variable_name(model, handle);
+    for (int32_t handle = 1; (uint32_t)handle < listing->model->vm->tables.count; handle++) {
+        Slice name = qsp_variable_name(listing->model, handle);
         if (name.length && !slice_ends_with(name, SLICE(QSP_TEXT_TABLE_ENDING)))
-            list_variable(&lister, name, handle);
+            list_variable(listing, name, handle);
     }
-    heap_destroy(lister.heap);
 }
+
+static void clear_variables(Model *model, const Family *family)
+{
+    (void)family;
+    qsp_clear_globals(model);
+}
+
+static void list_location(void *context, Units name)
+{
+    Listing *listing = context;
+    text_append_units(listing->heap, &listing->name, name);
+    listing_add(listing, NO_VALUE, SLICE(""));
+}
+
+static void list_locations(Listing *listing)
+{
+    qsp_visit_locations(listing->model, list_location, listing);
+}
+
+static void refuse(Model *model, Slice name)
+{
+    vm_fail(model->vm, "unknown-name",
+            "'%.*s' is not a QSP variable, such as gold, $name, list[3] or $map['key']", SLICE_FORMAT(name));
+}
+
+#define SCREEN(pattern, type, subject) \
+    pattern, type, subject, .find = find_subject, read_subject, write_subject
+
+static const Family families[] = {
+    {SCREEN("$MAINTXT", PLACE_TEXT, SUBJECT_MAIN)},
+    {SCREEN("$STATTXT", PLACE_TEXT, SUBJECT_STATUS)},
+    {SCREEN("$CURLOC", PLACE_TEXT, SUBJECT_LOCATION)},
+    {SCREEN("$CURACTS [*]", PLACE_TEXT, SUBJECT_ACTION)},
+    {SCREEN("$CUROBJS [*]", PLACE_TEXT, SUBJECT_OBJECT)},
+    {SCREEN("\\#CURACTS", PLACE_INTEGER, SUBJECT_ACTION_COUNT)},
+    {SCREEN("COUNTOBJ", PLACE_INTEGER, SUBJECT_OBJECT_COUNT)},
+    {"*", .find = find_variable, read_variable, write_variable, list_variables, clear_variables, is_used},
+    {0}};
+
+const Names qsp_names = {families, .loose = true, .refuse = refuse, .list_routines = list_locations};

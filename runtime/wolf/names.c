@@ -1,96 +1,325 @@
-/* Variables by the names that the command line and hosts use. */
+/* Variables by the names that the command line and hosts use. They are matched as the editor's lines are, in
+ * the syntax of frontend/wolf/read/pattern.h. */
 #include "runtime/wolf/model/model.h"
 
-#include "frontend/wolf/read/pattern.h"
 #include "ir/base/text.h"
 
-/* In a place's first detail. The others are as each says. */
-typedef enum Meaning {
-    BY_ADDRESS, /* the address, and whose CSelf it is */
-    OF_SUBJECT, /* the address of a CSelf of the event that the run starts */
-    MAP_ID,
-    TILE,          /* layer, x, y */
-    ARRAY_CELL,    /* x, y; the place's key is the array's */
-    PICTURE_SHOWN, /* number */
-    PICTURE_TEXT   /* number */
-} Meaning;
-
-typedef struct Resolver {
-    WolfState *state;
-    WolfMatcher matcher;
-    Place *place;
-} Resolver;
-
-static bool is(Resolver *resolver, const char *pattern)
+static bool match(Model *model, Name *name)
 {
-    WolfMatcher *matcher = &resolver->matcher;
-    if (!wolf_match(matcher, 0, matcher->line.text.count, pattern))
+    WolfState *state = model->state;
+    WolfMatcher *matcher = state->matcher =
+        state->matcher ? state->matcher : HEAP_NEW(model->heap, WolfMatcher);
+    if (name->family == wolf_names.families)
+        wolf_matcher_start(model->heap, matcher, name->text);
+    if (!wolf_match(matcher, 0, matcher->line.text.count, name->family->pattern))
         return false;
-    for (uint32_t i = 0; i < matcher->count; i++)
-        if (matcher->captures[i].fault || matcher->captures[i].indirect)
+    for (uint32_t i = 0; i < matcher->count; i++) {
+        WolfCapture capture = matcher->captures[i];
+        if (capture.fault || capture.indirect)
             return false;
+        name->parts[i] = (NamePart){wolf_original(matcher, capture), capture.value, capture.literal};
+    }
     return true;
 }
 
-static bool other_place(Place *place, Meaning meaning, bool is_text, int32_t a, int32_t b, int32_t c)
-{
-    *place = (Place){
-        .kind = PLACE_OTHER, .type = is_text ? PLACE_TEXT : PLACE_INTEGER, .details = {meaning, a, b, c}};
-    return true;
-}
+/* ---- What has an address: that is a place's item, and its owner is the event whose CSelf is meant ---- */
 
-static bool cell_is_text(WolfState *state, WolfCell cell)
-{
-    return value_kind(wolf_peek_cell(state, cell)) == VALUE_STRING;
-}
+enum {
+    SUBJECT = -2 /* as an owner: the event that the run starts */
+};
 
 static bool place_at(WolfState *state, int32_t number, int32_t event, Place *place)
 {
     WolfAddress address = wolf_address(number);
     /* What another event's Self means changes with the map. */
-    const int32_t *cell = address.region == WOLF_EVENT_SELF ? NULL : wolf_cell_of(state, address, event);
-    const Value *slot = wolf_slot_of(state, address, event);
+    bool moves = address.region == WOLF_EVENT_SELF || event == SUBJECT;
+    const int32_t *cell = moves ? NULL : wolf_cell_of(state, address, event);
+    const Value *slot = moves ? NULL : wolf_slot_of(state, address, event);
+    place->owner = event;
+    place->item = number;
     if (address.region == WOLF_SELF)
-        *place = (Place){.kind = PLACE_CELL, .index = state->program->selves.first + (uint32_t)address.item};
+        place_in_store(place, PLACE_INTEGER, state->program->selves.first + (uint32_t)address.item);
     else if (cell)
-        *place = (Place){.kind = PLACE_CELL, .index = (uint32_t)(cell - state->vm->cells)};
+        place_in_store(place, PLACE_INTEGER, (uint32_t)(cell - state->vm->cells));
     else if (slot)
-        *place =
-            (Place){.kind = PLACE_SLOT, .type = PLACE_TEXT, .index = (uint32_t)(slot - state->vm->slots)};
-    else
-        other_place(place, BY_ADDRESS,
-                    address.region == WOLF_CELL ? cell_is_text(state, wolf_cell_at(address))
-                                                : wolf_address_is_text(address),
-                    number, event, 0);
+        place_in_store(place, PLACE_TEXT, (uint32_t)(slot - state->vm->slots));
+    else if (address.region == WOLF_CELL
+                 ? value_kind(wolf_peek_cell(state, wolf_cell_at(address))) == VALUE_STRING
+                 : wolf_address_is_text(address))
+        place->type = PLACE_TEXT;
     return address.region != WOLF_NOWHERE && (address.region != WOLF_CSELF || event != WOLF_NONE);
 }
 
-/* A script can reach the CSelf of an event that is not there, so an address can; a name for one is a slip. */
-static bool resolve_operand(WolfState *state, WolfCapture operand, Place *place)
+static Value read_address(Model *model, const Place *place)
 {
-    int32_t number = operand.value;
-    WolfAddress address = wolf_address(number);
-    if (!operand.literal && address.region == WOLF_EVENT_CSELF &&
-        wolf_event_with_id(state->game, address.owner) == WOLF_NONE && state->game->events.count > 1)
-        return false;
-    if (address.region == WOLF_CSELF && !state->clock.started && state->game->events.count > 1)
-        return other_place(place, OF_SUBJECT, wolf_address_is_text(address), number, 0, 0);
-    return place_at(state, number, state->clock.subject, place);
+    WolfState *state = model->state;
+    return wolf_get(state, place->item, place->owner == SUBJECT ? state->clock.subject : place->owner);
 }
 
-static int32_t index_from(Resolver *resolver, int32_t database, int32_t level, int32_t type, WolfCapture part)
+static bool write_address(Model *model, const Place *place, Value value)
 {
-    if (part.literal)
-        return part.value;
-    Slice text = slice_trim(wolf_original(&resolver->matcher, part));
+    WolfState *state = model->state;
+    if (place->owner == SUBJECT)
+        state->set_early[place->item - WOLF_AT_CSELF] = !state->clock.started;
+    wolf_set(state, place->item, place->owner == SUBJECT ? state->clock.subject : place->owner, value);
+    return true;
+}
+
+/* Any other address is a number, or is not found if the game lacks it. */
+static bool is_address_used(Model *model, const Name *name, Suggestion *nearest)
+{
+    WolfState *state = model->state;
+    Place place;
+    (void)nearest;
+    return !name_find(model, name, &place) || wolf_address(place.item).region != WOLF_EVENT_SELF ||
+           !state->map || wolf_cell_of(state, wolf_address(place.item), WOLF_NONE);
+}
+
+/* A script can reach the CSelf of an event that is not there, so an address can; a name for one is a slip. */
+static bool find_operand(Model *model, const Name *name, Place *place)
+{
+    WolfState *state = model->state;
+    WolfAddress address = wolf_address(name->parts[0].number);
+    bool has_several = state->game->events.count > 1;
+    if (!name->parts[0].is_number && address.region == WOLF_EVENT_CSELF && has_several &&
+        wolf_event_with_id(state->game, address.owner) == WOLF_NONE)
+        return false;
+    bool is_undecided = address.region == WOLF_CSELF && !state->clock.started && has_several;
+    return place_at(state, name->parts[0].number, is_undecided ? SUBJECT : state->clock.subject, place);
+}
+
+/* The row's tag is its first address. */
+static bool find_address(Model *model, const Name *name, Place *place)
+{
+    return place_at(model->state, name->family->tag + name->item, WOLF_NONE, place);
+}
+
+static void list_address(Listing *listing, int32_t number, Value stored)
+{
+    WolfState *state = listing->model->state;
+    WolfAddress address = wolf_address(number);
+    if (address.region == WOLF_SYSTEM_NUMBER || address.region == WOLF_SYSTEM_STRING) {
+        Value value = wolf_get(state, number, WOLF_NONE);
+        listing_format(listing, value, "Sys%s%d", address.region == WOLF_SYSTEM_STRING ? "S" : "",
+                       address.item);
+        value_release(state->vm->heap, value);
+    }
+    if (value_is_blank(stored))
+        return;
+    if (address.region == WOLF_VARIABLE && address.owner)
+        listing_format(listing, stored, "V%d-%d", address.owner, address.item);
+    else if (address.region == WOLF_VARIABLE || address.region == WOLF_STRING)
+        listing_format(listing, stored, "%c%d", address.region == WOLF_STRING ? 'S' : 'V', address.item);
+    else if (address.region == WOLF_EVENT_SELF && !wolf_cell_of(state, address, WOLF_NONE))
+        listing_format(listing, stored, "Ev%d.Self%d", address.owner,
+                       address.item); /* of no event of this map */
+    else if (address.region == WOLF_EVENT_CSELF)
+        listing_format(listing, stored, "%d", number);
+}
+
+static void list_globals(Listing *listing)
+{
+    const Vm *vm = listing->model->vm;
+    const WolfProgram *program = listing->model->prepared->data;
+    for (int32_t bank = 0; bank < WOLF_BANK_COUNT; bank++)
+        for (uint32_t i = 0; i < program->banks[bank].count && i < WOLF_BANK_SIZE; i++)
+            if (vm->cells[program->banks[bank].first + i])
+                list_address(listing, WOLF_AT_VARIABLE + bank * WOLF_BANK_SIZE + (int32_t)i,
+                             integer_value(vm->cells[program->banks[bank].first + i]));
+    for (uint32_t i = 0; i < program->strings.count; i++)
+        list_address(listing, WOLF_AT_STRING + (int32_t)i, vm->slots[program->strings.first + i]);
+    /* In the order in which they were first written, which a snapshot keeps. */
+    int32_t others = (int32_t)program->others.first;
+    const Value *addresses = table_keys_by_item(listing->heap, vm_table(vm, others));
+    for (int32_t i = 0; (uint32_t)i < vm_table(vm, others)->count; i++)
+        list_address(listing, value_integer(addresses[i]), table_get(vm_table(vm, others), i));
+}
+
+/* This clears every other row's too. */
+static void clear_all(Model *model, const Family *family)
+{
+    (void)family;
+    wolf_clear(model);
+}
+
+/* ---- An event's own variables ---- */
+
+static bool find_cself(Model *model, const Name *name, Place *place)
+{
+    int32_t event = wolf_event_spelt_so(model->state, name->parts[0].text);
+    return place_at(model->state, WOLF_AT_CSELF + name->item, event, place);
+}
+
+static bool find_self(Model *model, const Name *name, Place *place)
+{
+    const WolfProgram *program = model->prepared->data;
+    Slice owner = name->parts[0].text;
+    VECTOR_EACH (const WolfMap, map, &program->game.maps) {
+        int64_t id;
+        if (!slice_equal(map->name, owner) && !(slice_to_integer(owner, 0, INT32_MAX, &id) && id == map->id))
+            continue;
+        int32_t index = wolf_map_event_with_id(map, name->parts[1].number);
+        return index != WOLF_NONE &&
+               place_in_store(place, PLACE_INTEGER,
+                              program->selves.first +
+                                  (uint32_t)(wolf_selves_of(map, &map->events.items[index]) + name->item));
+    }
+    return false;
+}
+
+/* A name that the author chose may be another's too, or read as something else, or be a file's in no known
+ * encoding. So an event or a map goes by its name, or else its id, only if that leads back to a cell of its
+ * own. Gives no bytes if neither does. */
+static Slice spell_owner(Listing *listing, Slice name, int32_t id, const char *ending, const int32_t *cell)
+{
+    const Slice spellings[] = {name, slice_format(listing->heap, "%d", id)};
+    for (const Slice *owner = spellings; owner < spellings + COUNT_OF(spellings); owner++) {
+        Slice whole = slice_format(listing->heap, "%.*s%s", (int)owner->length, owner->bytes, ending);
+        Place place = {0};
+        bool leads = text_convert(listing->heap, &(Buffer){0}, whole, NULL, NULL) == whole.length &&
+                     names_find(listing->model, whole, &place) && place.kind == PLACE_CELL &&
+                     listing->model->vm->cells + place.index == cell;
+        value_release(listing->model->heap, place.key);
+        if (leads)
+            return (Slice){whole.bytes, owner->length};
+    }
+    return (Slice){0};
+}
+
+static void list_cself(Listing *listing, int32_t index)
+{
+    WolfState *state = listing->model->state;
+    const WolfEvent *event = &state->game->events.items[index];
+    Slice owner = {0};
+    for (int32_t item = 0; item < WOLF_CSELF_COUNT; item++) {
+        Value value = wolf_cself_is_text(item)
+                          ? *wolf_slot_of(state, (WolfAddress){WOLF_CSELF, 0, item}, index)
+                          : integer_value(*wolf_cself_cell(state, index, item));
+        if (value_is_blank(value))
+            continue;
+        if (!owner.bytes && state->game->events.count > 1)
+            owner = spell_owner(listing, event->name, event->id, ".CSelf0", wolf_cself_cell(state, index, 0));
+        if (state->game->events.count == 1)
+            listing_format(listing, value, "CSelf%d", item);
+        else if (owner.bytes)
+            listing_format(listing, value, "%.*s.CSelf%d", (int)owner.length, owner.bytes, item);
+        else if (event->id != WOLF_NONE)
+            listing_format(listing, value, "%d", WOLF_AT_EVENT_CSELF + event->id * WOLF_CSELF_COUNT + item);
+    }
+}
+
+static void list_cselves(Listing *listing)
+{
+    const WolfProgram *program = listing->model->prepared->data;
+    for (uint32_t i = 0; i < program->game.events.count; i++)
+        list_cself(listing, (int32_t)i);
+}
+
+static void list_self(Listing *listing, const WolfMap *map, int32_t id, int32_t item, const int32_t *cell)
+{
+    const char *ending = slice_format(listing->heap, ".Ev%d.Self%d", id, item).bytes;
+    Slice owner = spell_owner(listing, map->name, map->id, ending, cell);
+    if (owner.bytes)
+        listing_format(listing, integer_value(*cell), "%.*s%s", (int)owner.length, owner.bytes, ending);
+}
+
+static void list_selves(Listing *listing)
+{
+    const WolfProgram *program = listing->model->prepared->data;
+    const int32_t *selves = listing->model->vm->cells + program->selves.first;
+    for (int32_t item = 0; item < WOLF_SELF_COUNT; item++) {
+        if (selves[item])
+            listing_format(listing, integer_value(selves[item]), "Self%d", item);
+        VECTOR_EACH (const WolfMap, map, &program->game.maps)
+            VECTOR_EACH (const WolfMapEvent, event, &map->events)
+                if (selves[wolf_selves_of(map, event) + item])
+                    list_self(listing, map, event->id, item, &selves[wolf_selves_of(map, event) + item]);
+    }
+}
+
+/* ---- XY arrays and tiles: a place's item is x, and its part y ---- */
+
+static bool find_square(Model *model, const Name *name, Place *place)
+{
+    const NamePart *owner = &name->parts[0];
+    place->key = owner->is_number ? integer_value(owner->number) : string_from_utf8(model->heap, owner->text);
+    place->item = name->parts[1].number;
+    place->part = name->parts[2].number;
+    return true;
+}
+
+static Value read_array(Model *model, const Place *place)
+{
+    return wolf_array_cell(model,
+                           (Value[]){place->key, integer_value(place->item), integer_value(place->part)}, 3);
+}
+
+static bool write_array(Model *model, const Place *place, Value value)
+{
+    wolf_set_array_cell(
+        model, (Value[]){place->key, integer_value(place->item), integer_value(place->part), value}, 4);
+    return true;
+}
+
+static void list_array_cell(void *context, Value key, int32_t x, int32_t y)
+{
+    Listing *listing = context;
+    if (value_kind(key) == VALUE_STRING) {
+        buffer_append(listing->heap, &listing->name, SLICE("xyN["));
+        text_append_units(listing->heap, &listing->name, value_units(key));
+    } else {
+        buffer_format(listing->heap, &listing->name, "xy[%d", value_integer(key));
+    }
+    listing_format(listing, read_array(listing->model, &(Place){.key = key, .item = x, .part = y}), ":%d:%d]",
+                   x, y);
+}
+
+static void list_arrays(Listing *listing)
+{
+    wolf_visit_arrays(listing->model->state, list_array_cell, listing);
+}
+
+static uint16_t as_written(uint16_t unit)
+{
+    return unit;
+}
+
+static bool is_array_used(Model *model, const Name *name, Suggestion *nearest)
+{
+    Value key = string_from_utf8(model->heap, name->parts[0].text);
+    bool used = wolf_has_array(model->state, key) || model_can_spell(model, value_units(key), as_written);
+    (void)nearest;
+    value_release(model->heap, key);
+    return used;
+}
+
+static Value read_tile(Model *model, const Place *place)
+{
+    return integer_value(wolf_chip_at(model->state, value_integer(place->key) - 1, place->item, place->part));
+}
+
+static bool write_tile(Model *model, const Place *place, Value value)
+{
+    wolf_put_chip(model->state, value_integer(place->key) - 1, place->item, place->part,
+                  value_integer(value));
+    return true;
+}
+
+/* ---- Databases ---- */
+
+static int32_t index_from(WolfState *state, int32_t database, int32_t level, int32_t type, NamePart part)
+{
+    if (part.is_number)
+        return part.number;
+    Slice text = slice_trim(part.text);
     if (text.length >= 2 && text.bytes[0] == '"' && text.bytes[text.length - 1] == '"')
         text = (Slice){text.bytes + 1, text.length - 2};
-    Value name = string_from_utf8(resolver->state->vm->heap, text);
-    int32_t index = wolf_index_of(resolver->state, database, level, type, name);
-    value_release(resolver->state->vm->heap, name);
+    Value name = string_from_utf8(state->vm->heap, text);
+    int32_t index = wolf_index_of(state, database, level, type, name);
+    value_release(state->vm->heap, name);
     /* An export may have gained blanks at the ends of its lines. */
     for (int32_t i = 0; index == WOLF_NONE && level != 1 && text.length && i < WOLF_MOST_FIELDS; i++) {
-        const WolfType *listed = wolf_type(resolver->state->game, database, level ? type : i);
+        const WolfType *listed = wolf_type(state->game, database, level ? type : i);
         if (listed && (!level || (uint32_t)i < listed->fields.count) &&
             slice_equal(slice_trim(level ? listed->fields.items[i].name : listed->name), text))
             index = i;
@@ -98,15 +327,14 @@ static int32_t index_from(Resolver *resolver, int32_t database, int32_t level, i
     return index;
 }
 
-static bool resolve_cell(Resolver *resolver)
+static bool find_cell(Model *model, const Name *name, Place *place)
 {
     static const int32_t bases[] = {WOLF_AT_CHANGEABLE, WOLF_AT_SYSTEM_DATABASE, WOLF_AT_USER};
-    WolfState *state = resolver->state;
-    const WolfCapture *got = resolver->matcher.captures;
-    WolfCell cell = {.database = got[0].value};
-    cell.type = index_from(resolver, cell.database, 0, 0, got[1]);
-    cell.row = index_from(resolver, cell.database, 1, cell.type, got[2]);
-    cell.field = index_from(resolver, cell.database, 2, cell.type, got[3]);
+    WolfState *state = model->state;
+    WolfCell cell = {.database = name->parts[0].number};
+    cell.type = index_from(state, cell.database, 0, 0, name->parts[1]);
+    cell.row = index_from(state, cell.database, 1, cell.type, name->parts[2]);
+    cell.field = index_from(state, cell.database, 2, cell.type, name->parts[3]);
     const WolfType *type = wolf_type(state->game, cell.database, cell.type);
     bool fixed = cell.database != WOLF_CHANGEABLE || (type && type->declared);
     if ((uint32_t)cell.type >= WOLF_MOST_TYPES || cell.row < 0 || cell.field < 0 ||
@@ -116,329 +344,7 @@ static bool resolve_cell(Resolver *resolver)
         return false;
     return place_at(
         state, bases[cell.database] + (cell.type * WOLF_MOST_ROWS + cell.row) * WOLF_MOST_FIELDS + cell.field,
-        WOLF_NONE, resolver->place);
-}
-
-static bool resolve_array_cell(Resolver *resolver, bool named)
-{
-    const WolfCapture *got = resolver->matcher.captures;
-    if ((uint32_t)got[1].value >= WOLF_ARRAY_SIDE || (uint32_t)got[2].value >= WOLF_ARRAY_SIDE)
-        return false;
-    other_place(resolver->place, ARRAY_CELL, false, got[1].value, got[2].value, 0);
-    resolver->place->key =
-        named ? string_from_utf8(resolver->state->vm->heap, wolf_original(&resolver->matcher, got[0]))
-              : integer_value(got[0].value);
-    return true;
-}
-
-static bool resolve_self(Resolver *resolver)
-{
-    WolfState *state = resolver->state;
-    const WolfCapture *got = resolver->matcher.captures;
-    Slice name = wolf_original(&resolver->matcher, got[0]);
-    VECTOR_EACH (const WolfMap, map, &state->game->maps) {
-        int64_t id;
-        if (!slice_equal(map->name, name) && !(slice_to_integer(name, 0, INT32_MAX, &id) && id == map->id))
-            continue;
-        int32_t index = wolf_map_event_with_id(map, got[1].value);
-        if (index == WOLF_NONE || (uint32_t)got[2].value >= WOLF_SELF_COUNT)
-            return false;
-        *resolver->place =
-            (Place){.kind = PLACE_CELL,
-                    .index = state->program->selves.first +
-                             (uint32_t)(wolf_selves_of(map, &map->events.items[index]) + got[2].value)};
-        return true;
-    }
-    return false;
-}
-
-static bool resolve_model(Resolver *resolver)
-{
-    static const int32_t items[] = {WOLF_CHARACTER_X, WOLF_CHARACTER_Y, 6};
-    WolfState *state = resolver->state;
-    const WolfCapture *got = resolver->matcher.captures;
-    Place *place = resolver->place;
-    if (is(resolver, "hero.{x|y|direction}"))
-        return place_at(state, WOLF_AT_PARTY_STATE + items[got[0].value], WOLF_NONE, place);
-    if (is(resolver, "Ev#.{x|y|direction}"))
-        return (uint32_t)got[0].value < 8000 &&
-               place_at(state, WOLF_AT_EVENT_STATE + 10 * got[0].value + items[got[1].value], WOLF_NONE,
-                        place);
-    if (is(resolver, "Ev#.Self#"))
-        return (uint32_t)got[0].value < WOLF_MOST_EVENTS && (uint32_t)got[1].value < WOLF_SELF_COUNT &&
-               place_at(state, WOLF_AT_EVENT_SELF + WOLF_SELF_COUNT * got[0].value + got[1].value, WOLF_NONE,
-                        place);
-    if (is(resolver, "map"))
-        return other_place(place, MAP_ID, false, 0, 0, 0);
-    if (is(resolver, "tile[#:#:#]"))
-        return got[0].value > 0 &&
-               other_place(place, TILE, false, got[0].value - 1, got[1].value, got[2].value);
-    return is(resolver, "picture[#]{.text|}") &&
-           other_place(place, got[1].value ? PICTURE_SHOWN : PICTURE_TEXT, !got[1].value, got[0].value, 0, 0);
-}
-
-static bool resolve(Resolver *resolver)
-{
-    const WolfCapture *got = resolver->matcher.captures;
-    if (is(resolver, "$"))
-        return resolve_operand(resolver->state, got[0], resolver->place);
-    if (is(resolver, "{cdb|sdb|udb}[&:&:&]"))
-        return resolve_cell(resolver);
-    if (is(resolver, "xy[#:#:#]"))
-        return resolve_array_cell(resolver, false);
-    if (is(resolver, "xyN[^:#:#]"))
-        return resolve_array_cell(resolver, true);
-    if (is(resolver, "^.Ev#.Self#"))
-        return resolve_self(resolver);
-    if (!is(resolver, "^.CSelf#"))
-        return resolve_model(resolver);
-    int32_t event = wolf_event_spelt_so(resolver->state, wolf_original(&resolver->matcher, got[0]));
-    return (uint32_t)got[1].value < WOLF_CSELF_COUNT &&
-           place_at(resolver->state, WOLF_AT_CSELF + got[1].value, event, resolver->place);
-}
-
-static bool find_place(WolfState *state, Slice name, Place *place)
-{
-    Resolver resolver = {.state = state, .place = place};
-    wolf_matcher_start(state->model->heap, &resolver.matcher, name);
-    bool found = resolve(&resolver);
-    VECTOR_FREE(state->model->heap, &resolver.matcher.line.text);
-    VECTOR_FREE(state->model->heap, &resolver.matcher.line.origins);
-    return found;
-}
-
-bool wolf_resolve(Model *model, Slice name, Place *place)
-{
-    bool found = find_place(model->state, name, place);
-    if (!found)
-        vm_fail(model->vm, "unknown-name",
-                "WOLF has no variable '%.*s'; names look like V3, V1-0, S3, Sys8, CSelf10, EVENT.CSelf10, "
-                "Ev3.Self0, cdb[TYPE:ROW:FIELD] or hero.x",
-                SLICE_FORMAT(name));
-    return found;
-}
-
-static uint16_t as_written(uint16_t unit)
-{
-    return unit;
-}
-
-/* Any other name is a number, or is refused by wolf_resolve() if the game lacks it. */
-bool wolf_is_used(Model *model, Slice name, Suggestion *nearest)
-{
-    (void)nearest;
-    Place place = {0};
-    if (!wolf_resolve(model, name, &place))
-        return true;
-    const int32_t *details = place.details;
-    bool used = true;
-    if (value_kind(place.key) == VALUE_STRING)
-        used = wolf_has_array(model->state, place.key) ||
-               model_can_spell(model, value_units(place.key), as_written);
-    else if (place.kind == PLACE_OTHER && details[0] == BY_ADDRESS &&
-             wolf_address(details[1]).region == WOLF_EVENT_SELF)
-        used = wolf_cell_of(model->state, wolf_address(details[1]), WOLF_NONE) ||
-               !((WolfState *)model->state)->map;
-    value_release(model->heap, place.key);
-    return used;
-}
-
-Value wolf_get_place(Model *model, const Place *place)
-{
-    WolfState *state = model->state;
-    const int32_t *details = place->details;
-    const WolfPicture *picture = details[0] >= PICTURE_SHOWN ? wolf_picture(state, details[1]) : NULL;
-    switch (details[0]) {
-    case MAP_ID:
-        return integer_value(state->map ? state->map->id : WOLF_NONE);
-    case TILE:
-        return integer_value(wolf_chip_at(state, details[1], details[2], details[3]));
-    case ARRAY_CELL:
-        return wolf_array_cell(
-            model, (Value[]){place->key, integer_value(details[1]), integer_value(details[2])}, 3);
-    case PICTURE_SHOWN:
-        return integer_value(picture != NULL);
-    case PICTURE_TEXT:
-        return wolf_plain_text(state, picture ? picture->text : NO_VALUE);
-    default:
-        return wolf_get(state, details[1], details[0] == OF_SUBJECT ? state->clock.subject : details[2]);
-    }
-}
-
-bool wolf_set_place(Model *model, const Place *place, Value value)
-{
-    WolfState *state = model->state;
-    const int32_t *details = place->details;
-    int32_t map = details[0] == MAP_ID ? wolf_map_with_id(state->game, value_integer(value)) : WOLF_NONE;
-    if (details[0] == OF_SUBJECT)
-        state->set_early[details[1] - WOLF_AT_CSELF] = !state->clock.started;
-    if (details[0] == TILE) {
-        wolf_put_chip(state, details[1], details[2], details[3], value_integer(value));
-    } else if (details[0] == ARRAY_CELL) {
-        wolf_set_array_cell(
-            model, (Value[]){place->key, integer_value(details[1]), integer_value(details[2]), value}, 4);
-    } else if (details[0] <= OF_SUBJECT) {
-        wolf_set(state, details[1], details[0] == OF_SUBJECT ? state->clock.subject : details[2], value);
-    } else if (map != WOLF_NONE && state->clock.phase == WOLF_BETWEEN_FRAMES) {
-        wolf_enter_map(state, map);
-    } else {
-        vm_fail(model->vm, "wolf-read-only", "%s",
-                details[0] != MAP_ID ? "a picture can be changed only by a script"
-                : map == WOLF_NONE   ? "no map has that id"
-                                     : "the map cannot be changed from outside in the middle of a frame");
-        return false;
-    }
-    return true;
-}
-
-/* ---- Listing ---- */
-
-typedef struct Lister {
-    WolfState *state;
-    NameVisitor visit;
-    void *context;
-    Buffer name;
-} Lister;
-
-PRINTF_LIKE(3, 4) static void offer(Lister *lister, bool wanted, const char *format, ...)
-{
-    if (!wanted)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    lister->name.count = 0;
-    buffer_format_list(lister->state->vm->heap, &lister->name, format, arguments);
-    va_end(arguments);
-    lister->visit(lister->context, NAME_VARIABLE, buffer_slice(&lister->name));
-}
-
-/* A name that the author chose may be another's too, or read as something else, or be a file's in no known
- * encoding. So the name of an event or a map is used only if it leads back to a cell of its owner. */
-PRINTF_LIKE(3, 4) static bool leads_to(Lister *lister, const int32_t *cell, const char *format, ...)
-{
-    Vm *vm = lister->state->vm;
-    Buffer checked = {0};
-    Place place = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    lister->name.count = 0;
-    buffer_format_list(vm->heap, &lister->name, format, arguments);
-    va_end(arguments);
-    Slice name = buffer_slice(&lister->name);
-    bool leads = text_convert(vm->heap, &checked, name, NULL, NULL) == name.length &&
-                 find_place(lister->state, name, &place) && place.kind == PLACE_CELL &&
-                 vm->cells + place.index == cell;
-    value_release(vm->heap, place.key);
-    VECTOR_FREE(vm->heap, &checked);
-    return leads;
-}
-
-static bool holds_something(Value value)
-{
-    return value_integer(value) || value_units(value).length;
-}
-
-/* An event goes by its name, which outlasts a renumbering, unless a later one has taken that. */
-static bool answers_to_its_name(WolfState *state, uint32_t index)
-{
-    return wolf_event_spelt_so(state, state->game->events.items[index].name) == (int32_t)index;
-}
-
-static bool holds_cself(WolfState *state, int32_t event, int32_t item)
-{
-    WolfAddress address = {WOLF_CSELF, 0, item};
-    return wolf_cself_is_text(item) ? holds_something(*wolf_slot_of(state, address, event))
-                                    : *wolf_cell_of(state, address, event) != 0;
-}
-
-static void list_cself(Lister *lister, int32_t index)
-{
-    WolfState *state = lister->state;
-    const WolfEvent *event = &state->game->events.items[index];
-    const int32_t *first = wolf_cself_cell(state, index, 0);
-    int32_t item = 0;
-    while (item < WOLF_CSELF_COUNT && !holds_cself(state, index, item))
-        item++;
-    bool alone = state->game->events.count == 1;
-    bool by_name = item < WOLF_CSELF_COUNT && !alone &&
-                   leads_to(lister, first, "%.*s.CSelf0", (int)event->name.length, event->name.bytes);
-    bool by_id =
-        item < WOLF_CSELF_COUNT && !alone && !by_name && leads_to(lister, first, "%d.CSelf0", event->id);
-    for (; item < WOLF_CSELF_COUNT; item++) {
-        if (!holds_cself(state, index, item))
-            continue;
-        if (alone)
-            offer(lister, true, "CSelf%d", item);
-        else if (by_name)
-            offer(lister, true, "%.*s.CSelf%d", (int)event->name.length, event->name.bytes, item);
-        else if (by_id)
-            offer(lister, true, "%d.CSelf%d", event->id, item);
-        else
-            offer(lister, event->id != WOLF_NONE, "%d",
-                  WOLF_AT_EVENT_CSELF + event->id * WOLF_CSELF_COUNT + item);
-    }
-}
-
-static void list_self(Lister *lister, const WolfMap *map, const WolfMapEvent *event, int32_t item)
-{
-    const WolfState *state = lister->state;
-    const int32_t *cell = state->vm->cells + state->program->selves.first + wolf_selves_of(map, event) + item;
-    if (*cell && (leads_to(lister, cell, "%.*s.Ev%d.Self%d", (int)map->name.length, map->name.bytes,
-                           event->id, item) ||
-                  leads_to(lister, cell, "%d.Ev%d.Self%d", map->id, event->id, item)))
-        lister->visit(lister->context, NAME_VARIABLE, buffer_slice(&lister->name));
-}
-
-static void list_selves(Lister *lister)
-{
-    const int32_t *selves = lister->state->vm->cells + lister->state->program->selves.first;
-    for (int32_t item = 0; item < WOLF_SELF_COUNT; item++) {
-        offer(lister, selves[item], "Self%d", item);
-        VECTOR_EACH (const WolfMap, map, &lister->state->game->maps)
-            VECTOR_EACH (const WolfMapEvent, event, &map->events)
-                list_self(lister, map, event, item);
-    }
-}
-
-static void offer_address(Lister *lister, bool wanted, int32_t number)
-{
-    WolfAddress address = wolf_address(number);
-    if (address.region == WOLF_VARIABLE && address.owner)
-        offer(lister, wanted, "V%d-%d", address.owner, address.item);
-    else if (address.region == WOLF_VARIABLE || address.region == WOLF_STRING)
-        offer(lister, wanted, "%c%d", address.region == WOLF_STRING ? 'S' : 'V', address.item);
-    else if (address.region == WOLF_SYSTEM_NUMBER || address.region == WOLF_SYSTEM_STRING)
-        offer(lister, true, "Sys%s%d", address.region == WOLF_SYSTEM_STRING ? "S" : "", address.item);
-    else if (address.region == WOLF_EVENT_SELF) /* of no event, unless this map has one with the id */
-        offer(lister, wanted && !wolf_cell_of(lister->state, address, WOLF_NONE), "Ev%d.Self%d",
-              address.owner, address.item);
-    else
-        offer(lister, wanted && address.region == WOLF_EVENT_CSELF, "%d", number);
-}
-
-static void list_globals(Lister *lister)
-{
-    Vm *vm = lister->state->vm;
-    const WolfProgram *program = lister->state->program;
-    for (int32_t bank = 0; bank < WOLF_BANK_COUNT; bank++)
-        for (uint32_t i = 0; i < program->banks[bank].count && i < WOLF_BANK_SIZE; i++)
-            if (vm->cells[program->banks[bank].first + i])
-                offer_address(lister, true, WOLF_AT_VARIABLE + bank * WOLF_BANK_SIZE + (int32_t)i);
-    for (uint32_t i = 0; i < program->strings.count; i++)
-        offer_address(lister, holds_something(vm->slots[program->strings.first + i]),
-                      WOLF_AT_STRING + (int32_t)i);
-    /* In the order in which they were first written, which a snapshot keeps. */
-    const Table *others = vm_table(vm, (int32_t)program->others.first);
-    uint32_t count = others->count;
-    int32_t *addresses = HEAP_ARRAY(vm->heap, int32_t, count);
-    for (uint32_t i = 0; others->keys && i < others->keys->capacity; i++)
-        if (others->keys->places[i].key != NO_VALUE && others->keys->places[i].item < count)
-            addresses[others->keys->places[i].item] = value_integer(others->keys->places[i].key);
-    for (uint32_t i = 0; i < count; i++)
-        offer_address(lister,
-                      holds_something(table_get(vm_table(vm, (int32_t)program->others.first), (int32_t)i)),
-                      addresses[i]);
-    heap_free(vm->heap, addresses, count * sizeof *addresses);
+        WOLF_NONE, place);
 }
 
 /* A type or a field as its quoted name if that finds it, else as its number. */
@@ -456,81 +362,138 @@ static Slice spelling_of(WolfState *state, Heap *heap, int32_t level, int32_t ty
 }
 
 /* A cell that started as something and is now 0 is listed too, or importing would bring that back. */
-static void list_column(Lister *lister, WolfCell cell)
+static void list_column(Listing *listing, WolfCell cell)
 {
-    WolfState *state = lister->state;
-    Heap *heap = NULL;
+    WolfState *state = listing->model->state;
     Slice type = {0};
     Slice field = {0};
     for (; cell.row < wolf_row_count(state, WOLF_CHANGEABLE, cell.type); cell.row++) {
-        if (!holds_something(wolf_peek_cell(state, cell))) {
-            Value start = wolf_starting_cell(state, cell);
-            bool cleared = holds_something(start);
-            value_release(state->vm->heap, start);
-            if (!cleared)
-                continue;
+        Value value = wolf_peek_cell(state, cell);
+        Value start = value_is_blank(value) ? wolf_starting_cell(state, cell) : value_retain(value);
+        bool is_listed = !value_is_blank(start);
+        value_release(state->vm->heap, start);
+        if (is_listed && !type.bytes) {
+            type = spelling_of(state, listing->heap, 0, cell.type, cell.type);
+            field = spelling_of(state, listing->heap, 2, cell.type, cell.field);
         }
-        if (!heap) {
-            heap = heap_create_child(state->vm->heap);
-            type = spelling_of(state, heap, 0, cell.type, cell.type);
-            field = spelling_of(state, heap, 2, cell.type, cell.field);
-        }
-        offer(lister, true, "cdb[%s:%d:%s]", type.bytes, cell.row, field.bytes);
-    }
-    if (heap)
-        heap_destroy(heap);
-}
-
-static void list_array_cell(void *context, Value key, int32_t x, int32_t y)
-{
-    Lister *lister = context;
-    Buffer name = {0};
-    text_append_units(lister->state->vm->heap, &name, value_units(key));
-    if (value_kind(key) == VALUE_STRING)
-        offer(lister, true, "xyN[%.*s:%d:%d]", (int)name.count, name.count ? name.items : "", x, y);
-    else
-        offer(lister, true, "xy[%d:%d:%d]", value_integer(key), x, y);
-    VECTOR_FREE(lister->state->vm->heap, &name);
-}
-
-static void list_routines(Lister *lister)
-{
-    WolfState *state = lister->state;
-    for (uint32_t i = 0; i < state->game->events.count; i++) {
-        const WolfEvent *event = &state->game->events.items[i];
-        lister->name.count = 0;
-        buffer_format(state->vm->heap, &lister->name, "%d", event->id);
-        if (answers_to_its_name(state, i) || event->id != WOLF_NONE)
-            lister->visit(lister->context, NAME_ROUTINE,
-                          answers_to_its_name(state, i) ? event->name : buffer_slice(&lister->name));
+        if (is_listed)
+            listing_format(listing, value, "cdb[%s:%d:%s]", type.bytes, cell.row, field.bytes);
     }
 }
 
-static void list_variables(Lister *lister)
+static void list_cells(Listing *listing)
 {
-    WolfState *state = lister->state;
-    list_globals(lister);
-    for (uint32_t i = 0; i < state->game->events.count; i++)
-        list_cself(lister, (int32_t)i);
-    list_selves(lister);
-    wolf_visit_arrays(state, list_array_cell, lister);
+    WolfState *state = listing->model->state;
     for (int32_t type = 0; type < WOLF_MOST_TYPES; type++)
         for (int32_t field = 0;
              state->row_counts[type] && field < wolf_field_count(state, WOLF_CHANGEABLE, type); field++)
-            list_column(lister, (WolfCell){WOLF_CHANGEABLE, type, 0, field});
+            list_column(listing, (WolfCell){WOLF_CHANGEABLE, type, 0, field});
 }
 
-void wolf_list(Model *model, NameKind kind, NameVisitor visit, void *context)
+/* ---- The map and pictures ---- */
+
+static bool find_numbered(Model *model, const Name *name, Place *place)
 {
-    Lister lister = {model->state, visit, context, {0}};
-    /* Looking is not the scripts' work. */
-    int64_t fuel = model->vm->fuel;
-    uint64_t work = model->vm->work;
-    if (kind == NAME_ROUTINE)
-        list_routines(&lister);
-    else if (kind == NAME_VARIABLE)
-        list_variables(&lister);
-    model->vm->fuel = fuel;
-    model->vm->work = work;
-    VECTOR_FREE(model->heap, &lister.name);
+    (void)model;
+    place->item = name->parts[0].number;
+    return true;
 }
+
+static Value read_map(Model *model, const Place *place)
+{
+    const WolfState *state = model->state;
+    (void)place;
+    return integer_value(state->map ? state->map->id : WOLF_NONE);
+}
+
+static bool write_map(Model *model, const Place *place, Value value)
+{
+    WolfState *state = model->state;
+    int32_t map = wolf_map_with_id(state->game, value_integer(value));
+    (void)place;
+    if (map != WOLF_NONE && state->clock.phase == WOLF_BETWEEN_FRAMES) {
+        wolf_enter_map(state, map);
+        return true;
+    }
+    vm_fail(model->vm, "wolf-read-only", "%s",
+            map == WOLF_NONE ? "no map has that id"
+                             : "the map cannot be changed from outside in the middle of a frame");
+    return false;
+}
+
+static Value read_picture(Model *model, const Place *place)
+{
+    const WolfPicture *picture = wolf_picture(model->state, place->item);
+    return place->type == PLACE_TEXT ? wolf_plain_text(model->state, picture ? picture->text : NO_VALUE)
+                                     : integer_value(picture != NULL);
+}
+
+static bool write_picture(Model *model, const Place *place, Value value)
+{
+    (void)place;
+    (void)value;
+    vm_fail(model->vm, "wolf-read-only", "a picture can be changed only by a script");
+    return false;
+}
+
+/* An event goes by its name, which outlasts a renumbering, unless a later one has taken that. */
+static void list_events(Listing *listing)
+{
+    WolfState *state = listing->model->state;
+    for (uint32_t i = 0; i < state->game->events.count; i++) {
+        const WolfEvent *event = &state->game->events.items[i];
+        if (wolf_event_spelt_so(state, event->name) == (int32_t)i)
+            listing_add(listing, NO_VALUE, event->name);
+        else if (event->id != WOLF_NONE)
+            listing_format(listing, NO_VALUE, "%d", event->id);
+    }
+}
+
+static void refuse(Model *model, Slice name)
+{
+    vm_fail(model->vm, "unknown-name",
+            "WOLF has no variable '%.*s'; names look like V3, V1-0, S3, Sys8, CSelf10, EVENT.CSelf10, "
+            "Ev3.Self0, cdb[TYPE:ROW:FIELD] or hero.x",
+            SLICE_FORMAT(name));
+}
+
+enum {
+    DIRECTION = 6, /* among a character's addresses */
+    CHARACTER_SIZE = 10,
+    LAST_CHARACTER = 7999
+};
+
+#define BY_ADDRESS(finder) .find = finder, read_address, write_address
+#define XY \
+    .ranges = {{0}, {0, WOLF_ARRAY_SIDE - 1, 1}, {0, WOLF_ARRAY_SIDE - 1, 1}}, find_square, read_array, \
+    write_array
+
+static const Family families[] = {
+    {"$", BY_ADDRESS(find_operand), list_globals, clear_all, is_address_used},
+    {"^.CSelf#", .ranges[1] = {0, WOLF_CSELF_COUNT - 1, 1}, BY_ADDRESS(find_cself), list_cselves},
+    {"^.Ev#.Self#", .ranges[2] = {0, WOLF_SELF_COUNT - 1, 1}, .find = find_self, .list = list_selves},
+    {"xy[#:#:#]", XY, list_arrays},
+    {"xyN[^:#:#]", XY, .is_used = is_array_used},
+    {"{cdb|sdb|udb}[&:&:&]", BY_ADDRESS(find_cell), list_cells},
+    {"hero.{x|y}", .tag = WOLF_AT_PARTY_STATE + WOLF_CHARACTER_X, {{0, 1, 1}}, BY_ADDRESS(find_address)},
+    {"hero.direction", .tag = WOLF_AT_PARTY_STATE + DIRECTION, BY_ADDRESS(find_address)},
+    {"Ev#.{x|y}",
+     .tag = WOLF_AT_EVENT_STATE + WOLF_CHARACTER_X,
+     {{0, LAST_CHARACTER, CHARACTER_SIZE}, {0, 1, 1}},
+     BY_ADDRESS(find_address)},
+    {"Ev#.direction",
+     .tag = WOLF_AT_EVENT_STATE + DIRECTION,
+     {{0, LAST_CHARACTER, CHARACTER_SIZE}},
+     BY_ADDRESS(find_address)},
+    {"Ev#.Self#",
+     .tag = WOLF_AT_EVENT_SELF,
+     {{0, WOLF_MOST_EVENTS - 1, WOLF_SELF_COUNT}, {0, WOLF_SELF_COUNT - 1, 1}},
+     BY_ADDRESS(find_address),
+     .is_used = is_address_used},
+    {"map", .find = find_numbered, read_map, write_map},
+    {"tile[#:#:#]", .ranges = {{1, INT32_MAX, 1}}, find_square, read_tile, write_tile},
+    {"picture[#]", .find = find_numbered, read_picture, write_picture},
+    {"picture[#].text", PLACE_TEXT, .find = find_numbered, read_picture, write_picture},
+    {0}};
+
+const Names wolf_names = {families, .match = match, .refuse = refuse, .list_routines = list_events};

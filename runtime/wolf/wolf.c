@@ -104,12 +104,7 @@ const Dialect wolf_dialect = {
     .find_routine = wolf_find_routine,
     .begin_call = wolf_begin_call,
     .end_call = wolf_end_call,
-    .resolve = wolf_resolve,
-    .get = wolf_get_place,
-    .set = wolf_set_place,
-    .is_used = wolf_is_used,
-    .list = wolf_list,
-    .clear = wolf_clear,
+    .names = &wolf_names,
     .archive = wolf_archive,
     .load_version1 = wolf_load_version1,
 };

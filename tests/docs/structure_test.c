@@ -15,7 +15,8 @@ typedef struct Rule {
 } Rule;
 
 #define INTERFACE "runtime/include/", "runtime/screen.h", "runtime/tools.h"
-#define CORE "ir/", "vm/", "frontend/common/", "runtime/core/", "runtime/dialect.h", INTERFACE
+#define CORE \
+    "ir/", "vm/", "frontend/common/", "runtime/core/", "runtime/dialect.h", "runtime/names.h", INTERFACE
 #define CLIENT "ir/base/", "runtime/system/", "runtime/workspace/", "runtime/cli/", INTERFACE
 
 static const Rule rules[] = {
@@ -29,6 +30,7 @@ static const Rule rules[] = {
     {"runtime/screen.h", ARGUMENTS("ir/base/", INTERFACE), false},
     {"runtime/tools.h", ARGUMENTS("ir/base/", INTERFACE), false},
     {"runtime/dialect.h", ARGUMENTS(CORE), false},
+    {"runtime/names.h", ARGUMENTS(CORE), false},
     {"runtime/dialects.c", ARGUMENTS("ir/", "vm/", "frontend/", "runtime/"), true},
     {"runtime/core/", ARGUMENTS(CORE), false},
     {"runtime/workspace/", ARGUMENTS(CORE, "runtime/system/", "runtime/workspace/"), false},

@@ -162,3 +162,12 @@ void table_unbind_key(Heap *heap, Table *table, Value key)
     if (place && place->key != NO_VALUE)
         vacate(heap, table->keys, (uint32_t)(place - table->keys->places));
 }
+
+Value *table_keys_by_item(Heap *heap, const Table *table)
+{
+    Value *keys = HEAP_ARRAY(heap, Value, (size_t)table->count + 1);
+    for (uint32_t i = 0; table->keys && i < table->keys->capacity; i++)
+        if (table->keys->places[i].key != NO_VALUE)
+            keys[table->keys->places[i].item] = table->keys->places[i].key;
+    return keys;
+}

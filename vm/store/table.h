@@ -56,6 +56,8 @@ void table_remove(Heap *heap, Table *table, uint32_t item);
 int32_t table_find_key(const Table *table, Value key);
 /* The same, but a new key is given a new last item. */
 uint32_t table_add_key(Heap *heap, Table *table, Value key);
+/* Each item's key or nothing, borrowed, in a new array that has one more place than there are items. */
+Value *table_keys_by_item(Heap *heap, const Table *table);
 /* Makes `key` name an item that exists. */
 void table_bind_key(Heap *heap, Table *table, Value key, uint32_t item);
 /* Makes room for this many keys in all. */

@@ -258,10 +258,7 @@ bool cob_host_takes(Model *model, const char *name, Value *arguments, uint32_t c
 
 /* Takes a leading "ID." off a name. Gives 0 where there is none. */
 uint32_t cob_take_unit_id(Slice *name);
-bool cob_resolve(Model *model, Slice name, Place *place);
-Value cob_get(Model *model, const Place *place);
-bool cob_set(Model *model, const Place *place, Value value);
-void cob_list(Model *model, NameKind kind, NameVisitor visit, void *context);
+extern const Names cob_names;
 
 /* snapshot.c and version1.c */
 

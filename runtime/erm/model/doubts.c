@@ -40,7 +40,7 @@ void erm_doubt_property(Model *model, const ErmProperty *property, bool as_text)
         return;
     Buffer name = {0};
     Buffer line = {0};
-    erm_spell_property(model, &exact, &name);
+    erm_spell_property(model, model->heap, &name, &exact);
     erm_release_property(model, &exact);
     write_world_line(model, buffer_finish(model->heap, &name), as_text, &line);
     model_doubt(model, DOUBT_INVENTED, name.items,

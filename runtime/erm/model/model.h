@@ -292,7 +292,7 @@ ErmProperty erm_keyed_property(uint32_t code, int32_t key, uint32_t position);
 bool erm_parse_property(Model *model, Slice name, ErmProperty *property);
 void erm_release_property(Model *model, ErmProperty *property);
 bool erm_property_from_key(Model *model, Slice key, ErmProperty *property);
-void erm_spell_property(Model *model, const ErmProperty *property, Buffer *output);
+void erm_spell_property(Model *model, Heap *heap, Buffer *output, const ErmProperty *property);
 ErmOutcome erm_property_command(Model *model, const ErmGameCall *call);
 
 /* doubts.c: each is called only while model->doubts */
@@ -318,21 +318,14 @@ bool erm_find_routine(Model *model, Slice name, Callee *callee);
 Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
 Value erm_end_call(Model *model, Task *task);
 
-/* names.c */
+/* names.c and property_names.c */
 
+extern const Names erm_names;
 /* Appends UTF-8 as the bytes of the program, if it can be written in them. */
 bool erm_append_encoded(Model *model, Buffer *output, Slice utf8);
 /* A name's bytes as UTF-8, with \xNN for those that would not come back the same, and the reverse. */
-void erm_spell_name(Model *model, Buffer *output, Slice bytes);
+void erm_spell_name(Model *model, Heap *heap, Buffer *output, Slice bytes);
 bool erm_read_name(Model *model, Buffer *output, Slice utf8);
-bool erm_is_used(Model *model, Slice name, Suggestion *nearest);
-bool erm_resolve(Model *model, Slice name, Place *place);
-Value erm_get(Model *model, const Place *place);
-bool erm_set(Model *model, const Place *place, Value value);
-/* listing.c */
-
-void erm_list(Model *model, NameKind kind, NameVisitor visit, void *context);
-void erm_clear(Model *model);
 
 /* snapshot.c and version1.c */
 

@@ -1,8 +1,75 @@
-/* A property as a user writes it: the command, up to its first value. "OW:R0/6" is the red player's gold, and
- * "HE5:F[2]" the second value of HE5:F. */
+/* Names as a user writes them. A property is its command, up to its first value. "OW:R0/6" is the red
+ * player's gold, and "HE5:F[2]" the second value of HE5:F. */
 #include "runtime/erm/model/model.h"
 
 #include "frontend/erm/read/receivers.h"
+#include "ir/base/text.h"
+
+#include <stdlib.h>
+
+bool erm_append_encoded(Model *model, Buffer *output, Slice utf8)
+{
+    return text_convert(model->heap, output, utf8, NULL, model->prepared->encoding) == utf8.length;
+}
+
+/* The byte that a "\xNN" at the start of `text` stands for, or -1. Only a byte that may need it has such a
+ * form, so that a name like C:\x64 means itself. */
+static int escaped_byte(Slice text)
+{
+    char digits[3] = {0};
+    if (text.length >= 4 && slice_starts_with(text, SLICE("\\x")))
+        memcpy(digits, text.bytes + 2, 2);
+    int byte = strspn(digits, "0123456789ABCDEF") == 2 ? (int)strtol(digits, NULL, 16) : 0;
+    return byte >= 0x80 || byte == '\\' || byte == '^' ? byte : -1;
+}
+
+bool erm_read_name(Model *model, Buffer *output, Slice utf8)
+{
+    size_t start = 0;
+    for (size_t at = 0; at < utf8.length; at++) {
+        int byte = escaped_byte(slice_after(utf8, at));
+        if (byte < 0)
+            continue;
+        if (!erm_append_encoded(model, output, (Slice){utf8.bytes + start, at - start}))
+            return false;
+        VECTOR_PUSH(model->heap, output, (char)byte);
+        start = at + 4;
+    }
+    return erm_append_encoded(model, output, slice_after(utf8, start));
+}
+
+static bool is_plain(char byte)
+{
+    return (unsigned char)byte < 0x80 && byte != '\\' && byte != '^';
+}
+
+static bool reads_back(Model *model, Slice utf8, Slice bytes)
+{
+    Buffer again = {0};
+    bool same = !slice_find(utf8, SLICE("^")) && erm_read_name(model, &again, utf8) &&
+                slice_equal(buffer_slice(&again), bytes);
+    VECTOR_FREE(model->heap, &again);
+    return same;
+}
+
+void erm_spell_name(Model *model, Heap *heap, Buffer *output, Slice bytes)
+{
+    size_t plain = 0;
+    while (plain < bytes.length && is_plain(bytes.bytes[plain]))
+        plain++;
+    uint32_t start = output->count;
+    if (plain == bytes.length) {
+        buffer_append(heap, output, bytes);
+        return;
+    }
+    text_show(heap, output, bytes, model->prepared->encoding);
+    if (reads_back(model, slice_after(buffer_slice(output), start), bytes))
+        return;
+    output->count = start;
+    for (size_t i = 0; i < bytes.length; i++)
+        buffer_format(heap, output, is_plain(bytes.bytes[i]) ? "%c" : "\\x%02X",
+                      (unsigned char)bytes.bytes[i]);
+}
 
 static bool parse_part(Model *model, ErmCursor *cursor, Value *part)
 {
@@ -91,30 +158,30 @@ bool erm_parse_property(Model *model, Slice name, ErmProperty *property)
     return good;
 }
 
-static void spell_parts(Model *model, const Value *parts, uint32_t count, Buffer *output)
+static void spell_parts(Model *model, Heap *heap, const Value *parts, uint32_t count, Buffer *output)
 {
     for (uint32_t i = 0; i < count; i++) {
-        buffer_append(model->heap, output, i ? SLICE("/") : SLICE(""));
+        buffer_append(heap, output, i ? SLICE("/") : SLICE(""));
         if (value_kind(parts[i]) == VALUE_INTEGER) {
-            buffer_format(model->heap, output, "%d", value_integer(parts[i]));
+            buffer_format(heap, output, "%d", value_integer(parts[i]));
             continue;
         }
         Buffer bytes = {0};
-        string_append_bytes(model->heap, &bytes, parts[i]);
-        VECTOR_PUSH(model->heap, output, '^');
-        erm_spell_name(model, output, buffer_slice(&bytes));
-        VECTOR_PUSH(model->heap, output, '^');
-        VECTOR_FREE(model->heap, &bytes);
+        string_append_bytes(heap, &bytes, parts[i]);
+        VECTOR_PUSH(heap, output, '^');
+        erm_spell_name(model, heap, output, buffer_slice(&bytes));
+        VECTOR_PUSH(heap, output, '^');
+        VECTOR_FREE(heap, &bytes);
     }
 }
 
-void erm_spell_property(Model *model, const ErmProperty *property, Buffer *output)
+void erm_spell_property(Model *model, Heap *heap, Buffer *output, const ErmProperty *property)
 {
     uint32_t code = property->code;
-    buffer_format(model->heap, output, "%c%c", code >> 16 & 0x7F, code >> 8 & 0x7F);
-    spell_parts(model, property->parts, property->selector_count, output);
-    buffer_format(model->heap, output, ":%c", code & 0x7F);
-    spell_parts(model, property->parts + property->selector_count, property->key_count, output);
+    buffer_format(heap, output, "%c%c", code >> 16 & 0x7F, code >> 8 & 0x7F);
+    spell_parts(model, heap, property->parts, property->selector_count, output);
+    buffer_format(heap, output, ":%c", code & 0x7F);
+    spell_parts(model, heap, property->parts + property->selector_count, property->key_count, output);
     if (property->position)
-        buffer_format(model->heap, output, "[%u]", property->position + 1);
+        buffer_format(heap, output, "[%u]", property->position + 1);
 }

@@ -5,8 +5,25 @@ enum {
     FIRST_HERO_MOVE = 30401,
     FIRST_HERO_LEVEL = 30601,
     SCOPE_TAG = 0, /* of a task: how many scopes there were before it */
-    CALL_TAG = 1   /* of a call: its outputs, above a byte that counts its arguments */
+    CALL_TAG = 1,  /* of a call: see call_tag() */
+    ARGUMENT_COUNT_BITS = 8
 };
+
+/* Snapshots hold this form. */
+static int32_t call_tag(const ErmRoutine *event, uint32_t argument_count)
+{
+    return (int32_t)(event->signature.outputs << ARGUMENT_COUNT_BITS | argument_count);
+}
+
+static uint32_t argument_count_of(const Task *task)
+{
+    return (uint32_t)task->tags[CALL_TAG] % (1U << ARGUMENT_COUNT_BITS);
+}
+
+static uint32_t outputs_of(const Task *task)
+{
+    return (uint32_t)task->tags[CALL_TAG] >> ARGUMENT_COUNT_BITS & ERM_X_BITS;
+}
 
 static const ErmRoutine *find_event(const Model *model, int32_t id)
 {
@@ -68,7 +85,7 @@ static void end_task(Model *model, Task *task)
     task_destroy(task);
 }
 
-static bool event_named(Model *model, Slice text, int32_t *id)
+static bool event_named(Model *model, Slice text, void *id)
 {
     Heap *scratch = heap_create_child(model->heap);
     Buffer bytes = {0};
@@ -79,37 +96,20 @@ static bool event_named(Model *model, Slice text, int32_t *id)
     return known;
 }
 
-static bool read_arguments(Slice list, ErmAgenda *agenda)
-{
-    for (list = slice_trim(list); list.length;) {
-        const char *comma = memchr(list.bytes, ',', list.length);
-        Slice item = comma ? slice_between(list.bytes, comma) : list;
-        int64_t number = 0;
-        if (agenda->argument_count == ERM_X_COUNT ||
-            !slice_to_integer(slice_trim(item), INT32_MIN, INT32_MAX, &number))
-            return false;
-        agenda->arguments[agenda->argument_count++] = (int32_t)number;
-        list = slice_after(list, item.length + (comma != NULL));
-    }
-    return true;
-}
-
 /* An event, perhaps with arguments: "FU(Name)(1,-2)". */
 static RequestStatus request_event(Model *model, Slice text, bool needs_handler)
 {
     ErmAgenda agenda = {.fires = true};
-    if (!event_named(model, text, &agenda.event)) {
-        size_t open = text.length;
-        while (open && text.bytes[open - 1] != '(')
-            open--;
-        if (!open || !slice_ends_with(text, SLICE(")")) ||
-            !event_named(model, (Slice){text.bytes, open - 1}, &agenda.event))
-            return REQUEST_UNKNOWN;
-        if (!read_arguments((Slice){text.bytes + open, text.length - open - 1}, &agenda)) {
-            vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
-                    "an event takes up to 16 integers, as in FU1(5,-2)");
-            return REQUEST_FAILED;
-        }
+    CallText call;
+    if (!call_read(model, text, event_named, &agenda.event, &call))
+        return REQUEST_UNKNOWN;
+    while (agenda.argument_count < ERM_X_COUNT &&
+           call_take_number(&call, INT32_MAX, &agenda.arguments[agenda.argument_count]))
+        agenda.argument_count++;
+    if (call.arguments.length || !call.is_closed) {
+        vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
+                "an event takes up to 16 integers, as in FU1(5,-2)");
+        return REQUEST_FAILED;
     }
     if (needs_handler && !find_event(model, agenda.event))
         return REQUEST_UNKNOWN;
@@ -283,9 +283,9 @@ bool erm_find_routine(Model *model, Slice name, Callee *callee)
     uint32_t inputs = event->signature.inputs;
     bool takes_first_x_only =
         inputs <= ERM_X_BITS && (inputs & (inputs + 1)) == 0 && !event->signature.extras;
-    *callee = (Callee){
-        {(int32_t)(event - erm_state(model)->data->routines.items), (int32_t)(event->signature.outputs << 8)},
-        takes_first_x_only && !event->routine->parameters[IR_CLASS_REFERENCE] ? event->routine : NULL};
+    *callee = (Callee){.entry = event};
+    if (takes_first_x_only && !event->routine->parameters[IR_CLASS_REFERENCE])
+        callee->routine = event->routine;
     return true;
 }
 
@@ -297,9 +297,8 @@ static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee
                 "an ERM function takes 16 arguments at most");
         return NULL;
     }
-    const ErmRoutine *event = &erm_state(model)->data->routines.items[callee->details[0]];
-    Task *task = start_event(model, event, arguments, count);
-    task->tags[CALL_TAG] = (int32_t)(event->signature.outputs << 8 | count);
+    Task *task = start_event(model, callee->entry, arguments, count);
+    task->tags[CALL_TAG] = call_tag(callee->entry, count);
     return task;
 }
 
@@ -317,7 +316,7 @@ Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments,
     Task *task = task_create(model->vm, callee->routine, arguments, count);
     state->scopes.items[state->scopes.count++] = (ErmScope){0, state->temporaries.count, state->owned.count};
     task->tags[SCOPE_TAG] = (int32_t)depth;
-    task->tags[CALL_TAG] = callee->details[1] | (int32_t)count;
+    task->tags[CALL_TAG] = call_tag(callee->entry, count);
     return task;
 }
 
@@ -325,7 +324,7 @@ Task *erm_begin_call(Model *model, const Callee *callee, const Value *arguments,
  * it was given, or else the last that it sets. Where it sets several, result n is xn. */
 static Value take_results(Model *model, const Task *task, uint32_t outputs)
 {
-    uint32_t given = (uint32_t)task->tags[CALL_TAG] & 0xFF;
+    uint32_t given = argument_count_of(task);
     MoreResults *more = model->more_results;
     Value value = NO_VALUE;
     bool settled = false;
@@ -338,11 +337,6 @@ static Value take_results(Model *model, const Task *task, uint32_t outputs)
         }
     }
     return value;
-}
-
-static uint32_t outputs_of(const Task *task)
-{
-    return (uint32_t)task->tags[CALL_TAG] >> 8 & ERM_X_BITS;
 }
 
 static __attribute__((noinline)) Value end_any_call(Model *model, Task *task)

@@ -101,8 +101,7 @@ Callee qsp_callee(Model *model, Units name)
     Found found = find_location(model, name);
     bool direct =
         found.entry && found.entry->direct && found.world == qsp_state(model)->program->worlds.items;
-    return (Callee){.details = {function_of(found),
-                                direct ? (int32_t)(found.entry - found.world->locations.items) + 1 : 0}};
+    return (Callee){.entry = direct ? found.entry : NULL, .id = function_of(found)};
 }
 
 int32_t qsp_location_function(Model *model, Units name)

@@ -288,11 +288,7 @@ CommandReply qsp_offer(Model *model, const char *name, const Value *arguments, u
 RequestStatus qsp_request(Model *model, const char *verb, Slice argument);
 
 /* names.c */
-bool qsp_resolve(Model *model, Slice name, Place *place);
-bool qsp_is_used(Model *model, Slice name, Suggestion *nearest);
-Value qsp_get(Model *model, const Place *place);
-bool qsp_set(Model *model, const Place *place, Value value);
-void qsp_list(Model *model, NameKind kind, NameVisitor visit, void *context);
+extern const Names qsp_names;
 
 /* screen.c: UTF-8 with LF line ends. */
 Slice qsp_plain_text(Heap *heap, Value text);

@@ -143,21 +143,26 @@ static RequestStatus click(const Request *request)
                                      : follow(&(Request){request->model, request->heap, links.items[index]});
 }
 
+static bool find_location(Model *model, Slice name, void *function)
+{
+    Value text = string_from_utf8(model->heap, name);
+    *(int32_t *)function = qsp_location_function(model, value_units(text));
+    value_release(model->heap, text);
+    return *(int32_t *)function != 0;
+}
+
 /* "name" or "name(arguments)", where the arguments are QSP expressions. */
 static RequestStatus call(const Request *request)
 {
-    Model *model = request->model;
-    Slice text = request->argument;
-    int32_t function = qsp_location_function(model, qsp_from_utf8(request->heap, text));
-    if (function)
-        return note_job(model, QSP_JOB_CALL, function, NO_VALUE);
-    const char *bracket = slice_ends_with(text, SLICE(")")) ? slice_find(text, SLICE("(")) : NULL;
-    Units name = qsp_from_utf8(request->heap, bracket ? slice_between(text.bytes, bracket) : SLICE(""));
-    if (!bracket || !qsp_location_function(model, name))
+    int32_t function;
+    CallText text;
+    if (!call_read(request->model, request->argument, find_location, &function, &text) || !text.is_closed)
         return REQUEST_UNKNOWN;
+    if (text.name.length == request->argument.length)
+        return note_job(request->model, QSP_JOB_CALL, function, NO_VALUE);
     UnitBuffer quoted = {0};
-    qsp_append_quoted(request->heap, &quoted, name);
-    Slice arguments = slice_trim(slice_between(bracket + 1, text.bytes + text.length - 1));
+    qsp_append_quoted(request->heap, &quoted, qsp_from_utf8(request->heap, text.name));
+    Slice arguments = text.arguments;
     Slice code = slice_format(request->heap, "gosub %s%s%.*s",
                               qsp_to_utf8(request->heap, qsp_buffer_units(&quoted)).bytes,
                               arguments.length ? ", " : "", (int)arguments.length, arguments.bytes);

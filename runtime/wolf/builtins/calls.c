@@ -36,44 +36,33 @@ void wolf_pass_inputs(WolfState *state, int32_t event, const Value *values, uint
     }
 }
 
-/* Takes one input and its comma: a number, a quoted string, or a bare one. */
-static Value take_input(Heap *heap, Slice *list)
+static bool find_event(Model *model, Slice name, void *event)
 {
-    *list = slice_trim(*list);
-    const char *close =
-        list->length > 1 && list->bytes[0] == '"' ? memchr(list->bytes + 1, '"', list->length - 1) : NULL;
-    const char *end = list->bytes + list->length;
-    const char *from = close ? close : list->bytes;
-    const char *comma = memchr(from, ',', (size_t)(end - from));
-    Slice text = close ? slice_between(list->bytes + 1, close)
-                       : slice_trim(slice_between(list->bytes, comma ? comma : end));
-    *list = slice_between(comma ? comma + 1 : end, end);
-    int64_t number;
-    return !close && slice_to_integer(text, INT32_MIN, INT32_MAX, &number) ? integer_value((int32_t)number)
-                                                                           : string_from_utf8(heap, text);
+    *(int32_t *)event = wolf_event_spelt_so(model->state, name);
+    return *(int32_t *)event != WOLF_NONE;
 }
 
-int32_t wolf_read_call_request(WolfState *state, Slice call, Value *inputs)
+int32_t wolf_read_call_request(WolfState *state, Slice text, Value *inputs)
 {
+    Heap *heap = state->vm->heap;
+    int32_t index;
+    CallText call;
     *inputs = NO_VALUE;
-    int32_t event = wolf_event_spelt_so(state, call);
-    if (event != WOLF_NONE || !slice_ends_with(call, SLICE(")")))
-        return event;
-    /* A name may have parentheses of its own. */
-    size_t open = call.length;
-    while (event == WOLF_NONE && open-- > 0)
-        event = call.bytes[open] == '(' ? wolf_event_spelt_so(state, (Slice){call.bytes, open}) : WOLF_NONE;
-    if (event == WOLF_NONE)
-        return event;
+    if (!call_read(state->model, text, find_event, &index, &call) || !call.is_closed)
+        return WOLF_NONE;
+    const WolfEvent *event = &state->game->events.items[index];
     Value values[2 * WOLF_INPUTS] = {0};
-    uint32_t count = 0;
-    for (Slice list = {call.bytes + open + 1, call.length - open - 2};
-         list.length && count < COUNT_OF(values);)
-        values[count++] = take_input(state->vm->heap, &list);
-    *inputs = tuple_from_values(state->vm->heap, values, count);
+    int32_t count = 0;
+    for (int32_t number; call.arguments.length && count < 2 * WOLF_INPUTS; count++) {
+        bool is_text = event->text_count && count >= event->number_count;
+        values[count] = !is_text && call_take_number(&call, INT32_MAX, &number)
+                            ? integer_value(number)
+                            : string_from_utf8(heap, call_take_text(&call));
+    }
+    *inputs = count ? tuple_from_values(heap, values, (uint32_t)count) : NO_VALUE;
     while (count)
-        value_release(state->vm->heap, values[--count]);
-    return event;
+        value_release(heap, values[--count]);
+    return index;
 }
 
 static inline Value result_of(WolfState *state, int32_t event)
@@ -86,11 +75,10 @@ static inline Value result_of(WolfState *state, int32_t event)
                                     : integer_value(*wolf_cself_cell(state, event, item));
 }
 
-/* What a Callee's details hold. */
+/* Of a call from outside. */
 enum {
-    CALLEE_EVENT,
-    CALLEE_FIRST_CELL,
-    CALLEE_MOST_NUMBERS /* that can go straight to their cells, which is the usual case */
+    EVENT_TAG,
+    CALLER_TAG /* what WOLF_CALLER was before it */
 };
 
 bool wolf_find_routine(Model *model, Slice name, Callee *callee)
@@ -99,32 +87,32 @@ bool wolf_find_routine(Model *model, Slice name, Callee *callee)
     int32_t event = wolf_event_spelt_so(state, name);
     if (event == WOLF_NONE)
         return false;
-    *callee = (Callee){{event, (int32_t)(wolf_cself_cell(state, event, 0) - model->vm->cells),
-                        state->game->events.items[event].text_count ? 0 : WOLF_INPUTS},
-                       state->program->code->routines[event]};
+    *callee = (Callee){state->program->code->routines[event], &state->game->events.items[event], event,
+                       (uint32_t)(wolf_cself_cell(state, event, 0) - model->vm->cells)};
     return true;
 }
 
 static inline __attribute__((always_inline)) Task *begin_event(Model *model, const Callee *callee)
 {
     Task *task = task_create(model->vm, callee->routine, NULL, 0);
-    task->tags[0] = callee->details[CALLEE_EVENT];
-    task->tags[1] = *wolf_caller(model->state);
+    task->tags[EVENT_TAG] = callee->id;
+    task->tags[CALLER_TAG] = *wolf_caller(model->state);
     return task;
 }
 
 static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee *callee,
                                                       const Value *arguments, uint32_t count)
 {
-    wolf_pass_inputs(model->state, callee->details[CALLEE_EVENT], arguments, count);
+    wolf_pass_inputs(model->state, callee->id, arguments, count);
     return begin_event(model, callee);
 }
 
 Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
 {
-    if (UNLIKELY(count > (uint32_t)callee->details[CALLEE_MOST_NUMBERS]))
+    /* Numbers alone, which are the usual case, can go straight to their cells. */
+    if (UNLIKELY(count > WOLF_INPUTS || ((const WolfEvent *)callee->entry)->text_count))
         return begin_any_call(model, callee, arguments, count);
-    int32_t *cells = model->vm->cells + callee->details[CALLEE_FIRST_CELL];
+    int32_t *cells = model->vm->cells + callee->first_cell;
     for (uint32_t i = 0; i < count; i++) {
         if (UNLIKELY(value_kind(arguments[i]) != VALUE_INTEGER))
             return begin_any_call(model, callee, arguments, count);
@@ -137,8 +125,8 @@ Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments
 
 Value wolf_end_call(Model *model, Task *task)
 {
-    Value result = task->status == TASK_FINISHED ? result_of(model->state, task->tags[0]) : NO_VALUE;
-    *wolf_caller(model->state) = task->tags[1];
+    Value result = task->status == TASK_FINISHED ? result_of(model->state, task->tags[EVENT_TAG]) : NO_VALUE;
+    *wolf_caller(model->state) = task->tags[CALLER_TAG];
     task_destroy(task);
     return result;
 }

@@ -7,6 +7,7 @@
 
 #include "frontend/wolf/command.h"
 #include "frontend/wolf/keys.h"
+#include "frontend/wolf/read/pattern.h"
 #include "runtime/dialect.h"
 #include "runtime/wolf/builtins/builtins.h"
 
@@ -125,6 +126,8 @@ typedef struct WolfState {
     VECTOR(WolfStart) pending;
     Table inputs;                     /* a tuple for each requested call that is pending */
     bool set_early[WOLF_CSELF_COUNT]; /* by a bare name, before the start said whose it is */
+
+    WolfMatcher *matcher; /* of names; NULL until one is looked up */
 
     WolfKeys keys;
     VECTOR(WolfPress) presses;
@@ -269,7 +272,7 @@ int32_t wolf_event_spelt_so(WolfState *state, Slice spelling);
 /* Fills its CSelf: numbers from 0 and strings from 5. */
 void wolf_pass_inputs(WolfState *state, int32_t event, const Value *values, uint32_t count);
 /* Reads "Name" or "Name(1,text)". Gives the event and its inputs, an owned tuple or nothing; or WOLF_NONE. */
-int32_t wolf_read_call_request(WolfState *state, Slice call, Value *inputs);
+int32_t wolf_read_call_request(WolfState *state, Slice text, Value *inputs);
 bool wolf_find_routine(Model *model, Slice name, Callee *callee);
 Task *wolf_begin_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
 Value wolf_end_call(Model *model, Task *task);
@@ -358,11 +361,7 @@ void wolf_erase_pictures(WolfState *state, int32_t first, int32_t last);
 
 /* ---- names.c, snapshot.c and version1.c: the dialect's hooks ---- */
 
-bool wolf_resolve(Model *model, Slice name, Place *place);
-bool wolf_is_used(Model *model, Slice name, Suggestion *nearest);
-Value wolf_get_place(Model *model, const Place *place);
-bool wolf_set_place(Model *model, const Place *place, Value value);
-void wolf_list(Model *model, NameKind kind, NameVisitor visit, void *context);
+extern const Names wolf_names;
 void wolf_archive(Model *model, Snapshot *snapshot);
 void wolf_load_version1(Model *model, SnapshotReader *reader);
 /* For those two. The first follows the reading of the clock, and the second comes last. Each returns whether
