@@ -23,8 +23,9 @@ build() {
     libyaml) with_cmake "$source" -DBUILD_TESTING=OFF ;;
     jansson) with_cmake "$source" -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON ;;
     expat)
-        # With DTDs, which modvm does not read, Debian's patched source builds only with autoconf.
-        with_cmake "$source/expat" -DEXPAT_DTD=OFF -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TOOLS=OFF \
+        # Debian's patches need these two macros to be 1, which only autoconf sees to.
+        with_cmake "$source/expat" -DEXPAT_DTD=OFF -DCMAKE_C_FLAGS="$CFLAGS -DXML_DTD=1 -DXML_GE=1" \
+            -DEXPAT_SHARED_LIBS=OFF -DEXPAT_BUILD_TOOLS=OFF \
             -DEXPAT_BUILD_EXAMPLES=OFF -DEXPAT_BUILD_TESTS=OFF -DEXPAT_BUILD_DOCS=OFF
         ;;
     lz4) with_cmake "$source/build/cmake" -DLZ4_BUILD_CLI=OFF -DLZ4_BUILD_LEGACY_LZ4C=OFF ;;
