@@ -49,7 +49,7 @@ ModvmStatus compile_units(Host *host, const ToolsCompile *job, ModvmModule *modu
 /* Adds the images of a module file. */
 ModvmStatus module_read(Host *host, const ModvmScript *script, ModvmModule *module);
 /* As modvm_link(). The program takes the host's heap. */
-ModvmStatus link_program(Host *host, const Slices *images, ModvmProgram **program);
+ModvmStatus link_program(Host *host, const Slices *images, ModvmProgram **linked);
 /* Puts the surroundings beneath the host's own settings and files. */
 void host_surround(Host *host, const Surroundings *surroundings);
 

@@ -167,9 +167,9 @@ void modvm_interrupt(ModvmVm *vm)
     atomic_store_explicit(&vm->vm->interrupted, true, memory_order_relaxed);
 }
 
-uint64_t runtime_frame(const Runtime *runtime)
+uint64_t runtime_frame(const ModvmVm *vm)
 {
-    return runtime->frame;
+    return vm->frame;
 }
 
 uint64_t tools_instruction_count(const ModvmVm *vm)

@@ -243,18 +243,16 @@ static bool take_saving(Play *play, Slice line)
     if ((player->save_name = argument_of(play, line, SLICE("save")))) {
         play->request(play, "exec", "savegame");
         player->save_name = NULL;
-    } else if (!load_path) {
-        return false;
-    } else if (!play->load(play, play->heap, load_path, false, &data)) {
         return true;
-    } else if (!slice_starts_with(data, SLICE(QSP_SAVED_GAME_START))) {
-        return false;
-    } else {
-        player->saved_game = data;
-        if (play->request(play, "exec", "opengame"))
-            play->write(play, slice_format(play->heap, "Loaded %s.\n", load_path));
-        player->saved_game = (Slice){0};
     }
+    if (!load_path || !play->load(play, play->heap, load_path, false, &data))
+        return load_path != NULL;
+    if (!slice_starts_with(data, SLICE(QSP_SAVED_GAME_START)))
+        return false;
+    player->saved_game = data;
+    if (play->request(play, "exec", "opengame"))
+        play->write(play, slice_format(play->heap, "Loaded %s.\n", load_path));
+    player->saved_game = (Slice){0};
     return true;
 }
 

@@ -15,6 +15,12 @@ static ModvmStatus load(Game *game, const char *path)
     return status == MODVM_OK ? modvm_vm_new(&game->host, game->program, &game->vm) : status;
 }
 
+static void start(Game *game, const char *path)
+{
+    EXPECT_OK(game, load(game, path));
+    EXPECT_OK(game, modvm_start(game->vm));
+}
+
 static void put_mod(void)
 {
     put("mod/modvm.yaml", "define: BONUS=5\ninclude: headers\nworld: world.yaml\nstart: second\n"
@@ -30,8 +36,7 @@ Test(loading, a_folder_comes_with_its_settings_and_its_world)
 {
     put_mod();
     Game *game = game_new(NULL);
-    EXPECT_OK(game, load(game, "mod/"));
-    EXPECT_OK(game, modvm_start(game->vm));
+    start(game, "mod/");
     EXPECT_TEXT(game_get(game, "qsp:gold"), "35");
     EXPECT_TEXT(game_get(game, "qsp:$place"), "\"second\"");
     EXPECT_TEXT(game_get(game, "erm:v2"), "72");
@@ -42,8 +47,7 @@ Test(loading, the_host_wins_over_the_mod)
 {
     put_mod();
     Game *game = game_new(ARGUMENTS("start", "first"));
-    EXPECT_OK(game, load(game, "mod"));
-    EXPECT_OK(game, modvm_start(game->vm));
+    start(game, "mod");
     EXPECT_TEXT(game_get(game, "qsp:$place"), "\"\"");
     game_free(game);
 }
@@ -56,8 +60,7 @@ Test(loading, a_library_is_loaded_from_a_setting_or_from_the_mod)
         if (from_mod)
             put("mod/modvm.yaml", "lib: lib\n");
         Game *game = game_new(from_mod ? NULL : ARGUMENTS("lib", "mod/lib"));
-        EXPECT_OK(game, load(game, "mod/s"));
-        EXPECT_OK(game, modvm_start(game->vm));
+        start(game, "mod/s");
         EXPECT_TEXT(game_get(game, "erm:v1"), "42");
         game_free(game);
     }
@@ -69,8 +72,7 @@ Test(loading, a_vm_reads_within_the_mod_even_after_a_snapshot)
     put("mod/more.qsps", "# more\nx = 3\n--\n");
     put("mod/.hidden.qsps", "# classified\n--\n");
     Game *game = game_new(NULL);
-    EXPECT_OK(game, load(game, "mod/game.qsps"));
-    EXPECT_OK(game, modvm_start(game->vm));
+    start(game, "mod/game.qsps");
     game_relay(game);
     EXPECT_OK(game, modvm_request(game->vm, "exec", "inclib 'MORE.qsps' & gs 'more'"));
     EXPECT_TEXT(game_get(game, "qsp:x"), "3");
@@ -92,8 +94,7 @@ Test(loading, the_hosts_files_come_before_the_disks)
     put_mod();
     Game *game = game_new(NULL);
     game->host.read_file = give_unsaved;
-    EXPECT_OK(game, load(game, "mod"));
-    EXPECT_OK(game, modvm_start(game->vm));
+    start(game, "mod");
     EXPECT_TEXT(game_get(game, "cob:gold"), "105");
     game_free(game);
 }
