@@ -76,6 +76,30 @@ static void group(Grouping *grouping)
     cob_choose_engines(grouping);
 }
 
+static void digest_unit(const CobFile *file, Slice name)
+{
+    Compilation *compilation = file->compilation;
+    compilation_digest(compilation, name);
+    compilation_digest_number(compilation, file->profile.safe);
+    for (uint32_t i = 0; i < COB_EXTENSION_COUNT; i++)
+        compilation_digest_number(compilation, file->profile.mounts[i]);
+    const Slices lists[] = {file->pieces, file->statics, file->sounds};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        compilation_digest_number(compilation, lists[i].count);
+        VECTOR_EACH (const Slice, each, &lists[i])
+            compilation_digest(compilation, *each);
+    }
+    VECTOR_EACH (const CobScript, script, &file->scripts) {
+        compilation_digest(compilation, script->name);
+        compilation_digest_number(compilation, (int64_t)script->parameters << 32 | script->start);
+    }
+    VECTOR_EACH (const CobInstruction, instruction, &file->code) {
+        compilation_digest_number(compilation, (int64_t)cob_opcodes[instruction->opcode].word << 32 |
+                                                   (uint32_t)instruction->first);
+        compilation_digest_number(compilation, instruction->second);
+    }
+}
+
 static void compile(Compilation *compilation)
 {
     if (!compilation->engine_given && slice_equal(compilation->program->details, SLICE("spring")))
@@ -89,6 +113,7 @@ static void compile(Compilation *compilation)
         !(is_binary(input) ? cob_read(&file, input) : cob_parse(&file, input)))
         return;
     cob_lint(&file);
+    digest_unit(&file, path_stem(slice_of(path)));
     cob_lower(&file, path_stem(slice_of(path)));
     if (compilation->emit)
         emit(&file, input);

@@ -43,6 +43,7 @@ typedef struct Compilation {
      * built-in FOREIGN_BUILTIN with that very spelling as a UTF-8 text, then the routine's arguments as
      * integers and strings. Its one result is an integer, a string or nothing. */
     Slices foreign;
+    uint64_t digest; /* see compilation_digest() */
 } Compilation;
 
 #define FOREIGN_BUILTIN "foreign"
@@ -102,6 +103,20 @@ Compilation compilation_scratch(const Compilation *compilation);
 bool compilation_read_replaced(Compilation *compilation, Slice name, File *file);
 /* Warns where a file that is about to be replaced has parts that its replacement lacks. */
 void compilation_check_replaced(Compilation *compilation, const Frontend *frontend);
+
+/* A front end gives these all that its scripts say, in order: commands and data, but no comment, blank line
+ * or position, and nothing that lowering chose. A snapshot loads while that is the same, so what a released
+ * front end gives is a stored format. Where it gives nothing, the files' bytes count. */
+static inline void compilation_digest_number(Compilation *compilation, int64_t number)
+{
+    uint64_t mixed = (compilation->digest + (uint64_t)number + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    compilation->digest = mixed ^ mixed >> 29;
+}
+
+static inline void compilation_digest(Compilation *compilation, Slice bytes)
+{
+    compilation_digest_number(compilation, (int64_t)hash_bytes(bytes.bytes, bytes.length));
+}
 
 /* Whether `depth` is within the nesting limit. If not, it reports that `what` ("blocks") nest too deeply. */
 bool compilation_may_nest(Compilation *compilation, uint32_t depth, Position position, const char *what);

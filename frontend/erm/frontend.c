@@ -123,8 +123,10 @@ static void read_options(ErmProgram *program)
         const YamlNode *root = compilation_read(compilation, path, NO_POSITION, &file)
                                    ? compilation_add_yaml(compilation, file)
                                    : NULL;
-        if (root)
+        if (root) {
             erm_receivers_extend(&program->receivers, compilation, root);
+            compilation_digest(compilation, file.bytes);
+        }
     }
     /* Grouping has no way to say that it could not read the list. */
     const char *list = settings_find(compilation->settings, "mod-list");

@@ -75,7 +75,10 @@ static void lower_game(QspUnit *unit, QspSurroundings surroundings)
 {
     Writer section = {.heap = unit->heap};
     write_byte(&section, false);
-    write_slice(&section, surroundings.folder);
+    IrModule *module = unit->compilation->module;
+    module->folder = slice_copy(module->heap, surroundings.project.length ? path_folder(surroundings.project)
+                                                                          : surroundings.folder);
+    write_slice(&section, path_relative(unit->heap, module->folder, surroundings.folder));
     write_slice(&section, surroundings.modules);
     write_unsigned(&section, unit->kind == QSP_UNIT_GAME ? (uint32_t)qsp_lower_root(unit).index : 0);
     write_unsigned(&section, unit->locations.entries.count);
@@ -87,7 +90,7 @@ static void lower_game(QspUnit *unit, QspSurroundings surroundings)
         write_direct_entry(unit, routine, &section);
     }
     qsp_lower_pending(unit);
-    ir_set_section(unit->compilation->module, QSP_GAME_SECTION, buffer_slice(&section.buffer));
+    ir_set_section(module, QSP_GAME_SECTION, buffer_slice(&section.buffer));
 }
 
 /* Gives false if the code nests too deeply to go on with. */
@@ -101,13 +104,26 @@ static bool parse_and_analyse(QspUnit *unit)
     return !unit->too_deep;
 }
 
+/* All of a location but its code. */
+static void digest_base(Compilation *compilation, const QspLocation *location)
+{
+    compilation_digest(compilation, qsp_key(location->name));
+    compilation_digest(compilation, qsp_key(location->description.text));
+    VECTOR_EACH (const QspBaseAction, action, &location->actions) {
+        compilation_digest(compilation, qsp_key(action->name));
+        compilation_digest(compilation, qsp_key(action->image));
+    }
+}
+
 void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy, bool as_library,
                       QspSurroundings surroundings)
 {
     QspUnit unit;
     qsp_unit_begin(&unit, compilation, as_library ? QSP_UNIT_LIBRARY : QSP_UNIT_GAME, legacy);
-    VECTOR_EACH (const QspLocation, location, &game->locations)
+    VECTOR_EACH (const QspLocation, location, &game->locations) {
         add_location(&unit, location);
+        digest_base(compilation, location);
+    }
     VECTOR_EACH (const Slice, spelling, &compilation->foreign)
         add_foreign(&unit, *spelling);
     if (!parse_and_analyse(&unit))

@@ -20,7 +20,7 @@ extern const char *const qsp_events[];
 
 /* The section that describes a game or a library:
  *   byte      whether no-break and wide spaces count as blanks in code made at run time; only 0.1.0 set it
- *   slice     the folder that INCLIB and OPENQST start from
+ *   slice     the folder that INCLIB and OPENQST start from; it and the paths below start at IrModule.folder
  *   slice     the project's modules: for each its path, a count, and that many paths of sources
  *   unsigned  the function where tasks start, if it is a game
  *   unsigned  the number of locations; for each, the first being where the game starts:

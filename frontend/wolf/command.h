@@ -445,6 +445,11 @@ typedef struct WolfCommand {
     Slice *strings;
 } WolfCommand;
 
+static inline bool wolf_does_nothing(int32_t code)
+{
+    return code == WOLF_BLANK || code == WOLF_COMMENT || code == WOLF_CHECKPOINT;
+}
+
 static inline int32_t wolf_number(const WolfCommand *command, uint32_t index)
 {
     return index < command->number_count ? command->numbers[index] : 0;

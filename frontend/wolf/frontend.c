@@ -65,6 +65,21 @@ static void read_files(WolfProject *project)
             wolf_compare_export(project, input->file, input->kind);
 }
 
+static void digest_script(Compilation *compilation, const WolfScript *script)
+{
+    VECTOR_EACH (const WolfCommand, command, &script->commands) {
+        if (wolf_does_nothing(command->code))
+            continue;
+        const int32_t head[] = {command->code, command->literals, command->route, command->string_count};
+        compilation_digest(compilation, MAP_KEY(head));
+        compilation_digest(compilation, (Slice){(const char *)command->numbers,
+                                                command->number_count * sizeof *command->numbers});
+        for (uint32_t i = 0; i < command->string_count; i++)
+            compilation_digest(compilation, command->strings[i]);
+    }
+    compilation_digest_number(compilation, 0);
+}
+
 static void compile(Compilation *compilation)
 {
     WolfProject project;
@@ -73,7 +88,11 @@ static void compile(Compilation *compilation)
     wolf_infer_schema(&project);
     wolf_find_sharing(&project);
     wolf_lower(&project);
-    ir_set_section(compilation->module, WOLF_SECTION, wolf_game_write(project.heap, &project.game));
+    Slice data = wolf_game_write(project.heap, &project.game);
+    ir_set_section(compilation->module, WOLF_SECTION, data);
+    compilation_digest(compilation, data);
+    VECTOR_EACH (const WolfBody, body, &project.bodies)
+        digest_script(compilation, body->script);
 }
 
 static const char *const stopping_codes[] = {"wolf-code", "wolf-export", "wolf-damaged", "wolf-encrypted",

@@ -79,6 +79,27 @@ Slice path_normal(Heap *heap, Slice path)
     return buffer_finish(heap, &normal);
 }
 
+bool path_is_within(Slice path, Slice folder)
+{
+    return slice_starts_with(path, folder) &&
+           (path.length == folder.length || path.bytes[folder.length] == '/' ||
+            slice_ends_with(folder, SLICE("/")));
+}
+
+Slice path_relative(Heap *heap, Slice folder, Slice path)
+{
+    Slice common = path_normal(heap, folder);
+    path = path_normal(heap, path);
+    if (!slice_equal(path_root(common), path_root(path)))
+        return path;
+    Buffer way = {0};
+    for (; common.length && !path_is_within(path, common); common = path_folder(common))
+        buffer_append(heap, &way, SLICE("../"));
+    Slice rest = slice_after(path, common.length);
+    buffer_append(heap, &way, slice_after(rest, slice_starts_with(rest, SLICE("/"))));
+    return buffer_finish(heap, &way);
+}
+
 Slice path_key(Heap *heap, Slice path)
 {
     Buffer key = {0};

@@ -21,6 +21,10 @@ static inline bool path_is_hidden(Slice name)
 const char *path_join(Heap *heap, Slice folder, Slice relative);
 /* With single slashes, and without "." or a ".." that follows a name. */
 Slice path_normal(Heap *heap, Slice path);
+/* Whether `path` is `folder` or lies in it. Both are normal. */
+bool path_is_within(Slice path, Slice folder);
+/* The way from a folder to a path, with ".." where it is needed. A path under another root stays as it is. */
+Slice path_relative(Heap *heap, Slice folder, Slice path);
 /* Equal for the spellings of one path. Mods are written on Windows, so the case of no letter matters. */
 Slice path_key(Heap *heap, Slice path);
 

@@ -1,4 +1,5 @@
-/* An image is the module's layout, its sections, its functions' bodies and its sources, in that order. */
+/* An image is the module's layout, its sections, its functions' bodies, its folder and its sources, in that
+ * order. */
 #include "ir/code/image.h"
 
 #include "ir/base/path.h"
@@ -176,6 +177,7 @@ Slice ir_write_image(Heap *heap, const IrModule *module)
         write_text(writer, section->data);
     }
     write_bodies(writer, module);
+    write_slice(writer, module->folder);
     VECTOR_EACH (Source *const, source, &module->sources)
         write_source(writer, *source, slice_of((*source)->path), true);
     return buffer_slice(&writer->buffer);
@@ -196,6 +198,7 @@ IrModule *ir_open_image(Heap *parent, Slice image)
     }
     read_bodies(reader, module);
     module->before_sources = (Slice){image.bytes, reader->offset};
+    module->folder = read_slice(reader);
     while (reader_remaining(reader) && !reader->failed)
         read_source(reader, module);
     if (!reader->failed && !ir_verify(module))
@@ -221,15 +224,29 @@ static size_t shared_folder_length(const Sources *sources)
     return shared.length;
 }
 
-Slice ir_stored_image(Heap *heap, const IrModule *outline, bool with_text)
+static Slice write_again(Heap *heap, const IrModule *outline, Slice folder, bool with_text)
 {
     Writer writer = {.heap = heap};
     buffer_append(heap, &writer.buffer, outline->before_sources);
+    write_slice(&writer, folder);
     size_t shared = shared_folder_length(&outline->sources);
     VECTOR_EACH (Source *const, source, &outline->sources) {
         Slice path = slice_of((*source)->path);
         size_t root = path_root(path).length;
-        write_source(&writer, *source, slice_after(path, root && shared > root ? shared : root), with_text);
+        if (root)
+            path = shared > root ? slice_after(path, shared) : path_name(path);
+        write_source(&writer, *source, path, with_text);
     }
     return buffer_slice(&writer.buffer);
+}
+
+Slice ir_stored_image(Heap *heap, const IrModule *outline, bool with_text)
+{
+    return write_again(heap, outline, path_root(outline->folder).length ? SLICE("") : outline->folder,
+                       with_text);
+}
+
+Slice ir_moved_image(Heap *heap, const IrModule *outline, Slice folder)
+{
+    return write_again(heap, outline, folder, true);
 }

@@ -11,6 +11,8 @@ Slice ir_write_image(Heap *heap, const IrModule *module);
 /* An outline's image again, for a file: with no absolute path, and with only the lengths of the sources'
  * lines unless `with_text`. */
 Slice ir_stored_image(Heap *heap, const IrModule *outline, bool with_text);
+/* A stored image's outline again, with another folder. */
+Slice ir_moved_image(Heap *heap, const IrModule *outline, Slice folder);
 
 /* Makes a verified outline, which borrows the image, in a child of `parent`; or gives NULL if it is
  * malformed. */

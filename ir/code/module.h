@@ -132,6 +132,7 @@ typedef struct IrModule {
     uint32_t call_depth_limit; /* the engine's own, or 0 */
     uint8_t uncounted_frames;  /* the dialect's own, under each task's first script */
     Sources sources;
+    Slice folder; /* where the files that its scripts name at run time start from; may be empty */
     VECTOR(IrFunction *) functions;
     VECTOR(IrVariable) variables;
     Map variable_names; /* in step with `variables` */

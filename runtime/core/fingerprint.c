@@ -51,20 +51,24 @@ void fingerprint_begin(Fingerprinting *state, Compilation *compilation)
 
 void fingerprint_end(Fingerprinting *state, const Frontend *frontend)
 {
-    const Compilation *compilation = state->compilation;
+    Compilation *compilation = state->compilation;
+    if (!compilation->digest)
+        compilation->digest = state->fingerprint;
     for (const Option *option = frontend->options; option && option->name; option++) {
         if (option->use != OPTION_COMPILE || (option->value != OPTION_TEXT && option->value != OPTION_SWITCH))
             continue;
         const char *value;
-        for (uint32_t cursor = 0; (value = settings_next(compilation->settings, option->name, &cursor));)
-            add_input(state,
-                      hash_bytes(option->name, strlen(option->name)) ^ hash_bytes(value, strlen(value)), true,
-                      SLICE(""));
+        for (uint32_t cursor = 0; (value = settings_next(compilation->settings, option->name, &cursor));) {
+            uint64_t hash = hash_bytes(option->name, strlen(option->name)) ^ hash_bytes(value, strlen(value));
+            add_input(state, hash, true, SLICE(""));
+            compilation_digest_number(compilation, (int64_t)hash);
+        }
     }
     ir_set_section(compilation->module, SECTION_INPUTS, buffer_slice(&state->inputs.buffer));
-    Slice digits = slice_format(compilation->heap, "%016" PRIx64, state->fingerprint);
-    ir_set_section(compilation->module, SECTION_FINGERPRINT, digits);
-    ir_set_section(compilation->module, SECTION_DIGEST, digits);
+    ir_set_section(compilation->module, SECTION_FINGERPRINT,
+                   slice_format(compilation->heap, "%016" PRIx64, state->fingerprint));
+    ir_set_section(compilation->module, SECTION_DIGEST,
+                   slice_format(compilation->heap, "%016" PRIx64, compilation->digest));
 }
 
 typedef struct Input {

@@ -1,4 +1,5 @@
-/* What tells a snapshot that its scripts have changed: a hash of a compilation's inputs, in their order. */
+/* What tells a snapshot that its scripts have changed. The fingerprint is a hash of a compilation's input
+ * files, in their order; the digest is one of what they say (see compilation_digest()). Either will do. */
 #ifndef MODVM_RUNTIME_CORE_FINGERPRINT_H
 #define MODVM_RUNTIME_CORE_FINGERPRINT_H
 

@@ -1,4 +1,5 @@
-/* The .mvb file: an envelope around a count and that many images. */
+/* The .mvb file: an envelope around a count and that many images. From version 2 an anchor follows each. */
+#include "ir/base/path.h"
 #include "ir/code/image.h"
 #include "runtime/core/objects.h"
 
@@ -16,6 +17,21 @@ typedef struct Saving {
     void *user;
 } Saving;
 
+/* A module's absolute folder is stored as the way to it from the module file, and any other as nothing. A way
+ * through the root would still spell the whole path, so the file's own folder then stands for it. */
+static Slice anchor_of(Heap *heap, Slice folder, const char *output)
+{
+    size_t root = path_root(folder).length;
+    if (!root)
+        return SLICE("");
+    Slice from = path_folder(slice_of(output ? output : ""));
+    Slice top = folder = path_normal(heap, folder);
+    while (path_folder(top).length > root)
+        top = path_folder(top);
+    Slice way = path_is_within(from, top) ? path_relative(heap, from, folder) : SLICE("");
+    return way.length ? way : SLICE(".");
+}
+
 static ModvmStatus save_modules(Host *host, void *context)
 {
     const Saving *saving = context;
@@ -26,6 +42,8 @@ static ModvmStatus save_modules(Host *host, void *context)
     VECTOR_EACH (const Slice, image, &images) {
         const IrModule *outline = ir_open_image(host->heap, *image);
         write_slice(&writer, ir_stored_image(outline->heap, outline, settings_find(host->settings, "debug")));
+        write_slice(&writer,
+                    anchor_of(outline->heap, outline->folder, settings_find(host->settings, "output-file")));
         heap_destroy(outline->heap);
     }
     Slice file = envelope_end(&writer);
@@ -37,16 +55,23 @@ ModvmStatus modvm_module_save(const ModvmHost *host, const ModvmModule *module, 
     return host_run(host, HOST_COMPILES, save_modules, &(Saving){module, sink, user});
 }
 
-/* Today's form of a stored image, whose outline is sound; or NULL bytes, and `fault` says why. */
-static Slice check_image(Heap *heap, Slice image, uint32_t version, const char **fault)
+/* Today's form of the next stored image, whose outline is sound; or NULL bytes, and `fault` says why. */
+static Slice read_image(Heap *heap, File file, Reader *reader, const char **fault)
 {
-    if (version == 1 && !(image = ir_convert_image_version1(heap, image, fault)).bytes)
+    Slice image = read_slice(reader);
+    bool is_version1 = envelope_version(file.bytes) == 1;
+    if (is_version1 && !(image = ir_convert_image_version1(heap, image, fault)).bytes)
         return image;
+    Slice anchor = is_version1 ? SLICE("") : read_slice(reader);
     const IrModule *outline = ir_open_image(heap, image);
-    if (!outline) {
+    if (!outline || reader->failed) {
         *fault = "its contents are malformed";
         return (Slice){0};
     }
+    if (anchor.length)
+        image = ir_moved_image(
+            heap, outline,
+            slice_of(path_join(heap, path_folder(slice_of(file.path ? file.path : "")), anchor)));
     heap_destroy(outline->heap);
     return image;
 }
@@ -63,7 +88,7 @@ ModvmStatus module_read(Host *host, const ModvmScript *script, ModvmModule *modu
         return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path, "%s", fault);
     uint32_t count = read_count(&reader);
     for (uint32_t i = 0; i < count || i == 0; i++) {
-        Slice image = check_image(host->heap, read_slice(&reader), envelope_version(file.bytes), &fault);
+        Slice image = read_image(host->heap, file, &reader, &fault);
         if (!image.bytes)
             return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
                                "this module cannot be loaded: %s", fault);

@@ -237,6 +237,17 @@ static bool fits_program(Heap *scratch, const Provenance *stored, const Program 
     return modules->count == program->codes.count;
 }
 
+/* A snapshot does not say where the scripts are now. A released module has no folder apart from its sections.
+ */
+static void share_folders(Heap *heap, Program *carried, const Program *given)
+{
+    for (uint32_t i = 0; i < carried->codes.count && i < given->codes.count; i++) {
+        IrModule *module = (IrModule *)carried->codes.items[i]->module;
+        if (ir_section(module, SECTION_DIGEST).bytes)
+            module->folder = slice_copy(heap, given->codes.items[i]->module->folder);
+    }
+}
+
 /* Returns NULL, or why the snapshot is not for this program. */
 static const char *choose_program(Host *host, Loading *loading, Heap *scratch)
 {
@@ -262,6 +273,8 @@ static const char *choose_program(Host *host, Loading *loading, Heap *scratch)
         loading->own_program = link_images(&quiet, host->heap, &stored.images, program->program->optimising);
         if (!loading->own_program || loading->own_program->fingerprint != stored.fingerprint)
             return malformed;
+        if (is_same)
+            share_folders(host->heap, loading->own_program->program, program->program);
         if (is_same || fingerprint_is_released_form(scratch, loading->own_program->program, program->program))
             return NULL;
     }

@@ -33,28 +33,6 @@ const char *folder_of(Heap *heap, const char *path)
     return folder.length ? slice_copy(heap, folder).bytes : ".";
 }
 
-bool path_is_within(Slice path, Slice folder)
-{
-    return slice_starts_with(path, folder) &&
-           (path.length == folder.length || path.bytes[folder.length] == '/' ||
-            slice_ends_with(folder, SLICE("/")));
-}
-
-const char *path_from(Heap *heap, const char *folder, const char *path)
-{
-    Buffer way = {0};
-    Slice common = slice_of(folder);
-    Slice whole = slice_of(path);
-    for (; !path_is_within(whole, common); common = path_folder(common)) {
-        if (path_folder(common).length == common.length || path_folder(common).length == 0)
-            return path; /* on another drive */
-        buffer_append(heap, &way, SLICE("../"));
-    }
-    Slice rest = slice_after(whole, common.length);
-    buffer_append(heap, &way, slice_after(rest, slice_starts_with(rest, SLICE("/"))));
-    return buffer_finish(heap, &way).bytes;
-}
-
 Files files_begin(Heap *parent, Access *access)
 {
     return (Files){.access = access,

@@ -2,6 +2,7 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_FILES_H
 #define MODVM_RUNTIME_WORKSPACE_FILES_H
 
+#include "ir/base/path.h"
 #include "runtime/tools.h"
 #include "runtime/workspace/access.h"
 
@@ -40,9 +41,5 @@ const Dialect *classify_file(const char *path);
 
 /* The folder of a path, which is "." for a bare name. */
 const char *folder_of(Heap *heap, const char *path);
-/* Whether `path` is `folder` or lies in it. Both are absolute. */
-bool path_is_within(Slice path, Slice folder);
-/* The way from an absolute folder to an absolute path, with ".." where it is needed. */
-const char *path_from(Heap *heap, const char *folder, const char *path);
 
 #endif

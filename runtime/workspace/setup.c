@@ -63,7 +63,8 @@ static RuleUses match_rules(const Setups *setups, Heap *heap, const ProgramFiles
         const char *absolute = file->library ? NULL : files_absolute(setups->files, heap, file->path);
         if (absolute) {
             VECTOR_PUSH(heap, &paths, file->path);
-            VECTOR_PUSH(heap, &from_root, path_from(heap, setups->mod->root, absolute));
+            VECTOR_PUSH(heap, &from_root,
+                        path_relative(heap, slice_of(setups->mod->root), slice_of(absolute)).bytes);
         }
     }
     RuleUses uses = {0};

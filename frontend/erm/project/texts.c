@@ -8,6 +8,8 @@
 
 static void keep_text(ErmProgram *program, MapEntry *entry, Slice text)
 {
+    compilation_digest(program->compilation, entry->key);
+    compilation_digest(program->compilation, text);
     Slice copy = slice_copy(program->heap, text);
     entry->pointer = heap_copy(program->heap, &copy, sizeof copy);
 }

@@ -89,6 +89,7 @@ static const char *read_label(ErmReader *reader, const char *at)
                        "'[:' starts a label, which needs a name and a ']' on the same line");
         return close;
     }
+    compilation_digest(reader->program->compilation, slice_between(at, close));
     ErmLabel label = {reader->command_number, reader->handler ? reader->handler->statements.count : 0};
     map_add(reader->heap, &reader->labels, slice_between(at + 2, close), NULL)->pointer =
         heap_copy(reader->heap, &label, sizeof label);
@@ -360,6 +361,19 @@ static const char *read_receiver(ErmReader *reader, const char *marks)
     return end + 1;
 }
 
+static const char *read_named_command(ErmReader *reader, const char *at)
+{
+    char mark = at[1];
+    reader->tainted = reader->garbled = false;
+    if (mark == '?' || mark == '$')
+        return read_trigger(reader, at);
+    if (mark == '#' && at[2] == 'D' && at[3] == 'C')
+        return erm_read_constant(reader, at + 4);
+    if (reader->skims && (at[2] != 'M' || at[3] != 'C'))
+        return erm_command_end(reader, at + 4);
+    return read_receiver(reader, at);
+}
+
 /* `at` is a '!'. Returns where to go on. */
 static const char *read_command(ErmReader *reader, const char *at)
 {
@@ -379,14 +393,9 @@ static const char *read_command(ErmReader *reader, const char *at)
                    "'!%c' starts a command even in a comment, and no command's name follows it", mark);
         return at + 2;
     }
-    reader->tainted = reader->garbled = false;
-    if (mark == '?' || mark == '$')
-        return read_trigger(reader, at);
-    if (mark == '#' && at[2] == 'D' && at[3] == 'C')
-        return erm_read_constant(reader, at + 4);
-    if (reader->skims && (at[2] != 'M' || at[3] != 'C'))
-        return erm_command_end(reader, at + 4);
-    return read_receiver(reader, at);
+    const char *end = read_named_command(reader, at);
+    compilation_digest(reader->program->compilation, slice_between(at, end));
+    return end;
 }
 
 static void read_commands(ErmReader *reader, const char *at)
@@ -417,7 +426,7 @@ static void read_constants(ErmReader *reader)
         has_constants |= defines;
         has_commands |= !defines && at[1] && strchr("!#?$", at[1]) && erm_is_letter(at[2]);
         const char *start = at;
-        at = defines ? erm_read_constant(reader, at + 4) : at + 1;
+        at = defines ? read_command(reader, at) : at + 1;
         if (reader->program->compilation->index)
             erm_index_read(reader, start, at);
     }
@@ -461,6 +470,7 @@ void erm_read_script(ErmProgram *program, const Source *source, bool library)
     VECTOR_PUSH(program->heap, &program->instructions, reader.instructions);
     erm_forget_locals(&reader, source->base);
     const char *body = read_header(&reader);
+    compilation_digest_number(program->compilation, body ? 1 + reader.second_edition : 0);
     if (body)
         read_commands(&reader, body);
     else

@@ -147,14 +147,14 @@ static ProgramFiles gather_module(Grouper *grouper, Slice folder, const QspListe
     return module.program;
 }
 
-static Slice write_modules(Heap *heap, const ProgramFiles *programs, uint32_t count)
+static Slice write_modules(Heap *heap, Slice root, const ProgramFiles *programs, uint32_t count)
 {
     Writer writer = {.heap = heap};
     for (uint32_t i = 0; i < count; i++) {
-        write_slice(&writer, slice_of(programs[i].name));
+        write_slice(&writer, path_relative(heap, root, slice_of(programs[i].name)));
         write_unsigned(&writer, programs[i].files.count);
         VECTOR_EACH (const InputFile, file, &programs[i].files)
-            write_slice(&writer, slice_of(file->path));
+            write_slice(&writer, path_relative(heap, root, slice_of(file->path)));
     }
     return buffer_slice(&writer.buffer);
 }
@@ -175,7 +175,7 @@ static void introduce_modules(Grouper *grouper, ProgramFiles *programs, uint32_t
                               Slice start)
 {
     Heap *heap = grouper->heap;
-    Slice modules = write_modules(heap, programs, count);
+    Slice modules = write_modules(heap, path_folder(project), programs, count);
     Slice start_key = path_key(heap, slice_of(path_join(heap, path_folder(project), start)));
     size_t shared = shared_folder_length(programs, count);
     uint32_t starter = 0;

@@ -271,6 +271,17 @@ static void match_ends(QspParser *parser)
     VECTOR_FREE(parser->heap, &ends);
 }
 
+static void digest_line(const QspParser *parser, const QspLine *line)
+{
+    const QspPiece *last = line->piece_count ? &VECTOR_LAST(&parser->pieces) : NULL;
+    Units said =
+        last && last->word == QSP_WORD_COMMENT ? qsp_between(line->text.units, last->start) : line->text;
+    while (said.length && (qsp_is_blank(qsp_end(said)[-1]) || qsp_end(said)[-1] == '&'))
+        said.length--;
+    if (said.length)
+        compilation_digest(parser->unit->compilation, qsp_key(said));
+}
+
 void qsp_split_lines(QspParser *parser)
 {
     Heap *heap = parser->heap;
@@ -292,6 +303,7 @@ void qsp_split_lines(QspParser *parser)
     VECTOR_EACH (QspLine, line, &parser->lines) {
         line->text.length = (size_t)(qsp_end(qsp_trim(line->text)) - line->text.units);
         classify_line(parser, line);
+        digest_line(parser, line);
     }
     match_ends(parser);
 }

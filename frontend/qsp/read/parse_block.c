@@ -403,6 +403,7 @@ static void parse_routine(QspUnit *unit, QspRoutine *routine)
     routine->body = open_block(&parser);
     if (routine->location)
         parse_base(&parser, routine->location);
+    compilation_digest_number(unit->compilation, 0);
     qsp_split_lines(&parser);
     if (routine->kind == QSP_ACTION)
         set_source_to_lines(&parser, &routine->source, 0, parser.lines.count);

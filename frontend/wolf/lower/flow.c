@@ -57,11 +57,6 @@ static bool is_arm(int32_t code)
     return code == WOLF_ARM || code == WOLF_SPECIAL_ARM || code == WOLF_ELSE || code == WOLF_CANCEL_ARM;
 }
 
-static bool does_nothing(int32_t code)
-{
-    return code == WOLF_BLANK || code == WOLF_COMMENT || code == WOLF_CHECKPOINT;
-}
-
 static bool misplaced(Flow *flow, const WolfCommand *command, const char *message)
 {
     wolf_report(flow->lowering->project, SEVERITY_ERROR, "wolf-structure", command->position, "%s", message);
@@ -157,7 +152,7 @@ static bool match_command(Flow *flow, Block **open, uint32_t index)
         *open = block ? block->parent : NULL;
         return match_end(flow, block, index);
     }
-    if (block && opens_branch(block->opener->code) && !block->arms.count && !does_nothing(command->code))
+    if (block && opens_branch(block->opener->code) && !block->arms.count && !wolf_does_nothing(command->code))
         return misplaced(flow, command, "the first arm of the branch or choice above is missing");
     if (block && flow->script->sharers[0].bytes)
         block->waits |= wolf_may_wait(flow->lowering, command);
@@ -483,7 +478,7 @@ static bool lower_mark(Flow *flow, uint32_t index)
         if (label->index == index)
             ir_bind(flow->lowering->builder, label->target);
     } else {
-        return does_nothing(command->code);
+        return wolf_does_nothing(command->code);
     }
     return true;
 }

@@ -65,7 +65,8 @@ static const char *output_folder(const Build *build, Files *files, Heap *heap, c
     const char *folder = absolute ? folder_of(heap, absolute) : "";
     if (!build->base[0] || !path_is_within(slice_of(folder), slice_of(build->base)))
         return build->output;
-    return path_join(heap, slice_of(build->output), slice_of(path_from(heap, build->base, folder)));
+    return path_join(heap, slice_of(build->output),
+                     path_relative(heap, slice_of(build->base), slice_of(folder)));
 }
 
 static const char *place_output(const Build *build, Files *files, Heap *heap, const char *source, Slice name)
@@ -125,8 +126,17 @@ static void make_module_file(BuildJob *work)
     Job *job = work->job;
     ModvmModule *module;
     job_compile(job, (ToolsCompile){.units = job->units, .count = job->unit_count}, &module);
+    Arguments settings = {0};
+    for (uint32_t i = 0; i < job->host.setting_count; i++)
+        VECTOR_PUSH(work->heap, &settings, job->host.settings[i]);
+    const char *output = files_absolute(job->files, work->heap, job->target);
+    if (output)
+        arguments_add(work->heap, &settings, "output-file", output);
+    ModvmHost host = job->host;
+    host.settings = settings.items;
+    host.setting_count = settings.count;
     if (module)
-        job_note_status(job, modvm_module_save(&job->host, module, take_module_file, work));
+        job_note_status(job, modvm_module_save(&host, module, take_module_file, work));
     modvm_module_free(module);
 }
 

@@ -92,7 +92,8 @@ bool baseline_begin(Baseline *baseline, const Invocation *invocation, const char
 static bool is_known(Baseline *baseline, Heap *scratch, const Message *message)
 {
     const char *absolute = message->file[0] ? files_absolute(&baseline->files, scratch, message->file) : NULL;
-    const char *file = absolute ? path_from(scratch, baseline->folder, absolute) : message->file;
+    const char *file = absolute ? path_relative(scratch, slice_of(baseline->folder), slice_of(absolute)).bytes
+                                : message->file;
     Slice text = slice_trim(slice_of(message->excerpt[0] ? message->excerpt : message->text));
     Slice key = key_of(scratch, json_text_of(file), json_text_of(message->part), json_text_of(message->code),
                        json_text(text));

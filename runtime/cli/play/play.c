@@ -248,8 +248,9 @@ static void choose_screen(Game *game)
     Files files = files_begin(session->heap, session->invocation->workspace.access);
     const char *absolute = files_absolute(&files, session->heap, unit->program.name);
     const char *working_folder = files.access->working_folder;
-    game->path =
-        absolute && working_folder ? path_from(session->heap, working_folder, absolute) : unit->program.name;
+    game->path = absolute && working_folder
+                     ? path_relative(session->heap, slice_of(working_folder), slice_of(absolute)).bytes
+                     : unit->program.name;
 }
 
 static ExitStatus play_session(Session *session)

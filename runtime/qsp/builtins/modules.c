@@ -3,11 +3,12 @@
 
 #include "ir/base/path.h"
 
-static void read_sources(Compilation *compilation, Slices sources, QspGame *game)
+static void read_sources(Compilation *compilation, Slice root, Slices sources, QspGame *game)
 {
     VECTOR_EACH (const Slice, source, &sources) {
         File file;
-        if (compilation_read(compilation, source->bytes, NO_POSITION, &file))
+        Slice path = path_normal(compilation->heap, slice_of(path_join(compilation->heap, root, *source)));
+        if (compilation_read(compilation, path.bytes, NO_POSITION, &file))
             qsp_read_game(compilation, file, game);
     }
 }
@@ -18,10 +19,12 @@ static bool read_module(Model *model, Compilation *compilation, Slice path, QspG
 {
     Heap *heap = compilation->heap;
     const QspWorld *first = qsp_state(model)->program->worlds.items;
-    const char *whole = path_join(heap, first->folder, path);
-    Slices sources = qsp_module_sources(heap, first->modules, slice_of(whole));
+    Slice root = first->code->module->folder;
+    Slice from_root = slice_of(path_join(heap, first->folder, path));
+    const char *whole = path_join(heap, root, from_root);
+    Slices sources = qsp_module_sources(heap, first->modules, from_root);
     if (sources.count) {
-        read_sources(compilation, sources, game);
+        read_sources(compilation, root, sources, game);
         return true;
     }
     const char *others[] = {path_join(heap, SLICE(""), path), slice_format(heap, "%ss", whole).bytes};
