@@ -132,6 +132,7 @@ ModvmModule *load_image(Playback *playback, Slice image)
     envelope_begin(&writer, &module_file_envelope);
     write_unsigned(&writer, 1);
     write_slice(&writer, image);
+    write_slice(&writer, SLICE("")); /* no anchor */
     ModvmScript file = exact_file(writer.heap, envelope_end(&writer));
     ModvmModule *module;
     modvm_module_load(&playback->host, &file, &module);
