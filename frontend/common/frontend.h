@@ -59,6 +59,8 @@ typedef struct Frontend {
     const char *const *headers;        /* endings of what its scripts include, beside other scripts */
     const char *const *markers;        /* names of files that mark a mod's root, in lower case */
     const char *const *stopping_codes; /* its errors that leave the rest of a file unread */
+    /* Optional. A walked folder of this name brings in the files with that ending in the folder above it. */
+    const char *listed_folder, *list_ending;
     /* Optional. Whether a file with one of its endings, which starts with `head` (up to 512 bytes), is a
      * script; without it they all are. A file that --dialect names is not asked about. */
     bool (*claims)(const char *path, Slice head);

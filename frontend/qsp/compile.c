@@ -279,6 +279,8 @@ const Frontend qsp_frontend = {
     .options = options,
     .stopping_codes =
         (const char *const[]){"qsp-project", "qsp-damaged-game", "qsp-line-ends", "qsp-no-locations", NULL},
+    .listed_folder = "locations",
+    .list_ending = ".qproj",
     .claims = claims,
     .group = qsp_group,
     .compile = compile,

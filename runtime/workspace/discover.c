@@ -8,6 +8,7 @@
 #include "runtime/workspace/walk.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 enum {
     MOST_CANDIDATES_SHOWN = 20
@@ -122,6 +123,34 @@ static void pass_over_other(Search *search, const char *path)
                   is_module(path) ? "a module, which is read only if it is named" : "not a script");
 }
 
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
+}
+
+static void add_lists_above(Search *search, const Dialect *dialect, const char *folder, const char *real)
+{
+    Heap *heap = search->heap;
+    const Frontend *frontend = dialect->frontend;
+    Slice path = path_normal(heap, slice_of(folder));
+    FolderEntries entries = {0};
+    if (!frontend->listed_folder ||
+        !slice_equal_caseless(path_name(path), slice_of(frontend->listed_folder)) ||
+        (search->only && dialect != search->only) || !can_emit(search, dialect) ||
+        !system_list_folder(heap, folder_of(heap, path.bytes), &entries) || !entries.count)
+        return;
+    qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
+    VECTOR_EACH (const FolderEntry, entry, &entries) {
+        Slice name = slice_of(entry->name);
+        if (entry->kind != ENTRY_FILE || path_is_hidden(name) ||
+            !slice_ends_with_caseless(name, slice_of(frontend->list_ending)))
+            continue;
+        const char *list = path_join(heap, path_folder(path), name);
+        access_allow(search->workspace->access, list);
+        add_input(search, dialect, (Input){.path = list, .root = real});
+    }
+}
+
 static void add_folder(Search *search, const char *folder, const char *real)
 {
     Walk found = walk(search, folder);
@@ -139,6 +168,8 @@ static void add_folder(Search *search, const char *folder, const char *real)
             any = true;
         }
     }
+    for (const Dialect *const *dialect = dialects; any && *dialect; dialect++)
+        add_lists_above(search, *dialect, folder, real);
     VECTOR_EACH (PassedFile, passed, &found.passed_over)
         pass_over(search, passed->path, passed->reason);
     if (!any && found.unreadable.count == 0)
