@@ -72,6 +72,7 @@ struct Dialect {
     ToolsDialect about;
     const Names *names;
     const Builtin *builtins; /* ended by one with no name */
+    KeyFolder fold_key;      /* optional: for IR_JOINED_KEY_FIND */
     bool text_is_bytes;      /* its strings hold bytes in --encoding, and not UTF-16 */
     /* Optional, and ended by NULL: keys of its part of a world that may stand at the top level instead. */
     const char *const *top_level_world_keys;

@@ -131,6 +131,9 @@ static __attribute__((noinline)) TaskStatus run(Task *task, const Interpreter **
 #include "vm/handlers/jumps.inc"
 #include "vm/handlers/references.inc"
 #include "vm/handlers/tables.inc"
+/* These two use the macros for tables. */
+#include "vm/handlers/keys.inc"
+#include "vm/handlers/parts.inc"
 
 stop_after:
     task->past_next = true;

@@ -6,7 +6,7 @@
 
 #include "ir/base/lock.h"
 #include "ir/code/module.h"
-#include "vm/store/value.h"
+#include "vm/store/joined_key.h"
 
 /* A dialect's state in one VM. The VM only hands it to built-ins. */
 typedef struct Model Model;
@@ -33,9 +33,10 @@ typedef struct Builtin {
 /* The modules of one dialect form a group: they share variables, built-ins and a model. */
 typedef struct Group {
     const char *dialect;
-    Map builtins;  /* name to const Builtin * */
-    Map variables; /* name to StoreVariable * */
-    Map functions; /* name to const Routine *; the first of a name */
+    Map builtins;       /* name to const Builtin * */
+    Map variables;      /* name to StoreVariable * */
+    Map functions;      /* name to const Routine *; the first of a name */
+    KeyFolder fold_key; /* or NULL */
 } Group;
 
 typedef struct StoreVariable {

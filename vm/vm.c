@@ -18,6 +18,9 @@ Vm *vm_create(Heap *heap, const Program *program)
     vm->entries.items = HEAP_ARRAY(heap, Entry, program->routines.count);
     vm->entries.count = vm->entries.capacity = program->routines.count;
     vm->models = HEAP_ARRAY(heap, Model *, program->groups.count);
+    vm->spellers = HEAP_ARRAY(heap, Speller, program->groups.count);
+    for (uint32_t group = 0; group < program->groups.count; group++)
+        vm->spellers[group].fold = program->groups.items[group].fold_key;
     vm->table_names = HEAP_ARRAY(heap, Map, program->groups.count);
     vm->call_depth_limit = DEFAULT_CALL_DEPTH;
     vm->fuel = INT64_MAX / 2;

@@ -45,7 +45,8 @@ typedef struct Vm {
     atomic_bool interrupted;
 
     uint64_t random_state;
-    Model **models; /* by group */
+    Model **models;    /* by group */
+    Speller *spellers; /* likewise */
     const char *error_code;
     Buffer error;     /* UTF-8 */
     Value error_text; /* or the message of a trap, in the dialect's own text */

@@ -59,7 +59,7 @@ static uint32_t lower_description(QspUnit *unit, QspRoutine *routine)
 /* A location that is written as a function, and that needs no root to catch a GOTO. */
 static void write_direct_entry(QspUnit *unit, QspRoutine *routine, Writer *section)
 {
-    bool enters = routine->direct && routine->always_returns && routine->result;
+    bool enters = routine->direct && routine->result && !qsp_reach(unit, routine)->leaves;
     write_unsigned(section, enters ? qsp_function_of(unit, routine, true).index + 1U : 0);
     Buffer parameters = {0};
     if (enters && routine->counts_arguments)
@@ -99,8 +99,8 @@ static bool parse_and_analyse(QspUnit *unit)
     unit->compilation->module->call_depth_limit = QSP_DEEPEST_CALL;
     unit->compilation->module->uncounted_frames = QSP_BASE_FRAMES;
     qsp_parse(unit);
-    if (!unit->too_deep)
-        qsp_analyse(unit);
+    for (uint32_t i = 0; i < unit->routines.count && !unit->too_deep; i++)
+        qsp_summarise(unit, unit->routines.items[i]);
     return !unit->too_deep;
 }
 

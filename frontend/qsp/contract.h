@@ -9,11 +9,17 @@
  * and a text: that table has the numbers, the keys and the length, and the texts are in a second one. */
 #define QSP_TEXT_TABLE_ENDING "[$]"
 
+/* A text's key is the text in upper case. A tuple's is the tuple as it prints, in upper case, with this
+ * letter, which no such text holds, for its first '['. */
+#define QSP_TUPLE_KEY_MARK 't'
+
 /* No variable has a space in its name. The two windows are slots. */
 #define QSP_MAIN_WINDOW "main window"
 #define QSP_STATUS_WINDOW "status window"
 /* The table from which a template takes its numbers and strings when it starts. */
 #define QSP_LITERALS "template literals"
+/* The table whose first item counts the times that all variables were cleared. */
+#define QSP_CLEARINGS "count of clearings"
 
 /* The variables that list handlers, then NULL. */
 extern const char *const qsp_events[];

@@ -13,18 +13,12 @@ typedef struct QspLocal QspLocal;
 typedef struct QspRoutine QspRoutine;
 typedef struct QspStatement QspStatement;
 
-enum {
-    /* A set of names is so many bits of a word. Analysis uses the other two. */
-    QSP_NAME_BITS = 62
-};
-
 /* A variable's name, without its prefix. */
 typedef struct QspName {
     Units text;
-    uint64_t bit;      /* if LOCAL is ever applied to it: its part of a set of names, perhaps shared */
+    uint8_t bit;       /* its place in a set of names, which others may share */
     QspLocal *binding; /* during analysis */
     uint8_t written;   /* a bit for each type that it is assigned as */
-    bool grows;        /* text is added to it somewhere */
     IrOperand table, text_table;
 } QspName;
 
@@ -33,12 +27,15 @@ struct QspLocal {
     QspName *name;
     QspType type;
     bool in_table;
-    bool special;   /* ARGS or RESULT */
-    int32_t item;   /* of ARGS */
-    uint32_t since; /* its place among the routine's sightings */
+    bool shared;     /* code that is called in its scope may reach it */
+    bool unsharable; /* its register could not be kept in step with its table */
+    bool special;    /* ARGS or RESULT */
+    int32_t item;    /* of ARGS */
+    uint32_t since;  /* its place among the routine's sightings */
     QspBlock *block;
     QspLocal *outer;
     IrOperand operand;
+    IrOperand exposure; /* if it is shared: see expose.c */
 };
 
 typedef enum QspExpressionKind {
@@ -129,8 +126,15 @@ struct QspBlock {
 /* Something that a routine does in the course of its text and that bears on where its locals can live. */
 typedef struct QspSighting {
     QspRoutine *callee; /* a call; or */
-    QspLocal *ended;    /* a local's scope ends; with neither, any name may be reached */
+    QspLocal *ended;    /* a local's scope ends; with neither, a call of unknown code */
 } QspSighting;
+
+/* What some code may do to those that call it. */
+typedef struct QspReach {
+    uint64_t names[4]; /* the variables that it may use, by QspName.bit */
+    bool clears;       /* KILLALL, or KILLVAR alone */
+    bool leaves;       /* GOTO, or an event */
+} QspReach;
 
 typedef enum QspRoutineKind {
     QSP_LOCATION,
@@ -161,11 +165,12 @@ struct QspRoutine {
     VECTOR(QspStatement *) jumps;
     bool tangled; /* a JUMP is computed, or enters a block */
 
-    uint64_t reach; /* the locals of its callers that it or its callees may touch */
-    VECTOR(QspRoutine *) callers;
+    bool summarised, analysed, knows_reach;
+    QspReach own_reach, reach; /* of its text, and with its callees' */
+    VECTOR(QspRoutine *) callees;
+    bool is_called; /* by a literal name, in a routine that has been summarised */
     VECTOR(QspSighting) sightings;
     bool direct; /* a call can pass ARGS and RESULT in registers */
-    bool always_returns;
     bool counts_arguments, writes_arguments, may_omit_result;
     VECTOR(QspLocal *) arguments;
     QspLocal *result;
@@ -199,7 +204,6 @@ typedef struct QspUnit {
     Map names;     /* to QspName * */
     Map locations; /* by folded name, to QspRoutine * */
     QspName *arguments, *result;
-    uint32_t local_name_count;
     uint32_t suggestion_count;
     VECTOR(QspRoutine *) routines;
     VECTOR(QspStatement *) statements;
@@ -226,9 +230,23 @@ QspLabel *qsp_add_label(Heap *heap, QspLabels *labels, Units name);
 QspLabel *qsp_find_label(const QspLabels *labels, Units name, const QspBlock *block);
 void qsp_resolve_jumps(QspUnit *unit, QspRoutine *routine);
 
-/* analyse.c: finds callees, and which variables can live in registers. */
-void qsp_analyse(QspUnit *unit);
+/* analyse.c: from the routine's own text, finds its callees and the signature of its direct function. */
+void qsp_summarise(QspUnit *unit, QspRoutine *routine);
 QspRoutine *qsp_find_location(QspUnit *unit, Units name);
+
+/* reach.c: these look at a bounded part of the game, whose choice does not depend on what was seen before. */
+extern const QspReach qsp_any_reach;
+/* Whether a caller may read the routine's text. */
+bool qsp_is_short(const QspRoutine *routine);
+/* That of the callee and all that it calls. NULL stands for unknown code. */
+const QspReach *qsp_reach(QspUnit *unit, QspRoutine *callee);
+/* Summarises the routine and its short callees, and places its locals. */
+void qsp_analyse_routine(QspUnit *unit, QspRoutine *routine);
+
+static inline bool qsp_reaches(const QspReach *reach, const QspName *name)
+{
+    return reach->names[name->bit / 64] >> name->bit % 64 & 1;
+}
 
 /* types.c: after analysis. */
 QspType qsp_type(const QspUnit *unit, QspExpression *expression);

@@ -51,6 +51,12 @@ enum {
                     IR_CALLS_HOST
 };
 
+/* The holes in a joined key. The dialect may fold a string in the second kind in another way. */
+enum {
+    IR_KEY_HOLE = 0xFFFE,
+    IR_QUOTED_KEY_HOLE = 0xFFFF
+};
+
 /* Each is a bit, so that one test asks for several. */
 typedef enum IrOperationClass {
     IR_IS_MOVE = 1 << 0,
@@ -137,9 +143,13 @@ typedef enum IrOperationClass {
     X(TABLE_APPEND,        55, "ss[a]",   TABLE,         IR_CHANGES_TABLES,                 "join the rest to the string in item b of table a, which grows as in table_set") \
     X(KEY_FIND,            56, "dsa",     TABLE,         IR_READS_TABLES,                   "a = the item of table b that key c names, or -1; a key is an integer or a string") \
     X(KEY_ADD,             57, "dsa",     TABLE,         IR_CHANGES_TABLES,                 "a = the same, but a new key is given a new last item") \
+    X(ITEM_LENGTH,         73, "dss",     TABLE,         IR_READS_TABLES,                   "a = the number of units in item c of table b, if that is a string") \
+    X(JOINED_KEY_FIND,     74, "dsk[a]",  TABLE,         IR_READS_TABLES,                   "key_find of the text c with the rest in its holes, each string folded as the dialect folds keys") \
+    X(JOINED_KEY_ADD,      75, "dsk[a]",  TABLE,         IR_CHANGES_TABLES,                 "key_add likewise") \
     X(JOIN,                58, "D[a]",    TEXT,          IR_PURE,                           "a = the rest, joined as a string") \
     X(APPEND,              59, "M[a]",    TEXT,          IR_PURE,                           "join the rest to the string a, in place where nothing shares it") \
     X(TEXT_LENGTH,         60, "dS",      TEXT,          IR_PURE,                           "a = the number of units in text b") \
+    X(TEXT_PART,           76, "DSsks",   TEXT,          IR_PURE,                           "a = at most e units of text b from offset c - d; a negative offset is 0") \
     X(TEXT_COMPARE,        61, "dSS",     TEXT,          IR_PURE,                           "a = -1, 0 or 1 as text b sorts before, with or after c, by unit") \
     X(CALL,                62, "[x]f[a]", CALL,          IR_ANY_EFFECT,                     "call a function; in results and in arguments, raw ones come before references") \
     X(CALL_INDIRECT,       63, "[x]s[a]", CALL,          IR_ANY_EFFECT,                     "call the function of this dialect that has a number; an error if none has, or its signature differs") \

@@ -9,6 +9,7 @@ static Prepared *prepared_for(ModvmProgram *program, const IrModule *module)
         const Dialect *dialect = dialect_named(slice_of(module->dialect));
         program_add_builtins(program->program, group, dialect->builtins);
         program_add_builtins(program->program, group, common_builtins);
+        program->program->groups.items[group].fold_key = dialect->fold_key;
         VECTOR_PUSH(
             program->heap, &program->prepared,
             (Prepared){.dialect = dialect,

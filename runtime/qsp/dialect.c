@@ -169,6 +169,7 @@ const Dialect qsp_dialect = {
     .frontend = &qsp_frontend,
     .about = {.title = "QSP", .example = "game.qsps --choose 1 --print qsp:gold", .screen = &qsp_screen},
     .builtins = builtins,
+    .fold_key = qsp_fold_key,
     .prepare = prepare,
     .create = create,
     .request = qsp_request,

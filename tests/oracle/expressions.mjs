@@ -23,6 +23,8 @@ export class Expressions {
             [3, () => quote(random.pick(WORDS))],
             [2, () => this.text(depth - 1)],
             [this.modern, () => `${this.number(depth - 1)}, ${quote(random.pick(WORDS))}`],
+            [2 * this.modern, () => `${random.pick(NUMBERS)} mod 3, ${random.pick([...NUMBERS, ...TEXTS])}`],
+            [2, () => `'<<${random.pick(NUMBERS)} mod 3>>k<<${random.pick([...NUMBERS, ...TEXTS])}>>'`],
             [1, () => ''],
         ]);
     }

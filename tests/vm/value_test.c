@@ -119,7 +119,7 @@ Test(values, keys_chosen_to_collide_are_stopped)
 {
     Table table = {0};
     cr_expect_not(heap_protect(heap, add_colliding_keys, &table));
-    cr_expect_eq(table.keys->count, LONGEST_PROBE);
+    cr_expect_eq(table_keys(&table)->count, LONGEST_PROBE);
 }
 
 Test(values, the_random_sequence_is_fixed_and_fills_its_range)

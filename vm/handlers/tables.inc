@@ -1,4 +1,4 @@
-/* Handlers for ranges, tables, keys and the undo log. */
+/* Handlers for ranges, tables and the undo log. */
 /* clang-format off */
 
 /* A range of f cells at offset e, whose first is number c. The index is b, and the value a. */
@@ -142,19 +142,6 @@ TABLE_APPEND: {
         CHARGE(((uint32_t)item - table->count) / 4);
     APPEND_TO(table_place(vm->heap, table, (uint32_t)item), values + 2, ip->c - 2)
 }
-
-/* a = the item that the key `first` names. */
-#define KEY(name, find, D, T) \
-    name##_##D##T: { \
-        Value key = FETCH(ip->first); \
-        if (UNLIKELY(value_string(key)->length >= UNITS_PER_WORK)) \
-            CHARGE(value_string(key)->length / UNITS_PER_WORK); \
-        D(ip->a) = find(TABLE_##T, key); \
-        NEXT(); \
-    }
-#define ADD_KEY(table, key) (NOTE_PLACE(), (int32_t)table_add_key(vm->heap, table, key))
-EACH_DS(KEY, KEY_FIND, table_find_key)
-EACH_DS(KEY, KEY_ADD, ADD_KEY)
 
 #define UNDO_MARK(name, D) name##_##D: D(ip->a) = (int32_t)task->undo.count; NEXT();
 #define UNDO_HIDE(name, T, MARK) name##_##T##MARK: NOTE_PLACE(); undo_hide(task, TABLE_##T, MARK(ip->c)); NEXT();

@@ -105,6 +105,9 @@ static inline Handler variant3(Handler first, Shaped a, Shaped b, Shaped c, uint
 Shaped shaped_table(Emitter *emitter, IrOperand table);
 Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination, IrOperand left,
                          IrOperand right);
+/* The operands are a raw destination and a table. */
+Instruction *emit_table_query(Emitter *emitter, Handler first, const IrOperand *operands);
+void emit_listed(Emitter *emitter, Handler handler, IrOperand second, const IrOperand *list, uint32_t count);
 /* `place` is a table and an item. */
 Instruction *emit_item(Emitter *emitter, Handler first, const IrOperand *place);
 Instruction *emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place);
@@ -115,6 +118,8 @@ void select_arithmetic(Emitter *emitter);
 void select_jump(Emitter *emitter);
 void select_switch(Emitter *emitter);
 void select_data(Emitter *emitter);
+void select_key(Emitter *emitter);
+void select_text_part(Emitter *emitter);
 void select_call(Emitter *emitter);
 void select_builtin(Emitter *emitter);
 void select_return(Emitter *emitter);

@@ -58,7 +58,7 @@ Instruction *emit_item(Emitter *emitter, Handler first, const IrOperand *place)
     return instruction;
 }
 
-static Instruction *emit_table_query(Emitter *emitter, Handler first, const IrOperand *operands)
+Instruction *emit_table_query(Emitter *emitter, Handler first, const IrOperand *operands)
 {
     Shaped table = shaped_table(emitter, operands[1]);
     Shaped to = shaped(emitter, operands[0]);
@@ -68,8 +68,7 @@ static Instruction *emit_table_query(Emitter *emitter, Handler first, const IrOp
     return instruction;
 }
 
-static void emit_listed(Emitter *emitter, Handler handler, IrOperand second, const IrOperand *list,
-                        uint32_t count)
+void emit_listed(Emitter *emitter, Handler handler, IrOperand second, const IrOperand *list, uint32_t count)
 {
     emit(emitter, handler)->second = general(emitter, second);
     set_list(emitter, list, count);
@@ -150,10 +149,16 @@ void select_data(Emitter *emitter)
         emit_listed(emitter, HANDLER_TABLE_APPEND, ir_no_value(), operands, count);
         break;
     case IR_KEY_FIND:
-        emit_table_query(emitter, HANDLER_KEY_FIND_FF, operands)->first = general(emitter, operands[2]);
-        break;
     case IR_KEY_ADD:
-        emit_table_query(emitter, HANDLER_KEY_ADD_FF, operands)->first = general(emitter, operands[2]);
+    case IR_JOINED_KEY_FIND:
+    case IR_JOINED_KEY_ADD:
+        select_key(emitter);
+        break;
+    case IR_ITEM_LENGTH:
+        emit_raw_item(emitter, HANDLER_ITEM_LENGTH_FFF, operands[0], operands + 1);
+        break;
+    case IR_TEXT_PART:
+        select_text_part(emitter);
         break;
     case IR_JOIN:
         emit_listed(emitter, HANDLER_JOIN, operands[0], operands + 1, count - 1);

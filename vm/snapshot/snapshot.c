@@ -4,7 +4,7 @@
 
 static bool is_blank(const Table *table)
 {
-    return !table->count && !table->keys && !table->hidden_at;
+    return !table->count && !table->index && !table->hidden_at;
 }
 
 /* Only those that hold something, so that a large program's idle variables cost nothing. */

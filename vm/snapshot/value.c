@@ -176,7 +176,7 @@ void snapshot_table(Snapshot *snapshot, const char *name, Table *table)
     snapshot_values(snapshot, "items", table->items, table->count);
     if (archive->reading)
         read_keys(snapshot, table);
-    else if (table->keys)
-        write_keys(snapshot, table->keys);
+    else if (table->index)
+        write_keys(snapshot, table_keys(table));
     archive_end(archive);
 }

@@ -10,18 +10,23 @@ typedef struct TableKey {
     uint32_t hash, item;
 } TableKey;
 
-/* In no useful order. `item` may be changed, but must stay below the table's count. */
+typedef struct KeyGrid KeyGrid;
+typedef struct Removals Removals;
+
+/* In no useful order. Read them through table_keys(). */
 typedef struct TableKeys {
     uint32_t count, capacity;
+    Removals *removals; /* items that have gone since the places' numbers were last right, or NULL */
+    KeyGrid *grids;     /* see joined_key.h */
     TableKey places[];
 } TableKeys;
 
 typedef struct Table {
     _Alignas(8) Value *items;
     uint32_t count, capacity;
-    TableKeys *keys;    /* or NULL */
+    TableKeys *index;   /* or NULL */
     uint32_t hidden_at; /* 1 + the undo entry that holds the table that this one hides, or 0 */
-    uint32_t unused;
+    uint32_t skipped;   /* places before `items` that removed items have left */
 } Table;
 
 /* Borrowed; nothing where there is no such item. */
@@ -47,10 +52,26 @@ static inline void table_set(Heap *heap, Table *table, uint32_t item, Value valu
     value_replace(heap, table_place(heap, table, item), value);
 }
 
+/* The table is then good only for being written over. */
+static inline void table_free_items(Heap *heap, const Table *table)
+{
+    if (!table->items)
+        return;
+    for (uint32_t i = 0; i < table->count; i++)
+        value_release(heap, table->items[i]);
+    heap_free(heap, table->items - table->skipped,
+              ((size_t)table->capacity + table->skipped) * sizeof(Value));
+}
+
 /* Frees the items and the keys. */
 void table_clear(Heap *heap, Table *table);
-/* Later items move down, and their keys follow them. */
+/* Later items move down, and their keys follow them. It copies the items on the shorter side. */
 void table_remove(Heap *heap, Table *table, uint32_t item);
+
+/* NULL if it has never had one. They hold until the table changes. */
+const TableKeys *table_keys(const Table *table);
+/* Each key comes to name new_items[its item]. */
+void table_renumber_keys(Heap *heap, Table *table, const uint32_t *new_items);
 
 /* The item that `key` names, or -1. What is neither an integer nor a string is the empty string. */
 int32_t table_find_key(const Table *table, Value key);

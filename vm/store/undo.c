@@ -19,8 +19,11 @@ void undo_hide(Task *task, Table *table, int32_t mark)
         if (entry->kind == UNDO_HIDE && entry->index == handle)
             return;
     }
-    VECTOR_PUSH(task->vm->heap, &task->undo,
-                (UndoEntry){.kind = UNDO_HIDE, .index = handle, .table = *table});
+    VECTOR_RESERVE(task->vm->heap, &task->undo, (size_t)task->undo.count + 1);
+    UndoEntry *entry = &task->undo.items[task->undo.count++];
+    entry->kind = UNDO_HIDE;
+    entry->index = handle;
+    entry->table = *table;
     *table = (Table){.hidden_at = task->undo.count};
 }
 
@@ -54,8 +57,11 @@ void undo_to(Task *task, int32_t mark)
     while (task->undo.count > (uint32_t)mark) {
         const UndoEntry *entry = &VECTOR_POP(&task->undo);
         if (entry->kind == UNDO_HIDE) {
-            table_clear(vm->heap, &vm->tables.items[entry->index]);
-            vm->tables.items[entry->index] = entry->table;
+            Table *table = &vm->tables.items[entry->index];
+            if (UNLIKELY(table->index))
+                table_clear(vm->heap, table);
+            table_free_items(vm->heap, table);
+            *table = entry->table;
         } else if (entry->kind == UNDO_CELL) {
             vm->cells[entry->index] = value_integer(entry->value);
         } else if (entry->kind == UNDO_SLOT) {

@@ -11,6 +11,18 @@ enum {
 /* Its hash is set, since nothing may write to it. */
 const String empty_string = {.hash = 1};
 
+#define LETTER_HASH(unit) ((unit)*0x9E3779B1U >> 8 | 1U << 31)
+#define LETTERS_1(unit) {.length = 1, .hash = LETTER_HASH(unit), (unit)},
+#define LETTERS_4(unit) LETTERS_1(unit) LETTERS_1((unit) + 1) LETTERS_1((unit) + 2) LETTERS_1((unit) + 3)
+#define LETTERS_16(unit) LETTERS_4(unit) LETTERS_4((unit) + 4) LETTERS_4((unit) + 8) LETTERS_4((unit) + 12)
+#define LETTERS_64(unit) \
+    LETTERS_16(unit) LETTERS_16((unit) + 16) LETTERS_16((unit) + 32) LETTERS_16((unit) + 48)
+#define LETTERS_256(unit) \
+    LETTERS_64(unit) LETTERS_64((unit) + 64) LETTERS_64((unit) + 128) LETTERS_64((unit) + 192)
+const Letter constant_letters[CONSTANT_LETTERS] = {LETTERS_256(0) LETTERS_256(0x100) LETTERS_256(0x200)
+                                                       LETTERS_256(0x300) LETTERS_256(0x400)};
+_Static_assert(offsetof(Letter, unit) == offsetof(String, units), "a letter is read as a string");
+
 static size_t string_size(size_t capacity)
 {
     return sizeof(String) + capacity * sizeof(uint16_t);
@@ -84,9 +96,22 @@ Value string_from_units(Heap *heap, Units units)
 {
     if (units.length == 0)
         return empty_string_value();
+    if (units.length == 1 && units.units[0] < CONSTANT_LETTERS)
+        return letter_value(units.units[0]);
     String *string = new_string(heap, units.length, units.length);
     copy_units(string->units, units.units, units.length);
     return counted_string_value(string);
+}
+
+Value string_part(Heap *heap, Value whole, int32_t offset, int32_t most)
+{
+    Units text = value_units(whole);
+    size_t start = offset < 0 ? 0 : (size_t)offset;
+    if (start >= text.length || most <= 0)
+        return empty_string_value();
+    size_t length = (size_t)most < text.length - start ? (size_t)most : text.length - start;
+    return length == text.length ? value_retain(whole)
+                                 : string_from_units(heap, (Units){text.units + start, length});
 }
 
 Value string_from_utf8(Heap *heap, Slice utf8)
@@ -98,6 +123,8 @@ Value string_from_utf8(Heap *heap, Slice utf8)
 
 Value string_from_bytes(Heap *heap, Slice bytes)
 {
+    if (bytes.length == 1)
+        return letter_value((unsigned char)bytes.bytes[0]);
     String *string = new_string(heap, bytes.length, bytes.length);
     for (size_t i = 0; i < bytes.length; i++)
         string->units[i] = (unsigned char)bytes.bytes[i];
@@ -227,7 +254,9 @@ void string_append_units(Heap *heap, Value *target, Units units)
 uint32_t string_hash(Value string)
 {
     String *text = (String *)value_string(string);
-    if (text->hash == 0) {
+    if (text->hash == 0 && text->length == 1) {
+        text->hash = LETTER_HASH(text->units[0]);
+    } else if (text->hash == 0) {
         uint32_t hash = text->length ? (uint32_t)hash_bytes(text->units, text->length * sizeof(uint16_t)) : 0;
         text->hash = hash ? hash : 1;
     }

@@ -75,6 +75,26 @@ static inline Value empty_string_value(void)
     return immortal_string_value(&empty_string);
 }
 
+enum {
+    /* Latin, Greek and Cyrillic. */
+    CONSTANT_LETTERS = 0x500
+};
+
+/* A String of one unit. */
+typedef struct Letter {
+    _Alignas(8) uint32_t references;
+    uint32_t length, capacity, hash;
+    uint16_t unit;
+} Letter;
+
+extern const Letter constant_letters[CONSTANT_LETTERS];
+
+/* The string of a unit below CONSTANT_LETTERS. */
+static inline Value letter_value(uint16_t unit)
+{
+    return (uintptr_t)&constant_letters[unit] | VALUE_STRING << 1;
+}
+
 /* The string, or the empty one. */
 static inline const String *value_string(Value value)
 {
@@ -118,7 +138,10 @@ static inline void value_replace(Heap *heap, Value *place, Value value)
 
 /* A string of `length` units, which the caller writes through `units` before any other use. */
 Value string_allocate(Heap *heap, size_t length, uint16_t **units);
+/* It may give a constant. */
 Value string_from_units(Heap *heap, Units units);
+/* As IR_TEXT_PART. */
+Value string_part(Heap *heap, Value whole, int32_t offset, int32_t most);
 Value string_from_utf8(Heap *heap, Slice utf8);
 /* Each byte becomes one unit. */
 Value string_from_bytes(Heap *heap, Slice bytes);

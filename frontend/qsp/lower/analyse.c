@@ -1,20 +1,20 @@
-/* Decides which variables can live in registers.
+/* Reads one routine's own text, to see which variables can live in registers.
  *
- * LOCAL is dynamically scoped, so a local leaves its table only where nothing can tell: it is never indexed
- * or named in a string, no JUMP crosses its declaration, and no code that runs in its scope can reach it.
- * ARGS and RESULT are hidden by every call, so for them only the routine's own text matters, and whether
- * anything that it calls may clear all variables. */
+ * LOCAL is dynamically scoped, so a local leaves its table only if it is never indexed or named in a string,
+ * and no JUMP crosses its declaration; reach.c then sees which calls may need it. ARGS and RESULT are hidden
+ * by every call, so a direct function's signature depends on no other routine. */
 #include "frontend/qsp/syntax.h"
 
-#define CLEARS_ALL ((uint64_t)1 << 63)
-#define LEAVES_LOCATION ((uint64_t)1 << QSP_NAME_BITS)
-#define ALL_NAMES (LEAVES_LOCATION - 1)
-#define ANYTHING UINT64_MAX
+enum {
+    /* Each one adds code to every call in its scope. */
+    MOST_SHARED_LOCALS = 12
+};
 
 typedef struct Analysis {
     QspUnit *unit;
     QspRoutine *routine;
     VECTOR(QspLocal *) locals; /* those in scope */
+    uint32_t tabled;           /* the first so many of them are known to be in tables */
     bool has_result;           /* on every path to here */
     bool has_result_at_jumps;
 } Analysis;
@@ -34,17 +34,37 @@ static void sight(Analysis *analysis, QspSighting sighting)
         VECTOR_PUSH(analysis->unit->heap, &analysis->routine->sightings, sighting);
 }
 
-static void reach_unknown(Analysis *analysis, uint64_t reach)
+static void mention(const Analysis *analysis, const QspName *name)
 {
-    analysis->routine->reach |= reach;
+    analysis->routine->own_reach.names[name->bit / 64] |= (uint64_t)1 << name->bit % 64;
+}
+
+/* What the routine does here may reach any variable, its own ARGS and RESULT too. */
+static void need_tables(Analysis *analysis)
+{
+    memset(analysis->routine->own_reach.names, 0xFF, sizeof analysis->routine->own_reach.names);
     analysis->routine->direct = false;
+    for (; analysis->tabled < analysis->locals.count; analysis->tabled++)
+        analysis->locals.items[analysis->tabled]->in_table = true;
+}
+
+/* Code that clears all variables takes away a RESULT that has been set. */
+static void run_other_code(const Analysis *analysis)
+{
+    analysis->routine->may_omit_result |= analysis->has_result;
+}
+
+static void call_unknown(Analysis *analysis)
+{
+    analysis->routine->own_reach = qsp_any_reach;
+    run_other_code(analysis);
     sight(analysis, (QspSighting){0});
 }
 
-static QspLocal *new_special(Analysis *analysis, QspType type, int32_t item)
+static QspLocal *new_special(Analysis *analysis, const QspExpression *variable, int32_t item)
 {
     QspLocal *local = HEAP_NEW(analysis->unit->heap, QspLocal);
-    *local = (QspLocal){.type = type, .special = true, .item = item};
+    *local = (QspLocal){.name = variable->name, .type = variable->type, .special = true, .item = item};
     return local;
 }
 
@@ -62,7 +82,7 @@ static void use_argument(Analysis *analysis, QspExpression *variable)
         if ((*known)->item == item && (*known)->type == variable->type)
             variable->local = *known;
     if (!variable->local) {
-        variable->local = new_special(analysis, variable->type, item);
+        variable->local = new_special(analysis, variable, item);
         VECTOR_PUSH(analysis->unit->heap, &routine->arguments, variable->local);
     }
 }
@@ -84,11 +104,11 @@ static void use_variable(Analysis *analysis, QspExpression *variable)
         use_argument(analysis, variable);
     } else if (is_special(analysis->unit, name)) {
         if (!routine->result)
-            routine->result = new_special(analysis, variable->type, -1);
+            routine->result = new_special(analysis, variable, -1);
         variable->local = routine->result;
         routine->direct &= whole && variable->type == routine->result->type;
     } else {
-        routine->reach |= name->bit;
+        mention(analysis, name);
     }
 }
 
@@ -97,7 +117,7 @@ static void use_by_name(Analysis *analysis, QspExpression *operation, QspExpress
 {
     QspUnit *unit = analysis->unit;
     if (operand->kind != QSP_LITERAL_TEXT) {
-        reach_unknown(analysis, ALL_NAMES);
+        need_tables(analysis);
         return;
     }
     Units text = qsp_fold(unit->heap, qsp_trim_for(operand->text, unit->legacy));
@@ -116,7 +136,7 @@ static void use_by_name(Analysis *analysis, QspExpression *operation, QspExpress
     else if (is_special(unit, name))
         analysis->routine->direct = false;
     else
-        analysis->routine->reach |= name->bit;
+        mention(analysis, name);
 }
 
 static void use_call(Analysis *analysis, QspExpression *call)
@@ -126,13 +146,13 @@ static void use_call(Analysis *analysis, QspExpression *call)
     if (!qsp_runs_text(call->word) && target->kind == QSP_LITERAL_TEXT && unit->kind == QSP_UNIT_GAME)
         call->callee = qsp_find_location(unit, target->text);
     if (!call->callee) {
-        reach_unknown(analysis, ANYTHING);
+        call_unknown(analysis);
         return;
     }
-    QspRoutine *callee = call->callee;
-    if (!callee->callers.count || VECTOR_LAST(&callee->callers) != analysis->routine)
-        VECTOR_PUSH(unit->heap, &callee->callers, analysis->routine);
-    sight(analysis, (QspSighting){.callee = callee});
+    call->callee->is_called = true;
+    VECTOR_PUSH(unit->heap, &analysis->routine->callees, call->callee);
+    run_other_code(analysis);
+    sight(analysis, (QspSighting){.callee = call->callee});
 }
 
 static void leave(Analysis *analysis)
@@ -155,15 +175,19 @@ static void walk_operation(Analysis *analysis, QspExpression *operation)
     for (uint32_t i = 0; i < operation->count && i < 2; i++)
         if (qsp_parameter(word, i, operation->count, false) == 'v')
             use_by_name(analysis, operation, operation->operands[i]);
-    if (qsp_is_call(word))
+    if (qsp_is_call(word)) {
         use_call(analysis, operation);
-    else if (word == QSP_WORD_MENU || word == QSP_WORD_DESC || word == QSP_WORD_KILLALL ||
-             (word == QSP_WORD_KILLVAR && !operation->count))
-        reach_unknown(analysis, ANYTHING);
-    else if (word == QSP_WORD_EXIT)
+    } else if (word == QSP_WORD_MENU) {
+        call_unknown(analysis);
+    } else if (word == QSP_WORD_DESC || word == QSP_WORD_KILLALL ||
+               (word == QSP_WORD_KILLVAR && !operation->count)) {
+        need_tables(analysis);
+        call_unknown(analysis);
+    } else if (word == QSP_WORD_EXIT) {
         leave(analysis);
-    else if (may_leave_location(word))
-        analysis->routine->reach |= LEAVES_LOCATION;
+    } else if (may_leave_location(word)) {
+        analysis->routine->own_reach.leaves = true;
+    }
 }
 
 static void walk_expression(Analysis *analysis, QspExpression *expression)
@@ -187,6 +211,9 @@ static void declare(Analysis *analysis, const QspStatement *statement, QspExpres
     QspLocal *local = HEAP_NEW(analysis->unit->heap, QspLocal);
     *local = (QspLocal){.name = name, .type = target->type, .block = block, .outer = name->binding};
     local->since = analysis->routine->sightings.count;
+    local->unsharable = analysis->locals.count >= MOST_SHARED_LOCALS;
+    if (local->outer)
+        local->outer->unsharable = true;
     if (is_special(analysis->unit, name)) {
         local->in_table = true;
         analysis->routine->direct = false;
@@ -196,11 +223,22 @@ static void declare(Analysis *analysis, const QspStatement *statement, QspExpres
         local->in_table = true;
         if (local->outer)
             local->outer->in_table = true;
-        analysis->routine->reach |= name->bit;
+        mention(analysis, name);
     }
     target->declares = true;
     name->binding = local;
     VECTOR_PUSH(analysis->unit->heap, &analysis->locals, local);
+}
+
+/* A register cannot say that it holds nothing, and a text in two places cannot be added to in place. */
+static bool can_be_mirrored(const QspStatement *statement, const QspExpression *target)
+{
+    const QspExpression *value = statement->value;
+    if (!value || statement->target_count > 1)
+        return value && qsp_is_operation(value, QSP_WORD_TUPLE) && value->count == statement->target_count;
+    bool joins = qsp_is_operation(value, QSP_WORD_ADD) || qsp_is_operation(value, QSP_WORD_CONCATENATE) ||
+                 value->kind == QSP_FORMAT || statement->word == QSP_WORD_ADD;
+    return target->type != QSP_TEXT || target->declares || !joins;
 }
 
 static void walk_assignment(Analysis *analysis, const QspStatement *statement)
@@ -213,6 +251,8 @@ static void walk_assignment(Analysis *analysis, const QspStatement *statement)
     for (uint32_t i = 0; i < statement->target_count; i++) {
         QspExpression *target = statement->targets[i];
         walk_expression(analysis, target);
+        if (target->local)
+            target->local->unsharable |= !can_be_mirrored(statement, target);
         if (!target->local || !target->local->special)
             continue;
         /* One of several targets may be left holding nothing, which a register cannot say. */
@@ -228,6 +268,7 @@ static void walk_branches(Analysis *analysis, const QspStatement *clause)
     bool after = true;
     bool complete = false;
     for (; clause; clause = clause->otherwise) {
+        analysis->has_result = before;
         walk_expression(analysis, clause->value);
         QspBlock *blocks[] = {clause->line, clause->body};
         for (size_t i = 0; i < COUNT_OF(blocks); i++) {
@@ -252,6 +293,8 @@ static void end_scope(Analysis *analysis, const QspBlock *block)
         local->name->binding = local->outer;
         analysis->locals.count--;
     }
+    if (analysis->tabled > analysis->locals.count)
+        analysis->tabled = analysis->locals.count;
 }
 
 static void walk_loop(Analysis *analysis, const QspStatement *loop)
@@ -301,62 +344,19 @@ static void walk_block(Analysis *analysis, QspBlock *block)
     end_scope(analysis, block);
 }
 
-static void walk_routine(QspUnit *unit, QspRoutine *routine)
+void qsp_summarise(QspUnit *unit, QspRoutine *routine)
 {
+    if (routine->summarised)
+        return;
+    routine->summarised = true;
     Analysis analysis = {.unit = unit, .routine = routine, .has_result_at_jumps = true};
-    routine->direct = routine->kind != QSP_ACTION && !routine->foreign.bytes;
-    if (routine->tangled)
-        reach_unknown(&analysis, ANYTHING);
+    routine->direct = routine->kind != QSP_ACTION && !routine->foreign.bytes && qsp_is_short(routine);
+    if (routine->tangled) {
+        need_tables(&analysis);
+        call_unknown(&analysis);
+    }
     walk_block(&analysis, routine->body);
     leave(&analysis);
     routine->direct &= !(routine->counts_arguments && routine->writes_arguments);
     VECTOR_FREE(unit->heap, &analysis.locals);
-}
-
-/* Passes each routine's reach on to its callers. A set only grows, so each is visited at most 65 times. */
-static void spread_reach(QspUnit *unit)
-{
-    VECTOR(QspRoutine *) changed = {0};
-    VECTOR_EACH (QspRoutine *, routine, &unit->routines)
-        VECTOR_PUSH(unit->heap, &changed, *routine);
-    while (changed.count) {
-        const QspRoutine *callee = VECTOR_POP(&changed);
-        VECTOR_EACH (QspRoutine *, caller, &callee->callers) {
-            if (callee->reach & ~(*caller)->reach) {
-                (*caller)->reach |= callee->reach;
-                VECTOR_PUSH(unit->heap, &changed, *caller);
-            }
-        }
-    }
-    VECTOR_FREE(unit->heap, &changed);
-}
-
-/* Moves into its table each local that something called in its scope can reach. */
-static void place_locals(const QspRoutine *routine)
-{
-    uint32_t last_reached[64] = {0};
-    for (uint32_t i = 0; i < routine->sightings.count; i++) {
-        const QspSighting *sighting = &routine->sightings.items[i];
-        if (sighting->ended) {
-            QspLocal *local = sighting->ended;
-            local->in_table |= last_reached[__builtin_ctzll(local->name->bit)] > local->since;
-            continue;
-        }
-        for (uint64_t reach = sighting->callee ? sighting->callee->reach : ALL_NAMES; reach;
-             reach &= reach - 1)
-            last_reached[__builtin_ctzll(reach)] = i + 1;
-    }
-}
-
-void qsp_analyse(QspUnit *unit)
-{
-    VECTOR_EACH (QspRoutine *, routine, &unit->routines)
-        walk_routine(unit, *routine);
-    spread_reach(unit);
-    VECTOR_EACH (QspRoutine *, routine, &unit->routines) {
-        (*routine)->direct &= !((*routine)->reach & CLEARS_ALL);
-        (*routine)->always_returns = !((*routine)->reach & LEAVES_LOCATION);
-        if ((*routine)->sightings.count)
-            place_locals(*routine);
-    }
 }

@@ -14,11 +14,12 @@ enum {
 struct QspScope {
     QspScope *outer;
     const QspBlock *block;
-    IrOperand mark;    /* of the undo log, if it needs one */
-    bool undoes;       /* it undoes its own locals */
-    IrOperand entered; /* the flag */
-    IrOperand search;  /* where jumps from inside it start */
-    QspOperands cases; /* each label's number, and where to go for it */
+    IrOperand mark;        /* of the undo log, if it needs one */
+    bool undoes;           /* it undoes its own locals */
+    uint32_t outer_shared; /* how many shared locals belong to the scopes around it */
+    IrOperand entered;     /* the flag */
+    IrOperand search;      /* where jumps from inside it start */
+    QspOperands cases;     /* each label's number, and where to go for it */
 };
 
 static void lower_statements(QspLowering *lowering, const QspBlock *block);
@@ -52,23 +53,33 @@ static bool has_labels(const QspBlock *block)
     return block->first_label < block->end_label;
 }
 
-static bool hides_tables(const QspLowering *lowering, const QspBlock *block)
+/* Gives whether any of them hides a table. */
+static bool prepare_locals(QspLowering *lowering, const QspBlock *block)
 {
-    for (const QspStatement *statement = block->first; statement; statement = statement->next)
-        for (uint32_t i = 0; statement->kind == QSP_DECLARE && i < statement->target_count; i++)
-            if (!qsp_in_register(lowering, statement->targets[i]))
-                return true;
-    return false;
+    bool hides = false;
+    for (const QspStatement *statement = block->first; statement; statement = statement->next) {
+        for (uint32_t i = 0; statement->kind == QSP_DECLARE && i < statement->target_count; i++) {
+            const QspExpression *target = statement->targets[i];
+            if (!qsp_in_register(lowering, target))
+                hides = true;
+            else if (target->declares && target->local->shared)
+                qsp_prepare_to_share(lowering, target->local);
+        }
+    }
+    return hides;
 }
 
 static void open_scope(QspLowering *lowering, QspScope *scope, const QspBlock *block, IrOperand mark)
 {
     *scope = (QspScope){.outer = lowering->scope, .block = block, .mark = mark};
+    scope->outer_shared = lowering->shared.count;
     lowering->scope = scope;
     bool can_be_entered = lowering->routine->tangled && has_labels(block);
     if (can_be_entered && scope->outer)
         scope->entered = qsp_copy(lowering, (QspValue){QSP_NUMBER, ir_integer(0)}).operand;
-    if (!is_present(mark) && (hides_tables(lowering, block) || (can_be_entered && !lowering->unit->legacy))) {
+    bool hides_tables = prepare_locals(lowering, block);
+    if (!is_present(mark) && (hides_tables || (can_be_entered && !lowering->unit->legacy))) {
+        qsp_expose_all(lowering);
         scope->mark = qsp_new_register(lowering, QSP_NUMBER);
         scope->undoes = true;
         QSP_EMIT(lowering, IR_UNDO_MARK, scope->mark);
@@ -83,8 +94,10 @@ static void jump_if_entered(QspLowering *lowering, const QspScope *scope, IrOper
 
 static void undo_scope(QspLowering *lowering, const QspScope *scope)
 {
-    if (!scope->undoes)
+    if (!scope->undoes) {
+        qsp_withdraw_shared(lowering, scope->outer_shared);
         return;
+    }
     IrOperand done = qsp_new_label(lowering);
     jump_if_entered(lowering, scope, done);
     QSP_EMIT(lowering, IR_UNDO_TO, scope->mark);
@@ -96,9 +109,13 @@ static void undo_scope(QspLowering *lowering, const QspScope *scope)
 static void leave_scopes(QspLowering *lowering, const QspBlock *block)
 {
     const QspScope *outermost = NULL;
-    for (const QspScope *scope = lowering->scope; scope->block != block; scope = scope->outer)
+    uint32_t kept = lowering->shared.count;
+    for (const QspScope *scope = lowering->scope; scope->block != block; scope = scope->outer) {
+        kept = scope->outer_shared;
         if (scope->undoes)
             outermost = scope;
+    }
+    qsp_withdraw_shared(lowering, kept);
     if (outermost)
         undo_scope(lowering, outermost);
 }
@@ -171,6 +188,7 @@ static void close_scope(QspLowering *lowering, QspScope *scope)
     if (is_present(scope->search) || is_present(scope->entered))
         emit_search(lowering, scope);
     VECTOR_FREE(lowering->unit->heap, &scope->cases);
+    lowering->shared.count = scope->outer_shared;
     lowering->scope = scope->outer;
 }
 
@@ -353,7 +371,9 @@ static void lower_simple(QspLowering *lowering, const QspStatement *statement)
         lower_exit(lowering);
     else
         qsp_lower_command(lowering, statement->value);
-    if (statement->body) {
+    if (statement->body && lowering->routine->tangled) {
+        if (statement->value->callee)
+            qsp_analyse_routine(lowering->unit, statement->value->callee);
         IrOperand past = qsp_new_label(lowering);
         lower_bypassed(lowering, statement->body, past, past);
         qsp_bind(lowering, past);

@@ -11,10 +11,12 @@ static QspType result_type(const QspRoutine *routine)
     return routine->may_omit_result ? QSP_ANY : routine->result->type;
 }
 
-/* Whether the general function can just read ARGS and pass them on. */
-static bool forwards(const QspRoutine *routine)
+/* Whether the general function can just read ARGS and pass them on. That takes a frame more, so it must not
+ * be able to recur. */
+static bool forwards(QspUnit *unit, QspRoutine *routine)
 {
-    return routine->direct && routine->callers.count && !routine->writes_arguments && !routine->result;
+    return routine->direct && routine->is_called && !routine->writes_arguments && !routine->result &&
+           !qsp_reach(unit, routine)->clears;
 }
 
 IrOperand qsp_function_of(QspUnit *unit, QspRoutine *routine, bool direct)
@@ -23,8 +25,8 @@ IrOperand qsp_function_of(QspUnit *unit, QspRoutine *routine, bool direct)
     if (function->kind != IR_ABSENT)
         return *function;
     IrModule *module = unit->compilation->module;
-    *function =
-        ir_add_function(module, !direct && forwards(routine) ? SLICE("") : routine->name, routine->position);
+    *function = ir_add_function(module, !direct && forwards(unit, routine) ? SLICE("") : routine->name,
+                                routine->position);
     IrRegisters *registers = ir_function(module, *function)->registers;
     registers[IR_CLASS_RAW].parameters = !direct || routine->counts_arguments;
     if (direct) {
@@ -142,6 +144,21 @@ static QspValue call_foreign(QspLowering *lowering, Slice name, const QspValue *
     return (QspValue){QSP_ANY, qsp_builtin(lowering, FOREIGN_BUILTIN, QSP_ANY, operands, count + 1)};
 }
 
+/* A routine that has no RESULT of its own gives the global one after a clearing. */
+static QspValue call_for_stray_result(QspLowering *lowering, QspRoutine *callee, const QspValue *arguments,
+                                      uint32_t count)
+{
+    IrOperand before = qsp_read_clearings(lowering);
+    QspValue result = qsp_copy(lowering, call_direct(lowering, callee, arguments, count));
+    IrOperand after = qsp_read_clearings(lowering);
+    IrOperand done = qsp_new_label(lowering);
+    QSP_EMIT(lowering, IR_JUMP_EQUAL, before, after, done);
+    IrOperand global = qsp_read_result(lowering);
+    QSP_EMIT(lowering, IR_MOVE, result.operand, global);
+    qsp_bind(lowering, done);
+    return result;
+}
+
 static QspValue call_known(QspLowering *lowering, QspRoutine *callee, const QspValue *arguments,
                            uint32_t count, bool with_result)
 {
@@ -150,6 +167,9 @@ static QspValue call_known(QspLowering *lowering, QspRoutine *callee, const QspV
     if (!callee->direct)
         return qsp_call_general(lowering, qsp_function_of(lowering->unit, callee, false), arguments, count,
                                 with_result);
+    if (with_result && !lowering->unit->legacy && !callee->result &&
+        qsp_reach(lowering->unit, callee)->clears)
+        return call_for_stray_result(lowering, callee, arguments, count);
     if (!with_result || !lowering->unit->legacy)
         return call_direct(lowering, callee, arguments, count);
     /* In 5.7 RESULT stays in its table, since GOSUB shares the caller's. */
@@ -165,6 +185,7 @@ QspValue qsp_lower_call(QspLowering *lowering, QspExpression *call)
     bool with_result = call->word == QSP_WORD_FUNC || call->word == QSP_WORD_DYNEVAL;
     QspValue *values = heap_allocate(lowering->unit->heap, QSP_MOST_ARGUMENTS * sizeof *values);
     qsp_lower_operands(lowering, call, call->callee != NULL, values);
+    qsp_expose_to(lowering, call->callee);
     QspValue result;
     if (call->callee) {
         result = call_known(lowering, call->callee, values + 1, call->count - 1, with_result);
@@ -173,6 +194,7 @@ QspValue qsp_lower_call(QspLowering *lowering, QspExpression *call)
                                          QSP_NUMBER, &values[0].operand, 1);
         result = qsp_call_general(lowering, function, values + 1, call->count - 1, with_result);
     }
+    qsp_reload_after_call(lowering, call->callee);
     heap_free(lowering->unit->heap, values, QSP_MOST_ARGUMENTS * sizeof *values);
     return result;
 }
@@ -193,12 +215,19 @@ static void lower_direct(QspLowering *lowering)
             qsp_copy(lowering, (QspValue){result->type, qsp_default(lowering, result->type)}).operand;
         lowering->has_result = qsp_copy(lowering, (QspValue){QSP_NUMBER, ir_integer(0)}).operand;
     }
+    qsp_watch_clearings(lowering);
     qsp_lower_body(lowering, (IrOperand){0});
     if (!result)
         return;
     if (!routine->may_omit_result) {
         QSP_EMIT(lowering, IR_RETURN, result->operand);
         return;
+    }
+    if (qsp_may_be_exposed(lowering, result)) {
+        IrOperand unexposed = qsp_skip_if_unexposed(lowering, result);
+        IrOperand global = qsp_read_result(lowering);
+        QSP_EMIT(lowering, IR_RETURN, global);
+        qsp_bind(lowering, unexposed);
     }
     IrOperand omitted = qsp_new_label(lowering);
     QSP_EMIT(lowering, IR_JUMP_EQUAL, lowering->has_result, ir_integer(0), omitted);
@@ -247,6 +276,7 @@ void qsp_lower_pending(QspUnit *unit)
     for (uint32_t i = 0; i < unit->pending.count; i++) {
         QspPendingFunction pending = unit->pending.items[i];
         QspRoutine *routine = pending.routine;
+        qsp_analyse_routine(unit, routine);
         QspLowering lowering;
         qsp_begin_function(&lowering, unit,
                            pending.direct ? routine->direct_function : routine->general_function);
@@ -259,7 +289,7 @@ void qsp_lower_pending(QspUnit *unit)
             lower_direct(&lowering);
         else if (routine->foreign.bytes)
             lower_foreign(&lowering);
-        else if (forwards(routine))
+        else if (forwards(unit, routine))
             call_direct(&lowering, routine, NULL, 0);
         else
             qsp_lower_body(&lowering, ir_register(IR_CLASS_RAW, 0));

@@ -92,8 +92,10 @@ static void lower_menu(QspLowering *lowering, QspExpression *command)
     IrOperand location = qsp_builtin(lowering, "item", QSP_TEXT, IR_OPERANDS(choice, ir_integer(0)));
     QspValue number = {QSP_NUMBER,
                        qsp_builtin(lowering, "item", QSP_NUMBER, IR_OPERANDS(choice, ir_integer(1)))};
+    qsp_expose_to(lowering, NULL);
     qsp_call_general(lowering, qsp_builtin(lowering, "location", QSP_NUMBER, &location, 1), &number, 1,
                      false);
+    qsp_reload_after_call(lowering, NULL);
     qsp_bind(lowering, done);
 }
 

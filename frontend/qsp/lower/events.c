@@ -52,6 +52,15 @@ static void call_handlers(QspLowering *lowering, IrOperand table, IrOperand argu
     QSP_EMIT(lowering, IR_JUMP, next);
 }
 
+/* A handler, or a task that a host starts, leaves the locals of the code under it alone when it clears all.
+ */
+static void restore_clearings(QspLowering *lowering, IrOperand count)
+{
+    IrOperand done = qsp_new_label(lowering);
+    QSP_EMIT(lowering, IR_TABLE_STORE, qsp_clearings_table(lowering), ir_integer(0), count, done);
+    qsp_bind(lowering, done);
+}
+
 /* raise(table of handlers, occasions). Handlers see no locals. */
 static IrOperand raise_function(QspUnit *unit)
 {
@@ -60,6 +69,7 @@ static IrOperand raise_function(QspUnit *unit)
     QspLowering lowering;
     unit->raise_function = begin_helper(&lowering, unit, 1, 0);
     IrOperand outer = mark_now(&lowering);
+    IrOperand clearings = qsp_read_clearings(&lowering);
     if (!unit->legacy) {
         QSP_EMIT(&lowering, IR_UNDO_SAVE, scope_base(&lowering));
         ir_emit(&lowering.builder, IR_UNDO_REVEAL, NULL, 0);
@@ -76,6 +86,7 @@ static IrOperand raise_function(QspUnit *unit)
     call_handlers(&lowering, ir_register(IR_CLASS_RAW, 0), arguments, next);
     qsp_bind(&lowering, done);
     QSP_EMIT(&lowering, IR_UNDO_TO, outer);
+    restore_clearings(&lowering, clearings);
     ir_end(&lowering.builder);
     return unit->raise_function;
 }
@@ -85,6 +96,7 @@ void qsp_raise(QspLowering *lowering, Units variable, IrOperand occasions)
     IrOperand table = qsp_text_table(lowering, qsp_name(lowering->unit, variable));
     IrOperand function = raise_function(lowering->unit);
     ir_call(&lowering->builder, function, NULL, 0, IR_OPERANDS(table, occasions));
+    qsp_reload_after_event(lowering);
 }
 
 /* In 5.9 the locals in force go too. The undo log is then padded, so that the marks of their scopes hold. */
@@ -162,6 +174,7 @@ IrOperand qsp_lower_root(QspUnit *unit)
     qsp_window(&lowering, false);
     QSP_EMIT(&lowering, IR_UNDO_SAVE, scope_base(&lowering));
     IrOperand base = mark_now(&lowering);
+    IrOperand clearings = qsp_read_clearings(&lowering);
     QSP_EMIT(&lowering, IR_MOVE, scope_base(&lowering), base);
     QSP_EMIT(&lowering, IR_JUMP_EQUAL, job, ir_integer(QSP_JOB_ARRIVE), next);
     QSP_EMIT(&lowering, IR_JUMP_EQUAL, job, ir_integer(QSP_JOB_RUN), run);
@@ -181,6 +194,7 @@ IrOperand qsp_lower_root(QspUnit *unit)
     ir_call(&lowering.builder, ir_import(lowering.module, "arrive"), &target, 1, NULL, 0);
     QSP_EMIT(&lowering, IR_JUMP_NOT_EQUAL, target, ir_integer(0), work);
     QSP_EMIT(&lowering, IR_UNDO_TO, ir_integer(0));
+    restore_clearings(&lowering, clearings);
     QSP_EMIT(&lowering, IR_RETURN, result);
     ir_end(&lowering.builder);
     return root;

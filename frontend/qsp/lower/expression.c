@@ -119,7 +119,7 @@ static void test_comparison(QspLowering *lowering, QspExpression *comparison, bo
     QspWord word = comparison->word;
     const QspExpression *other = comparison->operands[1];
     if (other->kind == QSP_LITERAL_TEXT && !other->text.length &&
-        qsp_is_growing_text(lowering, comparison->operands[0])) {
+        qsp_is_text_in_table(lowering, comparison->operands[0])) {
         IrOperand length = qsp_lower_text_length(lowering, comparison->operands[0]);
         IrOperation jump = ir_jump_for(comparison_for(word));
         QSP_EMIT(lowering, when ? jump : ir_opposite_jump(jump), length, ir_integer(0), target);
@@ -296,7 +296,7 @@ static QspValue lower_length(QspLowering *lowering, QspExpression *call)
     QspExpression *text = call->operands[0];
     if (text->type != QSP_TEXT)
         return qsp_lower_builtin(lowering, call);
-    if (qsp_is_growing_text(lowering, text))
+    if (qsp_is_text_in_table(lowering, text))
         return number(qsp_lower_text_length(lowering, text));
     /* The window grows too. */
     bool of_main = qsp_is_operation(text, QSP_WORD_MAINTXT);
@@ -306,13 +306,23 @@ static QspValue lower_length(QspLowering *lowering, QspExpression *call)
     return number(length);
 }
 
+static QspValue lower_middle(QspLowering *lowering, QspExpression *call)
+{
+    QspValue values[3] = {[2].operand = ir_integer(INT32_MAX)};
+    qsp_lower_operands(lowering, call, 0, values);
+    IrOperand part = qsp_new_register(lowering, QSP_TEXT);
+    QSP_EMIT(lowering, IR_TEXT_PART, part, values[0].operand, values[1].operand, ir_integer(1),
+             values[2].operand);
+    return (QspValue){QSP_TEXT, part};
+}
+
 static QspValue lower_array_size(QspLowering *lowering, QspExpression *call)
 {
     QspName *name = call->operands[0]->kind == QSP_LITERAL_TEXT ? call->operands[0]->name : NULL;
     if (!name)
         return qsp_lower_builtin(lowering, call);
     if (lowering->direct && name == lowering->unit->arguments)
-        return number(lowering->argument_count);
+        return qsp_copy(lowering, number(lowering->argument_count));
     IrOperand length = qsp_new_register(lowering, QSP_NUMBER);
     QSP_EMIT(lowering, IR_TABLE_LENGTH, length, qsp_table(lowering, name));
     return number(length);
@@ -363,6 +373,8 @@ static QspValue lower_operation(QspLowering *lowering, QspExpression *operation)
         return (QspValue){QSP_TEXT, lower_as(lowering, operation->operands[0], QSP_TEXT)};
     case QSP_WORD_LEN:
         return lower_length(lowering, operation);
+    case QSP_WORD_MID:
+        return lower_middle(lowering, operation);
     case QSP_WORD_ARRSIZE:
         return lower_array_size(lowering, operation);
     case QSP_WORD_DESC:

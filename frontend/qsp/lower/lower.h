@@ -26,6 +26,8 @@ typedef struct QspLowering {
     bool uses_locals; /* LOCAL variables may be in registers */
     bool direct;      /* ARGS and RESULT are */
     IrOperand argument_count, has_result;
+    IrOperand clearings;       /* their count at the start, if a callee may clear all variables */
+    VECTOR(QspLocal *) shared; /* those in scope, outermost first */
     IrOperand exit;
     QspScope *scope;
     IrOperand wanted_label, label_function; /* in a tangled routine */
@@ -33,7 +35,7 @@ typedef struct QspLowering {
 
 #define QSP_EMIT(lowering, operation, ...) IR_EMIT(&(lowering)->builder, operation, __VA_ARGS__)
 
-/* lower_value.c */
+/* value.c */
 void qsp_begin_function(QspLowering *lowering, QspUnit *unit, IrOperand function);
 IrOperand qsp_new_register(QspLowering *lowering, QspType type);
 IrOperand qsp_new_label(QspLowering *lowering);
@@ -62,7 +64,7 @@ void qsp_emit_join(QspLowering *lowering, IrOperation operation, QspOperands *op
 /* +, -, *, / or MOD. */
 QspValue qsp_arithmetic(QspLowering *lowering, QspWord word, QspValue left, QspValue right, QspType type);
 
-/* lower_expression.c */
+/* expression.c */
 QspValue qsp_lower_value(QspLowering *lowering, QspExpression *expression);
 /* The same for an expression that is part of no other. */
 QspValue qsp_lower_whole(QspLowering *lowering, QspExpression *expression);
@@ -75,7 +77,7 @@ void qsp_lower_operands(QspLowering *lowering, QspExpression *operation, uint32_
 /* Calls the operation's built-in; a statement's result is of type QSP_ANY. */
 QspValue qsp_lower_builtin(QspLowering *lowering, QspExpression *operation);
 
-/* lower_variable.c */
+/* variable.c */
 IrOperand qsp_table(QspLowering *lowering, QspName *name);
 /* The table with a variable's texts. */
 IrOperand qsp_text_table(QspLowering *lowering, QspName *name);
@@ -85,12 +87,34 @@ void qsp_write_item(QspLowering *lowering, QspName *name, IrOperand item, QspVal
 QspValue qsp_lower_variable(QspLowering *lowering, QspExpression *variable);
 /* A copy of such a variable in a register would keep the next text from being added in place, so where its
  * length is enough, that is read alone. */
-bool qsp_is_growing_text(const QspLowering *lowering, const QspExpression *expression);
+bool qsp_is_text_in_table(const QspLowering *lowering, const QspExpression *expression);
 IrOperand qsp_lower_text_length(QspLowering *lowering, QspExpression *variable);
 /* An assignment or a LOCAL; `mark` is that of its scope, if it hides a table. */
 void qsp_lower_assignment(QspLowering *lowering, const QspStatement *statement, IrOperand mark);
 
-/* lower_call.c */
+/* key.c: the number of the item that an index means, which is -1 for a key that is absent and not added. */
+IrOperand qsp_lower_index(QspLowering *lowering, IrOperand table, QspExpression *index, bool adds);
+
+/* expose.c. A NULL `local` stands for ARGS and RESULT, and a NULL `callee` for unknown code. */
+IrOperand qsp_clearings_table(QspLowering *lowering);
+IrOperand qsp_read_clearings(QspLowering *lowering);
+/* At the start of a direct function. */
+void qsp_watch_clearings(QspLowering *lowering);
+/* At the start of a shared local's scope. */
+void qsp_prepare_to_share(QspLowering *lowering, QspLocal *local);
+bool qsp_may_be_exposed(const QspLowering *lowering, const QspLocal *local);
+/* Gives the label to bind after the code that is for an exposed variable. */
+IrOperand qsp_skip_if_unexposed(QspLowering *lowering, const QspLocal *local);
+/* After a write to its register. */
+void qsp_write_through(QspLowering *lowering, const QspLocal *local);
+void qsp_expose_all(QspLowering *lowering);
+void qsp_expose_to(QspLowering *lowering, QspRoutine *callee);
+void qsp_reload_after_call(QspLowering *lowering, QspRoutine *callee);
+void qsp_reload_after_event(QspLowering *lowering);
+/* Ends the scope of the shared locals from that one on. */
+void qsp_withdraw_shared(QspLowering *lowering, uint32_t first);
+
+/* call.c */
 /* The routine's function, which is built later if it is new. */
 IrOperand qsp_function_of(QspUnit *unit, QspRoutine *routine, bool direct);
 /* Gives a call its own ARGS, and its own RESULT if `with_result` or not in 5.7. Returns the mark. */
@@ -102,14 +126,14 @@ QspValue qsp_lower_call(QspLowering *lowering, QspExpression *call);
 /* Builds every function that has been asked for. */
 void qsp_lower_pending(QspUnit *unit);
 
-/* lower_command.c: a statement that is a keyword with arguments, or a bare expression. */
+/* command.c: a statement that is a keyword with arguments, or a bare expression. */
 void qsp_lower_command(QspLowering *lowering, QspExpression *command);
 void qsp_lower_show(QspLowering *lowering, QspExpression *expression);
 
-/* lower_block.c: `mark` is given where the caller undoes the routine's locals. */
+/* block.c: `mark` is given where the caller undoes the routine's locals. */
 void qsp_lower_body(QspLowering *lowering, IrOperand mark);
 
-/* lower_events.c */
+/* events.c */
 /* Runs the locations that the variable lists, once for each tuple of arguments in `occasions`. */
 void qsp_raise(QspLowering *lowering, Units variable, IrOperand occasions);
 void qsp_clear_variables(QspLowering *lowering);

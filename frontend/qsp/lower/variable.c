@@ -73,38 +73,6 @@ void qsp_write_item(QspLowering *lowering, QspName *name, IrOperand item, QspVal
         cover_text_item(lowering, name, item);
 }
 
-/* Puts a key's literal parts in upper case. Gives false if it has others that may hold letters. */
-static bool fold_key(QspLowering *lowering, QspExpression *key, QspOperands *parts)
-{
-    if (key->kind == QSP_LITERAL_TEXT) {
-        if (parts)
-            VECTOR_PUSH(lowering->unit->heap, parts,
-                        qsp_constant(lowering, qsp_fold(lowering->unit->heap, key->text)));
-        return true;
-    }
-    if (!qsp_is_join(lowering->unit, key)) {
-        if (parts)
-            qsp_lower_parts(lowering, key, parts);
-        return key->type == QSP_NUMBER && !key->calls;
-    }
-    for (uint32_t i = 0; i < key->count; i++)
-        if (!fold_key(lowering, key->operands[i], parts))
-            return false;
-    return true;
-}
-
-static IrOperand lower_folded_key(QspLowering *lowering, QspExpression *index)
-{
-    if (index->kind == QSP_LITERAL_TEXT)
-        return qsp_constant(lowering, qsp_fold(lowering->unit->heap, index->text));
-    IrOperand key = qsp_new_register(lowering, QSP_TEXT);
-    QspOperands operands = {0};
-    VECTOR_PUSH(lowering->unit->heap, &operands, key);
-    fold_key(lowering, index, &operands);
-    qsp_emit_join(lowering, IR_JOIN, &operands, 1);
-    return key;
-}
-
 static IrOperand lower_item(QspLowering *lowering, QspExpression *variable, bool writing)
 {
     if (!variable->count && !variable->at_end)
@@ -115,18 +83,7 @@ static IrOperand lower_item(QspLowering *lowering, QspExpression *variable, bool
         QSP_EMIT(lowering, IR_TABLE_LENGTH, length, table);
         return writing ? length : ir_binary(&lowering->builder, IR_SUBTRACT, length, ir_integer(1));
     }
-    QspExpression *index = variable->operands[0];
-    if (qsp_type(lowering->unit, index) == QSP_TEXT && fold_key(lowering, index, NULL)) {
-        IrOperand key = lower_folded_key(lowering, index);
-        IrOperand item = qsp_new_register(lowering, QSP_NUMBER);
-        QSP_EMIT(lowering, writing ? IR_KEY_ADD : IR_KEY_FIND, item, table, key);
-        return item;
-    }
-    QspValue value = qsp_lower_whole(lowering, index);
-    if (value.type == QSP_NUMBER)
-        return value.operand;
-    return qsp_builtin(lowering, writing ? "add_key" : "find_key", QSP_NUMBER,
-                       IR_OPERANDS(table, value.operand));
+    return qsp_lower_index(lowering, table, variable->operands[0], writing);
 }
 
 static Target find_target(QspLowering *lowering, QspExpression *variable, bool writing)
@@ -139,8 +96,11 @@ static Target find_target(QspLowering *lowering, QspExpression *variable, bool w
 static QspValue read_target(QspLowering *lowering, Target target)
 {
     QspType type = target.variable->type;
-    if (target.local)
-        return (QspValue){type, target.local->operand};
+    if (target.local) {
+        /* A call later in the expression may change the register. */
+        QspValue value = {type, target.local->operand};
+        return qsp_may_be_exposed(lowering, target.local) ? qsp_copy(lowering, value) : value;
+    }
     return (QspValue){type, qsp_read_item(lowering, target.variable->name, target.item, type)};
 }
 
@@ -149,17 +109,18 @@ QspValue qsp_lower_variable(QspLowering *lowering, QspExpression *variable)
     return read_target(lowering, find_target(lowering, variable, false));
 }
 
-bool qsp_is_growing_text(const QspLowering *lowering, const QspExpression *expression)
+bool qsp_is_text_in_table(const QspLowering *lowering, const QspExpression *expression)
 {
-    return expression->kind == QSP_VARIABLE && expression->type == QSP_TEXT && expression->name->grows &&
+    return expression->kind == QSP_VARIABLE && expression->type == QSP_TEXT &&
            expression->early.kind == IR_ABSENT && !qsp_in_register(lowering, expression);
 }
 
 IrOperand qsp_lower_text_length(QspLowering *lowering, QspExpression *variable)
 {
     IrOperand item = lower_item(lowering, variable, false);
-    return qsp_builtin(lowering, "item_length", QSP_NUMBER,
-                       IR_OPERANDS(qsp_text_table(lowering, variable->name), item));
+    IrOperand length = qsp_new_register(lowering, QSP_NUMBER);
+    QSP_EMIT(lowering, IR_ITEM_LENGTH, length, qsp_text_table(lowering, variable->name), item);
+    return length;
 }
 
 static void reset_register(QspLowering *lowering, const QspLocal *local)
@@ -183,11 +144,12 @@ static void name_local(QspLowering *lowering, const QspLocal *local)
     ir_name_local(&lowering->builder, (IrLocal){buffer_slice(&name), local->operand});
 }
 
-/* What else changes when RESULT or an item of ARGS is set in its register. */
+/* What else changes when a variable is set in its register. */
 static void note_write(QspLowering *lowering, const QspLocal *local)
 {
     if (lowering->module->names_locals)
         name_local(lowering, local);
+    qsp_write_through(lowering, local);
     if (!local->special)
         return;
     if (local == lowering->routine->result && lowering->routine->may_omit_result)
@@ -332,6 +294,8 @@ static void declare_targets(QspLowering *lowering, const QspStatement *statement
             target->local->operand = qsp_new_register(lowering, target->type);
             if (!statement->value || statement->target_count > 1)
                 reset_register(lowering, target->local);
+            if (target->local->shared)
+                VECTOR_PUSH(lowering->unit->heap, &lowering->shared, target->local);
         }
     }
 }

@@ -23,6 +23,7 @@ QspName *qsp_name(QspUnit *unit, Units text)
     if (added) {
         QspName *name = HEAP_NEW(unit->heap, QspName);
         name->text = text;
+        name->bit = (uint8_t)entry->hash;
         entry->pointer = name;
     }
     return entry->pointer;

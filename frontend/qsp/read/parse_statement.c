@@ -131,17 +131,12 @@ static void parse_targets(QspParser *parser, QspStatement *statement, Units text
         statement->targets[i] = fault ? fault : parse_target(parser, list.items[i], !statement->value);
 }
 
-static void note_targets(QspUnit *unit, const QspStatement *statement)
+static void note_targets(const QspStatement *statement)
 {
-
     for (uint32_t i = 0; i < statement->target_count; i++) {
         QspName *name = statement->targets[i]->name;
-        if (!name)
-            continue;
-        name->written |= (uint8_t)(1 << statement->targets[i]->type);
-        if (statement->kind == QSP_DECLARE && !name->bit)
-            name->bit = (uint64_t)1 << unit->local_name_count++ % QSP_NAME_BITS;
-        name->grows |= statement->word == QSP_WORD_ADD;
+        if (name)
+            name->written |= (uint8_t)(1 << statement->targets[i]->type);
     }
 }
 
@@ -176,7 +171,7 @@ static void parse_assignment(QspParser *parser, const QspPiece *piece, const uin
     QspStatement *statement = qsp_add_statement(parser, declares ? QSP_DECLARE : QSP_ASSIGN, value);
     statement->word = combine;
     parse_targets(parser, statement, targets);
-    note_targets(parser->unit, statement);
+    note_targets(statement);
 }
 
 /* "prnt 'x'" parses as a variable with no operator after it; say what the author more likely meant. */

@@ -38,7 +38,9 @@ static QspType type_of_call(QspExpression *call)
     const QspRoutine *callee = call->callee;
     if (!callee || !callee->direct || !callee->result)
         return QSP_ANY;
-    call->scalar = callee->result->type != QSP_TUPLE;
+    /* After a clearing RESULT is the global one, which may hold anything. */
+    call->scalar = callee->result->type != QSP_TUPLE &&
+                   !(callee->may_omit_result && (callee->callees.count || callee->own_reach.clears));
     return callee->may_omit_result ? QSP_ANY : callee->result->type;
 }
 

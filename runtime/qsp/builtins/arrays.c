@@ -35,9 +35,12 @@ static void copy_table(Model *model, int32_t to, int32_t from, QspRange range)
     Table *target = vm_table(model->vm, to);
     const Table *source = vm_table(model->vm, from);
     fill(model, target, source->items, source->count, range);
-    for (uint32_t i = 0; source->keys && i < source->keys->capacity; i++) {
-        const TableKey *place = &source->keys->places[i];
-        vm_charge(model->vm, 4);
+    const TableKeys *keys = table_keys(source);
+    vm_charge(model->vm, keys ? 12 * (uint64_t)keys->count : 0);
+    if (keys && range.count == source->count)
+        table_reserve_keys(model->heap, target, keys->count);
+    for (uint32_t i = 0; keys && i < keys->capacity; i++) {
+        const TableKey *place = &keys->places[i];
         if (place->key != NO_VALUE && place->item - range.first < range.count)
             table_bind_key(model->heap, target, place->key, place->item - range.first);
     }
@@ -115,13 +118,12 @@ static void sort_table(Model *model, Table *table, bool descending)
     for (uint32_t i = 0; i < count; i++)
         items[i] = (Sorted){table->items[i], i};
     sort(&(Sorter){model, descending ? -1 : 1, spare}, items, count);
+    uint32_t *new_items = (uint32_t *)spare;
     for (uint32_t i = 0; i < count; i++) {
         table->items[i] = items[i].value;
-        spare[items[i].origin].origin = i;
+        new_items[items[i].origin] = i;
     }
-    for (uint32_t i = 0; table->keys && i < table->keys->capacity; i++)
-        if (table->keys->places[i].key != NO_VALUE)
-            table->keys->places[i].item = spare[table->keys->places[i].item].origin;
+    table_renumber_keys(model->heap, table, new_items);
     heap_free(model->heap, items, 2 * (size_t)count * sizeof *items);
 }
 

@@ -13,7 +13,7 @@ enum {
 static void empty_cache(Model *model, QspFragments *cache)
 {
     Table kept = {0};
-    const TableKeys *keys = cache->codes.keys;
+    const TableKeys *keys = table_keys(&cache->codes);
     for (uint32_t i = 0; keys && i < keys->capacity; i++) {
         const TableKey *place = &keys->places[i];
         Value code = place->key == NO_VALUE ? NO_VALUE : cache->codes.items[place->item];

@@ -28,6 +28,16 @@ Value qsp_folded(Model *model, Units text)
     return folded;
 }
 
+uint16_t *qsp_fold_key(uint16_t *out, Units text, bool quoted)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        if (UNLIKELY(text.units[i] == '\'') && quoted)
+            *out++ = '\'';
+        *out++ = qsp_upper(text.units[i]);
+    }
+    return out;
+}
+
 Value qsp_scratch_folded(Model *model, Units text)
 {
     enum {
@@ -106,15 +116,10 @@ static size_t offset_of(int32_t place)
 
 BUILTIN(qsp_do_mid)
 {
-    Units text = value_units(arguments[0]);
-    size_t start = offset_of(value_integer(arguments[1]));
-    int32_t length = qsp_number_or(arguments, count, 2, INT32_MAX);
-    if (start >= text.length || length <= 0)
-        return empty_string_value();
-    text = qsp_after(text, start);
-    if ((size_t)length < text.length)
-        text.length = (size_t)length;
-    return substring(model, arguments[0], text);
+    Value part = string_part(model->heap, arguments[0], wrapping_subtract(value_integer(arguments[1]), 1),
+                             qsp_number_or(arguments, count, 2, INT32_MAX));
+    qsp_charge_text(model, part == arguments[0] ? 0 : value_string(part)->length);
+    return part;
 }
 
 BUILTIN(qsp_do_instr)

@@ -2,10 +2,12 @@
 #include "runtime/qsp/model/model.h"
 
 #include "ir/base/text.h"
+#include "ir/code/arithmetic.h"
 
 enum {
     LONGEST_REMEMBERED_NAME = 64,
-    SPARE_NAMES = 1024
+    SPARE_NAMES = 1024,
+    WORK_OF_A_REMOVAL = 30
 };
 
 void qsp_hold_variable(Model *model, QspVariable variable)
@@ -183,7 +185,8 @@ static void clear_variable(Model *model, QspVariable variable)
 Slice qsp_variable_name(const Model *model, int32_t handle)
 {
     Slice name = vm_table_name(model->vm, model->prepared->group, handle);
-    return slice_equal(name, SLICE(QSP_LITERALS)) ? (Slice){0} : name;
+    bool is_internal = slice_equal(name, SLICE(QSP_LITERALS)) || slice_equal(name, SLICE(QSP_CLEARINGS));
+    return is_internal ? (Slice){0} : name;
 }
 
 void qsp_clear_globals(Model *model)
@@ -275,19 +278,30 @@ static void remove_item(Model *model, int32_t handle, int32_t item)
     Table *table = vm_table(model->vm, handle);
     if ((uint32_t)item >= table->count)
         return;
-    vm_charge(model->vm, (table->count - (uint32_t)item) / 8 + (table->keys ? 2 * table->keys->capacity : 0));
+    uint32_t later = table->count - (uint32_t)item;
+    vm_charge(model->vm, WORK_OF_A_REMOVAL + (later < (uint32_t)item ? later : (uint32_t)item) / 8);
     table_remove(model->heap, table, (uint32_t)item);
+}
+
+static void clear_all(Model *model)
+{
+    Vm *vm = model->vm;
+    for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++)
+        if (qsp_variable_name(model, handle).bytes)
+            clear_table(model, handle);
+    vm_charge(vm, 12 * (uint64_t)vm->tables.count);
+    int32_t counter = vm_named_table(vm, model->prepared->group, SLICE(QSP_CLEARINGS), false);
+    if (counter) {
+        Value *count = table_place(model->heap, vm_table(vm, counter), 0);
+        value_replace(model->heap, count, integer_value(wrapping_add(value_integer(*count), 1)));
+    }
 }
 
 BUILTIN(qsp_do_killvar)
 {
-    Vm *vm = model->vm;
     QspVariable variable;
     if (!count) {
-        for (int32_t handle = 1; (uint32_t)handle < vm->tables.count; handle++)
-            if (qsp_variable_name(model, handle).bytes)
-                clear_table(model, handle);
-        vm_charge(vm, 12 * (uint64_t)vm->tables.count);
+        clear_all(model);
     } else if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable)) {
         return NO_VALUE;
     } else if (count == 1) {

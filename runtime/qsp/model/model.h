@@ -177,6 +177,8 @@ const Tuple *qsp_items(Value value);
 /* strings.c */
 /* The text in upper case, borrowed until the next call. */
 Value qsp_scratch_folded(Model *model, Units text);
+/* A KeyFolder. A tuple's key has its texts as they print. */
+uint16_t *qsp_fold_key(uint16_t *out, Units text, bool quoted);
 Value qsp_folded(Model *model, Units text);
 bool qsp_is_blank_text(const Model *model, Value text);
 /* That argument, borrowed; a blank or missing one is the empty string. */
@@ -202,10 +204,6 @@ void qsp_set_arguments(Model *model, Value tuple);
 void qsp_clear_globals(Model *model);
 /* The name of a table that holds a variable, or NULL bytes. */
 Slice qsp_variable_name(const Model *model, int32_t handle);
-
-/* A tuple's key is the tuple as it prints, with this letter, which no folded text holds, for its first '['.
- */
-#define QSP_TUPLE_KEY_MARK 't'
 
 /* arrays.c */
 typedef struct QspRange {
