@@ -1,5 +1,6 @@
 #include "frontend/cob/cob.h"
 
+#include "frontend/cob/index/index.h"
 #include "frontend/cob/project/engine.h"
 #include "frontend/cob/project/includes.h"
 #include "frontend/cob/read/literal.h"
@@ -112,6 +113,8 @@ static void compile(Compilation *compilation)
         !cob_load_profile(compilation, path, &file.profile) ||
         !(is_binary(input) ? cob_read(&file, input) : cob_parse(&file, input)))
         return;
+    if (file.binary)
+        cob_index_binary(&file, input.path);
     cob_lint(&file);
     digest_unit(&file, path_stem(slice_of(path)));
     cob_lower(&file, path_stem(slice_of(path)));

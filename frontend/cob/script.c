@@ -31,6 +31,12 @@ Position cob_site(const CobFile *file, CobSpot spot)
     return origin && origin->macro.length ? origin->site : spot.position;
 }
 
+/* A place in a .cob has no extent. */
+static Span shown_span(CobSpot spot)
+{
+    return spot.length ? cob_span(spot) : (Span){spot.position, NO_POSITION};
+}
+
 /* A long chain keeps its innermost links and its last, which is in the main file. */
 static void note_chain(CobFile *file, const char *code, CobSpot spot)
 {
@@ -41,10 +47,10 @@ static void note_chain(CobFile *file, const char *code, CobSpot spot)
         if (count >= MOST_NOTES && spot.origin)
             continue;
         if (origin->macro.length)
-            diagnose(diagnostics, SEVERITY_NOTE, code, spot.position, "in the macro '%.*s', used here",
+            diagnose_span(diagnostics, SEVERITY_NOTE, code, shown_span(spot), "in the macro '%.*s', used here",
                      SLICE_FORMAT(origin->macro));
         else
-            diagnose(diagnostics, SEVERITY_NOTE, code, spot.position, "in the file included here");
+            diagnose_span(diagnostics, SEVERITY_NOTE, code, shown_span(spot), "in the file included here");
     }
 }
 
@@ -55,7 +61,7 @@ bool cob_report(CobFile *file, Severity severity, const char *code, CobSpot spot
         return false;
     va_list arguments;
     va_start(arguments, format);
-    diagnose_list(diagnostics, severity, code, spot.position, format, arguments);
+    diagnose_span_list(diagnostics, severity, code, shown_span(spot), format, arguments);
     va_end(arguments);
     note_chain(file, code, spot);
     if (file->reports[severity] == MOST_REPORTS) {

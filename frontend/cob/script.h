@@ -15,6 +15,7 @@ enum {
     COB_MOST_STATICS = 65536,
     COB_MOST_LOCALS = 250, /* and arguments of one call */
     COB_MOST_RESULTS = 16, /* parameters whose final values a caller can read */
+    COB_MOST_ORIGINS = 0xFFFFFF,
     COB_TA_THREADS = 8,
     COB_TA_STACK = 32,
     /* A piece's pose is x, y and z, then the angles around them. */
@@ -126,13 +127,15 @@ extern const CobOpcodeInfo cob_opcodes[COB_OPCODE_COUNT];
 /* Where something was written, and the includes and macros that led there. */
 typedef struct CobSpot {
     Position position;
-    uint32_t origin; /* 0 in the main file, else 1 + an index of CobFile.origins */
+    uint32_t length : 8;  /* 0 in a .cob */
+    uint32_t origin : 24; /* 0 in the main file, else 1 + an index of CobFile.origins */
 } CobSpot;
 
 typedef struct CobOrigin {
     CobSpot spot;  /* of the #include, or of the macro's use */
     Slice macro;   /* empty for an #include */
     Position site; /* for a macro, the outermost use: the line that a run names */
+    Position end;  /* of the use, with its arguments */
 } CobOrigin;
 
 /* A jump's `first` is an index of CobFile.code. MAKE_LOCALS stands for `first` words. */
@@ -161,7 +164,22 @@ typedef struct CobFile {
     VECTOR(CobOrigin) origins;
     uint32_t reports[SEVERITY_ERROR + 1];
     bool abandoned; /* too many errors, or one that leaves nothing worth reading */
+    struct BosIndexer *indexer; /* NULL where no index is wanted */
 } CobFile;
+
+static inline Span cob_span(CobSpot spot)
+{
+    return (Span){spot.position, spot.position + spot.length};
+}
+
+/* From `first` to the end of `last`, if they stand near each other in one text; else `first`. */
+static inline CobSpot cob_spot_through(CobSpot first, CobSpot last)
+{
+    uint32_t length = cob_span(last).end - first.position;
+    if (first.origin == last.origin && length <= UINT8_MAX)
+        first.length = (uint8_t)length;
+    return first;
+}
 
 static inline uint32_t cob_pops(const CobInstruction *instruction)
 {

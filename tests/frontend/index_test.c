@@ -18,12 +18,16 @@ static FileStatus read_bundled(void *bundle, Heap *heap, const char *path, File 
     return found ? FILE_READ : FILE_MISSING;
 }
 
+static void index_bundle(Heap *parent, const Bundle *bundle, Inspection inspect, void *context);
+
+/* With --emit, what is inspected is the index of the file that the program builds to. */
 static void index_program(const Grouping *grouping, const Frontend *frontend, const ProgramFiles *program,
                           Inspection inspect, void *context)
 {
     Heap *heap = heap_create_child(grouping->heap);
     Index index = {.heap = heap};
     const char *engine = settings_find(grouping->settings, "engine");
+    const char *emit = settings_find(grouping->settings, "emit") ? frontend->emits : NULL;
     Compilation compilation = {.heap = heap,
                                .module = ir_module_create(heap, frontend->name),
                                .diagnostics.heap = heap,
@@ -34,13 +38,20 @@ static void index_program(const Grouping *grouping, const Frontend *frontend, co
                                .program = program,
                                .engine = frontend->engines ? frontend->engines[0] : NULL,
                                .encoding = settings_find(grouping->settings, "encoding"),
-                               .check_only = true};
+                               .emit = emit,
+                               .check_only = !emit};
     for (const char *const *known = frontend->engines; engine && known && *known; known++)
         if (strcmp(*known, engine) == 0)
             compilation.engine = *known;
     frontend->compile(&compilation);
     index_finish(&index);
-    inspect(&compilation, context);
+    if (compilation.emitted.count == 0)
+        inspect(&compilation, context);
+    VECTOR_EACH (const EmittedFile, emitted, &compilation.emitted) {
+        Bundle built = {0};
+        VECTOR_PUSH(heap, &built.files, (BundleFile){emitted->name, emitted->bytes});
+        index_bundle(heap, &built, inspect, context);
+    }
     heap_destroy(heap);
 }
 

@@ -37,11 +37,13 @@ const char *bos_advice(const BosParser *parser, char wanted)
     return "";
 }
 
-static Slice hyphenated_text(Heap *heap, const BosToken *part)
+/* `spot` grows to cover it. */
+static Slice hyphenated_text(Heap *heap, const BosToken *part, CobSpot *spot)
 {
     Buffer text = {0};
     for (;; part += 2) {
         buffer_append(heap, &text, bos_token_text(part));
+        *spot = cob_spot_through(*spot, part->spot);
         if (!bos_hyphen_follows(part) || text.count > BOS_LONGEST_TOKEN)
             return buffer_slice(&text);
         VECTOR_PUSH(heap, &text, '-');
@@ -61,6 +63,7 @@ bool bos_refuse_statement(BosParser *parser, const BosToken *first, Slice name)
     Heap *heap = parser->heap;
     BosWord word = bos_word(first);
     Suggestion suggestion = {0};
+    CobSpot spot = first->spot;
     const char *message;
     if (next->kind == '(') {
         message = "is not a macro; to run a script, write call-script or start-script before it, and to "
@@ -77,10 +80,10 @@ bool bos_refuse_statement(BosParser *parser, const BosToken *first, Slice name)
         name = word == WORD_PIECE ? name : SLICE("static-var");
         message = "belongs outside any script; move it out, or close the script above with '}'";
     } else {
-        suggestion.typed = name = hyphenated_text(heap, first);
+        suggestion.typed = name = hyphenated_text(heap, first, &spot);
         bos_offer_commands(&suggestion);
         message = "is not a command, and no '=' follows it";
     }
-    return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", first->spot, "'%.*s' %s%s",
+    return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", spot, "'%.*s' %s%s",
                       SLICE_FORMAT(name), message, suggestion_text(heap, &suggestion));
 }

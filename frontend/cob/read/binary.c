@@ -34,7 +34,7 @@ typedef struct CobLoader {
 
 static bool damaged(CobLoader *loader, const char *what)
 {
-    CobSpot spot = {compilation_file_position(loader->file->compilation, loader->binary.path), 0};
+    CobSpot spot = {.position = compilation_file_position(loader->file->compilation, loader->binary.path)};
     return cob_report(loader->file, SEVERITY_ERROR, "cob-damaged", spot, "this .cob file is damaged: %s",
                       what);
 }
@@ -157,7 +157,7 @@ static uint32_t append(CobLoader *loader, const CobScript *script, uint32_t at, 
 {
     CobFile *file = loader->file;
     bool own = at >= loader->start && at < loader->end;
-    CobSpot spot = {script->spot.position + (own ? at - loader->start : 0), 0};
+    CobSpot spot = {.position = script->spot.position + (own ? at - loader->start : 0)};
     if (due != NO_WORD && due != at)
         VECTOR_PUSH(loader->heap, &file->code, (CobInstruction){COB_JUMP, (int32_t)due, 0, spot});
     loader->marks[at].instruction = file->code.count;

@@ -72,6 +72,14 @@ void bos_offer_commands(Suggestion *suggestion)
         suggestion_offer(suggestion, slice_of(cob_opcodes[command->opcode].spelling));
 }
 
+bool bos_is_command(CobOpcode opcode)
+{
+    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++)
+        if (command->opcode == opcode)
+            return true;
+    return false;
+}
+
 /* A piece or a script. The instruction stands at the name, for a message about that. */
 static bool parse_name(BosParser *parser, CobInstruction *instruction, const char *what)
 {
@@ -79,6 +87,8 @@ static bool parse_name(BosParser *parser, CobInstruction *instruction, const cha
     if (name) {
         instruction->first = (int32_t)name->symbol->index;
         instruction->spot = name->spot;
+        UseKind use = instruction->opcode == COB_CALL ? USE_CALL : instruction->opcode == COB_START ? USE_FIRE : USE_READ;
+        BOS_INDEX(parser->file, name, name, use == USE_READ ? SYMBOL_PIECE : SYMBOL_ROUTINE, use);
     }
     return name != NULL;
 }
@@ -193,6 +203,7 @@ bool bos_parse_sounds(BosParser *parser)
         const BosToken *name = bos_expect_new_name(parser, "a sound's name");
         if (!name)
             return false;
+        BOS_INDEX(parser->file, name, name, SYMBOL_DATA, USE_DEFINE);
         name->symbol->folded->sound = 1 + (uint32_t)add_sound(parser, name->symbol->text);
     } while (bos_match(parser, ','));
     return bos_expect(parser, ';');
@@ -203,6 +214,7 @@ static bool parse_sound(BosParser *parser, CobInstruction *instruction)
 {
     if (parser->at->kind == TOKEN_NAME) {
         const BosToken *name = bos_take_name(parser, false);
+        BOS_INDEX(parser->file, name, name, SYMBOL_DATA, USE_READ);
         instruction->first = (int32_t)name->symbol->folded->sound - 1;
         if (instruction->first < 0)
             return cob_report(parser->file, SEVERITY_ERROR, "cob-unknown-name", name->spot,
@@ -216,6 +228,7 @@ static bool parse_sound(BosParser *parser, CobInstruction *instruction)
     const BosToken *token = parser->at;
     if (token->kind != TOKEN_STRING || token->length < 2 || token->text[token->length - 1] != '"')
         return bos_expected(parser, "a sound's name between double quotes");
+    BOS_INDEX(parser->file, sound, token);
     parser->at++;
     instruction->first = add_sound(parser, (Slice){token->text + 1, token->length - 2});
     return bos_expect(parser, ',') && bos_parse_expression(parser) && bos_expect(parser, ')');
@@ -256,6 +269,8 @@ bool bos_parse_command(BosParser *parser, bool *good)
     const Command *command = match_command(parser);
     if (!command)
         return false;
+    spot = cob_spot_through(spot, parser->at[-1].spot);
+    BOS_INDEX(parser->file, command, command->opcode, spot);
     CobInstruction instruction = {.opcode = command->opcode, .spot = spot};
     *good = parse_form(parser, command, &instruction);
     /* The engines pop a third value, which means nothing. */

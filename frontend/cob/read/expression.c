@@ -128,6 +128,7 @@ static bool parse_measure(BosParser *parser)
     BosLiteral literal = {.measure = open->kind == '[' ? BOS_DISTANCE : BOS_ANGLE, .spot = open->spot};
     if (!parse_number(parser, &literal.number, true) || !bos_expect(parser, open->kind == '[' ? ']' : '>'))
         return false;
+    literal.spot = cob_spot_through(open->spot, parser->at[-1].spot);
     emit_literal(parser, literal);
     return true;
 }

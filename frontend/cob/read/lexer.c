@@ -83,18 +83,19 @@ static const char *skip_line_comment(const char *at, const char *end)
     }
 }
 
-/* NULL where it never ends. */
-static const char *skip_block_comment(const char *at, const char *end)
+const char *bos_skip_comment(const char *at, const char *end)
 {
+    if (at[1] == '/')
+        return skip_line_comment(at, end);
     for (at += 2; at < end && (at = memchr(at, '*', (size_t)(end - at))); at++)
         if (at[1] == '/')
             return at + 2;
     return NULL;
 }
 
-static CobSpot spot_at(const BosLexer *lexer, const char *at)
+static CobSpot spot_between(const BosLexer *lexer, const char *start, const char *end)
 {
-    return (CobSpot){source_position(lexer->source, at), lexer->origin};
+    return (CobSpot){source_position(lexer->source, start), (uint8_t)(end - start), lexer->origin};
 }
 
 /* Past a comment, a continuation or an odd space, or NULL where there is none. */
@@ -104,11 +105,11 @@ static const char *skip_rare_blank(BosLexer *lexer, const char *at, const char *
         return skip_continuation(at);
     if (at[0] != '/')
         return odd_space_length(at) ? at + odd_space_length(at) : NULL;
-    if (at[1] != '*')
-        return at[1] == '/' ? skip_line_comment(at, end) : NULL;
-    const char *next = skip_block_comment(at, end);
+    if (at[1] != '*' && at[1] != '/')
+        return NULL;
+    const char *next = bos_skip_comment(at, end);
     if (!next)
-        cob_report(lexer->file, SEVERITY_ERROR, "cob-syntax", spot_at(lexer, at),
+        cob_report(lexer->file, SEVERITY_ERROR, "cob-syntax", spot_between(lexer, at, at + 2),
                    "this comment is never closed with */");
     return next ? next : end;
 }
@@ -153,7 +154,6 @@ void bos_lex(BosLexer *lexer, BosToken *token)
     *token = (BosToken){.kind = (uint8_t)*start,
                         .starts_line = starts_line,
                         .after_blank = start != lexer->at,
-                        .spot = spot_at(lexer, start),
                         .text = start};
     if (is_letter(*start)) {
         while (is_letter(*at) || ascii_is_digit(*at))
@@ -177,6 +177,7 @@ void bos_lex(BosLexer *lexer, BosToken *token)
         token->kind = TOKEN_STRAY;
     }
     token->length = (uint32_t)(at - start);
+    token->spot = spot_between(lexer, start, at);
     lexer->at = at;
 }
 
@@ -211,10 +212,8 @@ bool bos_next_include(Slice *rest, Slice *name)
                 *rest = slice_between(next, end);
                 return true;
             }
-        } else if (*at == '/' && at[1] == '*') {
-            at = skip_block_comment(at, end);
         } else {
-            at = *at == '/' && at[1] == '/' ? skip_line_comment(at, end) : at + 1;
+            at = *at == '/' && (at[1] == '/' || at[1] == '*') ? bos_skip_comment(at, end) : at + 1;
         }
     }
     return false;

@@ -86,10 +86,18 @@ static inline Slice bos_token_text(const BosToken *token)
     return token->kind == TOKEN_NAME ? token->symbol->text : (Slice){token->text, token->length};
 }
 
+/* In any letter case; `name` is in lower case. */
+static inline bool bos_is_named(const BosToken *token, const char *name)
+{
+    return token->kind == TOKEN_NAME && strcmp(token->symbol->folded->text.bytes, name) == 0;
+}
+
 /* `symbols` maps a spelling to its BosSymbol. */
 void bos_add_words(Heap *heap, Map *symbols);
 BosSymbol *bos_intern(Heap *heap, Map *symbols, Slice text);
 void bos_lex(BosLexer *lexer, BosToken *token);
+/* Past the comment that starts at `at`, or NULL where it never ends. */
+const char *bos_skip_comment(const char *at, const char *end);
 /* Whether the token is within the limit; if not, the file is abandoned. */
 bool bos_check_length(CobFile *file, const BosToken *token);
 /* Takes "name" or <name> from the rest of an #include line. */

@@ -105,7 +105,7 @@ static bool bracket_follows(BosPreprocessor *preprocessor)
 }
 
 static bool read_arguments(BosPreprocessor *preprocessor, const BosToken *name, const BosMacro *macro,
-                           Arguments *arguments)
+                           Arguments *arguments, CobSpot *last)
 {
     Heap *heap = preprocessor->heap;
     read_token(preprocessor);
@@ -115,6 +115,7 @@ static bool read_arguments(BosPreprocessor *preprocessor, const BosToken *name, 
         if (token.kind == TOKEN_END)
             return FAULT(preprocessor, name->spot, "the arguments of '%.*s' are never closed with ')'",
                          SLICE_FORMAT(name->symbol->text));
+        *last = token.spot;
         if (token.kind == ')' && depth == 0)
             break;
         depth += (uint32_t)((token.kind == '(') - (token.kind == ')'));
@@ -208,9 +209,11 @@ static void begin_expansion(BosPreprocessor *preprocessor, const BosToken *name,
 {
     Heap *heap = preprocessor->heap;
     Arguments arguments = {0};
-    if ((!macro->takes_arguments || read_arguments(preprocessor, name, macro, &arguments)) &&
+    CobSpot last = name->spot;
+    if ((!macro->takes_arguments || read_arguments(preprocessor, name, macro, &arguments, &last)) &&
+        (macro->body.count || bos_charge(preprocessor, 1, name->spot)) &&
         cob_may_nest(preprocessor->file, preprocessor->expansions.count + 1, name->spot, "macros")) {
-        uint32_t origin = bos_add_origin(preprocessor, name->spot, name->symbol->text);
+        uint32_t origin = bos_add_origin(preprocessor, name->spot, last, name->symbol->text);
         BosExpansion expansion = {substitute(preprocessor, macro, arguments.items, origin), 0, macro};
         VECTOR_PUSH(heap, &preprocessor->expansions, expansion);
         macro->active = true;

@@ -64,6 +64,7 @@ const BosToken *bos_take_name(BosParser *parser, bool declared)
         if (declared || symbol->folded->piece || symbol->folded->cell || symbol->folded->local ||
             symbol->folded->sound) {
             joined.symbol = symbol;
+            joined.spot = cob_spot_through(first->spot, last->spot);
             parser->at = last + 1;
         }
     }
@@ -115,6 +116,7 @@ static void report_repeat(BosParser *parser, const BosToken *name, const char *w
 void bos_declare_local(BosParser *parser, const BosToken *name, bool parameter)
 {
     BosSymbol *symbol = name->symbol->folded;
+    BOS_INDEX(parser->file, name, name, parameter ? SYMBOL_PARAMETER : SYMBOL_LOCAL, USE_DEFINE);
     if (symbol->local)
         report_repeat(parser, name, "local");
     if ((symbol->local && !parameter) ||
@@ -128,6 +130,8 @@ void bos_declare_local(BosParser *parser, const BosToken *name, bool parameter)
 void bos_emit_variable(BosParser *parser, const BosToken *name, bool store)
 {
     uint32_t local = name->symbol->folded->local;
+    if (!store)
+        BOS_INDEX(parser->file, name, name, SYMBOL_VARIABLE, USE_READ);
     if (local)
         bos_emit(parser, store ? COB_POP_LOCAL : COB_PUSH_LOCAL, (int32_t)local - 1, 0, name->spot);
     else
@@ -140,6 +144,7 @@ static void declare_global(BosParser *parser, const BosToken *name, bool piece)
 {
     Slices *names = piece ? &parser->file->pieces : &parser->file->statics;
     uint32_t *number = piece ? &name->symbol->folded->piece : &name->symbol->folded->cell;
+    BOS_INDEX(parser->file, name, name, piece ? SYMBOL_PIECE : SYMBOL_VARIABLE, USE_DEFINE);
     if (*number)
         report_repeat(parser, name, piece ? "piece" : "static");
     if ((*number && !piece) || !within_limit(parser, names->count, piece ? COB_MOST_PIECES : COB_MOST_STATICS,
@@ -216,11 +221,13 @@ static void parse_script(BosParser *parser)
             "the script '%.*s' is defined twice; calls here and TA find the first, and Spring the last",
             SLICE_FORMAT(name->symbol->text));
     begin_script(parser, name->symbol->text, name->symbol->folded, name->spot);
+    BOS_INDEX(parser->file, open, REGION_ROUTINE, name);
     if (!parse_parameters(parser))
         bos_recover(parser);
     VECTOR_LAST(&parser->file->scripts).parameters = parser->locals.count;
     bos_parse_statement(parser);
     end_script(parser, parser->at[-1].spot);
+    BOS_INDEX(parser->file, close, parser->at - 1);
 }
 
 static bool skip_assignment(BosParser *parser)
@@ -228,6 +235,7 @@ static bool skip_assignment(BosParser *parser)
     cob_report(parser->file, SEVERITY_WARNING, "cob-outside-script", parser->at->spot,
                "an assignment outside any script never runs; move it into Create()");
     uint32_t length = parser->file->code.count;
+    BOS_INDEX(parser->file, name, parser->at, SYMBOL_VARIABLE, USE_WRITE);
     parser->at += 2;
     bool good = bos_parse_expression(parser) && bos_expect(parser, ';');
     parser->file->code.count = length;
@@ -348,6 +356,7 @@ bool cob_parse(CobFile *file, File source)
     if (!text)
         return false;
     BosParser parser = {.file = file, .heap = compilation->heap};
+    bos_start_index(file);
     bos_add_words(parser.heap, &parser.symbols);
     BosTokens tokens = bos_preprocess(file, &parser.symbols, text);
     bos_read_axes(&parser);
@@ -356,7 +365,8 @@ bool cob_parse(CobFile *file, File source)
         if (!parse_declaration(&parser))
             skip_to_declaration(&parser);
     VECTOR_FREE(parser.heap, &tokens);
-    declare_foreign(&parser, (CobSpot){text->base, 0});
+    BOS_INDEX(file, finish, &parser.symbols);
+    declare_foreign(&parser, (CobSpot){.position = text->base});
     VECTOR_EACH (CobInstruction, instruction, &file->code)
         resolve_name(&parser, instruction);
     if (compilation->diagnostics.counts[SEVERITY_ERROR] == 0)

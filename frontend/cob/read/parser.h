@@ -2,8 +2,8 @@
 #ifndef MODVM_FRONTEND_COB_READ_PARSER_H
 #define MODVM_FRONTEND_COB_READ_PARSER_H
 
+#include "frontend/cob/index/index.h"
 #include "frontend/cob/project/previous.h"
-#include "frontend/cob/read/lexer.h"
 
 /* Jumps that wait for their target form a chain: 1 + the last one's index, and so on through `first`. */
 typedef struct BosLoop {
@@ -65,6 +65,7 @@ bool bos_refuse_statement(BosParser *parser, const BosToken *first, Slice name);
 /* Whether a call-script or a start-script begins here. */
 bool bos_is_call(const BosToken *at);
 void bos_offer_commands(Suggestion *suggestion);
+bool bos_is_command(CobOpcode opcode);
 
 /* Reports that `what` was due at the token in hand. */
 bool bos_expected(BosParser *parser, const char *what);

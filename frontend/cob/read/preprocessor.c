@@ -1,6 +1,7 @@
 /* Directives: includes and conditions. */
 #include "frontend/cob/read/preprocessor.h"
 
+#include "frontend/cob/index/index.h"
 #include "frontend/cob/project/includes.h"
 #include "ir/base/path.h"
 
@@ -18,6 +19,7 @@ bool bos_charge(BosPreprocessor *preprocessor, uint64_t tokens, CobSpot spot)
 {
     CobFile *file = preprocessor->file;
     uint64_t limit = file->compilation->limits.file_size / BYTES_FOR_A_TOKEN;
+    limit = limit < COB_MOST_ORIGINS ? limit : COB_MOST_ORIGINS - 1;
     preprocessor->work += tokens;
     if (preprocessor->work > limit) {
         cob_report(file, SEVERITY_ERROR, "limit-expansion", spot,
@@ -29,10 +31,10 @@ bool bos_charge(BosPreprocessor *preprocessor, uint64_t tokens, CobSpot spot)
     return !file->abandoned;
 }
 
-uint32_t bos_add_origin(BosPreprocessor *preprocessor, CobSpot spot, Slice macro)
+uint32_t bos_add_origin(BosPreprocessor *preprocessor, CobSpot spot, CobSpot last, Slice macro)
 {
     CobFile *file = preprocessor->file;
-    CobOrigin origin = {spot, macro, cob_site(file, spot)};
+    CobOrigin origin = {spot, macro, cob_site(file, spot), cob_span(last.origin == spot.origin ? last : spot).end};
     VECTOR_PUSH(preprocessor->heap, &file->origins, origin);
     return file->origins.count;
 }
@@ -50,6 +52,7 @@ static void open_source(BosPreprocessor *preprocessor, const Source *source, uin
     preprocessor->input =
         (BosInput){.lexer = {preprocessor->file, preprocessor->symbols, source, source->text.bytes, origin},
                    .condition_count = preprocessor->conditions.count};
+    BOS_INDEX(preprocessor->file, source, source);
     advance(preprocessor);
 }
 
@@ -65,13 +68,8 @@ static BosTokens take_line(BosPreprocessor *preprocessor, CobSpot spot)
     return line;
 }
 
-static bool is_named(const BosToken *token, const char *name)
-{
-    return token->kind == TOKEN_NAME && strcmp(token->symbol->folded->text.bytes, name) == 0;
-}
-
 /* NULL where it is not to be read. */
-static const Source *find_header(BosPreprocessor *preprocessor, Slice name, CobSpot spot)
+static const Source *find_header(BosPreprocessor *preprocessor, Slice name, CobSpot spot, Span written)
 {
     CobFile *file = preprocessor->file;
     Compilation *compilation = file->compilation;
@@ -84,6 +82,7 @@ static const Source *find_header(BosPreprocessor *preprocessor, Slice name, CobS
         File header;
         FileStatus status = compilation_try_read(compilation, path->bytes, &header);
         if (status == FILE_READ) {
+            BOS_INDEX(file, include, header.path, written);
             bool added;
             MapEntry *entry =
                 map_add(heap, &preprocessor->headers, path_normal(heap, slice_of(header.path)), &added);
@@ -97,6 +96,7 @@ static const Source *find_header(BosPreprocessor *preprocessor, Slice name, CobS
             worst_path = path->bytes;
         }
     }
+    BOS_INDEX(file, include, paths.items->bytes, written);
     if (worst == FILE_MISSING)
         cob_report(file, SEVERITY_ERROR, "cob-missing-include", spot,
                    "there is no file '%.*s' beside this one or in a folder given with -I",
@@ -111,9 +111,12 @@ static const Source *find_header(BosPreprocessor *preprocessor, Slice name, CobS
 /* The file's name is not made of tokens, so the word `include` is still ahead. */
 static void include(BosPreprocessor *preprocessor)
 {
+    BosLexer *lexer = &preprocessor->input.lexer;
     Slice name;
-    bool named = bos_lex_file_name(&preprocessor->input.lexer, &name);
-    CobSpot spot = advance(preprocessor).spot;
+    bool named = bos_lex_file_name(lexer, &name);
+    CobSpot spot = preprocessor->input.ahead.spot;
+    spot = cob_spot_through(spot, (CobSpot){source_position(lexer->source, lexer->at), 0, spot.origin});
+    advance(preprocessor);
     BosTokens line = take_line(preprocessor, spot);
     if (!named) {
         BosTokens expanded = bos_expand_tokens(preprocessor, line.items, line.count - 1);
@@ -127,30 +130,31 @@ static void include(BosPreprocessor *preprocessor)
     }
     if (!cob_may_nest(preprocessor->file, preprocessor->includers.count + 1, spot, "includes"))
         return;
-    const Source *header = find_header(preprocessor, name, spot);
+    const Source *header = find_header(preprocessor, name, spot,
+                                       named ? source_span(lexer->source, name) : cob_span(line.items->spot));
     if (header) {
         VECTOR_PUSH(preprocessor->heap, &preprocessor->includers, preprocessor->input);
-        open_source(preprocessor, header, bos_add_origin(preprocessor, spot, SLICE("")));
+        open_source(preprocessor, header, bos_add_origin(preprocessor, spot, spot, SLICE("")));
     }
 }
 
 static bool opens_condition(const BosToken *word)
 {
-    return is_named(word, "if") || is_named(word, "ifdef") || is_named(word, "ifndef");
+    return bos_is_named(word, "if") || bos_is_named(word, "ifdef") || bos_is_named(word, "ifndef");
 }
 
 static bool continues_condition(const BosToken *word)
 {
-    return is_named(word, "elif") || is_named(word, "else") || is_named(word, "endif");
+    return bos_is_named(word, "elif") || bos_is_named(word, "else") || bos_is_named(word, "endif");
 }
 
 static bool test_condition(BosPreprocessor *preprocessor, const BosToken *word, const BosToken *line)
 {
-    if (is_named(word, "if") || is_named(word, "elif"))
+    if (bos_is_named(word, "if") || bos_is_named(word, "elif"))
         return bos_evaluate(preprocessor, line);
     if (line->kind != TOKEN_NAME)
         return FAULT(preprocessor, line->spot, "#%s needs a macro's name", word->symbol->text.bytes);
-    return (line->symbol->macro != NULL) == is_named(word, "ifdef");
+    return (line->symbol->macro != NULL) == bos_is_named(word, "ifdef");
 }
 
 /* Returns whether the lines after this directive count. */
@@ -163,14 +167,14 @@ static bool apply_condition(BosPreprocessor *preprocessor, const BosToken *word,
     }
     if (preprocessor->conditions.count == preprocessor->input.condition_count)
         return !FAULT(preprocessor, word->spot, "this #%s has no #if", word->symbol->text.bytes);
-    if (is_named(word, "endif")) {
+    if (bos_is_named(word, "endif")) {
         preprocessor->conditions.count--;
         return true;
     }
     BosCondition *condition = &VECTOR_LAST(&preprocessor->conditions);
     if (condition->had_else)
         return FAULT(preprocessor, word->spot, "this #%s comes after #else", word->symbol->text.bytes);
-    condition->had_else = is_named(word, "else");
+    condition->had_else = bos_is_named(word, "else");
     if (condition->taken)
         return false;
     condition->taken = condition->had_else || test_condition(preprocessor, word, line);
@@ -181,15 +185,19 @@ static bool apply_condition(BosPreprocessor *preprocessor, const BosToken *word,
 static bool skip_branch(BosPreprocessor *preprocessor)
 {
     const BosToken *ahead = &preprocessor->input.ahead;
+    Position start = ahead->spot.position;
     for (uint32_t depth = 0; ahead->kind != TOKEN_END;) {
         BosToken token = advance(preprocessor);
         if (token.kind != '#' || !token.starts_line || ahead->starts_line)
             continue;
-        if (depth == 0 && continues_condition(ahead))
+        if (depth == 0 && continues_condition(ahead)) {
+            BOS_INDEX(preprocessor->file, skipped, start, token.spot.position);
             return true;
+        }
         depth += opens_condition(ahead);
-        depth -= is_named(ahead, "endif");
+        depth -= bos_is_named(ahead, "endif");
     }
+    BOS_INDEX(preprocessor->file, skipped, start, ahead->spot.position);
     return false;
 }
 
@@ -201,7 +209,7 @@ static void report_line(BosPreprocessor *preprocessor, const BosToken *word, con
             VECTOR_PUSH(preprocessor->heap, &text, ' ');
         buffer_append(preprocessor->heap, &text, bos_token_text(line));
     }
-    cob_report(preprocessor->file, is_named(word, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
+    cob_report(preprocessor->file, bos_is_named(word, "error") ? SEVERITY_ERROR : SEVERITY_WARNING,
                "cob-directive", word->spot, "#%s%.*s", word->symbol->text.bytes,
                SLICE_FORMAT(buffer_slice(&text)));
 }
@@ -210,21 +218,21 @@ static void report_line(BosPreprocessor *preprocessor, const BosToken *word, con
 static bool apply_directive(BosPreprocessor *preprocessor, const BosToken *word, const BosToken *line)
 {
     Heap *heap = preprocessor->heap;
-    if (is_named(word, "define")) {
+    if (bos_is_named(word, "define")) {
         bos_define(preprocessor, line);
     } else if (opens_condition(word) || continues_condition(word)) {
         return apply_condition(preprocessor, word, line);
-    } else if (is_named(word, "undef")) {
+    } else if (bos_is_named(word, "undef")) {
         if (line->kind == TOKEN_NAME)
             line->symbol->macro = NULL;
         else
             FAULT(preprocessor, line->spot, "#undef needs a macro's name");
-    } else if (is_named(word, "error") || is_named(word, "warning")) {
+    } else if (bos_is_named(word, "error") || bos_is_named(word, "warning")) {
         report_line(preprocessor, word, line);
-    } else if (is_named(word, "pragma") && is_named(line, "once")) {
+    } else if (bos_is_named(word, "pragma") && bos_is_named(line, "once")) {
         Slice path = path_normal(heap, slice_of(preprocessor->input.lexer.source->path));
         map_add(heap, &preprocessor->headers, path, NULL)->pointer = NULL;
-    } else if (is_named(word, "pragma")) {
+    } else if (bos_is_named(word, "pragma")) {
         cob_report(preprocessor->file, SEVERITY_WARNING, "cob-directive", word->spot,
                    "this #pragma has no effect; the only one known is '#pragma once'");
     } else {
@@ -238,7 +246,7 @@ static void read_directive(BosPreprocessor *preprocessor)
 {
     if (preprocessor->input.ahead.starts_line)
         return;
-    if (is_named(&preprocessor->input.ahead, "include")) {
+    if (bos_is_named(&preprocessor->input.ahead, "include")) {
         include(preprocessor);
         return;
     }
@@ -290,7 +298,7 @@ static const Source *add_predefinitions(CobFile *file)
     uint32_t cursor = 0;
     for (const char *definition; (definition = settings_next(compilation->settings, "define", &cursor));)
         define_given(heap, &text, definition);
-    return sources_add(compilation->module->heap, &compilation->module->sources, "<predefined>", NULL,
+    return sources_add(compilation->module->heap, &compilation->module->sources, BOS_PREDEFINED, NULL,
                        buffer_slice(&text));
 }
 
@@ -305,7 +313,7 @@ BosTokens bos_preprocess(CobFile *file, Map *symbols, const Source *source)
     BosTokens tokens = {0};
     VECTOR_RESERVE(heap, &tokens, source->length < (1 << 20) ? source->length / 3 : 0);
     bos_expand_files(&preprocessor, &tokens);
-    CobSpot last = tokens.count ? VECTOR_LAST(&tokens).spot : (CobSpot){source->base, 0};
+    CobSpot last = tokens.count ? VECTOR_LAST(&tokens).spot : (CobSpot){.position = source->base};
     VECTOR_PUSH(heap, &tokens, (BosToken){.kind = TOKEN_END, .spot = last});
     return tokens;
 }

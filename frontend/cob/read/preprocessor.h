@@ -4,6 +4,9 @@
 
 #include "frontend/cob/read/lexer.h"
 
+/* The path of the source that holds the predefined macros. */
+#define BOS_PREDEFINED "<predefined>"
+
 struct BosMacro {
     BosTokens body;
     uint32_t parameter_count;
@@ -51,7 +54,8 @@ BosTokens bos_preprocess(CobFile *file, Map *symbols, const Source *source);
 BosToken bos_read_file_token(BosPreprocessor *preprocessor);
 /* Counts tokens that macros and repeated includes make; false once there are too many. */
 bool bos_charge(BosPreprocessor *preprocessor, uint64_t tokens, CobSpot spot);
-uint32_t bos_add_origin(BosPreprocessor *preprocessor, CobSpot spot, Slice macro);
+/* `last` is the end of the use that starts at `spot`. */
+uint32_t bos_add_origin(BosPreprocessor *preprocessor, CobSpot spot, CobSpot last, Slice macro);
 /* `line` is what follows #define, and ends with TOKEN_END. */
 void bos_define(BosPreprocessor *preprocessor, const BosToken *line);
 /* Expands everything that is left of the files. */

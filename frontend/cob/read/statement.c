@@ -28,6 +28,8 @@ static bool parse_assignment(BosParser *parser)
     const BosToken *name = bos_expect_name(parser, steps ? "a variable's name" : "a statement");
     if (!name)
         return false;
+    if (steps || parser->at->kind == '=')
+        BOS_INDEX(parser->file, name, name, SYMBOL_VARIABLE, USE_WRITE);
     if (steps) {
         bos_emit_variable(parser, name, false);
         bos_emit(parser, COB_PUSH_CONSTANT, 1, 0, first->spot);
@@ -66,20 +68,25 @@ static void parse_body(BosParser *parser, bool good_head)
 static void parse_if(BosParser *parser, CobSpot spot)
 {
     uint32_t done = 0;
+    BOS_INDEX(parser->file, open, REGION_BRANCH, parser->at - 1);
     for (bool chained = true; chained;) {
         bool good = parse_condition(parser);
         uint32_t otherwise = emit_jump(parser, COB_JUMP_IF_ZERO, 0, spot);
         parse_body(parser, good);
         spot = parser->at->spot;
         bool has_else = bos_match_word(parser, WORD_ELSE);
-        if (has_else)
+        if (has_else) {
             done = emit_jump(parser, COB_JUMP, done, spot);
+            BOS_INDEX(parser->file, close, parser->at - 2);
+            BOS_INDEX(parser->file, open, REGION_BRANCH, parser->at - 1);
+        }
         land_jumps(parser, otherwise);
         chained = has_else && bos_match_word(parser, WORD_IF);
         if (has_else && !chained)
             bos_parse_statement(parser);
     }
     land_jumps(parser, done);
+    BOS_INDEX(parser->file, close, parser->at - 1);
 }
 
 /* The code from `step` on was written before the body and runs after it. */
@@ -99,11 +106,13 @@ static void parse_loop_body(BosParser *parser, bool good_head, uint32_t top, uin
         VECTOR_PUSH(parser->heap, &file->code, moved[i]);
     bos_emit(parser, COB_JUMP, (int32_t)top, 0, spot);
     land_jumps(parser, loop.breaks);
+    BOS_INDEX(file, close, parser->at - 1);
 }
 
 /* while = "while" condition statement */
 static void parse_while(BosParser *parser, CobSpot spot)
 {
+    BOS_INDEX(parser->file, open, REGION_LOOP, parser->at - 1);
     uint32_t top = parser->file->code.count;
     bool good = parse_condition(parser);
     parse_loop_body(parser, good, top, parser->file->code.count, spot);
@@ -121,6 +130,7 @@ static void skip_head(BosParser *parser)
 /* for = "for" "(" [assignment] ";" [expression] ";" [assignment [";"]] ")" statement */
 static void parse_for(BosParser *parser, CobSpot spot)
 {
+    BOS_INDEX(parser->file, open, REGION_LOOP, parser->at - 1);
     bool good = bos_expect(parser, '(') && (parser->at->kind == ';' || parse_assignment(parser)) &&
                 bos_expect(parser, ';');
     uint32_t top = parser->file->code.count;
