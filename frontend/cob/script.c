@@ -47,8 +47,8 @@ static void note_chain(CobFile *file, const char *code, CobSpot spot)
         if (count >= MOST_NOTES && spot.origin)
             continue;
         if (origin->macro.length)
-            diagnose_span(diagnostics, SEVERITY_NOTE, code, shown_span(spot), "in the macro '%.*s', used here",
-                     SLICE_FORMAT(origin->macro));
+            diagnose_span(diagnostics, SEVERITY_NOTE, code, shown_span(spot),
+                          "in the macro '%.*s', used here", SLICE_FORMAT(origin->macro));
         else
             diagnose_span(diagnostics, SEVERITY_NOTE, code, shown_span(spot), "in the file included here");
     }

@@ -163,7 +163,8 @@ typedef struct CobFile {
     Slices pieces, statics, sounds;
     VECTOR(CobOrigin) origins;
     uint32_t reports[SEVERITY_ERROR + 1];
-    bool abandoned; /* too many errors, or one that leaves nothing worth reading */
+    bool abandoned;             /* too many errors, or one that leaves nothing worth reading */
+    bool lacks_header;          /* so any name that is not declared may be a macro */
     struct BosIndexer *indexer; /* NULL where no index is wanted */
 } CobFile;
 

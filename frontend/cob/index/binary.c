@@ -1,4 +1,5 @@
-/* The index of a .cob, from its code. Blocks are those of the shapes that compilers give to `if` and `while`. */
+/* The index of a .cob, from its code. Blocks are those of the shapes that compilers give to `if` and `while`.
+ */
 #include "frontend/cob/read/parser.h"
 
 typedef struct Walk {

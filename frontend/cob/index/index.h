@@ -1,5 +1,6 @@
-/* Filling the index. BOS is read in one pass and has no tree, so the parser tells of each name and block as it
- * meets them. All that concerns the text alone (lexemes, macros) is found afterwards, by reading it again. */
+/* Filling the index. BOS is read in one pass and has no tree, so the parser tells of each name and block as
+ * it meets them. All that concerns the text alone (lexemes, macros) is found afterwards, by reading it again.
+ */
 #ifndef MODVM_FRONTEND_COB_INDEX_INDEX_H
 #define MODVM_FRONTEND_COB_INDEX_INDEX_H
 
@@ -40,6 +41,7 @@ typedef struct BosIndexer {
 void bos_start_index(CobFile *file);
 /* Any variable is SYMBOL_VARIABLE except where it is defined: it may turn out to be a local or a piece. */
 void bos_index_name(BosIndexer *indexer, const BosToken *name, SymbolKind kind, UseKind use);
+void bos_index_lost_macro(BosIndexer *indexer, const BosToken *name);
 void bos_index_sound(BosIndexer *indexer, const BosToken *string);
 void bos_index_command(BosIndexer *indexer, CobOpcode opcode, CobSpot spot);
 /* A routine's region opens at its name, which that defines. */

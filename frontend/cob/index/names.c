@@ -47,6 +47,13 @@ void bos_index_name(BosIndexer *indexer, const BosToken *name, SymbolKind kind, 
                     (BosMention){*name, kind, use, indexer->index->open_region});
 }
 
+void bos_index_lost_macro(BosIndexer *indexer, const BosToken *name)
+{
+    Slice text = name->symbol->text;
+    index_use(indexer->index, USE_READ, index_symbol(indexer->index, SYMBOL_MACRO, 0, text, text),
+              cob_span(name->spot));
+}
+
 void bos_index_sound(BosIndexer *indexer, const BosToken *string)
 {
     Slice name = cob_show_name(indexer->file, (Slice){string->text + 1, string->length - 2});

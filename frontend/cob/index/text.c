@@ -1,5 +1,5 @@
-/* What a source's text shows by itself: lexemes, macros and includes. Each file is read once more, a line at a
- * time, however often it was included. */
+/* What a source's text shows by itself: lexemes, macros and includes. Each file is read once more, a line at
+ * a time, however often it was included. */
 #include "frontend/cob/index/index.h"
 #include "frontend/cob/read/preprocessor.h"
 #include "ir/base/path.h"

@@ -260,7 +260,8 @@ bool cob_report_difference(CobFile *file, const CobPrevious *previous, bool is_r
 {
     Heap *heap = file->compilation->heap;
     const CobFile *old = &previous->file;
-    CobSpot whole = {.position = compilation_file_position(file->compilation, file->compilation->program->name)};
+    CobSpot whole = {.position =
+                         compilation_file_position(file->compilation, file->compilation->program->name)};
     const char *fault =
         previous->damaged ? "it is damaged, or of another version" : compare_pieces(heap, file, old);
     if (fault)

@@ -84,6 +84,6 @@ bool bos_refuse_statement(BosParser *parser, const BosToken *first, Slice name)
         bos_offer_commands(&suggestion);
         message = "is not a command, and no '=' follows it";
     }
-    return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", spot, "'%.*s' %s%s",
-                      SLICE_FORMAT(name), message, suggestion_text(heap, &suggestion));
+    return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", spot, "'%.*s' %s%s", SLICE_FORMAT(name),
+                      message, suggestion_text(heap, &suggestion));
 }

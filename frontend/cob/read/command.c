@@ -87,7 +87,9 @@ static bool parse_name(BosParser *parser, CobInstruction *instruction, const cha
     if (name) {
         instruction->first = (int32_t)name->symbol->index;
         instruction->spot = name->spot;
-        UseKind use = instruction->opcode == COB_CALL ? USE_CALL : instruction->opcode == COB_START ? USE_FIRE : USE_READ;
+        UseKind use = instruction->opcode == COB_CALL    ? USE_CALL
+                      : instruction->opcode == COB_START ? USE_FIRE
+                                                         : USE_READ;
         BOS_INDEX(parser->file, name, name, use == USE_READ ? SYMBOL_PIECE : SYMBOL_ROUTINE, use);
     }
     return name != NULL;
@@ -216,7 +218,7 @@ static bool parse_sound(BosParser *parser, CobInstruction *instruction)
         const BosToken *name = bos_take_name(parser, false);
         BOS_INDEX(parser->file, name, name, SYMBOL_DATA, USE_READ);
         instruction->first = (int32_t)name->symbol->folded->sound - 1;
-        if (instruction->first < 0)
+        if (instruction->first < 0 && !parser->file->lacks_header)
             return cob_report(parser->file, SEVERITY_ERROR, "cob-unknown-name", name->spot,
                               "'%.*s' is not a sound; declare it above with 'sound', or write "
                               "play-sound(\"name\", priority)",

@@ -7,6 +7,7 @@ typedef struct Evaluator {
     const BosToken *at;
     uint32_t depth;
     bool failed;
+    bool guessed; /* a name that a missing header may define has counted as 0 */
 } Evaluator;
 
 typedef struct Operator {
@@ -22,7 +23,7 @@ static const Operator operators[] = {{"||", 2}, {"&&", 3}, {"==", 7}, {"!=", 7},
 
 static int64_t fail(Evaluator *evaluator, const char *what)
 {
-    if (!evaluator->failed)
+    if (!evaluator->failed && !evaluator->guessed)
         cob_report(evaluator->file, SEVERITY_ERROR, "cob-directive", evaluator->at->spot, "this condition %s",
                    what);
     evaluator->failed = true;
@@ -58,6 +59,7 @@ static int64_t evaluate_term(Evaluator *evaluator, bool live)
     }
     if (token->kind != TOKEN_NAME && (token->kind <= ' ' || !strchr("(!~-+", token->kind)))
         return fail(evaluator, "needs a whole number here");
+    evaluator->guessed |= token->kind == TOKEN_NAME && evaluator->file->lacks_header;
     evaluator->at++;
     if (descend(evaluator) && token->kind != TOKEN_NAME)
         value = token->kind == '(' ? evaluate(evaluator, 1, live) : evaluate_term(evaluator, live);

@@ -211,7 +211,8 @@ bool bos_parse_term(BosParser *parser)
         if (bos_is_call(token))
             return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", token->spot,
                               "a call has no value; pass the answer through a static-var");
-        bos_emit_variable(parser, bos_take_name(parser, false), false);
+        if (!parser->file->lacks_header || !bos_skip_lost_value(parser))
+            bos_emit_variable(parser, bos_take_name(parser, false), false);
         return true;
     }
     bool good = cob_may_nest(parser->file, ++parser->depth, token->spot, "expressions") &&

@@ -10,6 +10,10 @@ enum {
 bool bos_expected_with(BosParser *parser, const char *what, const char *advice)
 {
     const BosToken *token = parser->at;
+    /* A macro such as SPEED may have the name of a word. */
+    if (parser->file->lacks_header &&
+        (bos_may_be_lost(token) || (bos_word(token) && token->symbol != token->symbol->folded)))
+        return false;
     if (token->kind == TOKEN_STRAY)
         return cob_report(parser->file, SEVERITY_ERROR, "cob-syntax", token->spot,
                           "%s is not part of BOS; outside comments it has only ASCII letters and marks",
@@ -245,6 +249,8 @@ static bool skip_assignment(BosParser *parser)
 static bool parse_declaration(BosParser *parser)
 {
     const BosToken *token = parser->at;
+    if (parser->file->lacks_header && bos_skip_lost_declaration(parser))
+        return true;
     if (token->kind == TOKEN_NAME && token[1].kind == '(') {
         parse_script(parser);
         return true;
@@ -293,7 +299,7 @@ static const char *explain_value_name(const BosParser *parser, const BosSymbol *
 static void report_unknown(BosParser *parser, const CobInstruction *instruction, BosSymbol *symbol)
 {
     CobFile *file = parser->file;
-    if (symbol->reported || file->abandoned)
+    if (symbol->reported || file->abandoned || file->lacks_header)
         return;
     symbol->reported = true;
     Suggestion suggestion = {.typed = symbol->text};
@@ -361,7 +367,7 @@ bool cob_parse(CobFile *file, File source)
     BosTokens tokens = bos_preprocess(file, &parser.symbols, text);
     bos_read_axes(&parser);
     VECTOR_RESERVE(parser.heap, &file->code, tokens.count / 2);
-    for (parser.at = tokens.items; parser.at->kind != TOKEN_END && !file->abandoned;)
+    for (parser.at = parser.unclosed_to = tokens.items; parser.at->kind != TOKEN_END && !file->abandoned;)
         if (!parse_declaration(&parser))
             skip_to_declaration(&parser);
     VECTOR_FREE(parser.heap, &tokens);

@@ -23,6 +23,7 @@ typedef struct BosParser {
     Heap *heap;
     Map symbols;
     const BosToken *at;
+    const BosToken *unclosed_to; /* a search for a lost macro's ')' failed here, and is not made twice */
     uint32_t depth;
     VECTOR(BosSymbol *) locals; /* of the script in hand */
     BosLoop *loop;
@@ -66,6 +67,14 @@ bool bos_refuse_statement(BosParser *parser, const BosToken *first, Slice name);
 bool bos_is_call(const BosToken *at);
 void bos_offer_commands(Suggestion *suggestion);
 bool bos_is_command(CobOpcode opcode);
+
+/* Where a header is missing: whether this name may be one of its macros. */
+bool bos_may_be_lost(const BosToken *token);
+/* Passes over what looks like the use of such a macro, as a whole statement or declaration, or with arguments
+ * as a value. */
+bool bos_skip_lost_statement(BosParser *parser);
+bool bos_skip_lost_declaration(BosParser *parser);
+bool bos_skip_lost_value(BosParser *parser);
 
 /* Reports that `what` was due at the token in hand. */
 bool bos_expected(BosParser *parser, const char *what);

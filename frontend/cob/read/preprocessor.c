@@ -34,7 +34,8 @@ bool bos_charge(BosPreprocessor *preprocessor, uint64_t tokens, CobSpot spot)
 uint32_t bos_add_origin(BosPreprocessor *preprocessor, CobSpot spot, CobSpot last, Slice macro)
 {
     CobFile *file = preprocessor->file;
-    CobOrigin origin = {spot, macro, cob_site(file, spot), cob_span(last.origin == spot.origin ? last : spot).end};
+    CobOrigin origin = {spot, macro, cob_site(file, spot),
+                        cob_span(last.origin == spot.origin ? last : spot).end};
     VECTOR_PUSH(preprocessor->heap, &file->origins, origin);
     return file->origins.count;
 }
@@ -97,14 +98,17 @@ static const Source *find_header(BosPreprocessor *preprocessor, Slice name, CobS
         }
     }
     BOS_INDEX(file, include, paths.items->bytes, written);
+    file->lacks_header = true;
+    bool is_news;
+    map_add(heap, &preprocessor->missing, path_key(heap, name), &is_news);
+    if (!bos_charge(preprocessor, INCLUDE_COST, spot) || !is_news)
+        return NULL;
     if (worst == FILE_MISSING)
         cob_report(file, SEVERITY_ERROR, "cob-missing-include", spot,
                    "there is no file '%.*s' beside this one or in a folder given with -I",
                    SLICE_FORMAT(name));
     else
         compilation_report_file(compilation, worst_path, spot.position, worst);
-    /* Without the header, what follows would be a flood of unknown names. */
-    file->abandoned = true;
     return NULL;
 }
 
@@ -123,7 +127,7 @@ static void include(BosPreprocessor *preprocessor)
         if (expanded.count != 1 || expanded.items->kind != TOKEN_STRING || expanded.items->length < 3) {
             cob_report(preprocessor->file, SEVERITY_ERROR, "cob-missing-include", spot,
                        "#include needs a file's name in plain double quotes");
-            preprocessor->file->abandoned = true;
+            preprocessor->file->lacks_header = true;
             return;
         }
         name = (Slice){expanded.items->text + 1, expanded.items->length - 2};
@@ -203,6 +207,9 @@ static bool skip_branch(BosPreprocessor *preprocessor)
 
 static void report_line(BosPreprocessor *preprocessor, const BosToken *word, const BosToken *line)
 {
+    /* A missing header may have met the condition. */
+    if (preprocessor->file->lacks_header && preprocessor->conditions.count)
+        return;
     Buffer text = {0};
     for (; line->kind != TOKEN_END; line++) {
         if (line->after_blank)

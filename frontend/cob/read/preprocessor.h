@@ -42,6 +42,7 @@ typedef struct BosPreprocessor {
     VECTOR(BosCondition) conditions;
     VECTOR(BosExpansion) expansions;
     Map headers; /* path to Source, or to NULL after #pragma once */
+    Map missing; /* the names of headers that have been reported */
     uint64_t work;
 } BosPreprocessor;
 

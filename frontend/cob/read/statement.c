@@ -218,6 +218,8 @@ static bool parse_simple_statement(BosParser *parser)
 void bos_parse_statement(BosParser *parser)
 {
     CobSpot spot = parser->at->spot;
+    if (parser->file->lacks_header && bos_skip_lost_statement(parser))
+        return;
     /* The braces of a body are part of the level of its `if` or loop. */
     uint32_t level = parser->at->kind != '{' || parser->at[-1].kind != ')';
     if (!cob_may_nest(parser->file, parser->depth + level, spot, "blocks"))

@@ -171,7 +171,7 @@ Test(cli_findings, a_baseline_for_one_folder_keeps_the_others)
 Test(cli_findings, a_baseline_never_hides_a_fault_that_stops_the_reading)
 {
     put("unit.bos", FAULTY);
-    const char *const files[][3] = {{"a.bos", "#include \"gone.h\"\n", "[cob-missing-include]"},
+    const char *const files[][3] = {{"a.bos", "\xFF\xFEp", "[text-utf16]"},
                                     {"a.qsps", "# start\n*pl '\xFF'\n--\n", "[text-encoding]"},
                                     {"a.cob", "\4", "[cob-damaged]"}};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
