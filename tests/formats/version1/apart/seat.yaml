@@ -1,0 +1,3 @@
+erm:
+  players:
+    - {player: 3, human: true}
