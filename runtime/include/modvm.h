@@ -2,8 +2,9 @@
  *
  *   scripts --modvm_compile--> ModvmModule --modvm_link--> ModvmProgram --modvm_vm_new--> ModvmVm
  *
- * A module is portable and can be saved. A program never changes, so any number of VMs and threads can
- * share it. A VM holds the variables and running scripts, and is for one thread at a time.
+ * A module is portable and can be saved. Any number of VMs and threads can share a program, which
+ * compiles each routine under a lock when one of them first needs it. A VM holds the variables and running
+ * scripts, and is for one thread at a time.
  *
  * The library never prints or exits and has no mutable globals. Scripts, modules and snapshots are
  * untrusted: they reach the host only through the callbacks below, and the disk only after modvm_load(). All
@@ -124,7 +125,8 @@ typedef struct ModvmHost {
     const ModvmSetting *settings;
     uint32_t setting_count;
 
-    /* As realloc(), except that a new size of 0 frees. Default: the C library. */
+    /* As realloc(), except that a new size of 0 frees. Default: the C library. A program calls its own host's
+     * from whichever thread runs one of its VMs. */
     void *(*allocate)(void *user, void *block, size_t old_size, size_t new_size);
     /* Passes a file's bytes to modvm_file_provide() and returns MODVM_OK. Or returns MODVM_NOT_FOUND,
      * MODVM_MISUSE for a path that is not allowed, MODVM_NO_MEMORY for a file over the size limit, or
@@ -159,9 +161,11 @@ typedef struct ModvmScript {
  * the settings "link" and "bind" are compiled as calls to the outside. */
 MODVM_API ModvmStatus modvm_compile(const ModvmHost *host, const ModvmScript *scripts, uint32_t count,
                                     ModvmModule **module);
+/* Without the scripts' text, unless there is the setting "debug": diagnostics then have no column or
+ * line_text. */
 MODVM_API ModvmStatus modvm_module_save(const ModvmHost *host, const ModvmModule *module, ModvmSink sink,
                                         void *user);
-/* Verifies a saved module. */
+/* Verifies a saved module's outline. A routine's code is verified when it is first needed. */
 MODVM_API ModvmStatus modvm_module_load(const ModvmHost *host, const ModvmScript *file, ModvmModule **module);
 MODVM_API void modvm_module_free(ModvmModule *module);
 
@@ -268,8 +272,9 @@ MODVM_API ModvmStatus modvm_function(ModvmVm *vm, ModvmHandle routine, const cha
 
 /* The whole VM, paused or not, but not from a callback. The format is versioned and portable. */
 MODVM_API ModvmStatus modvm_snapshot_save(ModvmVm *vm, ModvmSink sink, void *user);
-/* Makes a VM as it was saved, paused if it was. A snapshot of other scripts is refused. Handles, bindings
- * and fuel are not part of it, and a command that was pending is offered again. */
+/* Makes a VM as it was saved, paused if it was. A snapshot of other scripts is refused, but their
+ * comments and blank lines may differ. Handles, bindings and fuel are not part of it, and a command that was
+ * pending is offered again. */
 MODVM_API ModvmStatus modvm_snapshot_load(const ModvmHost *host, const ModvmProgram *program,
                                           const ModvmScript *file, ModvmVm **vm);
 
