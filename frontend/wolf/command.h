@@ -436,7 +436,7 @@ enum {
 
 typedef struct WolfCommand {
     int32_t code;
-    Position position;
+    Position position, end;
     int32_t literals; /* the set of numbers that are themselves however large, as text shows them */
     uint8_t number_count, string_count;
     bool from_text;
@@ -497,6 +497,21 @@ static inline bool wolf_is_named(const WolfCommand *command, uint32_t level)
     return wolf_bits(command, WOLF_NTH(WOLF_CELL_NAMED, level));
 }
 
+static inline bool wolf_opens_loop(int32_t code)
+{
+    return code == WOLF_LOOP || code == WOLF_REPEAT;
+}
+
+static inline bool wolf_opens_branch(int32_t code)
+{
+    return code == WOLF_IF_NUMBER || code == WOLF_IF_TEXT || code == WOLF_CHOICE;
+}
+
+static inline bool wolf_is_arm(int32_t code)
+{
+    return code == WOLF_ARM || code == WOLF_SPECIAL_ARM || code == WOLF_ELSE || code == WOLF_CANCEL_ARM;
+}
+
 /* For a record that has just been read: an XY array is one more database. */
 static inline void wolf_settle_code(WolfCommand *command)
 {
@@ -527,12 +542,26 @@ extern const char *const wolf_fault_codes[WOLF_FAULT_COUNT];
 struct WolfScript {
     const Source *source;
     Position position;
-    Slice text;    /* its command text, which is read once every event's inputs are known */
-    Slice foreign; /* the spelling under which it is linked or bound elsewhere, if it is */
+    Slice text;         /* its command text, which is read once every event's inputs are known */
+    Slice foreign;      /* the spelling under which it is linked or bound elsewhere, if it is */
+    Slice *local_names; /* the editor's, of each CSelf; kept only for an index */
     bool has_code, faulty;
     VECTOR(WolfCommand) commands;
     bool waits;       /* it, or something that it calls, may wait */
     Slice sharers[2]; /* two parallel events that can be inside it at once, if there are such */
 };
+
+static inline bool wolf_is_within(Slice part, Slice whole)
+{
+    return whole.bytes && (uintptr_t)part.bytes - (uintptr_t)whole.bytes <= whole.length;
+}
+
+/* The span of a part of a command, if that lies in the source; else of the whole command. */
+static inline Span wolf_span(const WolfScript *script, const WolfCommand *command, Slice part)
+{
+    return part.length && wolf_is_within(part, script->source->text)
+               ? source_span(script->source, part)
+               : (Span){command->position, command->end};
+}
 
 #endif

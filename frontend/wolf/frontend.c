@@ -1,5 +1,5 @@
+#include "frontend/wolf/index/index.h"
 #include "frontend/wolf/keys.h"
-#include "frontend/wolf/project/project.h"
 
 #include "ir/base/path.h"
 
@@ -86,6 +86,8 @@ static void compile(Compilation *compilation)
     wolf_project_start(&project, compilation);
     read_files(&project);
     wolf_infer_schema(&project);
+    if (compilation->index)
+        wolf_index(&project);
     wolf_find_sharing(&project);
     wolf_lower(&project);
     Slice data = wolf_game_write(project.heap, &project.game);

@@ -3,7 +3,7 @@
 #ifndef MODVM_FRONTEND_WOLF_GAME_H
 #define MODVM_FRONTEND_WOLF_GAME_H
 
-#include "ir/base/slice.h"
+#include "ir/base/source.h"
 
 #define WOLF_SECTION "wolf-game"
 
@@ -228,6 +228,7 @@ typedef struct WolfType {
     int32_t written;  /* some command may write to it */
     int32_t naming;
     Slice naming_type;                /* while compiling: the other type, where it is given by name */
+    Position position;                /* likewise: where it is declared */
     int32_t name_database, name_type; /* the type whose row names it has; often itself */
     int32_t row_count;
     Slices row_names;

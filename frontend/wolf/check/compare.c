@@ -166,6 +166,7 @@ void wolf_compare_export(WolfProject *project, File file, WolfFileKind kind)
     scratch.module = ir_module_create(heap, wolf_frontend.name);
     scratch.diagnostics = (Diagnostics){.heap = heap};
     scratch.encoding = NULL;
+    scratch.index = NULL;
     WolfProject text;
     wolf_project_start(&text, &scratch);
     wolf_read_file(&text, file, kind);

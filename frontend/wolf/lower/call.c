@@ -139,9 +139,9 @@ static void call_missing(WolfLowering *lowering)
     for (uint32_t i = 0;
          lowering->project->compilation->diagnostics.list.count < 100 && i < game->events.count; i++)
         suggestion_offer(&suggestion, game->events.items[i].name);
-    wolf_warn(lowering, "wolf-missing-event",
-              "the common event '%.*s' is not among the files, so this does nothing%s", SLICE_FORMAT(name),
-              suggestion_text(lowering->project->heap, &suggestion));
+    wolf_warn_of(lowering, name, "wolf-missing-event",
+                 "the common event '%.*s' is not among the files, so this does nothing%s", SLICE_FORMAT(name),
+                 suggestion_text(lowering->project->heap, &suggestion));
     DO("missing-event", ir_text(lowering->module, name));
 }
 

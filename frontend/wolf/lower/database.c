@@ -14,12 +14,12 @@ static void report_name(WolfLowering *lowering, int32_t type, WolfLevel level, S
     int32_t database = BITS(WOLF_CELL_DATABASE);
     const char *near = wolf_suggest_name(project, database, type, level, name);
     if (level == WOLF_TYPE_LEVEL)
-        wolf_fault(lowering, WOLF_FAULT_UNKNOWN_NAME, "the %s database has no type '%.*s'%s",
-                   wolf_database_noun(database), SLICE_FORMAT(name), near);
+        wolf_fault_of(lowering, name, WOLF_FAULT_UNKNOWN_NAME, "the %s database has no type '%.*s'%s",
+                      wolf_database_noun(database), SLICE_FORMAT(name), near);
     else
-        wolf_fault(lowering, WOLF_FAULT_UNKNOWN_NAME, "the type '%.*s' has no %s '%.*s'%s",
-                   SLICE_FORMAT(wolf_type(&project->game, database, type)->name), level_nouns[level],
-                   SLICE_FORMAT(name), near);
+        wolf_fault_of(lowering, name, WOLF_FAULT_UNKNOWN_NAME, "the type '%.*s' has no %s '%.*s'%s",
+                      SLICE_FORMAT(wolf_type(&project->game, database, type)->name), level_nouns[level],
+                      SLICE_FORMAT(name), near);
 }
 
 /* Whether a script may change the names of a type's rows. */

@@ -42,24 +42,10 @@ typedef struct Flow {
     IrOperand exit;
 } Flow;
 
-static bool opens_loop(int32_t code)
-{
-    return code == WOLF_LOOP || code == WOLF_REPEAT;
-}
-
-static bool opens_branch(int32_t code)
-{
-    return code == WOLF_IF_NUMBER || code == WOLF_IF_TEXT || code == WOLF_CHOICE;
-}
-
-static bool is_arm(int32_t code)
-{
-    return code == WOLF_ARM || code == WOLF_SPECIAL_ARM || code == WOLF_ELSE || code == WOLF_CANCEL_ARM;
-}
-
 static bool misplaced(Flow *flow, const WolfCommand *command, const char *message)
 {
-    wolf_report(flow->lowering->project, SEVERITY_ERROR, "wolf-structure", command->position, "%s", message);
+    diagnose_span(&flow->lowering->project->compilation->diagnostics, SEVERITY_ERROR, "wolf-structure",
+                  (Span){command->position, command->end}, "%s", message);
     return false;
 }
 
@@ -71,7 +57,7 @@ static uint32_t arms_wanted(const Block *block)
 static bool match_arm(Flow *flow, Block *block, uint32_t index)
 {
     const WolfCommand *command = &flow->script->commands.items[index];
-    if (!block || !opens_branch(block->opener->code))
+    if (!block || !wolf_opens_branch(block->opener->code))
         return misplaced(flow, command,
                          block ? "a loop is still open here: ◇ループここまで◇◇ is missing before this line"
                                : "this arm belongs to no branch or choice");
@@ -93,7 +79,7 @@ static bool match_end(Flow *flow, Block *block, uint32_t index)
     bool ends_loop = command->code == WOLF_END_LOOP;
     if (!block)
         return misplaced(flow, command, ends_loop ? "no loop is open here" : "no branch is open here");
-    if (ends_loop != opens_loop(block->opener->code))
+    if (ends_loop != wolf_opens_loop(block->opener->code))
         return misplaced(flow, command,
                          ends_loop
                              ? "a branch is still open here: ◇分岐終了◇ is missing before this line"
@@ -116,7 +102,7 @@ static Block *open_block(Flow *flow, Block *parent, uint32_t index)
                      .opener = &flow->script->commands.items[index],
                      .start = index,
                      .depth = parent ? parent->depth + 1 : 1};
-    block->loop = opens_loop(block->opener->code) ? block : parent ? parent->loop : NULL;
+    block->loop = wolf_opens_loop(block->opener->code) ? block : parent ? parent->loop : NULL;
     block->top = ir_new_label(builder);
     block->next = ir_new_label(builder);
     block->exit = ir_new_label(builder);
@@ -130,8 +116,10 @@ static bool add_label(Flow *flow, Block *block, uint32_t index)
     bool added;
     MapEntry *entry = map_add(project->heap, &flow->labels, wolf_string(command, 0), &added);
     if (!added) {
-        wolf_report(project, SEVERITY_WARNING, "wolf-duplicate-label", command->position,
-                    "this event already has a label '%.*s'; jumps go to the first", SLICE_FORMAT(entry->key));
+        flow->lowering->command = command;
+        wolf_warn_of(flow->lowering, wolf_string(command, 0), "wolf-duplicate-label",
+                     "this event already has a label '%.*s'; jumps go to the first",
+                     SLICE_FORMAT(entry->key));
         return true;
     }
     Label *label = entry->pointer = HEAP_NEW(project->heap, Label);
@@ -146,19 +134,20 @@ static bool match_command(Flow *flow, Block **open, uint32_t index)
 {
     const WolfCommand *command = &flow->script->commands.items[index];
     Block *block = flow->blocks[index] = *open;
-    if (is_arm(command->code))
+    if (wolf_is_arm(command->code))
         return match_arm(flow, block, index);
     if (command->code == WOLF_END_LOOP || command->code == WOLF_END_BRANCH) {
         *open = block ? block->parent : NULL;
         return match_end(flow, block, index);
     }
-    if (block && opens_branch(block->opener->code) && !block->arms.count && !wolf_does_nothing(command->code))
+    if (block && wolf_opens_branch(block->opener->code) && !block->arms.count &&
+        !wolf_does_nothing(command->code))
         return misplaced(flow, command, "the first arm of the branch or choice above is missing");
     if (block && flow->script->sharers[0].bytes)
         block->waits |= wolf_may_wait(flow->lowering, command);
     if (command->code == WOLF_LABEL)
         return add_label(flow, block, index);
-    if (!opens_loop(command->code) && !opens_branch(command->code))
+    if (!wolf_opens_loop(command->code) && !wolf_opens_branch(command->code))
         return true;
     *open = flow->blocks[index] = open_block(flow, block, index);
     return compilation_may_nest(flow->lowering->project->compilation, (*open)->depth, command->position,
@@ -172,8 +161,8 @@ static bool match_blocks(Flow *flow)
         if (!match_command(flow, &open, index))
             return false;
     return !open || misplaced(flow, open->opener,
-                              opens_loop(open->opener->code) ? "this loop has no ◇ループここまで◇◇"
-                                                             : "this has no ◇分岐終了◇");
+                              wolf_opens_loop(open->opener->code) ? "this loop has no ◇ループここまで◇◇"
+                                                                  : "this has no ◇分岐終了◇");
 }
 
 /* ---- Blocks ---- */
@@ -380,9 +369,9 @@ static void lower_jump(Flow *flow, uint32_t index)
         Suggestion suggestion = {.typed = name};
         for (uint32_t i = 0; i < flow->labels.entries.count && i < 100; i++)
             suggestion_offer(&suggestion, flow->labels.entries.items[i].key);
-        wolf_warn(lowering, "wolf-missing-label",
-                  "this event has no label '%.*s', so the jump does nothing%s", SLICE_FORMAT(name),
-                  suggestion_text(lowering->project->heap, &suggestion));
+        wolf_warn_of(lowering, name, "wolf-missing-label",
+                     "this event has no label '%.*s', so the jump does nothing%s", SLICE_FORMAT(name),
+                     suggestion_text(lowering->project->heap, &suggestion));
     }
 }
 
@@ -466,7 +455,7 @@ static bool lower_mark(Flow *flow, uint32_t index)
 {
     const WolfCommand *command = flow->lowering->command;
     Block *block = flow->blocks[index];
-    if (is_arm(command->code)) {
+    if (wolf_is_arm(command->code)) {
         lower_arm(flow, block, index);
     } else if (command->code == WOLF_END_LOOP) {
         close_loop(flow, block);
@@ -488,9 +477,9 @@ static void lower_step(Flow *flow, uint32_t index)
     WolfLowering *lowering = flow->lowering;
     int32_t code = lowering->command->code;
     ir_command(lowering->builder, lowering->command->position);
-    if (opens_loop(code))
+    if (wolf_opens_loop(code))
         open_loop(flow, flow->blocks[index]);
-    else if (opens_branch(code))
+    else if (wolf_opens_branch(code))
         open_branch(flow, flow->blocks[index]);
     else if (code == WOLF_BREAK || code == WOLF_CONTINUE)
         leave_loop(flow, flow->blocks[index]);

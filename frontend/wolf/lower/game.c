@@ -46,6 +46,19 @@ static const GameCommand game_commands[] = {
     {WOLF_PRO, "pro", 1, TO_HOST},
 };
 
+static const GameCommand *form_of(int32_t code)
+{
+    for (const GameCommand *form = game_commands; form < game_commands + COUNT_OF(game_commands); form++)
+        if ((int32_t)form->code == code)
+            return form;
+    return NULL;
+}
+
+uint32_t wolf_packed_numbers(int32_t code)
+{
+    return form_of(code) ? form_of(code)->packed : 0;
+}
+
 static IrOperand text_of(WolfLowering *lowering, const char *text)
 {
     return ir_text(lowering->module, slice_of(text));
@@ -95,9 +108,9 @@ static void lower_for_host(WolfLowering *lowering, const GameCommand *form)
 
 static void lower_by_table(WolfLowering *lowering)
 {
-    for (const GameCommand *form = game_commands; form < game_commands + COUNT_OF(game_commands); form++) {
-        if ((int32_t)form->code != lowering->command->code)
-            continue;
+    int32_t code = lowering->command->code;
+    const GameCommand *form = form_of(code);
+    if (form) {
         IrOperand arguments[6];
         for (int i = 0; i < form->count; i++)
             arguments[i] = wolf_operand(lowering, (uint32_t)i);
@@ -107,7 +120,6 @@ static void lower_by_table(WolfLowering *lowering)
             wolf_builtin(lowering, (IrOperand){0}, form->name, arguments, (size_t)form->count);
         return;
     }
-    int32_t code = lowering->command->code;
     if (code == WOLF_EDIT_ROWS || code == WOLF_EDIT_ARRAY)
         wolf_fault(lowering, WOLF_FAULT_UNSUPPORTED,
                    "whether this DB操作 inserts, removes, copies or sorts is known only from its command "

@@ -14,22 +14,23 @@ const char *const wolf_fault_codes[WOLF_FAULT_COUNT] = {
 #undef ENTRY
 };
 
-void wolf_fault(WolfLowering *lowering, WolfFault fault, const char *format, ...)
+void wolf_fault_of(WolfLowering *lowering, Slice name, WolfFault fault, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    Slice message = diagnose_list(&lowering->project->compilation->diagnostics, SEVERITY_TRAP,
-                                  wolf_fault_codes[fault], lowering->command->position, format, arguments);
+    Slice message = diagnose_span_list(
+        &lowering->project->compilation->diagnostics, SEVERITY_TRAP, wolf_fault_codes[fault],
+        wolf_span(lowering->body->script, lowering->command, name), format, arguments);
     va_end(arguments);
     DO("fault", ir_integer(fault), ir_text(lowering->module, message));
 }
 
-void wolf_warn(WolfLowering *lowering, const char *code, const char *format, ...)
+void wolf_warn_of(WolfLowering *lowering, Slice name, const char *code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    diagnose_list(&lowering->project->compilation->diagnostics, SEVERITY_WARNING, code,
-                  lowering->command->position, format, arguments);
+    diagnose_span_list(&lowering->project->compilation->diagnostics, SEVERITY_WARNING, code,
+                       wolf_span(lowering->body->script, lowering->command, name), format, arguments);
     va_end(arguments);
 }
 
@@ -122,16 +123,6 @@ static void lower_body(WolfLowering *lowering, uint32_t index)
     lowering->builder = NULL;
 }
 
-static Slice function_name(Heap *heap, const WolfBody *body)
-{
-    if (body->page)
-        return slice_format(heap, "%.*s, event %d '%.*s', page %d", SLICE_FORMAT(body->map->name),
-                            body->map_event->id, SLICE_FORMAT(body->map_event->name),
-                            (int)(body->page - body->map_event->pages.items) + 1);
-    return body->event->name.length ? body->event->name
-                                    : slice_format(heap, "common event %d", body->event->id);
-}
-
 static void declare_variables(WolfLowering *lowering)
 {
     const WolfGame *game = &lowering->project->game;
@@ -160,7 +151,7 @@ void wolf_lower(WolfProject *project)
     for (uint32_t i = 0; i < project->bodies.count; i++) {
         const WolfBody *body = &project->bodies.items[i];
         lowering.functions[i] =
-            ir_add_function(lowering.module, function_name(project->heap, body), body->script->position);
+            ir_add_function(lowering.module, wolf_body_name(project->heap, body), body->script->position);
         ir_function(lowering.module, lowering.functions[i])->routine = body->event != NULL;
     }
     wolf_guess_pointers(&lowering);

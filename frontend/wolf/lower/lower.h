@@ -39,8 +39,13 @@ IrOperand wolf_builtin(WolfLowering *lowering, IrOperand result, const char *nam
     wolf_builtin(lowering, ir_new_reference(lowering->builder), name, IR_OPERANDS(__VA_ARGS__))
 
 /* Reports a fault that the engine meets only on reaching this command, and leaves a trap here. */
-void wolf_fault(WolfLowering *lowering, WolfFault fault, const char *format, ...) PRINTF_LIKE(3, 4);
-void wolf_warn(WolfLowering *lowering, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+void wolf_fault_of(WolfLowering *lowering, Slice name, WolfFault fault, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+void wolf_warn_of(WolfLowering *lowering, Slice name, const char *code, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+/* The same for the whole command, and not one of its names. */
+#define wolf_fault(lowering, ...) wolf_fault_of(lowering, (Slice){0}, __VA_ARGS__)
+#define wolf_warn(lowering, ...) wolf_warn_of(lowering, (Slice){0}, __VA_ARGS__)
 
 /* Starts the rare case at `label`, out of line. The second comes back to just after the first. */
 IrOperand wolf_begin_cold(WolfLowering *lowering, IrOperand label);

@@ -1,83 +1,10 @@
 /* Strings: the escapes in them, 文字列操作, and tests of them. */
 #include "frontend/wolf/lower/lower.h"
+#include "frontend/wolf/read/escape.h"
 
 enum {
-    DEEPEST_ESCAPE = 100, /* as in the engine */
-    MOST_PARTS = 200      /* of one instruction */
+    MOST_PARTS = 200 /* of one instruction */
 };
-
-typedef struct Escape {
-    const char *start;
-    int32_t base;     /* the address of number 0 */
-    int32_t database; /* or WOLF_NONE */
-} Escape;
-
-/* Its first index is a name. */
-static const char named_array[] = "\\xyN[";
-
-static const Escape escapes[] = {{"\\cself[", WOLF_AT_CSELF, WOLF_NONE},
-                                 {"\\self[", WOLF_AT_SELF, WOLF_NONE},
-                                 {"\\v[", WOLF_AT_VARIABLE, WOLF_NONE},
-                                 {"\\s[", WOLF_AT_STRING, WOLF_NONE},
-                                 {"\\sys[", WOLF_AT_SYSTEM, WOLF_NONE},
-                                 {"\\sysS[", WOLF_AT_SYSTEM_STRING, WOLF_NONE},
-                                 {"\\cdb[", 0, WOLF_CHANGEABLE},
-                                 {"\\udb[", 0, WOLF_USER},
-                                 {"\\sdb[", 0, WOLF_SYSTEM},
-                                 {"\\xy[", 0, WOLF_XY_ARRAYS},
-                                 {named_array, 0, WOLF_XY_ARRAYS}};
-
-/* Takes the start of a value escape, up to its bracket. */
-static bool take_start(Slice *text, Escape *escape)
-{
-    const char *at = text->bytes;
-    if (text->length > 4 && at[0] == '\\' && at[1] == 'v' && ascii_is_digit(at[2]) && at[3] == '[') {
-        *escape = (Escape){NULL, WOLF_AT_VARIABLE + (at[2] - '0') * WOLF_BANK_SIZE, WOLF_NONE};
-        *text = slice_after(*text, 4);
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(escapes); i++) {
-        if (slice_starts_with(*text, slice_of(escapes[i].start))) {
-            *escape = escapes[i];
-            *text = slice_after(*text, strlen(escapes[i].start));
-            return true;
-        }
-    }
-    return false;
-}
-
-/* How much of an index is there before the next escape or its end. */
-static size_t count_plain(Slice text, bool is_name)
-{
-    size_t count = 0;
-    while (count < text.length && (is_name ? !strchr("\\:]\n", text.bytes[count])
-                                           : ascii_is_digit(text.bytes[count]) || text.bytes[count] == '-'))
-        count++;
-    return count;
-}
-
-/* Takes a whole value escape. What only starts like one is plain text. */
-static bool skip_escape(Slice *text, int depth)
-{
-    Escape escape;
-    if (depth > DEEPEST_ESCAPE || !take_start(text, &escape))
-        return false;
-    for (int indexes = escape.database == WOLF_NONE ? 1 : 3; indexes > 0; indexes--) {
-        size_t before = text->length;
-        bool is_name = escape.start == named_array && indexes == 3;
-        for (*text = slice_after(*text, count_plain(*text, is_name)); text->length && text->bytes[0] == '\\';
-             *text = slice_after(*text, count_plain(*text, is_name)))
-            if (!skip_escape(text, depth + 1))
-                return false;
-        if (text->length == before || !text->length || (text->bytes[0] != ']' && text->bytes[0] != ':'))
-            return false;
-        bool closed = text->bytes[0] == ']';
-        *text = slice_after(*text, 1);
-        if (closed)
-            return true;
-    }
-    return false;
-}
 
 static void add_part(WolfLowering *lowering, WolfParts *parts, IrOperand part)
 {
@@ -95,7 +22,7 @@ static IrOperand lower_index(WolfLowering *lowering, Slice *text, bool is_name)
 {
     WolfParts parts = {0};
     while (text->bytes[0] != ']' && text->bytes[0] != ':') {
-        Slice digits = {text->bytes, count_plain(*text, is_name)};
+        Slice digits = {text->bytes, wolf_plain_index_length(*text, is_name)};
         int64_t number;
         *text = slice_after(*text, digits.length);
         if (!digits.length)
@@ -111,15 +38,15 @@ static IrOperand lower_index(WolfLowering *lowering, Slice *text, bool is_name)
     return wolf_as_number(lowering, parts.count == 1 ? parts.items[0] : wolf_join(lowering, parts));
 }
 
-/* The text starts with an escape that skip_escape() accepts, which bounds the recursion. */
+/* The text starts with an escape that wolf_skip_escape() accepts, which bounds the recursion. */
 static IrOperand lower_escape(WolfLowering *lowering, Slice *text)
 {
-    Escape escape = {0};
+    WolfEscape escape = {0};
     IrOperand indexes[3];
     size_t count = 0;
-    take_start(text, &escape);
+    wolf_take_escape_start(text, &escape);
     for (bool closed = false; !closed && count < COUNT_OF(indexes); *text = slice_after(*text, 1)) {
-        indexes[count] = lower_index(lowering, text, escape.start == named_array && count == 0);
+        indexes[count] = lower_index(lowering, text, escape.is_named && count == 0);
         count++;
         closed = text->bytes[0] == ']';
     }
@@ -155,7 +82,7 @@ static bool take_value(WolfLowering *lowering, Slice *text, WolfTemplate use, Ir
         return false;
     Slice escape = slice_after(*text, marks);
     Slice rest = escape;
-    if (!skip_escape(&rest, 0) || (marks && !slice_starts_with(rest, SLICE(">>"))))
+    if (!wolf_skip_escape(&rest) || (marks && !slice_starts_with(rest, SLICE(">>"))))
         return false;
     *value = lower_escape(lowering, &escape);
     *text = slice_after(rest, marks);

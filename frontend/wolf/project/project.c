@@ -52,6 +52,8 @@ WolfScript *wolf_new_script(WolfProject *project, const Source *source, Position
     WolfScript *script = HEAP_NEW(project->heap, WolfScript);
     script->source = source;
     script->position = position;
+    if (project->compilation->index)
+        script->local_names = HEAP_ARRAY(project->heap, Slice, WOLF_CSELF_COUNT);
     return script;
 }
 
@@ -274,6 +276,16 @@ static void number_maps(WolfProject *project)
         if (entry)
             game->maps.items[map_index(&project->map_names, entry)].id = (int32_t)row;
     }
+}
+
+Slice wolf_body_name(Heap *heap, const WolfBody *body)
+{
+    if (body->page)
+        return slice_format(heap, "%.*s, event %d '%.*s', page %d", SLICE_FORMAT(body->map->name),
+                            body->map_event->id, SLICE_FORMAT(body->map_event->name),
+                            (int)(body->page - body->map_event->pages.items) + 1);
+    return body->event->name.length ? body->event->name
+                                    : slice_format(heap, "common event %d", body->event->id);
 }
 
 static void list_pages(WolfProject *project, WolfMap *map)

@@ -43,6 +43,7 @@ typedef struct WolfProject {
     Map map_names;                       /* in step with the game's maps */
     Map database_names;                  /* see schema.c */
     Map tallies;                         /* see export.c */
+    Map places;                          /* see index/places.c */
     bool renamed[WOLF_MOST_TYPES];       /* a script may change the names of this changeable type's rows */
     WolfFolded folded;                   /* scratch */
 } WolfProject;
@@ -80,6 +81,7 @@ void wolf_add_page_condition(WolfProject *project, WolfPage *page, int32_t use, 
 /* Takes the next line off `text`, without its end. A NUL must come somewhere after the text. */
 bool wolf_next_line(Slice *text, Slice *line);
 
+Slice wolf_body_name(Heap *heap, const WolfBody *body);
 /* An event's index, or WOLF_NONE. Pasted text may have been folded, so `loosely` takes a folded name. */
 int32_t wolf_event_named(WolfProject *project, Slice name, bool loosely);
 /* The same for what a user calls it: its name, or its id. */
@@ -97,6 +99,8 @@ void wolf_check_tallies(WolfProject *project);
 void wolf_read_code(WolfProject *project, WolfScript *script, Slice *text);
 /* Reads the script's text: all of it, or with code, the lines whose code is of an unknown form. */
 void wolf_read_text(WolfProject *project, WolfScript *script);
+/* As command text has it; empty for a mark, and for an unknown code. */
+Slice wolf_command_name(const WolfCommand *command);
 /* Whether a folded line starts as a command does, and not as the heading of a readme. */
 bool wolf_looks_like_command(Slice line);
 
@@ -118,6 +122,9 @@ typedef enum WolfLevel {
 
 /* Creates what scripts name in a changeable database that has no schema, and notes what they write. */
 void wolf_infer_schema(WolfProject *project);
+/* The name of a type, or of a row or a field of `type`. Gives false past the end of the list. */
+bool wolf_name_at(const WolfGame *game, int32_t database, int32_t type_number, WolfLevel level,
+                  uint32_t index, Slice *name);
 /* The index of a type, or of a row or a field of `type`; or WOLF_NONE. */
 int32_t wolf_find_name(WolfProject *project, int32_t database, int32_t type, WolfLevel level, Slice name);
 /* "; did you mean ..?" or "". */
@@ -128,6 +135,8 @@ const char *wolf_suggest_name(WolfProject *project, int32_t database, int32_t ty
 
 /* Whether the command itself may wait. */
 bool wolf_command_waits(const WolfProject *project, const WolfCommand *command);
+/* How many of a game command's first numbers hold flags. */
+uint32_t wolf_packed_numbers(int32_t code);
 /* Sets each script's `waits` and `sharers`. */
 void wolf_find_sharing(WolfProject *project);
 void wolf_lower(WolfProject *project);

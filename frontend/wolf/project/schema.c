@@ -20,9 +20,8 @@ static NameIndex *index_of(WolfProject *project, int32_t database, int32_t type,
     return entry->pointer;
 }
 
-/* Gives false past the end of the list. */
-static bool name_at(const WolfGame *game, int32_t database, int32_t type_number, WolfLevel level,
-                    uint32_t index, Slice *name)
+bool wolf_name_at(const WolfGame *game, int32_t database, int32_t type_number, WolfLevel level,
+                  uint32_t index, Slice *name)
 {
     const WolfType *type = wolf_type(game, database, level == WOLF_TYPE_LEVEL ? (int32_t)index : type_number);
     if (!type)
@@ -49,12 +48,13 @@ int32_t wolf_find_name(WolfProject *project, int32_t database, int32_t type, Wol
 {
     NameIndex *index = index_of(project, database, type, level);
     Slice listed;
-    for (; name_at(&project->game, database, type, level, index->exact_count, &listed); index->exact_count++)
+    for (; wolf_name_at(&project->game, database, type, level, index->exact_count, &listed);
+         index->exact_count++)
         index_name(project, &index->exact, listed, index->exact_count);
     const MapEntry *entry = map_find(&index->exact, name);
     if (entry)
         return (int32_t)entry->number;
-    for (; name_at(&project->game, database, type, level, index->folded_count, &listed);
+    for (; wolf_name_at(&project->game, database, type, level, index->folded_count, &listed);
          index->folded_count++)
         index_name(project, &index->folded, wolf_fold_name(project->heap, &project->folded, listed),
                    index->folded_count);
@@ -67,8 +67,8 @@ const char *wolf_suggest_name(WolfProject *project, int32_t database, int32_t ty
 {
     Suggestion suggestion = {.typed = name};
     Slice listed;
-    for (uint32_t i = 0; i < WOLF_MOST_FIELDS && name_at(&project->game, database, type, level, i, &listed);
-         i++)
+    for (uint32_t i = 0;
+         i < WOLF_MOST_FIELDS && wolf_name_at(&project->game, database, type, level, i, &listed); i++)
         suggestion_offer(&suggestion, listed);
     return suggestion_text(project->heap, &suggestion);
 }
@@ -116,7 +116,7 @@ static bool is_taken(WolfProject *project, int32_t type, WolfLevel level, uint32
     const WolfType *listed = wolf_type(&project->game, WOLF_CHANGEABLE, (int32_t)index);
     Slice name;
     return (level == WOLF_TYPE_LEVEL && listed && listed->declared) ||
-           (name_at(&project->game, WOLF_CHANGEABLE, type, level, index, &name) && name.length);
+           (wolf_name_at(&project->game, WOLF_CHANGEABLE, type, level, index, &name) && name.length);
 }
 
 /* A new name goes where the editor showed it, so that it meets its number; else to the first free place. */

@@ -99,8 +99,13 @@ void wolf_binary_types(WolfBinary *binary)
         .project = project, .path = file.path, .bytes = {.data = file.bytes}, .utf8 = binary->utf8};
     WolfDatabase database = {.loaded = true};
     WOLF_BINARY_ITEMS(&schema, &database.types, wolf_binary_count(&schema, 4, WOLF_MOST_TYPES));
-    VECTOR_EACH (WolfType, type, &database.types)
+    Position position = project->compilation->index
+                            ? compilation_file_position(project->compilation, file.path)
+                            : NO_POSITION;
+    VECTOR_EACH (WolfType, type, &database.types) {
+        type->position = position;
         read_schema(&schema, type);
+    }
     if (!wolf_binary_finish(&schema))
         return;
     reader_require(&binary->bytes, read_word32(&binary->bytes) == database.types.count);

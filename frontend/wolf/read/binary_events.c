@@ -78,12 +78,14 @@ static void place_script(WolfBinary *binary, WolfScript *script, Slice part)
     script->source =
         sources_add_binary(module->heap, &module->sources, binary->path, part.bytes, script->commands.count);
     script->position = script->source->base;
-    for (uint32_t i = 0; i < script->commands.count; i++)
+    for (uint32_t i = 0; i < script->commands.count; i++) {
         script->commands.items[i].position = script->position + i;
+        script->commands.items[i].end = script->position + i + 1;
+    }
 }
 
 /* What only the editor uses: the names, choices and defaults of inputs, a colour, and the names of CSelf. */
-static void skip_descriptions(WolfBinary *binary)
+static void read_descriptions(WolfBinary *binary, Slice *local_names)
 {
     wolf_binary_string(binary, NULL);
     wolf_binary_string(binary, NULL);
@@ -98,7 +100,7 @@ static void skip_descriptions(WolfBinary *binary)
     wolf_binary_expect(binary, EVENT_MARK + 2);
     wolf_binary_number(binary);
     for (int i = 0; i < WOLF_CSELF_COUNT; i++)
-        wolf_binary_string(binary, NULL);
+        wolf_binary_string(binary, local_names ? &local_names[i] : NULL);
     wolf_binary_expect(binary, EVENT_MARK + 3);
     wolf_binary_string(binary, NULL);
 }
@@ -116,7 +118,7 @@ static void read_event(WolfBinary *binary, WolfEvent *event, bool has_tails)
     event->text_count = read_byte(&binary->bytes);
     wolf_binary_string(binary, &event->name);
     event->script = read_script(binary, has_tails);
-    skip_descriptions(binary);
+    read_descriptions(binary, event->script->local_names);
     event->result = WOLF_NONE;
     uint8_t mark = read_byte(&binary->bytes);
     if (mark != EVENT_MARK + 3) {

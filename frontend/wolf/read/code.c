@@ -1,5 +1,5 @@
 /* Event code: [code][numbers,strings]<depth>(1,2)("a","b"), and for a route (flags,[step,1],[step]). */
-#include "frontend/wolf/project/project.h"
+#include "frontend/wolf/index/index.h"
 
 typedef struct CodeLine {
     WolfProject *project;
@@ -33,11 +33,12 @@ static bool take_count(CodeLine *line, uint8_t *count)
     return taken;
 }
 
-static Slice unescape(Heap *heap, Slice text)
+static Slice unescape(WolfProject *project, Slice text)
 {
     if (!text.length || !memchr(text.bytes, '<', text.length))
         return text;
-    char *result = HEAP_ARRAY(heap, char, text.length + 1);
+    char *result = HEAP_ARRAY(project->heap, char, text.length + 1);
+    Slice original = text;
     size_t length = 0;
     while (text.length) {
         bool line_break = slice_starts_with(text, SLICE("<\\n>"));
@@ -45,7 +46,7 @@ static Slice unescape(Heap *heap, Slice text)
         result[length++] = (char)(line_break ? '\n' : quote ? '"' : text.bytes[0]);
         text = slice_after(text, line_break ? 4 : quote ? 6 : 1);
     }
-    return (Slice){result, length};
+    return wolf_note_copy(project, (Slice){result, length}, original);
 }
 
 /* Older editors leave quotes inside a string as they are, so one ends only before a comma or at the end. */
@@ -59,7 +60,7 @@ static bool take_string(CodeLine *line, bool last, Slice *text)
         end = line->end - 2;
     if (!end)
         return false;
-    *text = unescape(line->project->heap, slice_between(line->at, end));
+    *text = unescape(line->project, slice_between(line->at, end));
     line->at = end + 1;
     return true;
 }
@@ -123,7 +124,8 @@ void wolf_read_code(WolfProject *project, WolfScript *script, Slice *text)
         if (!line.length)
             continue;
         CodeLine code = {project, line.bytes, line.bytes + line.length};
-        WolfCommand command = {.position = source_position(script->source, line.bytes)};
+        WolfCommand command = {.position = source_position(script->source, line.bytes),
+                               .end = source_span(script->source, line).end};
         script->has_code = true;
         if (take_command(&code, &command)) {
             wolf_settle_code(&command);
@@ -131,9 +133,10 @@ void wolf_read_code(WolfProject *project, WolfScript *script, Slice *text)
             continue;
         }
         script->faulty = true;
-        wolf_report(project, SEVERITY_ERROR, "wolf-code", source_position(script->source, code.at),
-                    "this event code cannot be read from here on; a line looks like "
-                    "'[121][4,0]<0>(1600010,5,0,0)()'");
+        diagnose_span(&project->compilation->diagnostics, SEVERITY_ERROR, "wolf-code",
+                      source_span(script->source, slice_between(code.at, code.end)),
+                      "this event code cannot be read from here on; a line looks like "
+                      "'[121][4,0]<0>(1600010,5,0,0)()'");
     }
     script->faulty = true;
     wolf_report(project, SEVERITY_ERROR, "wolf-code", start, "this event code has no " WOLF_CODE_END " line");

@@ -26,8 +26,8 @@ void wolf_export_error(WolfExport *export, const char *at, const char *format, .
 {
     va_list arguments;
     va_start(arguments, format);
-    diagnose_list(&export->project->compilation->diagnostics, SEVERITY_ERROR, "wolf-export",
-                  source_position(export->source, at), format, arguments);
+    diagnose_span_list(&export->project->compilation->diagnostics, SEVERITY_ERROR, "wolf-export",
+                       source_span(export->source, (Slice){at, strcspn(at, ",\r\n")}), format, arguments);
     va_end(arguments);
 }
 
@@ -166,8 +166,12 @@ static void read_events(WolfExport *export)
         }
         if (wolf_export_count(export, "COMMON_EVENT_NUM"))
             continue;
+        uint32_t item;
         if (is_name) {
             event->name = export->value;
+        } else if (event && wolf_key_indexes(export, "CSELF_NAME_", "", WOLF_CSELF_COUNT, &item)) {
+            if (event->script->local_names)
+                event->script->local_names[item] = export->value;
         } else if (event && wolf_key_is(export, "TRIGGER")) {
             int32_t trigger =
                 wolf_export_number(export, 0, WOLF_PACK(WOLF_TRIGGER_TEST, WOLF_TEST_COUNT) - 1);

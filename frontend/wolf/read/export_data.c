@@ -15,6 +15,7 @@ static Slice cell_text(Heap *heap, Slice text, bool quoted)
         plain++;
     if (plain == text.length)
         return text;
+    Slice original = text;
     Buffer result = {0};
     while (text.length) {
         size_t mark = !quoted;
@@ -23,7 +24,7 @@ static Slice cell_text(Heap *heap, Slice text, bool quoted)
         VECTOR_PUSH(heap, &result, mark < COUNT_OF(marks) ? marks[mark][1][0] : text.bytes[0]);
         text = slice_after(text, mark < COUNT_OF(marks) ? strlen(marks[mark][0]) : 1);
     }
-    return buffer_slice(&result);
+    return result.count == original.length ? original : buffer_slice(&result);
 }
 
 static bool ends_a_cell(char byte)
@@ -144,7 +145,8 @@ void wolf_export_types(WolfExport *export)
                 wolf_export_error(export, export->value.bytes,
                                   "the %s database already has a type of this number",
                                   wolf_database_noun(database));
-            *type = (WolfType){.declared = true};
+            *type =
+                (WolfType){.declared = true, .position = source_position(export->source, export->key.bytes)};
             counted = false;
             lacks_rows = true;
             export->tally->found++;

@@ -1,5 +1,5 @@
 /* Command text, a line at a time: finds each line's head and hands the rest to that command's reader. */
-#include "frontend/wolf/read/text.h"
+#include "frontend/wolf/index/index.h"
 
 typedef struct Head {
     const char *text; /* folded */
@@ -171,16 +171,24 @@ static Position position_at(const WolfLine *line, uint32_t at)
     return source_position(line->script->source, folded->original.bytes + folded->origins.items[at]);
 }
 
-static void fail(WolfLine *line, const char *code, uint32_t at, const char *message)
+static WolfCapture rest_from(const WolfLine *line, uint32_t at)
 {
+    return (WolfCapture){.start = at, .end = line->matcher.line.text.count};
+}
+
+static void fail(WolfLine *line, const char *code, WolfCapture part, const char *message)
+{
+    Span span = source_span(line->script->source, wolf_name(line, part));
     if (!line->reported)
-        wolf_report(line->project, SEVERITY_ERROR, code, position_at(line, at), "%s", message);
+        diagnose_span(&line->project->compilation->diagnostics, SEVERITY_ERROR, code, span, "%s", message);
+    wolf_note_place(line, WOLF_FAULT_PLACE, part);
     line->reported = line->script->faulty = true;
 }
 
 void wolf_line_warn(WolfLine *line, const char *code, const char *message)
 {
-    wolf_report(line->project, SEVERITY_WARNING, code, line->command.position, "%s", message);
+    diagnose_span(&line->project->compilation->diagnostics, SEVERITY_WARNING, code,
+                  (Span){line->command.position, line->command.end}, "%s", message);
 }
 
 void wolf_put(WolfLine *line, uint32_t index, int32_t number)
@@ -191,10 +199,11 @@ void wolf_put(WolfLine *line, uint32_t index, int32_t number)
 void wolf_put_operand(WolfLine *line, uint32_t index, WolfCapture operand)
 {
     if (operand.fault)
-        fail(line, "wolf-operand", operand.start, operand.fault);
+        fail(line, "wolf-operand", operand, operand.fault);
     else if (operand.indirect)
-        fail(line, "wolf-operand", operand.start, "this command cannot take V[…] here");
+        fail(line, "wolf-operand", operand, "this command cannot take V[…] here");
     wolf_put(line, index, operand.value);
+    wolf_note_place(line, index, operand);
     line->command.literals |= operand.literal ? WOLF_MEMBER(index) : 0;
 }
 
@@ -217,8 +226,9 @@ void wolf_put_string(WolfLine *line, uint32_t index, Slice text)
     line->strings[index] = text;
 }
 
-static Slice with_line_breaks(Heap *heap, Slice text)
+static Slice with_line_breaks(WolfProject *project, Slice text)
 {
+    Heap *heap = project->heap;
     if (!slice_find(text, SLICE("\\n")))
         return text;
     Buffer result = {0};
@@ -229,12 +239,12 @@ static Slice with_line_breaks(Heap *heap, Slice text)
             VECTOR_PUSH(heap, &result, next);
         at += next == 'n' || next == '\\';
     }
-    return buffer_slice(&result);
+    return wolf_note_copy(project, buffer_slice(&result), text);
 }
 
 Slice wolf_contents(WolfLine *line, WolfCapture capture)
 {
-    return with_line_breaks(line->project->heap, wolf_original(&line->matcher, capture));
+    return with_line_breaks(line->project, wolf_original(&line->matcher, capture));
 }
 
 /* A web page may have made the editor's spaces no-break ones. */
@@ -250,7 +260,8 @@ static Slice without_padding(Slice text, int before, int after)
 
 Slice wolf_padded_contents(WolfLine *line, WolfCapture capture, int before, int after)
 {
-    return without_padding(wolf_contents(line, capture), before, after);
+    return with_line_breaks(line->project,
+                            without_padding(wolf_original(&line->matcher, capture), before, after));
 }
 
 Slice wolf_unquoted(WolfLine *line, WolfCapture capture, int before)
@@ -280,6 +291,16 @@ static const Head *find_head(Slice text)
     return NULL;
 }
 
+Slice wolf_command_name(const WolfCommand *command)
+{
+    if (command->code == WOLF_DATABASE && !wolf_bits(command, WOLF_CELL_READ))
+        return SLICE("DB書込");
+    for (const Head *head = heads; head < heads + COUNT_OF(heads); head++)
+        if ((int32_t)head->code == command->code && slice_starts_with(slice_of(head->text), SLICE("■")))
+            return slice_after((Slice){head->text, strcspn(head->text, ":")}, strlen("■"));
+    return SLICE("");
+}
+
 bool wolf_looks_like_command(Slice line)
 {
     const Head *head = line.length >= 3 ? find_head(line) : NULL;
@@ -295,10 +316,10 @@ static void report_unknown_head(WolfLine *line, Slice text)
     for (size_t i = 0; i < COUNT_OF(heads); i++)
         suggestion_offer(&suggestion, (Slice){heads[i].text, strcspn(heads[i].text, ": [")});
     if (!slice_starts_with(text, SLICE("■")) && !slice_starts_with(text, SLICE("●")))
-        fail(line, "wolf-unknown-command", line->at,
+        fail(line, "wolf-unknown-command", rest_from(line, line->at),
              "this line is not a command: each starts with ■, ●, ◇ or ▼, as the Japanese editor prints them");
     else
-        fail(line, "wolf-unknown-command", line->at,
+        fail(line, "wolf-unknown-command", rest_from(line, line->at),
              slice_format(heap, "there is no command '%.*s'%s", SLICE_FORMAT(head),
                           suggestion_text(heap, &suggestion))
                  .bytes);
@@ -310,12 +331,12 @@ static void report_misfit(WolfLine *line, const Head *head)
     Slice text = buffer_slice(&line->matcher.line.text);
     const char *mark = slice_find(text, SLICE("★エラー!"));
     if (mark)
-        fail(line, "wolf-operand", (uint32_t)(mark - text.bytes),
+        fail(line, "wolf-operand", rest_from(line, (uint32_t)(mark - text.bytes)),
              "the editor itself has marked this operand as an error");
     else if (!head->shape)
-        fail(line, "wolf-syntax", at, "this is not how the editor prints this command");
+        fail(line, "wolf-syntax", rest_from(line, at), "this is not how the editor prints this command");
     else
-        fail(line, "wolf-syntax", at,
+        fail(line, "wolf-syntax", rest_from(line, at),
              slice_format(line->project->heap,
                           "this command cannot be read from here on; it looks like '%s%s'", head->text,
                           head->shape)
@@ -339,7 +360,9 @@ static WolfCommand read_line(WolfLine *line)
     uint32_t start = line->at;
     Slice text = slice_after(buffer_slice(&line->matcher.line.text), start);
     line->reported = false;
-    line->command = (WolfCommand){.position = position_at(line, start), .from_text = true};
+    line->command = (WolfCommand){.position = position_at(line, start),
+                                  .end = source_span(line->script->source, line->matcher.line.original).end,
+                                  .from_text = true};
     if (slice_equal(slice_trim(text), SLICE("■")))
         return line->command;
     const Head *head = find_head(text);
@@ -351,6 +374,7 @@ static WolfCommand read_line(WolfLine *line)
     line->command.numbers = line->numbers;
     line->command.strings = line->strings;
     line->at += (uint32_t)strlen(head->text);
+    wolf_note_place(line, WOLF_HEAD_PLACE, (WolfCapture){.start = start, .end = line->at});
     if (head->read && !head->read(line))
         report_misfit(line, head);
     size_t numbers = line->command.number_count * sizeof(int32_t);
