@@ -129,6 +129,7 @@ static __attribute__((noinline)) TaskStatus run(Task *task, const Interpreter **
 #include "vm/handlers/arithmetic.inc"
 #include "vm/handlers/calls.inc"
 #include "vm/handlers/jumps.inc"
+#include "vm/handlers/places.inc"
 #include "vm/handlers/references.inc"
 #include "vm/handlers/tables.inc"
 /* These two use the macros for tables. */

@@ -3,6 +3,7 @@
 #define MODVM_VM_VM_H
 
 #include "vm/program.h"
+#include "vm/store/places.h"
 #include "vm/store/table.h"
 
 #include <stdatomic.h>
@@ -36,6 +37,7 @@ typedef struct Vm {
     VECTOR(Entry) entries; /* by routine number */
     Task *task;            /* the one that is running, or NULL */
     Signal signal;
+    Places places;
 
     /* Fuel is source commands, counted exactly whatever the passes did, plus the work of built-ins. */
     int64_t fuel;         /* what a running task may spend before it looks up */

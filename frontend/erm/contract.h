@@ -26,6 +26,7 @@ enum {
     ERM_MOST_SERVICE_PARAMETERS = 24, /* of SN */
     ERM_MOST_SELECTORS = 5,
     ERM_MOST_KEYS = 4,               /* of a property */
+    ERM_MOST_HOLES = 6,              /* in a computed name that is not joined first */
     ERM_FIRST_TEMPORARY = 1000000000 /* the z index of the first temporary string */
 };
 
@@ -164,6 +165,13 @@ typedef struct ErmSignature {
 enum {
     ERM_TRAIT_KEYS = 0xFF,
     ERM_TRAIT_ACTION = 0x100 /* it does something, and is no property */
+};
+
+/* The built-ins `property` and `set_property` are given a command's name, then a unit for each of these. */
+enum {
+    ERM_PROPERTY_SELECTORS = 4, /* a digit that counts them */
+    ERM_PROPERTY_KEYS,
+    ERM_PROPERTY_NAME_LENGTH
 };
 
 /* What SN:M tells of an array, in the order of its parameters. */

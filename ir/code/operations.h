@@ -34,10 +34,11 @@ enum {
     IR_WRITES_LOG = 1 << 7,
     IR_USES_MODEL = 1 << 8, /* reads or changes anything else, such as the random generator; or reports */
     IR_FAILS = 1 << 9,
-    IR_SUSPENDS = 1 << 10,   /* or unwinds, or ends the task; anything may happen before it goes on */
-    IR_CALLS_HOST = 1 << 11, /* offers a command, in which the host may do anything */
-    IR_BRANCHES = 1 << 12,   /* may go to a label */
-    IR_LEAVES = 1 << 13,     /* never reaches the next instruction */
+    IR_SUSPENDS = 1 << 10,     /* or unwinds, or ends the task; anything may happen before it goes on */
+    IR_CALLS_HOST = 1 << 11,   /* offers a command, in which the host may do anything */
+    IR_BRANCHES = 1 << 12,     /* may go to a label */
+    IR_LEAVES = 1 << 13,       /* never reaches the next instruction */
+    IR_REACHES_CELL = 1 << 15, /* a built-in whose call the VM may learn to spare; see vm/store/places.h */
 
     IR_READS_ITEMS = IR_READS_CELLS | IR_READS_SLOTS,
     IR_WRITES_ITEMS = IR_WRITES_CELLS | IR_WRITES_SLOTS,

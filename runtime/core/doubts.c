@@ -7,6 +7,7 @@ void tools_listen_for_doubts(ModvmVm *vm, void (*doubt)(void *user, const ToolsD
 {
     vm->doubt = doubt;
     vm->doubt_user = user;
+    places_forget(vm->vm->heap, &vm->vm->places);
     for (uint32_t i = 0; i < vm->model_count; i++)
         vm->models[i].doubts = doubt != NULL;
 }
@@ -66,19 +67,28 @@ const IrModule *model_constants(Model *model)
 }
 
 /* A lone letter is not counted: a large program has them all, and could then spell anything. */
+static void reach_by_part(Units name, size_t at, Units part, uint16_t (*fold)(uint16_t unit), bool *reached)
+{
+    if (!part.length || !holds_at(name, at, part, fold))
+        return;
+    size_t end = at + part.length;
+    bool stands_apart =
+        end == name.length ? at == 0 || ascii_is_digit(name.units[at - 1]) : ascii_is_digit(name.units[end]);
+    uint16_t first = part.units[0];
+    bool is_letter = first >= 0x80 || (ascii_lower((char)first) >= 'a' && ascii_lower((char)first) <= 'z');
+    reached[end] |= part.length > 1 || !is_letter || stands_apart;
+}
+
+/* A pattern counts as the parts between its holes. */
 static void reach_by_constants(Model *model, Units name, size_t at, uint16_t (*fold)(uint16_t unit),
                                bool *reached)
 {
     VECTOR_EACH (const Units, text, &model_constants(model)->texts) {
-        if (!text->length || !holds_at(name, at, *text, fold))
-            continue;
-        size_t end = at + text->length;
-        bool stands_apart = end == name.length ? at == 0 || ascii_is_digit(name.units[at - 1])
-                                               : ascii_is_digit(name.units[end]);
-        uint16_t first = text->units[0];
-        bool is_letter =
-            first >= 0x80 || (ascii_lower((char)first) >= 'a' && ascii_lower((char)first) <= 'z');
-        reached[end] |= text->length > 1 || !is_letter || stands_apart;
+        for (size_t start = 0, end = 0; start < text->length; start = ++end) {
+            while (end < text->length && text->units[end] < IR_KEY_HOLE)
+                end++;
+            reach_by_part(name, at, (Units){text->units + start, end - start}, fold, reached);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
  * callee leaves its results there. */
 #include "vm/loader/emitter.h"
 #include "vm/loader/loader.h"
+#include "vm/store/places.h"
 
 typedef struct Move {
     IrOperand destination, source;
@@ -133,6 +134,50 @@ void select_call(Emitter *emitter)
     transfer(emitter, call->operands, call->result_count, window, false, results);
 }
 
+/* The first operand that is in no register goes to scratch register 0, and the second to 1. */
+static bool put_keys_in_registers(Emitter *emitter, IrOperand *keys, uint32_t count)
+{
+    uint32_t others = 0;
+    for (uint32_t i = 0; i < count; i++)
+        others += !ir_is_raw(keys[i]) ? 3 : keys[i].kind != IR_RAW;
+    for (uint32_t i = 0, scratch = 0; others <= 2 && i < count; i++) {
+        if (keys[i].kind != IR_RAW) {
+            emit_move(emitter, scratch_register(emitter, IR_CLASS_RAW, scratch), keys[i]);
+            keys[i] = scratch_register(emitter, IR_CLASS_RAW, scratch++);
+        }
+    }
+    return others <= 2;
+}
+
+/* Before a built-in that has IR_REACHES_CELL. */
+static void emit_way_round(Emitter *emitter, const IrInstruction *call)
+{
+    const IrOperand *constant = call->operands + call->result_count + 1;
+    const IrOperand *end = call->operands + call->operand_count - !call->result_count;
+    const IrOperand *first = constant;
+    while (first < end && first->kind == IR_TEXT)
+        first++;
+    IrOperand value = call->result_count ? call->operands[0] : *end;
+    uint32_t count = (uint32_t)(end - first);
+    IrOperand keys[MOST_PLACE_KEYS] = {ir_integer(0)};
+    if (first == constant || count > MOST_PLACE_KEYS || !ir_is_raw(value))
+        return;
+    memcpy(keys, first, count * sizeof *keys);
+    if (!put_keys_in_registers(emitter, keys, count ? count : 1))
+        return;
+    Handler one = call->result_count ? HANDLER_READ_PLACE_F : HANDLER_WRITE_PLACE_F;
+    Handler more = call->result_count ? HANDLER_READ_PLACE_BY_MORE_F : HANDLER_WRITE_PLACE_BY_MORE_F;
+    Instruction *instruction =
+        emit(emitter, (Handler)((count > 1 ? more : one) + shaped(emitter, value).shape));
+    instruction->first = general(emitter, *constant);
+    instruction->a = shaped(emitter, value).value;
+    instruction->b = shaped(emitter, keys[0]).value;
+    if (count > 1) {
+        instruction->c = shaped(emitter, keys[1]).value;
+        instruction->d = shaped(emitter, keys[count - 1]).value;
+    }
+}
+
 void select_builtin(Emitter *emitter)
 {
     const IrInstruction *call = in_hand(emitter);
@@ -142,6 +187,9 @@ void select_builtin(Emitter *emitter)
     for (uint32_t i = 0; i < count; i++)
         if (arguments[i].kind == IR_SLOT)
             handler = HANDLER_BUILTIN_RETAINING;
+    if (emitter->code->builtins[arguments[-1].index]->effects & IR_REACHES_CELL && !emitter->observe &&
+        !emitter->count)
+        emit_way_round(emitter, call);
     Instruction *instruction = emit(emitter, handler);
     instruction->second = call->result_count ? general(emitter, call->operands[0]) : NO_VALUE;
     instruction->d = commands_so_far(emitter);

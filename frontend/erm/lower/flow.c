@@ -10,7 +10,7 @@ void erm_begin_statement(ErmLowering *lowering, const ErmStatement *statement)
     lowering->statement = statement;
     lowering->program->quiet = !lowering->surveying || statement->quiet;
     lowering->program->tainted = statement->tainted;
-    lowering->skip = lowering->leave_to = (IrOperand){0};
+    lowering->skip = lowering->leave_to = lowering->short_text = (IrOperand){0};
 }
 
 /* A fault in the shape of the blocks ends the whole event. */
@@ -329,8 +329,15 @@ static void lower_receiver(ErmLowering *lowering)
                   statement->receiver >> 8, statement->receiver & 0xFF, expected);
         return;
     }
-    for (uint32_t i = 0; i < statement->command_count; i++)
-        lower_command(lowering, &statement->commands[i]);
+    for (uint32_t i = 0; i < statement->command_count;) {
+        uint32_t chained =
+            statement->receiver == ERM_RECEIVER('V', 'R')
+                ? erm_lower_chain(lowering, &statement->commands[i], statement->command_count - i)
+                : 0;
+        if (!chained)
+            lower_command(lowering, &statement->commands[i]);
+        i += chained ? chained : 1;
+    }
     if (statement->trap)
         erm_raise(lowering, statement->trap);
     if (lowering->leave_to.kind == IR_LABEL)

@@ -113,8 +113,9 @@ typedef struct ErmLowering {
 
     /* The statement in hand. */
     const ErmStatement *statement;
-    IrOperand skip;     /* where it goes after a fault; absent until it is needed */
-    IrOperand leave_to; /* where FU:E, SN:Q or SN:G goes once the statement ends: a label or a number */
+    IrOperand short_text; /* a register whose string is known to fit in a z variable */
+    IrOperand skip;       /* where it goes after a fault; absent until it is needed */
+    IrOperand leave_to;   /* where FU:E, SN:Q or SN:G goes once the statement ends: a label or a number */
 } ErmLowering;
 
 /* emit.c: the builder, idle during the survey. */
@@ -189,7 +190,7 @@ typedef enum ErmSpotKind {
     ERM_SPOT_FIXED,
     ERM_SPOT_INDEXED,
     ERM_SPOT_ITEM, /* of a local array, whose subscript is `index` */
-    ERM_SPOT_NAMED /* whose name is `index` */
+    ERM_SPOT_NAMED /* whose name is `index`, with `holes` filled in */
 } ErmSpotKind;
 
 /* A variable whose index or name has been worked out. */
@@ -200,6 +201,7 @@ typedef struct ErmSpot {
     int32_t number;
     IrOperand index;
     const ErmSubscript *array;
+    const IrOperand *holes; /* `number` of them */
 } ErmSpot;
 
 ErmSpot erm_locate(ErmLowering *lowering, const ErmOperand *operand);
@@ -240,12 +242,16 @@ IrOperand erm_integer(ErmLowering *lowering, const ErmOperand *operand);
 IrOperand erm_text_or_index(ErmLowering *lowering, const ErmOperand *operand);
 /* The parts that a string is joined from. The caller frees them. */
 ErmParts erm_text_parts(ErmLowering *lowering, const ErmOperand *operand);
+/* A computed name, as a text with holes. The survey makes neither. */
+void erm_name_pattern(ErmLowering *lowering, const ErmOperand *name, ErmSpot *spot);
 void erm_assign(ErmLowering *lowering, const ErmOperand *target, IrOperand value);
 void erm_set_flag(ErmLowering *lowering, IrOperand number, IrOperand value, Position position);
 /* Evaluates the parameters other than those with '?', before the command changes anything. */
 void erm_capture_parameters(ErmLowering *lowering, const ErmCommand *command, bool sets_variables,
                             IrOperand *values);
 
+/* A negative start is 0, and a negative length reaches the end. */
+IrOperand erm_substring_of(ErmLowering *lowering, IrOperand text, IrOperand start, IrOperand length);
 IrOperand erm_as_float(ErmLowering *lowering, IrOperand value, ErmType type);
 void erm_require_divisor(ErmLowering *lowering, IrOperand divisor, Position position);
 /* result = old, changed by `value` as a 'd' prefix says. */
@@ -267,6 +273,10 @@ static inline bool erm_has_condition(const ErmStatement *statement)
 /* The receivers. */
 
 void erm_lower_variable(ErmLowering *lowering, const ErmCommand *command);
+/* Of VR's + - * : and %, or ERM_GET. */
+ErmMode erm_mode_of_sign(char letter);
+/* Lowers some of a VR's commands together, and returns how many; perhaps none. */
+uint32_t erm_lower_chain(ErmLowering *lowering, const ErmCommand *commands, uint32_t count);
 void erm_lower_timer(ErmLowering *lowering, const ErmCommand *command);
 void erm_lower_function(ErmLowering *lowering, const ErmCommand *command);
 void erm_lower_loop_call(ErmLowering *lowering, const ErmCommand *command);

@@ -108,19 +108,37 @@ void erm_lower_array_run(ErmLowering *lowering, const ErmCommand *command)
     }
 }
 
-static IrOperand fact_of(ErmLowering *lowering, IrOperand id, ErmArrayFact fact)
+/* An array of integers gives its count and type with no call. `lenient` makes the count of no array -1. */
+static IrOperand fact_of(ErmLowering *lowering, IrOperand id, ErmArrayFact fact, bool lenient)
 {
-    return ERM_CHECKED(lowering, ERM_INTEGER, "array_fact", id, ir_integer(fact));
+    if (fact != ERM_ARRAY_COUNT && fact != ERM_ARRAY_TYPE)
+        return ERM_CHECKED(lowering, ERM_INTEGER, "array_fact", id, ir_integer(fact));
+    IrOperand table = table_of(lowering, &(Item){.id = id});
+    IrOperand value = erm_raw(lowering);
+    IrOperand other = erm_label(lowering);
+    IrOperand done = erm_label(lowering);
+    ERM_EMIT(lowering, IR_JUMP_EQUAL, table, ir_integer(0), other);
+    if (fact == ERM_ARRAY_COUNT)
+        ERM_EMIT(lowering, IR_TABLE_LENGTH, value, table);
+    else
+        ERM_EMIT(lowering, IR_MOVE, value, ir_integer(0));
+    erm_bind(lowering, done);
+    erm_begin_cold(lowering, other);
+    ERM_EMIT(lowering, IR_MOVE, value,
+             lenient ? ERM_RAW(lowering, "array_size", id)
+                     : ERM_CHECKED(lowering, ERM_INTEGER, "array_fact", id, ir_integer(fact)));
+    erm_end_cold(lowering, done);
+    return value;
 }
 
 static void lower_size(ErmLowering *lowering, const ErmOperand *parameter, IrOperand id, IrOperand value)
 {
     if (parameter->mode == ERM_GET) {
-        erm_assign(lowering, parameter, ERM_RAW(lowering, "array_size", id));
+        erm_assign(lowering, parameter, fact_of(lowering, id, ERM_ARRAY_COUNT, true));
         return;
     }
     if (erm_modifies(parameter->mode)) {
-        IrOperand size = ERM_RAW(lowering, "array_size", id);
+        IrOperand size = fact_of(lowering, id, ERM_ARRAY_COUNT, true);
         erm_modify(lowering, parameter->mode, size, size, value, parameter->position);
         value = size;
     }
@@ -133,7 +151,8 @@ static void lower_description(ErmLowering *lowering, const ErmCommand *command, 
     if (parameters[1].mode == ERM_GET || parameters[2].mode == ERM_GET || parameters[3].mode == ERM_GET) {
         for (uint32_t i = 1; i < command->count; i++)
             if (parameters[i].mode == ERM_GET)
-                erm_assign(lowering, &parameters[i], fact_of(lowering, values[0], (ErmArrayFact)(i - 1)));
+                erm_assign(lowering, &parameters[i],
+                           fact_of(lowering, values[0], (ErmArrayFact)(i - 1), false));
         return;
     }
     if (command->count == 5 && !erm_need_get(lowering, &parameters[4], ERM_INTEGER))

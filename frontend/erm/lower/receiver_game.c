@@ -156,6 +156,33 @@ static void reject_command(ErmLowering *lowering, const ErmReceiver *receiver, c
               receiver->letters, command->letter, compiled ? "" : "; its commands are ", letters);
 }
 
+/* Whether all that the command does is to get or set one number, by keys that are numbers. */
+static bool is_plain_property(const GameCall *call, int32_t traits)
+{
+    uint32_t keys = (uint32_t)traits & ERM_TRAIT_KEYS;
+    bool plain = !(traits & ERM_TRAIT_ACTION) && keys <= ERM_MOST_KEYS && call->command.count == keys + 1;
+    for (uint32_t i = 0; plain && i <= keys; i++)
+        plain = call->parameters[i].mode == ERM_SET || (i == keys && call->parameters[i].mode == ERM_GET);
+    for (size_t i = FIXED_ARGUMENTS; plain && i < call->count; i++)
+        plain = ir_is_raw(call->arguments[i]);
+    return plain;
+}
+
+static void lower_plain_property(ErmLowering *lowering, GameCall *call, char name[ERM_PROPERTY_NAME_LENGTH])
+{
+    uint32_t keys = call->command.count - 1U;
+    const ErmOperand *last = &call->parameters[keys];
+    name[ERM_PROPERTY_SELECTORS] = (char)('0' + call->count - FIXED_ARGUMENTS - call->command.count);
+    name[ERM_PROPERTY_KEYS] = (char)('0' + keys);
+    call->arguments[1] = erm_text(lowering, (Slice){name, ERM_PROPERTY_NAME_LENGTH});
+    if (last->mode == ERM_GET)
+        erm_assign(
+            lowering, last,
+            erm_builtin(lowering, erm_raw(lowering), "property", call->arguments + 1, call->count - 2));
+    else
+        erm_builtin(lowering, (IrOperand){0}, "set_property", call->arguments + 1, call->count - 1);
+}
+
 void erm_lower_game(ErmLowering *lowering, const ErmCommand *command)
 {
     uint32_t letters = lowering->statement->receiver;
@@ -177,10 +204,14 @@ void erm_lower_game(ErmLowering *lowering, const ErmCommand *command)
     IrOperand values[MOST_VALUES] = {{0}};
     add_selectors(lowering, &call, receiver->selector);
     add_parameters(lowering, &call, values);
-    const char name[] = {receiver->letters[0], receiver->letters[1], ':', command->letter};
-    call.arguments[0] = ir_integer(traits);
-    call.arguments[1] = erm_text(lowering, (Slice){name, sizeof name});
+    char name[ERM_PROPERTY_NAME_LENGTH] = {receiver->letters[0], receiver->letters[1], ':', command->letter};
     call.arguments[2] = erm_text(lowering, (Slice){call.form, call.form_length});
+    if (is_plain_property(&call, traits)) {
+        lower_plain_property(lowering, &call, name);
+        return;
+    }
+    call.arguments[0] = ir_integer(traits);
+    call.arguments[1] = erm_text(lowering, (Slice){name, ERM_PROPERTY_SELECTORS});
     erm_checked(lowering, ERM_TEXT, "game", call.arguments, call.count);
     for (int32_t i = 0; i < call.command.count; i++) {
         const ErmOperand *parameter = &call.parameters[i];

@@ -55,8 +55,7 @@ static void lower_characters(ErmLowering *lowering, const ErmCommand *command)
         if (parameters->kind == ERM_Z)
             erm_assign(lowering, parameters, ERM_REFERENCE(lowering, "with_character", text, index, letter));
     } else if (erm_type_of(&parameters[2]) == ERM_TEXT) {
-        erm_assign(lowering, &parameters[2],
-                   ERM_REFERENCE(lowering, "substring", text, index, ir_integer(1)));
+        erm_assign(lowering, &parameters[2], erm_substring_of(lowering, text, index, ir_integer(1)));
     } else {
         if (index.kind != IR_INTEGER || index.value != 0)
             erm_warn(lowering, ERM_FAULT_ENGINE_QUIRK, parameters[2].position,
@@ -174,6 +173,48 @@ static void call_library(ErmLowering *lowering, const ErmCommand *command, bool 
     erm_lower_game(lowering, &extended);
 }
 
+/* The functions that are built-ins too. A parameter is `t` for a string or `n` for a number. */
+typedef struct DirectExport {
+    const char *name, *parameters;
+    const ErmOperand *result; /* or NULL */
+    bool is_scoped;
+} DirectExport;
+
+static const DirectExport direct_exports[] = {
+    {"ExtendArrayLifetime", "n", NULL, true}, {".Erm_Sqrt", "n", &e1, false},
+    {".Erm_Pow", "nn", &e1, false},           {"Erm_IntLog2", "n", &v1, false},
+    {"Erm_CompareStrings", "tt", &v1, false}, {"Erm_StrPos", "ttn", &v1, false},
+    {"Erm_Substr", "tnn", &v1, true},         {"Erm_StrReplace", "ttt", &v1, true},
+    {"Erm_StrTrim", "t", &v1, true}};
+
+/* NULL unless the parameters are just those that it takes. */
+static const DirectExport *find_direct_export(const ErmCommand *command)
+{
+    for (const DirectExport *known = direct_exports; known != direct_exports + COUNT_OF(direct_exports);
+         known++) {
+        bool fits = slice_equal(erm_operand_text(command->parameters), slice_of(known->name)) &&
+                    command->count == 1 + strlen(known->parameters);
+        for (uint32_t i = 1; fits && i < command->count; i++)
+            fits = command->parameters[i].mode == ERM_SET &&
+                   (erm_type_of(&command->parameters[i]) == ERM_TEXT) == (known->parameters[i - 1] == 't');
+        if (fits)
+            return known;
+    }
+    return NULL;
+}
+
+static void call_direct_export(ErmLowering *lowering, const ErmCommand *command, const DirectExport *known)
+{
+    IrOperand values[ERM_MOST_SERVICE_PARAMETERS];
+    for (uint32_t i = 1; i < command->count; i++)
+        values[i - 1] = erm_value(lowering, &command->parameters[i]);
+    lowering->usage->scoped |= known->is_scoped;
+    IrOperand result = known->result ? erm_raw(lowering) : (IrOperand){0};
+    erm_builtin(lowering, result, known->name, values, command->count - 1U);
+    if (known->result)
+        erm_assign(lowering, known->result, result);
+}
+
 static void lower_export(ErmLowering *lowering, const ErmCommand *command)
 {
     if (!erm_need_parameters(lowering, command, 1, ERM_MOST_SERVICE_PARAMETERS))
@@ -194,6 +235,11 @@ static void lower_export(ErmLowering *lowering, const ErmCommand *command)
         note_interpolation(lowering);
     bool extends = unknown || slice_equal(name, SLICE("ExtendArrayLifetime"));
     lowering->usage->extends |= extends;
+    const DirectExport *direct = unknown ? NULL : find_direct_export(command);
+    if (direct) {
+        call_direct_export(lowering, command, direct);
+        return;
+    }
     lowering->usage->scoped |=
         extends || slice_starts_with(name, SLICE("Erm_S")) || slice_equal(name, SLICE("Erm_Interpolate"));
     call_library(lowering, command, !unknown && slice_starts_with(name, SLICE(".")));

@@ -313,8 +313,8 @@ static void lower_text_method(ErmLowering *lowering, const ErmCommand *command, 
         for (int32_t i = 2; i <= 4 - method; i++)
             arguments[i - 1] = erm_integer(lowering, &command->parameters[i]);
         erm_assign(lowering, variable,
-                   erm_builtin(lowering, erm_reference(lowering), method == 1 ? "substring" : "word",
-                               arguments, (size_t)(4 - method)));
+                   method == 1 ? erm_substring_of(lowering, arguments[0], arguments[1], arguments[2])
+                               : ERM_REFERENCE(lowering, "word", arguments[0], arguments[1]));
     } else if (method == 3) {
         IrOperand number = erm_integer(lowering, second);
         IrOperand base = command->count > 2 ? erm_integer(lowering, &command->parameters[2]) : ir_integer(10);
@@ -409,14 +409,23 @@ static void lower_lettered(ErmLowering *lowering, const ErmCommand *command)
     }
 }
 
+ErmMode erm_mode_of_sign(char letter)
+{
+    static const uint8_t modes[128] = {['+'] = ERM_ADD,
+                                       ['-'] = ERM_SUBTRACT,
+                                       ['*'] = ERM_MULTIPLY,
+                                       [':'] = ERM_DIVIDE,
+                                       ['%'] = ERM_REMAINDER};
+    return modes[letter & 127] ? modes[letter & 127] : ERM_GET;
+}
+
 void erm_lower_variable(ErmLowering *lowering, const ErmCommand *command)
 {
-    static const char signs[] = "+-*:%";
-    const char *sign = strchr(signs, command->letter);
+    ErmMode sign = erm_mode_of_sign(command->letter);
     if (command->letter == 'S')
         lower_set(lowering, command);
-    else if (sign)
-        lower_arithmetic(lowering, command, (ErmMode)(ERM_ADD + (sign - signs)));
+    else if (sign != ERM_GET)
+        lower_arithmetic(lowering, command, sign);
     else if (command->letter == '&' || command->letter == '~')
         lower_bits(lowering, command, IR_AND);
     else if (command->letter == '|' || command->letter == 'X')

@@ -155,6 +155,41 @@ static IrOperand literal_value(ErmLowering *lowering, const ErmOperand *operand)
     return joined;
 }
 
+static uint32_t count_holes(Slice name)
+{
+    uint32_t holes = 0;
+    ErmCursor cursor = erm_cursor(name);
+    for (ErmPiece piece; erm_next_piece(&cursor, &piece);)
+        holes += piece.kind != ERM_PIECE_LITERAL;
+    return holes;
+}
+
+void erm_name_pattern(ErmLowering *lowering, const ErmOperand *name, ErmSpot *spot)
+{
+    Heap *heap = lowering->program->heap;
+    IrOperand holes[ERM_MOST_HOLES];
+    UnitBuffer pattern = {0};
+    bool is_whole = name->kind != ERM_LITERAL || count_holes(erm_operand_text(name)) > ERM_MOST_HOLES;
+    if (is_whole) {
+        holes[spot->number++] = erm_capture(lowering, erm_value(lowering, name));
+        VECTOR_PUSH(heap, &pattern, IR_KEY_HOLE);
+    }
+    ErmCursor cursor = erm_cursor(is_whole ? SLICE("") : erm_operand_text(name));
+    for (ErmPiece piece; erm_next_piece(&cursor, &piece);) {
+        for (size_t i = 0; piece.kind == ERM_PIECE_LITERAL && i < piece.text.length; i++)
+            VECTOR_PUSH(heap, &pattern, (unsigned char)ascii_lower(piece.text.bytes[i]));
+        if (piece.kind != ERM_PIECE_LITERAL) {
+            holes[spot->number++] = erm_capture(lowering, piece_value(lowering, &piece, name->position));
+            VECTOR_PUSH(heap, &pattern, IR_KEY_HOLE);
+        }
+    }
+    if (!lowering->surveying) {
+        spot->index = ir_text_units(lowering->module, (Units){pattern.items, pattern.count});
+        spot->holes = heap_copy(heap, holes, (size_t)spot->number * sizeof *holes);
+    }
+    VECTOR_FREE(heap, &pattern);
+}
+
 IrOperand erm_value(ErmLowering *lowering, const ErmOperand *operand)
 {
     IrOperand value = ir_integer(operand->number);
@@ -311,6 +346,21 @@ void erm_apply(ErmLowering *lowering, const ErmSpot *spot, const ErmOperand *par
         erm_modify(lowering, parameter->mode, result, held, value, parameter->position);
         erm_write(lowering, spot, result);
     }
+}
+
+IrOperand erm_substring_of(ErmLowering *lowering, IrOperand text, IrOperand start, IrOperand length)
+{
+    IrOperand part = erm_reference(lowering);
+    IrOperand most = length.kind == IR_INTEGER ? ir_integer(length.value < 0 ? INT32_MAX : length.value)
+                                               : erm_raw(lowering);
+    if (length.kind != IR_INTEGER) {
+        IrOperand sign = erm_binary(lowering, IR_SHIFT_RIGHT, length, ir_integer(31));
+        ERM_EMIT(lowering, IR_AND, most, erm_binary(lowering, IR_OR, length, sign), ir_integer(INT32_MAX));
+    }
+    ERM_EMIT(lowering, IR_TEXT_PART, part, text, start, ir_integer(0), most);
+    if (length.kind == IR_INTEGER && (uint32_t)length.value <= ERM_LONGEST_Z)
+        lowering->short_text = part;
+    return part;
 }
 
 IrOperand erm_as_float(ErmLowering *lowering, IrOperand value, ErmType type)

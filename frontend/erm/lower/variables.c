@@ -174,9 +174,21 @@ ErmSpot erm_locate_name(ErmLowering *lowering, ErmType type, const ErmOperand *n
         spot.spot = ERM_SPOT_FIXED;
         spot.index = named_variable(lowering, type, erm_operand_text(name));
     } else {
-        spot.index = erm_capture(lowering, erm_value(lowering, name));
+        erm_name_pattern(lowering, name, &spot);
     }
     return spot;
+}
+
+/* Either `result` or `value` is absent. */
+static void access_named(ErmLowering *lowering, const ErmSpot *spot, const char *builtin, IrOperand result,
+                         IrOperand value)
+{
+    if (lowering->surveying)
+        return;
+    IrOperand arguments[2 + ERM_MOST_HOLES] = {spot->index};
+    memcpy(arguments + 1, spot->holes, (size_t)spot->number * sizeof *arguments);
+    arguments[1 + spot->number] = value;
+    erm_builtin(lowering, result, builtin, arguments, 1 + (size_t)spot->number + !erm_absent(value));
 }
 
 static ErmSpot locate_indexed(ErmLowering *lowering, const ErmOperand *operand)
@@ -374,8 +386,8 @@ IrOperand erm_read(ErmLowering *lowering, const ErmSpot *spot)
                                             : erm_text_at(lowering, spot->index);
     Access access = {lowering, false, erm_register_for(lowering, spot->type)};
     if (spot->spot == ERM_SPOT_NAMED)
-        erm_builtin(lowering, access.value, spot->type == ERM_TEXT ? "named_text" : "named_integer",
-                    &spot->index, 1);
+        access_named(lowering, spot, spot->type == ERM_TEXT ? "filled_text" : "filled_integer", access.value,
+                     (IrOperand){0});
     else
         access_number(&access, spot);
     return access.value;
@@ -396,9 +408,20 @@ static void cut_to_fit(ErmLowering *lowering, IrOperand home)
              IR_OPERANDS(home, ir_integer(0), ir_integer(ERM_LONGEST_Z)));
 }
 
-static bool surely_fits(const ErmLowering *lowering, IrOperand text)
+/* What another z variable holds has been cut already. */
+static bool surely_fits(const ErmLowering *lowering, IrOperand home, IrOperand text)
 {
-    return text.kind == IR_TEXT && lowering->module->texts.items[text.index].length <= ERM_LONGEST_Z;
+    if (lowering->surveying || ir_same(home, text))
+        return lowering->surveying;
+    if (text.kind == IR_TEXT)
+        return lowering->module->texts.items[text.index].length <= ERM_LONGEST_Z;
+    if (text.kind == IR_SLOT)
+        return text.index == lowering->stores[ERM_STORE_Z].index ||
+               text.index == lowering->stores[ERM_STORE_LOCAL_Z].index;
+    bool fits = ir_same(text, lowering->short_text);
+    for (size_t i = 0; i < COUNT_OF(lowering->texts); i++)
+        fits |= ir_same(text, lowering->texts[i]);
+    return fits;
 }
 
 static void write_text_at(ErmLowering *lowering, const ErmSpot *spot, const char *builtin, IrOperand value)
@@ -419,10 +442,11 @@ void erm_write(ErmLowering *lowering, const ErmSpot *spot, IrOperand value)
         IrOperand home = direct_home(lowering, spot);
         if (!ir_same(home, value))
             ERM_EMIT(lowering, IR_MOVE, home, value);
-        if (spot->kind == ERM_Z && !surely_fits(lowering, value))
+        if (spot->kind == ERM_Z && !surely_fits(lowering, home, value))
             cut_to_fit(lowering, home);
     } else if (spot->spot == ERM_SPOT_NAMED) {
-        ERM_DO(lowering, spot->type == ERM_TEXT ? "set_named_text" : "set_named_integer", spot->index, value);
+        access_named(lowering, spot, spot->type == ERM_TEXT ? "set_filled_text" : "set_filled_integer",
+                     (IrOperand){0}, value);
     } else if (spot->spot != ERM_SPOT_NONE && spot->kind == ERM_Z) {
         write_text_at(lowering, spot, "set_text_at", value);
     } else if (spot->spot != ERM_SPOT_NONE) {
@@ -443,7 +467,7 @@ void erm_append(ErmLowering *lowering, const ErmSpot *spot, const IrOperand *par
     if (is_direct(spot))
         erm_write(lowering, spot, target);
     else if (spot->spot == ERM_SPOT_NAMED)
-        ERM_DO(lowering, "append_named_text", spot->index, target);
+        access_named(lowering, spot, "append_filled_text", (IrOperand){0}, target);
     else if (spot->spot != ERM_SPOT_NONE)
         write_text_at(lowering, spot, "append_text_at", target);
 }

@@ -23,6 +23,11 @@
     X(erm_builtin_set_named_integer, "set_named_integer", 2, 2, IR_CHANGES_CELLS | IR_USES_MODEL) \
     X(erm_builtin_set_named_text, "set_named_text", 2, 2, IR_CHANGES_SLOTS | IR_USES_MODEL) \
     X(erm_builtin_append_named_text, "append_named_text", 2, 2, IR_CHANGES_SLOTS | IR_USES_MODEL) \
+    X(erm_builtin_filled_integer, "filled_integer", 1, 1 + ERM_MOST_HOLES, IR_READS_CELLS | IR_USES_MODEL | IR_REACHES_CELL) \
+    X(erm_builtin_set_filled_integer, "set_filled_integer", 2, 2 + ERM_MOST_HOLES, IR_CHANGES_CELLS | IR_USES_MODEL | IR_REACHES_CELL) \
+    X(erm_builtin_filled_text, "filled_text", 1, 1 + ERM_MOST_HOLES, IR_READS_SLOTS | IR_USES_MODEL) \
+    X(erm_builtin_set_filled_text, "set_filled_text", 2, 2 + ERM_MOST_HOLES, IR_CHANGES_SLOTS | IR_USES_MODEL) \
+    X(erm_builtin_append_filled_text, "append_filled_text", 2, 2 + ERM_MOST_HOLES, IR_CHANGES_SLOTS | IR_USES_MODEL) \
     X(erm_builtin_delete_named, "delete_named", 0, 1, IR_CHANGES_CELLS | IR_CHANGES_SLOTS | IR_USES_MODEL) \
     X(erm_builtin_constant, "constant", 1, 1, IR_PURE) \
     X(erm_builtin_has_constant, "has_constant", 1, 1, IR_PURE) \
@@ -55,12 +60,21 @@
     X(erm_builtin_array_fact, "array_fact", 2, 2, IR_READS_TABLES | IR_USES_MODEL | IR_FAILS) \
     X(erm_builtin_array_index, "array_index", 2, 2, IR_READS_TABLES | IR_USES_MODEL | IR_FAILS) \
     X(erm_builtin_array_get, "array_get", 3, 3, IR_READS_TABLES | IR_USES_MODEL | IR_FAILS) \
-    X(erm_builtin_array_set, "array_set", 5, 5, IR_ANY_EFFECT) \
+    X(erm_builtin_array_set, "array_set", 5, 5, IR_READS_STORE | IR_CHANGES_TABLES | IR_USES_MODEL | IR_FAILS) \
     X(erm_builtin_item_address, "item_address", 2, 2, IR_READS_TABLES | IR_USES_MODEL | IR_FAILS) \
     /* addresses.c */ \
-    X(erm_builtin_text_address, "text_address", 1, 1, IR_ANY_EFFECT) \
+    X(erm_builtin_text_address, "text_address", 1, 1, IR_USES_MODEL) \
     /* game.c */ \
     X(erm_builtin_game, "game", 3, 3 + ERM_MOST_SELECTORS + ERM_MOST_SERVICE_PARAMETERS + 1, IR_ANY_EFFECT) \
+    X(erm_builtin_property, "property", 2, 2 + ERM_MOST_SELECTORS + ERM_MOST_KEYS, IR_ANY_EFFECT | IR_REACHES_CELL) \
+    X(erm_builtin_set_property, "set_property", 3, 3 + ERM_MOST_SELECTORS + ERM_MOST_KEYS, IR_ANY_EFFECT | IR_REACHES_CELL) \
+    /* exports.c */ \
+    X(erm_export_extend_array, "ExtendArrayLifetime", 1, 1, IR_USES_MODEL) \
+    X(erm_export_square_root, ".Erm_Sqrt", 1, 1, IR_PURE) X(erm_export_power, ".Erm_Pow", 2, 2, IR_PURE) \
+    X(erm_export_logarithm, "Erm_IntLog2", 1, 1, IR_PURE) \
+    X(erm_export_compare_strings, "Erm_CompareStrings", 2, 2, IR_PURE) \
+    X(erm_export_position, "Erm_StrPos", 3, 3, IR_PURE) X(erm_export_substring, "Erm_Substr", 3, 3, IR_USES_MODEL) \
+    X(erm_export_replace, "Erm_StrReplace", 3, 3, IR_USES_MODEL) X(erm_export_trim, "Erm_StrTrim", 1, 1, IR_USES_MODEL) \
     /* dialogs.c */ \
     X(erm_builtin_message, "message", 2, 2, IR_ANY_EFFECT) X(erm_builtin_show, "show", 1, 1, IR_ANY_EFFECT) \
     X(erm_builtin_announce, "announce", 1, 1 + ERM_MOST_PARAMETERS, IR_ANY_EFFECT) \

@@ -13,14 +13,16 @@ enum {
 
 typedef struct Native {
     Model *model;
-    const ErmGameCall *call;
-    Value texts[MOST_TEXTS]; /* the leading parameters that are strings */
+    const Value *parameters; /* after the name */
+    uint32_t count;
+    const Value *texts;      /* the leading parameters that are strings */
+    const ErmGameCall *call; /* NULL where the script calls the function as a built-in */
     int32_t result;
 } Native;
 
 static int32_t number(const Native *native, uint32_t index)
 {
-    return index + 2 < native->call->count ? erm_argument(native->call, index + 1) : 0;
+    return index < native->count ? value_integer(native->parameters[index]) : 0;
 }
 
 static bool give(Native *native, int32_t result)
@@ -61,7 +63,8 @@ static Value *stretch(Native *native, size_t *count)
     *count = first <= last ? (size_t)(last - first + 1) : 0;
     if (!erm_items_at(native->model, number(native, 0), first < 0 ? -1 : *count ? last + 1 : 0, &items))
         return NULL;
-    return *count ? erm_items(native->model, items.array)->items + items.first + first : native->texts;
+    return *count ? erm_items(native->model, items.array)->items + items.first + first
+                  : native->call->answers;
 }
 
 static int compare_integers(const void *first, const void *second)
@@ -170,10 +173,13 @@ static bool compare_strings(Native *native)
 static bool compare_caseless(Native *native)
 {
     Model *model = native->model;
+    Value small[2];
     for (size_t i = 0; i < 2; i++)
-        value_replace(model->heap, &native->texts[i],
-                      erm_map_letters(model, value_units(native->texts[i]), erm_state(model)->data->small));
-    return compare_strings(native);
+        small[i] = erm_map_letters(model, value_units(native->texts[i]), erm_state(model)->data->small);
+    int order = string_compare(small[0], small[1]);
+    value_release(model->heap, small[0]);
+    value_release(model->heap, small[1]);
+    return give(native, (order > 0) - (order < 0));
 }
 
 /* A negative start counts from the end, and a negative count is added to the whole length. */
@@ -312,60 +318,84 @@ static bool split_mix(Native *native)
 }
 
 static const struct {
-    const char *name;
+    Slice name;
     bool (*run)(Native *native);
     uint8_t text_count;
     bool takes_address;
 } exports[] = {
-    {"ExtendArrayLifetime", extend_array, 0, false},
-    {"DisableErmTracking", do_nothing, 0, false},
-    {"RestoreErmTracking", do_nothing, 0, false},
-    {"EnableErmTracking", do_nothing, 0, false},
-    {"ResetErmTracking", do_nothing, 0, false},
-    {"ShowErmError", show_error, 1, false},
-    {"Erm_SortInt32Array", sort_integers, 0, true},
-    {"Erm_SortStrArray", sort_texts, 0, true},
-    {"Erm_RevertInt32Array", reverse, 0, true},
-    {"Erm_FillInt32Array", fill, 0, true},
-    {"modvm_Reorder", reorder, 0, true},
-    {".Erm_Sqrt", square_root, 0, false},
-    {".Erm_Pow", power, 0, false},
-    {"Erm_IntLog2", logarithm, 0, false},
-    {"Erm_CompareStrings", compare_strings, 2, false},
-    {"Erm_Substr", substring, 1, false},
-    {"Erm_StrPos", position, 2, false},
-    {"Erm_StrReplace", replace, 3, false},
-    {"Erm_StrTrim", trim, 1, false},
-    {"Erm_Interpolate", interpolate, 1, false},
-    {"lstrcmpA", compare_strings, 2, false},
-    {"lstrcmpiA", compare_caseless, 2, false},
-    {"CharUpperA", to_capitals, 0, true},
-    {"CharLowerA", to_small, 0, true},
-    {"DecorateInt", decorate, 0, false},
-    {"FormatQuantity", quantity, 0, false},
-    {"Hash32", checksum, 0, true},
-    {"SplitMix32", split_mix, 0, false},
+    {STATIC_SLICE("ExtendArrayLifetime"), extend_array, 0, false},
+    {STATIC_SLICE("DisableErmTracking"), do_nothing, 0, false},
+    {STATIC_SLICE("RestoreErmTracking"), do_nothing, 0, false},
+    {STATIC_SLICE("EnableErmTracking"), do_nothing, 0, false},
+    {STATIC_SLICE("ResetErmTracking"), do_nothing, 0, false},
+    {STATIC_SLICE("ShowErmError"), show_error, 1, false},
+    {STATIC_SLICE("Erm_SortInt32Array"), sort_integers, 0, true},
+    {STATIC_SLICE("Erm_SortStrArray"), sort_texts, 0, true},
+    {STATIC_SLICE("Erm_RevertInt32Array"), reverse, 0, true},
+    {STATIC_SLICE("Erm_FillInt32Array"), fill, 0, true},
+    {STATIC_SLICE("modvm_Reorder"), reorder, 0, true},
+    {STATIC_SLICE(".Erm_Sqrt"), square_root, 0, false},
+    {STATIC_SLICE(".Erm_Pow"), power, 0, false},
+    {STATIC_SLICE("Erm_IntLog2"), logarithm, 0, false},
+    {STATIC_SLICE("Erm_CompareStrings"), compare_strings, 2, false},
+    {STATIC_SLICE("Erm_Substr"), substring, 1, false},
+    {STATIC_SLICE("Erm_StrPos"), position, 2, false},
+    {STATIC_SLICE("Erm_StrReplace"), replace, 3, false},
+    {STATIC_SLICE("Erm_StrTrim"), trim, 1, false},
+    {STATIC_SLICE("Erm_Interpolate"), interpolate, 1, false},
+    {STATIC_SLICE("lstrcmpA"), compare_strings, 2, false},
+    {STATIC_SLICE("lstrcmpiA"), compare_caseless, 2, false},
+    {STATIC_SLICE("CharUpperA"), to_capitals, 0, true},
+    {STATIC_SLICE("CharLowerA"), to_small, 0, true},
+    {STATIC_SLICE("DecorateInt"), decorate, 0, false},
+    {STATIC_SLICE("FormatQuantity"), quantity, 0, false},
+    {STATIC_SLICE("Hash32"), checksum, 0, true},
+    {STATIC_SLICE("SplitMix32"), split_mix, 0, false},
 };
 
-static bool is_named(Units name, const char *spelling)
+static bool is_named(Units name, Slice spelling)
 {
-    for (size_t i = 0; i < name.length; i++)
-        if (!spelling[i] || name.units[i] != (unsigned char)spelling[i])
-            return false;
-    return !spelling[name.length];
+    bool same = name.length == spelling.length;
+    for (size_t i = name.length; same && i-- > 0;)
+        same = name.units[i] == (unsigned char)spelling.bytes[i];
+    return same;
 }
+
+/* Those that cannot fail are built-ins too, for a call whose strings are not addresses. */
+#define DIRECT_EXPORT(function, text_count) \
+    BUILTIN(erm_export_##function) \
+    { \
+        Native native = {model, arguments, count, .texts = arguments}; \
+        for (int i = 0; i < (text_count); i++) \
+            erm_charge_text(model, value_units(arguments[i]).length); \
+        function(&native); \
+        return integer_value(native.result); \
+    }
+
+DIRECT_EXPORT(extend_array, 0)
+DIRECT_EXPORT(square_root, 0)
+DIRECT_EXPORT(power, 0)
+DIRECT_EXPORT(logarithm, 0)
+DIRECT_EXPORT(compare_strings, 2)
+DIRECT_EXPORT(position, 2)
+DIRECT_EXPORT(substring, 0)
+DIRECT_EXPORT(replace, 3)
+DIRECT_EXPORT(trim, 1)
 
 static bool is_in_game_memory(const Model *model, const ErmGameCall *call, uint32_t index)
 {
     return erm_argument(call, index) != 0 && !erm_is_own_address(model, erm_argument(call, index));
 }
 
-static ErmOutcome run_export(Native *native, bool (*run)(Native *), uint32_t text_count)
+static ErmOutcome run_export(Native given, bool (*run)(Native *), uint32_t text_count)
 {
+    Native *native = &given;
     const ErmGameCall *call = native->call;
+    Value texts[MOST_TEXTS] = {0};
     bool good = true;
+    native->texts = texts;
     for (uint32_t i = 0; i < text_count && good; i++) {
-        native->texts[i] = erm_text_of(native->model, i + 2 < call->count ? call->values[i + 1] : NO_VALUE);
+        texts[i] = erm_text_of(native->model, i + 2 < call->count ? call->values[i + 1] : NO_VALUE);
         erm_charge_text(native->model, 2 * value_units(native->texts[i]).length);
         good = native->texts[i] != NO_VALUE;
     }
@@ -386,8 +416,9 @@ ErmOutcome erm_call_export(Model *model, const ErmGameCall *call)
             if (pointer + 1 < call->count && is_in_game_memory(model, call, pointer))
                 return ERM_DECLINED;
         /* One that has no result leaves v1 alone. */
-        Native native = {model, call, .result = erm_argument(call, call->count - 1)};
-        return run_export(&native, exports[i].run, exports[i].text_count);
+        Native native = {model, call->values + 1, call->count - 2, .call = call,
+                         .result = erm_argument(call, call->count - 1)};
+        return run_export(native, exports[i].run, exports[i].text_count);
     }
     return ERM_DECLINED;
 }

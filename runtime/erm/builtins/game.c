@@ -4,7 +4,6 @@
 #include "ir/code/arithmetic.h"
 
 enum {
-    FIXED_ARGUMENTS = 3,
     MOST_OFFERED = 1 + ERM_MOST_SELECTORS + ERM_MOST_SERVICE_PARAMETERS + 1
 };
 
@@ -109,13 +108,15 @@ static void take_reply(Model *model, const ErmGameCall *call, Value reply)
 
 static void count_library_call(Model *model, const ErmGameCall *call)
 {
-    Slice name = slice_cut(slice_of(model_show(model, call->values[0])), 64);
     Buffer *counted = &erm_state(model)->key;
     counted->count = 0;
-    buffer_format(model->heap, counted, "SN:F^%.*s^", SLICE_FORMAT(name));
-    model_count_unhandled(model, call->code == ERM_COMMAND('S', 'N', 'F')
-                                     ? buffer_finish(model->heap, counted).bytes
-                                     : call->name);
+    buffer_append(model->heap, counted, slice_of(call->name));
+    if (call->code == ERM_COMMAND('S', 'N', 'F')) {
+        VECTOR_PUSH(model->heap, counted, '^');
+        buffer_append(model->heap, counted, slice_cut(slice_of(model_show(model, call->values[0])), 64));
+        VECTOR_PUSH(model->heap, counted, '^');
+    }
+    model_count_unhandled(model, buffer_finish(model->heap, counted).bytes);
     erm_answer(model, call, call->count - 1, integer_value(0));
 }
 
@@ -152,34 +153,122 @@ static ErmOutcome run_headless(Model *model, const ErmGameCall *call)
     return outcome;
 }
 
-BUILTIN(erm_builtin_game)
+static Value refuse_malformed(Model *model)
 {
-    Units name = value_units(arguments[1]);
-    ErmGameCall call = {.traits = (uint32_t)value_integer(arguments[0]),
-                        .selectors = arguments + FIXED_ARGUMENTS};
-    if (name.length != 4 || !read_form(&call, value_units(arguments[2]), count - FIXED_ARGUMENTS))
-        return vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS],
-                       "the module holds a malformed command");
-    for (size_t i = 0; i < name.length; i++)
-        call.name[i] = (char)(name.units[i] & 0x7F);
-    call.code = ERM_COMMAND(call.name[0], call.name[1], call.name[3]);
-    call.values = call.selectors + call.selector_count;
-    call.answers = erm_slots(model, ERM_STORE_ANSWERS);
-    vm_charge(model->vm, 4 * (uint64_t)count);
-    answer_by_default(model, &call);
-    ErmOutcome outcome = run_privately(model, &call);
+    return vm_fail(model->vm, erm_fault_codes[ERM_FAULT_PARAMETERS], "the module holds a malformed command");
+}
+
+static void take_name(ErmGameCall *call, const uint16_t *name)
+{
+    for (size_t i = 0; i < sizeof call->name - 1; i++)
+        call->name[i] = (char)(name[i] & 0x7F);
+    call->code = ERM_COMMAND(call->name[0], call->name[1], call->name[3]);
+}
+
+/* `offered` is the form, then the selectors and the values. */
+static Value run_command(Model *model, ErmGameCall *call, const Value *offered, uint32_t count)
+{
+    if (!read_form(call, value_units(offered[0]), count - 1))
+        return refuse_malformed(model);
+    call->selectors = offered + 1;
+    call->values = call->selectors + call->selector_count;
+    call->answers = erm_slots(model, ERM_STORE_ANSWERS);
+    vm_charge(model->vm, 4 * (uint64_t)(count + 2));
+    answer_by_default(model, call);
+    ErmOutcome outcome = run_privately(model, call);
     if (outcome != ERM_DECLINED)
         return outcome == ERM_HANDLED ? ERM_DONE : NO_VALUE;
     if (model->has_host) {
         Value reply = NO_VALUE;
-        CommandReply status = erm_offer(model, call.name, arguments + 2, count - 2, &reply);
+        CommandReply status = erm_offer(model, call->name, offered, count, &reply);
         if (status == COMMAND_STOPPED)
             return NO_VALUE;
-        answer_by_default(model, &call); /* again, since the host may have run scripts */
+        answer_by_default(model, call); /* again, since the host may have run scripts */
         if (status == COMMAND_ANSWERED) {
-            take_reply(model, &call, reply);
+            take_reply(model, call, reply);
             return ERM_DONE;
         }
     }
-    return run_headless(model, &call) == ERM_FAILED ? NO_VALUE : ERM_DONE;
+    return run_headless(model, call) == ERM_FAILED ? NO_VALUE : ERM_DONE;
+}
+
+BUILTIN(erm_builtin_game)
+{
+    Units name = value_units(arguments[1]);
+    ErmGameCall call = {.traits = (uint32_t)value_integer(arguments[0])};
+    if (name.length != sizeof call.name - 1)
+        return refuse_malformed(model);
+    take_name(&call, name.units);
+    return run_command(model, &call, arguments + 2, count - 2);
+}
+
+/* The next two are `game` for a command that gets or sets one integer by integer keys. They take its name and
+ * counts, its form, `count` selectors and keys, and perhaps a value. */
+
+static bool read_property(const Value *arguments, uint32_t count, ErmGameCall *call, ErmProperty *property)
+{
+    Units name = value_units(arguments[0]);
+    if (name.length != ERM_PROPERTY_NAME_LENGTH)
+        return false;
+    take_name(call, name.units);
+    property->code = call->code;
+    property->selector_count = name.units[ERM_PROPERTY_SELECTORS] - (uint32_t)'0';
+    property->key_count = call->traits = count - property->selector_count;
+    property->position = 0;
+    for (uint32_t i = 0; i < count; i++)
+        property->parts[i] = integer_value(value_integer(arguments[2 + i]));
+    return property->selector_count <= ERM_MOST_SELECTORS && property->key_count <= ERM_MOST_KEYS;
+}
+
+/* NULL unless it holds an integer. Where -1 may mean the current hero or player, it is not remembered. */
+static PlacedInteger *remembered_property(Model *model, const Value *arguments, uint32_t count,
+                                          const ErmProperty *property)
+{
+    Places *places = &model->vm->places;
+    PlacedInteger *place = erm_integer_property(model, property);
+    PlaceKey key;
+    if (place && !model->doubts && place_key(arguments[0], arguments + 2, count, &key) && key.keys[0] != -1 &&
+        !places_find(places, key))
+        places_remember(model->heap, places, arguments[0], key, place);
+    return place;
+}
+
+BUILTIN(erm_builtin_property)
+{
+    ErmGameCall call = {0};
+    ErmProperty property;
+    if (!read_property(arguments, count - 2, &call, &property))
+        return refuse_malformed(model);
+    if (model->has_host) {
+        Value offered[MOST_OFFERED];
+        memcpy(offered, arguments + 1, (count - 1) * sizeof(Value));
+        offered[count - 1] = integer_value(0);
+        bool done = run_command(model, &call, offered, count) != NO_VALUE;
+        return integer_value(done ? value_integer(call.answers[property.key_count]) : 0);
+    }
+    if (model->doubts)
+        erm_doubt_property(model, &property, false);
+    const PlacedInteger *place = remembered_property(model, arguments, count - 2, &property);
+    Value value = place ? integer_value(*place) : erm_get_property(model, &property);
+    if (value == NO_VALUE)
+        model_count_unhandled(model, call.name);
+    return integer_value(value_integer(value));
+}
+
+BUILTIN(erm_builtin_set_property)
+{
+    ErmGameCall call = {0};
+    ErmProperty property;
+    if (!read_property(arguments, count - 3, &call, &property))
+        return refuse_malformed(model);
+    if (model->has_host)
+        return run_command(model, &call, arguments + 1, count - 1);
+    if (model->doubts)
+        erm_track_property(model, &property, true);
+    PlacedInteger *place = remembered_property(model, arguments, count - 3, &property);
+    if (place)
+        *place = value_integer(arguments[count - 1]);
+    else
+        erm_set_property(model, &property, integer_value(value_integer(arguments[count - 1])));
+    return NO_VALUE;
 }

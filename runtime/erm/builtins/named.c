@@ -2,7 +2,12 @@
 #include "runtime/erm/builtins/builtins.h"
 
 enum {
-    FEWEST_TO_SWEEP = 64
+    /* Names that hold nothing are kept up to a point, so that reading them again is quick. */
+    MOST_UNSWEPT = 1 << 15,
+    MEMORY_FOR_EACH_UNSWEPT = 1 << 13,
+    FEWEST_TO_SWEEP = 64,
+    LONGEST_INTEGER = 11,
+    LONGEST_FREE_PATTERN = 128 /* spelling out a longer one costs fuel, so it is not remembered */
 };
 
 static bool is_forgettable(const ErmState *state, const MapEntry *entry)
@@ -11,19 +16,10 @@ static bool is_forgettable(const ErmState *state, const MapEntry *entry)
     return !named->integer && !value_units(named->text).length && !map_find(&state->data->named, entry->key);
 }
 
-/* Drops the names that hold nothing, if they are half of all. Looking only when the count is a power of two
- * keeps the cost for each name constant, and needs nothing that a snapshot would have to hold. */
-static void sweep_names(Model *model)
+static void forget_empty_names(Model *model)
 {
     ErmState *state = erm_state(model);
-    uint32_t count = state->named.entries.count;
-    if (count < FEWEST_TO_SWEEP || count & (count - 1))
-        return;
-    uint32_t forgettable = 0;
-    VECTOR_EACH (const MapEntry, entry, &state->named.entries)
-        forgettable += is_forgettable(state, entry);
-    if (forgettable < count / 2)
-        return;
+    places_forget(model->heap, &model->vm->places);
     Map kept = {0};
     VECTOR_EACH (const MapEntry, entry, &state->named.entries) {
         ErmNamed *named = entry->pointer;
@@ -36,6 +32,22 @@ static void sweep_names(Model *model)
     }
     map_free(model->heap, &state->named);
     state->named = kept;
+}
+
+/* Drops the names that hold nothing, if they are half of all. Looking only when the count is a power of two
+ * keeps the cost for each name constant, and needs nothing that a snapshot would have to hold. */
+static void sweep_names(Model *model)
+{
+    ErmState *state = erm_state(model);
+    uint32_t count = state->named.entries.count;
+    if (count < FEWEST_TO_SWEEP || count & (count - 1) ||
+        (count < MOST_UNSWEPT && count < heap_limit(model->heap) / MEMORY_FOR_EACH_UNSWEPT))
+        return;
+    uint32_t forgettable = 0;
+    VECTOR_EACH (const MapEntry, entry, &state->named.entries)
+        forgettable += is_forgettable(state, entry);
+    if (forgettable >= count / 2)
+        forget_empty_names(model);
 }
 
 /* `known` is the program's entry for the name, or NULL. */
@@ -77,19 +89,49 @@ ErmNamed *erm_named(Model *model, Slice name, bool create)
     return find_lowered(model, (Slice){key->items, name.length}, create);
 }
 
-/* A number names the variable of its digits. */
+static char *put_lowered(char *at, Units units)
+{
+    for (size_t i = 0; i < units.length; i++)
+        *at++ = ascii_lower((char)units.units[i]);
+    return at;
+}
+
+/* A number stands for its digits. */
+static char *put_part(char *at, Value part)
+{
+    uint16_t digits[LONGEST_INTEGER];
+    return put_lowered(at, value_kind(part) == VALUE_INTEGER
+                               ? (Units){digits, units_from_integer(value_integer(part), digits)}
+                               : value_units(part));
+}
+
 static ErmNamed *find_named(Model *model, Value name, bool create)
 {
-    uint16_t digits[11];
-    Units units = value_units(name);
-    if (value_kind(name) == VALUE_INTEGER)
-        units = (Units){digits, units_from_integer(value_integer(name), digits)};
-    vm_charge(model->vm, 4 + units.length / 2);
     Buffer *key = &erm_state(model)->key;
-    VECTOR_RESERVE(model->heap, key, units.length);
-    for (size_t i = 0; i < units.length; i++)
-        key->items[i] = ascii_lower((char)units.units[i]);
-    return find_lowered(model, (Slice){key->items, units.length}, create);
+    VECTOR_RESERVE(model->heap, key, value_units(name).length + LONGEST_INTEGER);
+    Slice lowered = slice_between(key->items, put_part(key->items, name));
+    vm_charge(model->vm, 4 + lowered.length / 2);
+    return find_lowered(model, lowered, create);
+}
+
+/* The first argument is a name in small letters with holes, and the other `count` fill those. */
+static ErmNamed *spell_named(Model *model, const Value *arguments, uint32_t count)
+{
+    Units pattern = value_units(arguments[0]);
+    size_t texts = 0;
+    for (uint32_t i = 1; i <= count; i++)
+        texts += value_units(arguments[i]).length;
+    vm_charge(model->vm, (texts + (pattern.length > LONGEST_FREE_PATTERN ? pattern.length : 0)) / 2);
+    Buffer *key = &erm_state(model)->key;
+    VECTOR_RESERVE(model->heap, key, pattern.length + texts + (count + 1) * LONGEST_INTEGER);
+    char *at = key->items;
+    for (size_t i = 0, filled = 0; i < pattern.length; i++) {
+        if (pattern.units[i] == IR_KEY_HOLE && filled < count)
+            at = put_part(at, arguments[++filled]);
+        else
+            *at++ = (char)pattern.units[i];
+    }
+    return find_lowered(model, slice_between(key->items, at), true);
 }
 
 int32_t *erm_named_integer(Model *model, ErmNamed *named)
@@ -101,6 +143,8 @@ Value *erm_named_text(Model *model, ErmNamed *named)
 {
     return named->slot == ERM_NOWHERE ? &named->text : &model->vm->slots[named->slot];
 }
+
+/* Modules of version 1 call these five with a name that they have joined. */
 
 BUILTIN(erm_builtin_named_integer)
 {
@@ -130,12 +174,63 @@ BUILTIN(erm_builtin_set_named_text)
     return NO_VALUE;
 }
 
+static Value append_to(Model *model, Value *text, Value more)
+{
+    erm_charge_text(model, value_units(*text).length / 8 + value_units(more).length);
+    string_append(model->heap, text, &more, 1);
+    return NO_VALUE;
+}
+
 BUILTIN(erm_builtin_append_named_text)
 {
-    Value *text = erm_named_text(model, find_named(model, arguments[0], true));
-    erm_charge_text(model, value_units(*text).length / 8 + value_units(arguments[1]).length);
-    string_append(model->heap, text, &arguments[1], 1);
+    return append_to(model, erm_named_text(model, find_named(model, arguments[0], true)), arguments[1]);
+}
+
+/* The int32 or the Value that a pattern and its parts name. */
+static inline void *filled_place(Model *model, const Value *arguments, uint32_t count, bool is_text)
+{
+    Places *places = &model->vm->places;
+    PlaceKey key;
+    bool has_key = value_units(arguments[0]).length <= LONGEST_FREE_PATTERN &&
+                   place_key(arguments[0], arguments + 1, count, &key);
+    if (has_key && is_text)
+        key = place_key_apart(key);
+    void *place = has_key ? places_find(places, key) : NULL;
+    if (place)
+        return place;
+    ErmNamed *named = spell_named(model, arguments, count);
+    place = is_text ? (void *)erm_named_text(model, named) : erm_named_integer(model, named);
+    if (has_key)
+        places_remember(model->heap, places, arguments[0], key, place);
+    return place;
+}
+
+BUILTIN(erm_builtin_filled_integer)
+{
+    return integer_value(*(PlacedInteger *)filled_place(model, arguments, count - 1, false));
+}
+
+BUILTIN(erm_builtin_set_filled_integer)
+{
+    *(PlacedInteger *)filled_place(model, arguments, count - 2, false) = value_integer(arguments[count - 1]);
     return NO_VALUE;
+}
+
+BUILTIN(erm_builtin_filled_text)
+{
+    return erm_as_text(*(Value *)filled_place(model, arguments, count - 1, true));
+}
+
+BUILTIN(erm_builtin_set_filled_text)
+{
+    value_replace(model->heap, filled_place(model, arguments, count - 2, true),
+                  erm_as_text(arguments[count - 1]));
+    return NO_VALUE;
+}
+
+BUILTIN(erm_builtin_append_filled_text)
+{
+    return append_to(model, filled_place(model, arguments, count - 2, true), arguments[count - 1]);
 }
 
 static void clear_named(Model *model, ErmNamed *named)
@@ -158,6 +253,8 @@ BUILTIN(erm_builtin_delete_named)
     VECTOR_EACH (const MapEntry, entry, &state->named.entries)
         clear_named(model, entry->pointer);
     vm_charge(model->vm, 8 * (uint64_t)state->named.entries.count);
+    if (state->named.entries.count - state->data->named.entries.count >= FEWEST_TO_SWEEP)
+        forget_empty_names(model);
     return NO_VALUE;
 }
 

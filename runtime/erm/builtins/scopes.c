@@ -85,7 +85,7 @@ void erm_enter(Model *model, uint32_t flags)
     }
 }
 
-static void drop_temporaries(Model *model, uint32_t kept)
+static inline void drop_temporaries(Model *model, uint32_t kept)
 {
     ErmState *state = erm_state(model);
     while (state->temporaries.count > kept)
@@ -134,13 +134,23 @@ void erm_rewind(Model *model, uint32_t depth)
 
 BUILTIN(erm_builtin_enter)
 {
-    erm_enter(model, (uint32_t)value_integer(arguments[0]));
+    ErmState *state = erm_state(model);
+    uint32_t flags = (uint32_t)value_integer(arguments[0]);
+    if (flags || state->scopes.count == state->scopes.capacity)
+        erm_enter(model, flags);
+    else
+        state->scopes.items[state->scopes.count++] =
+            (ErmScope){0, state->temporaries.count, state->owned.count};
     return NO_VALUE;
 }
 
 BUILTIN(erm_builtin_leave)
 {
-    if (erm_state(model)->scopes.count)
+    ErmState *state = erm_state(model);
+    const ErmScope *scope = state->scopes.count ? &VECTOR_LAST(&state->scopes) : NULL;
+    if (scope && !scope->flags && scope->owned == state->owned.count)
+        drop_temporaries(model, VECTOR_POP(&state->scopes).temporaries);
+    else if (scope)
         leave(model, true);
     return NO_VALUE;
 }
@@ -164,13 +174,22 @@ void erm_extend_array(Model *model, int32_t id)
     }
 }
 
-int32_t erm_add_temporary(Model *model, Value text)
+static __attribute__((noinline)) int32_t add_temporary_slowly(Model *model, Value text)
 {
     ErmState *state = erm_state(model);
-    if (state->temporaries.count == INT32_MAX - ERM_FIRST_TEMPORARY)
+    if (state->temporaries.count >= (INT32_MAX - ERM_FIRST_TEMPORARY) / 2)
         heap_exhaust(model->heap);
     VECTOR_PUSH(model->heap, &state->temporaries, text);
     return ERM_FIRST_TEMPORARY + (int32_t)state->temporaries.count - 1;
+}
+
+int32_t erm_add_temporary(Model *model, Value text)
+{
+    ErmState *state = erm_state(model);
+    if (UNLIKELY(state->temporaries.count == state->temporaries.capacity))
+        return add_temporary_slowly(model, text);
+    state->temporaries.items[state->temporaries.count] = text;
+    return ERM_FIRST_TEMPORARY + (int32_t)state->temporaries.count++;
 }
 
 BUILTIN(erm_builtin_temporary)
@@ -226,12 +245,9 @@ static Value no_such_text(Model *model, int32_t index)
 }
 
 /* An event that keeps no local strings in the store has none that it has set. */
-Value erm_text_at_index(Model *model, int32_t index, bool has_locals)
+static __attribute__((noinline)) Value lasting_text_at(Model *model, int32_t index, bool has_locals)
 {
     ErmState *state = erm_state(model);
-    uint32_t temporary = (uint32_t)index - ERM_FIRST_TEMPORARY;
-    if (temporary < state->temporaries.count)
-        return erm_as_text(state->temporaries.items[temporary]);
     if (index <= ERM_Z_COUNT) {
         const Value *slot = erm_text_slot(model, index);
         return slot ? erm_as_text(index > 0 || has_locals ? *slot : NO_VALUE) : no_such_text(model, index);
@@ -239,6 +255,14 @@ Value erm_text_at_index(Model *model, int32_t index, bool has_locals)
     const MapEntry *row = map_find(&state->data->rows, MAP_KEY(index));
     return row ? erm_interpolate(model, *(const Slice *)row->pointer)
                : string_from_bytes(model->heap, SLICE("STRING NOT FOUND"));
+}
+
+Value erm_text_at_index(Model *model, int32_t index, bool has_locals)
+{
+    const ErmState *state = erm_state(model);
+    uint32_t temporary = (uint32_t)index - ERM_FIRST_TEMPORARY;
+    return temporary < state->temporaries.count ? erm_as_text(state->temporaries.items[temporary])
+                                                : lasting_text_at(model, index, has_locals);
 }
 
 BUILTIN(erm_builtin_text_at)

@@ -278,6 +278,8 @@ Slice erm_property_key(Model *model, const ErmProperty *property);
 Value erm_get_property(Model *model, const ErmProperty *property);
 /* Takes the value. */
 void erm_set_property(Model *model, const ErmProperty *property, Value value);
+/* NULL unless it has been set to an integer. Good until vm->places is next forgotten. */
+PlacedInteger *erm_integer_property(Model *model, const ErmProperty *property);
 void erm_clear_properties(Model *model);
 /* UN:C, SN:E and SN:F reach the game's memory and code. A world may stand in for an address or a function. */
 static inline bool erm_reaches_machine(uint32_t code)

@@ -175,15 +175,27 @@ Value erm_get_property(Model *model, const ErmProperty *property)
 void erm_set_property(Model *model, const ErmProperty *property, Value value)
 {
     MapEntry *entry = find_property(model, property);
+    Map *properties = &erm_state(model)->properties;
+    if (entry ? value_kind((Value)entry->number) == VALUE_INTEGER && value_kind(value) != VALUE_INTEGER
+              : properties->entries.count == properties->entries.capacity)
+        places_forget(model->heap, &model->vm->places);
     if (!entry)
-        entry = map_add(model->heap, &erm_state(model)->properties, erm_property_key(model, property), NULL);
+        entry = map_add(model->heap, properties, erm_property_key(model, property), NULL);
     value_release(model->heap, (Value)entry->number);
     entry->number = (int64_t)value;
+}
+
+PlacedInteger *erm_integer_property(Model *model, const ErmProperty *property)
+{
+    MapEntry *entry = find_property(model, property);
+    return entry && value_kind((Value)entry->number) == VALUE_INTEGER ? integer_place((Value *)&entry->number)
+                                                                      : NULL;
 }
 
 void erm_clear_properties(Model *model)
 {
     ErmState *state = erm_state(model);
+    places_forget(model->heap, &model->vm->places);
     VECTOR_EACH (const MapEntry, entry, &state->properties.entries)
         value_release(model->heap, (Value)entry->number);
     map_free(model->heap, &state->properties);

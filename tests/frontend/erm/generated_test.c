@@ -1,6 +1,7 @@
 /* Random ERM programs give the same output however they are compiled. An interpolation at run time moves an
  * event's locals from registers to the store and makes it inherit everything, so one in every handler turns
- * off all that the front end infers. */
+ * off all that the front end infers. Likewise a name with an empty global in it is spelt out at each use, and
+ * every game command is offered to a host that logs them. */
 #include "tests/support/command.h"
 
 enum {
@@ -13,6 +14,7 @@ typedef struct Generator {
     Buffer text;
     uint64_t state;
     int function;
+    bool is_slow;
 } Generator;
 
 static uint32_t below(Generator *generator, uint32_t limit)
@@ -30,18 +32,31 @@ static void put(Generator *generator, const char *text)
     buffer_append(generator->heap, &generator->text, slice_of(text));
 }
 
-static void put_variable(Generator *generator)
+static void put_numbered(Generator *generator)
 {
     if (below(generator, 16) == 0)
         put(generator, PICK(generator, "x", "y", "v"));
     put(generator, PICK(generator, "x1", "x2", "x3", "y1", "y2", "y-1", "f", "i", "v1", "v997", "v998"));
 }
 
+static void put_variable(Generator *generator)
+{
+    if (below(generator, 5) == 0) {
+        put(generator, PICK(generator, "i^n%i", "i^N%x1", "i^n1", "i^n%f%y1", "i^n%i_%f_%x2", "i^m%x1",
+                            "i^n%z-1", "i^n%v1"));
+        put(generator, generator->is_slow ? "%z998^" : "^");
+    } else {
+        put_numbered(generator);
+    }
+}
+
 /* '#' is a variable, '$' a value, '@' a later function and '~' perhaps a condition. */
 static void put_pattern(Generator *generator, const char *pattern)
 {
     for (; *pattern; pattern++) {
-        if (*pattern == '#' || (*pattern == '$' && below(generator, 2))) {
+        if (*pattern == '#' && pattern[-1] == '%') {
+            put_numbered(generator);
+        } else if (*pattern == '#' || (*pattern == '$' && below(generator, 2))) {
             put_variable(generator);
         } else if (*pattern == '$') {
             put(generator, PICK(generator, "-1", "0", "1", "2", "3", "997"));
@@ -58,19 +73,23 @@ static void put_pattern(Generator *generator, const char *pattern)
 
 static void put_statement(Generator *generator)
 {
-    put_pattern(generator,
-                PICK(generator, "!!VR#~:S$;", "!!VR#~:+$ *$;", "!!VR#~::$;", "!!VRe1~:+$ :2 S?#;",
-                     "!!IF~:V996/$;", "!!IF:M^%# %# %# %z-1 %F996^;", "!!IF:M^%# %# %z1^;", "!!VRz-1~:+^%#^;",
-                     "!!VRz#~:S^a^;", "!!FU@~:P$/?#;", "!!FU@~:P?#/$/?#;", "!!FU@~:P;",
-                     "!!VRy9:S@; !!FUy9~:P?#/$;", "!!DO@/1/2/1~:P?#;", "!!FU~:A5/6;", "!!FU&#=2:E;",
-                     "!!SN&#=3:Q;", "!!if&#<$; !!VR#:S$; !!el; !!FU@:P?#; !!en;",
-                     "!!re k/2/0/-1; !!br&#=1; !!VR#:+k; !!FU@~:Pk; !!en;", "!!SN:M1/3/0/0 V1/$/d$/?#;"));
+    put_pattern(generator, PICK(generator, "!!VR#~:S$;", "!!VR#~:+$ *$;", "!!VR#~::$;", "!!VRe1~:+$ :2 S?#;",
+                                "!!IF~:V996/$;", "!!IF:M^%# %# %# %z-1 %F996^;",
+                                "!!IF:M^%# %# %z1 %i(n0) %i(n1) %i(m%x1)^;", "!!VRz-1~:+^%#^;",
+                                "!!VRz#~:S^a^;", "!!FU@~:P$/?#;", "!!FU@~:P?#/$/?#;", "!!FU@~:P;",
+                                "!!VRy9:S@; !!FUy9~:P?#/$;", "!!DO@/1/2/1~:P?#;", "!!FU~:A5/6;",
+                                "!!FU&#=2:E;", "!!SN&#=3:Q;", "!!if&#<$; !!VR#:S$; !!el; !!FU@:P?#; !!en;",
+                                "!!re k/2/0/-1; !!br&#=1; !!VR#:+k; !!FU@~:Pk; !!en;",
+                                "!!SN:M1/3/0/0 V1/$/d$/?#;", "!!VR#~:*3 +$ %7 -$;", "!!VRvy1~:S$ +$ *$;",
+                                "!!VRs^t%i^~:+^%#^; !!IF:M^%s(t1) %s(t%f)^;", "!!HE#~:O$ O?#;",
+                                "!!UN~:P$/$ P$/?#;", "!!OW~:R$/$/d$ R$/$/?#;", "!!HE#~:B0/^a^ B0/?# B0/$;",
+                                "!!SN~:M1/?# M$/?#/?#/d;", "!!SN~:W^n%i^;", "!!VRz-1~:M1/^abcdef^/$/$;"));
     put(generator, "\n");
 }
 
 static const char *generate(Heap *heap, uint64_t seed, bool in_store)
 {
-    Generator generator = {.heap = heap, .state = seed};
+    Generator generator = {.heap = heap, .state = seed, .is_slow = in_store};
     put(&generator, "ZVSE\n");
     for (int handler = 0; handler < 2 * FUNCTIONS; handler++) {
         generator.function = handler % FUNCTIONS;
@@ -91,8 +110,9 @@ Test(erm_generated, same_output_unoptimised_and_with_locals_in_the_store)
         scratch_write(&scratch, "plain.erm", script);
         scratch_write(&scratch, "stored.erm", generate(scratch.heap, seed, true));
         Outcome optimised = MODVM(&scratch, "run", "plain.erm", "--keep-going", "--fuel", "100M", "-O2");
-        Outcome others[] = {MODVM(&scratch, "run", "plain.erm", "--keep-going", "--fuel", "100M", "-O0"),
-                            MODVM(&scratch, "run", "stored.erm", "--keep-going", "--fuel", "100M")};
+        Outcome others[] = {
+            MODVM(&scratch, "run", "plain.erm", "--keep-going", "--fuel", "100M", "-O0"),
+            MODVM(&scratch, "run", "stored.erm", "--keep-going", "--fuel", "100M", "--events", "log.json")};
         cr_assert(optimised.exit <= 1 && optimised.out[0], "%s\n%s", script, optimised.err);
         for (size_t i = 0; i < COUNT_OF(others); i++) {
             cr_assert_str_eq(others[i].out, optimised.out, "variant %zu differs:\n%s", i, script);
