@@ -148,7 +148,18 @@ typedef struct ToolsStep {
 /* Calls `step` before each source command of a program that was linked with the setting "observe". It may
  * read and list variables. */
 void tools_observe(ModvmVm *vm, void (*step)(void *user, const ToolsStep *step), void *user);
-/* After that: what scripts call a listed variable at a step's position, or no bytes. */
+/* In `step`: the call under way returns MODVM_INTERRUPTED before that command, and modvm_resume() goes on
+ * with it. Gives false, and does nothing, in a step that is `resumed`, or in a script that a callback has
+ * called. */
+bool tools_pause(ModvmVm *vm);
+
+typedef VECTOR(ToolsStep) ToolsFrames;
+
+/* In `step`, or while no script runs: a task's frames, innermost first, made in `heap`. Task 0 is the one in
+ * hand, with those that called it through links; the others wait for their turns. Gives false past the last
+ * task. */
+bool tools_frames(ModvmVm *vm, Heap *heap, uint32_t number, ToolsFrames *frames);
+/* After tools_observe(): what scripts call a listed variable at a step's position, or no bytes. */
 Slice tools_own_name(const ModvmVm *vm, const char *dialect, Position position, const char *variable);
 
 #endif

@@ -5,7 +5,8 @@
 #include "vm/program.h"
 
 /* The operands of the common integer operations have a shape, and each mix of shapes has its own handler:
- * F is an offset in the frame, C an offset in the cells, and I the integer itself. */
+ * F is an offset in the frame, C an offset in the cells, and I the integer itself. The common references
+ * have one too, numbered alike: R is an offset in the frame, G an offset in the slots, and K the constant. */
 typedef enum Shape {
     SHAPE_F,
     SHAPE_C,
@@ -70,6 +71,13 @@ typedef enum Role {
 #define EACH_DDS(M, ...) EACH_DS(M, __VA_ARGS__, F) EACH_DS(M, __VA_ARGS__, C)
 #define EACH_DSS(M, ...) EACH_SS(M, __VA_ARGS__, F) EACH_SS(M, __VA_ARGS__, C)
 #define EACH_SSS(M, ...) EACH_SS(M, __VA_ARGS__, F) EACH_SS(M, __VA_ARGS__, C) EACH_SS(M, __VA_ARGS__, I)
+/* Likewise P stands for a reference's place, R or G, and V for its value, R, G or K. */
+#define EACH_P(M, ...) M(__VA_ARGS__, R) M(__VA_ARGS__, G)
+#define EACH_V(M, ...) M(__VA_ARGS__, R) M(__VA_ARGS__, G) M(__VA_ARGS__, K)
+#define EACH_PS(M, ...) EACH_S(M, __VA_ARGS__, R) EACH_S(M, __VA_ARGS__, G)
+#define EACH_PV(M, ...) EACH_V(M, __VA_ARGS__, R) EACH_V(M, __VA_ARGS__, G)
+#define EACH_VV(M, ...) EACH_V(M, __VA_ARGS__, R) EACH_V(M, __VA_ARGS__, G) EACH_V(M, __VA_ARGS__, K)
+#define EACH_DV(M, ...) EACH_V(M, __VA_ARGS__, F) EACH_V(M, __VA_ARGS__, C)
 #define EACH_DSDS(M, ...) EACH_DS(M, __VA_ARGS__, F, F) EACH_DS(M, __VA_ARGS__, F, C) EACH_DS(M, __VA_ARGS__, F, I) \
                           EACH_DS(M, __VA_ARGS__, C, F) EACH_DS(M, __VA_ARGS__, C, C) EACH_DS(M, __VA_ARGS__, C, I)
 
@@ -84,15 +92,24 @@ typedef enum Role {
     EACH(M, name##_EQUAL) EACH(M, name##_NOT_EQUAL) EACH(M, name##_LESS) EACH(M, name##_GREATER_EQUAL) \
     EACH(M, name##_GREATER) EACH(M, name##_LESS_EQUAL)
 
+/* The loader turns the other two tests into these. */
+#define EACH_JUMP(EACH, M, name) \
+    EACH(M, name##_EQUAL) EACH(M, name##_NOT_EQUAL) EACH(M, name##_LESS) EACH(M, name##_GREATER_EQUAL) \
+    EACH(M, name##_BELOW) EACH(M, name##_NOT_BELOW)
+
+/* By the number of arguments, and then for a raw register as the result. */
+#define EACH_BUILTIN(M) M(BUILTIN_0) M(BUILTIN_1) M(BUILTIN_2) M(BUILTIN_3) M(BUILTIN_4) M(BUILTIN_MANY) \
+    M(BUILTIN_0_F) M(BUILTIN_1_F) M(BUILTIN_2_F) M(BUILTIN_3_F) M(BUILTIN_4_F) M(BUILTIN_MANY_F)
+
 /* Every handler; Hn is given its name and n shapes. The interpreter says what each does with its fields. */
 #define HANDLERS(H0, H1, H2, H3, H4) \
     EACH_DS(H2, MOVE) EACH_DSDS(H4, MOVE_TWO) EACH_BINARY(EACH_DDS, H3) EACH_DDS(H3, MULTIPLY_ADD) \
     EACH_DD(H2, DIVIDE_BY_SHIFT) EACH_DD(H2, REMAINDER_BY_MASK) \
     EACH_DD(H2, DIVIDE_BY_RECIPROCAL) EACH_DD(H2, REMAINDER_BY_RECIPROCAL) H0(EVALUATE) \
-    H0(JUMP) EACH_TEST(EACH_DS, H2, JUMP) EACH_DS(H2, JUMP_BELOW) EACH_DS(H2, JUMP_NOT_BELOW) \
+    H0(JUMP) EACH_JUMP(EACH_DS, H2, JUMP) H0(LOOP) EACH_JUMP(EACH_DS, H2, LOOP) \
     EACH_D(H1, JUMP_NO_BITS) EACH_D(H1, JUMP_ANY_BITS) EACH_TEST(EACH_DSS, H3, STEP) \
     EACH_D(H1, ADD_AND_COUNT_DOWN) \
-    H0(JUMP_SAME_TEXT) H0(JUMP_OTHER_TEXT) H0(JUMP_KIND) H0(JUMP_OTHER_KIND) \
+    EACH_VV(H2, JUMP_TEXT) EACH_V(H1, JUMP_KIND) EACH_V(H1, JUMP_OTHER_KIND) \
     H0(SWITCH_DENSE) H0(SWITCH_INTEGER) H0(SWITCH_TEXT) \
     EACH_DS(H2, LOAD_CELL) EACH_SS(H2, STORE_CELL) H0(LOAD) H0(STORE) \
     EACH_DSS(H3, TABLE_GET_RAW) EACH_SSS(H3, TABLE_SET_RAW) EACH_DSS(H3, TABLE_LOAD_RAW) \
@@ -100,10 +117,11 @@ typedef enum Role {
     EACH_SS(H2, JUMP_ITEM) EACH_SS(H2, JUMP_ITEM_TEXT) EACH_SSS(H3, TABLE_ADD) EACH_S(H1, TABLE_SET_SUM) \
     EACH_DSS(H3, FOUND_LOAD) EACH_SSS(H3, FOUND_STORE) \
     EACH_SS(H2, TABLE_GET) EACH_SS(H2, TABLE_GET_TEXT) EACH_SS(H2, TABLE_SET) EACH_SS(H2, TABLE_SET_TAKING) \
-    H0(TABLE_LOAD) H0(TABLE_STORE) H0(TABLE_APPEND) EACH_DS(H2, KEY_FIND) EACH_DS(H2, KEY_ADD) \
-    H0(ASSIGN) H0(TAKE) EACH_D(H1, UNBOX) H0(JOIN) H0(APPEND) EACH_D(H1, TEXT_LENGTH) H0(TEXT_COMPARE) \
-    H0(ENTER) H0(CALL) H0(CALL_SELF) H0(CALL_INDIRECT) H0(CATCH) H0(RELEASE) H0(RETURN) EACH_S(H1, RETURN_VALUE) H0(FINISH) \
-    H0(BUILTIN) H0(BUILTIN_RETAINING) H0(OBSERVE) H0(COUNT) H0(UNWIND) H0(TRAP) \
+    EACH_SS(H2, TABLE_LOAD) EACH_SS(H2, TABLE_STORE) H0(TABLE_APPEND) EACH_DS(H2, KEY_FIND) EACH_DS(H2, KEY_ADD) \
+    EACH_PV(H2, COPY) EACH_P(H1, TAKE) EACH_PS(H2, BOX) EACH_DV(H2, UNBOX) \
+    H0(JOIN) H0(APPEND) EACH_DV(H2, TEXT_LENGTH) H0(TEXT_COMPARE) \
+    H0(ENTER) H0(CALL) H0(CALL_SELF) H0(CALL_INDIRECT) H0(CATCH) H0(RELEASE_AND_RETURN) H0(RETURN) EACH_S(H1, RETURN_VALUE) H0(FINISH) \
+    EACH_BUILTIN(H0) H0(BUILTIN_RETAINING) H0(OBSERVE) H0(COUNT) H0(UNWIND) H0(TRAP) \
     H0(JOINED_KEY_FIND) H0(JOINED_KEY_ADD) EACH_KEYED(H0, CONSTANT_KEY) EACH_KEYED(H0, LINE_KEY) \
     EACH_KEYED(H0, GRID_KEY) EACH_KEYED(H0, SPELT_KEY) \
     EACH_DSS(H3, ITEM_LENGTH) H0(TEXT_PART) H0(TEXT_LETTER) H0(JUMP_LETTER_CONSTANT) H0(JUMP_LETTER_REFERENCE) \

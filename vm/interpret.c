@@ -17,18 +17,36 @@ enum {
 #define C(offset) (*(int32_t *)(cells + (offset)))
 #define I(integer) (integer)
 #define REFERENCE(offset) (*(Value *)(references + (offset)))
+#define R(offset) REFERENCE(offset)
+#define G(offset) (*(Value *)((char *)vm->slots + (offset)))
+#define K(constant) (constant)
 
 #define DISPATCH() goto *ip->handler
 #define NEXT() do { ip++; DISPATCH(); } while (0)
-#define TAKE_JUMP() \
-    do { fuel -= ip->d; ip = ip->target; if (UNLIKELY(fuel < 0)) goto stop; DISPATCH(); } while (0)
+#define TAKE_JUMP() do { fuel -= ip->d; if (UNLIKELY(fuel < 0)) goto overdrawn; ip = ip->target; DISPATCH(); } while (0)
+#define GO_FORWARD() do { fuel -= ip->d; ip = ip->target; DISPATCH(); } while (0)
 #define JUMP_IF(condition) do { if (condition) TAKE_JUMP(); NEXT(); } while (0)
+/* Each round of a loop would wait for the one before to load its jumps' targets. Guessing that the target is the
+ * same as last time turns that wait into a branch, which the processor predicts. */
+#define LOOP_IF(condition) \
+    do { \
+        if (!LIKELY(condition)) \
+            NEXT(); \
+        fuel -= ip->d; \
+        const Instruction *guess = loop; \
+        __asm__("" : "+r"(guess)); /* or the compiler would use the target that it equals */ \
+        if (UNLIKELY(((uintptr_t)ip->target ^ (uintptr_t)loop) | (uint64_t)fuel >> 63)) \
+            goto change_loop; \
+        ip = guess; \
+        DISPATCH(); \
+    } while (0)
 /* An instruction with no room for a target is followed by a jump, which it takes or skips. */
 #define TAKE_NEXT_JUMP() do { ip++; TAKE_JUMP(); } while (0)
 #define SKIP_NEXT_JUMP() do { ip += 2; DISPATCH(); } while (0)
 
 /* Before anything that may allocate, so that running out of memory names the line. */
 #define NOTE_PLACE() (task->next = ip)
+#define NOTE_FRAME() (NOTE_PLACE(), task->raw_frame = (int32_t *)frame, task->reference_frame = (Value *)references)
 #define CHARGE(amount) do { int64_t work = (int64_t)(amount); fuel -= work; vm->work += (uint64_t)work; } while (0)
 /* After heavy work, which straight code could repeat for a long time before its next jump. */
 #define NEXT_IF_FUEL() do { if (UNLIKELY(fuel < 0)) goto stop_after; NEXT(); } while (0)
@@ -87,11 +105,25 @@ INLINE void assign(Operand operand, Value value, const Vm *vm, char *frame, char
     value_release(vm->heap, value);
 }
 
+static __attribute__((noinline, cold)) void release_slowly(const Vm *vm, Value value)
+{
+    value_release(vm->heap, value);
+}
+
 INLINE Value take(Value *place)
 {
     Value value = *place;
     *place = NO_VALUE;
     return value;
+}
+
+/* What a number replaces is seldom counted. */
+INLINE void put_integer(const Vm *vm, Value *place, int32_t integer)
+{
+    Value old = *place;
+    *place = integer_value(integer);
+    if (UNLIKELY(old & VALUE_COUNTED))
+        release_slowly(vm, old);
 }
 
 static void release_all(Heap *heap, Value *start, const Value *end)
@@ -120,6 +152,7 @@ static __attribute__((noinline)) TaskStatus run(Task *task, const Interpreter **
     char *references = (char *)task->reference_frame;
     const Instruction *ip = task->next + task->past_next;
     int64_t fuel = vm->fuel + task->prepaid;
+    const Instruction *loop = NULL;
     TaskStatus status = TASK_READY;
     Value values[IR_MOST_PARAMETERS + 2];
     task->past_next = false;
@@ -136,13 +169,28 @@ static __attribute__((noinline)) TaskStatus run(Task *task, const Interpreter **
 #include "vm/handlers/keys.inc"
 #include "vm/handlers/parts.inc"
 
+change_loop:
+    loop = ip = ip->target;
+    if (UNLIKELY(fuel < 0))
+        goto stop;
+    DISPATCH();
+
+/* The passes count on a task never stopping at a jump forward. */
+overdrawn:
+    if (ip->target > ip) {
+        ip = ip->target;
+        DISPATCH();
+    }
+    ip = ip->target;
+    goto stop;
+
 stop_after:
     task->past_next = true;
 stop:
-    task->next = ip;
-    task->raw_frame = (int32_t *)frame;
-    task->reference_frame = (Value *)references;
+    NOTE_FRAME();
     vm->fuel = fuel;
+    if (UNLIKELY(status == TASK_READY))
+        task_follow_pause(task);
     return status;
 }
 

@@ -34,8 +34,19 @@ static inline TaskStatus task_run_at_once(Vm *vm, Task *task)
 /* Each makes room for `size` bytes from the task's frame on, and may move that stack. */
 void task_reserve_raw(Task *task, size_t size);
 void task_reserve_references(Task *task, size_t size);
-/* Makes room for one more call, or fails the task at the limit. */
-bool task_reserve_call(Task *task);
+/* Makes room for a call that is `steps` deeper, or fails the task at the limit. */
+bool task_reserve_call(Task *task, int32_t steps);
+/* Makes room for the call that the task stands at. Gives where the callee starts, or NULL after vm_fail(). */
+const Instruction *task_prepare_call(Task *task, const Routine *callee);
+/* For a task that has just stopped for lack of fuel: see IR_PAUSE. */
+void task_follow_pause(Task *task);
+
+/* In frames, with the dialect's own. */
+static inline uint64_t vm_depth_limit(const Vm *vm, const Code *code)
+{
+    bool by_engine = code->call_depth_limit && code->call_depth_limit <= vm->call_depth_limit;
+    return (uint64_t)(by_engine ? code->call_depth_limit : vm->call_depth_limit) + code->uncounted_frames;
+}
 
 /* Names a table from vm_create_table(). */
 void vm_name_table(Vm *vm, uint32_t group, int32_t handle, Slice name);

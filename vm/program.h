@@ -62,6 +62,13 @@ typedef struct Origin {
     uint32_t site;
 } Origin;
 
+/* An IR_PAUSE: a task that stops at one instruction goes on from another, whose code will charge `prepaid`.
+ */
+typedef struct Pause {
+    uint32_t at, from;
+    int32_t prepaid;
+} Pause;
+
 /* One form of a routine, as threaded code. */
 typedef struct Body {
     const Instruction *entry;
@@ -72,7 +79,8 @@ typedef struct Body {
     const Origin *origins; /* one for each instruction */
     const IrSite *sites;
     const IrLocal *locals;
-    uint32_t local_count;
+    const Pause *pauses; /* in order */
+    uint32_t local_count, pause_count;
     Slice image; /* of the IR that it was made from, for a snapshot */
 } Body;
 
@@ -102,10 +110,11 @@ struct Code {
     bool instanced;
     bool reports_lines; /* call stacks show its frames */
     uint32_t routine_count, variable_count;
-    const Routine **routines; /* in step with the module's functions */
-    StoreVariable *variables; /* in step with the module's variables */
-    const Builtin **builtins; /* in step with the module's imports */
-    Routine *own_routines;    /* an imported function's is unused */
+    const Routine **routines;   /* in step with the module's functions */
+    StoreVariable *variables;   /* in step with the module's variables */
+    const Builtin **builtins;   /* in step with the module's imports */
+    IrEffects *builtin_effects; /* likewise */
+    Routine *own_routines;      /* an imported function's is unused */
 };
 
 typedef enum Optimising {

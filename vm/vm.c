@@ -107,18 +107,6 @@ void vm_destroy_instance(Vm *vm, uint32_t instance)
         VECTOR_PUSH(vm->heap, &vm->free_instances, instance);
 }
 
-const Routine *vm_routine(const Vm *vm, uint32_t group, int32_t number)
-{
-    uint32_t index = (uint32_t)number;
-    uint32_t linked = vm->program->routines.count;
-    const Routine *routine = NULL;
-    if (index < linked)
-        routine = vm->program->routines.items[index];
-    else if (index - linked < vm->routines.count)
-        routine = vm->routines.items[index - linked];
-    return routine && routine->code->group == group ? routine : NULL;
-}
-
 void vm_set_fuel(Vm *vm, int64_t fuel)
 {
     /* Halved limits leave room for refunds and charges. The change is not the running task's commands. */

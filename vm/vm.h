@@ -24,7 +24,7 @@ typedef enum Signal {
 typedef struct Entry {
     const Instruction *start; /* NULL until its body is the one that it will keep */
     const Body *body;
-    uint32_t raw_size; /* of that body's frame */
+    uint32_t frame_size[IR_CLASS_COUNT]; /* that body's */
     uint32_t calls;
 } Entry;
 
@@ -82,7 +82,7 @@ Vm *vm_create(Heap *heap, const Program *program);
 /* Holds until a table is made. A handle that names no table gives table 0, which belongs to no one. */
 static inline Table *vm_table(const Vm *vm, int32_t handle)
 {
-    return &vm->tables.items[(uint32_t)handle < vm->tables.count ? handle : 0];
+    return &vm->tables.items[LIKELY((uint32_t)handle < vm->tables.count) ? (uint32_t)handle : 0];
 }
 
 /* A table with no name. Destroying any other kind only clears it. */
@@ -115,7 +115,17 @@ static inline int32_t *vm_instance(const Vm *vm, uint32_t instance)
 }
 
 /* The routine of this number if it is of `group`, else NULL. */
-const Routine *vm_routine(const Vm *vm, uint32_t group, int32_t number);
+static inline const Routine *vm_routine(const Vm *vm, uint32_t group, int32_t number)
+{
+    uint32_t index = (uint32_t)number;
+    uint32_t linked = vm->program->routines.count;
+    const Routine *routine = NULL;
+    if (index < linked)
+        routine = vm->program->routines.items[index];
+    else if (index - linked < vm->routines.count)
+        routine = vm->routines.items[index - linked];
+    return routine && routine->code->group == group ? routine : NULL;
+}
 
 /* Code made at run time has a number from 1, which a snapshot keeps. */
 

@@ -132,9 +132,7 @@ void ir_emit(IrBuilder *builder, IrOperation operation, const IrOperand *operand
         emit_long_join(builder, operation, operands, count);
         return;
     }
-    char first = ir_operations[operation].operands[0];
-    bool has_result = first == 'd' || first == 'D' || first == 'x' || first == 'M';
-    copy_operands(append(builder, operation, has_result, count), operands, count);
+    copy_operands(append(builder, operation, ir_has_result(operation), count), operands, count);
 }
 
 IrOperand ir_binary(IrBuilder *builder, IrOperation operation, IrOperand left, IrOperand right)

@@ -40,7 +40,8 @@ enum {
     IR_MOST_ITEMS = 1 << 26,     /* of a class in a module's variables */
     IR_MOST_PARAMETERS = 255,    /* of a class; results, a built-in's arguments and joined parts likewise */
     IR_MOST_LOCALS = 256,        /* named ones in a function */
-    IR_MOST_OPERANDS = UINT16_MAX
+    IR_MOST_OPERANDS = UINT16_MAX,
+    IR_DEEPEST_SITE = 6 /* of inlined calls within inlined calls */
 };
 
 typedef struct IrInstruction {
@@ -179,7 +180,7 @@ char ir_operand_letter(const IrInstruction *instruction, uint32_t operand);
 /* Whether it changes its result and nothing else. */
 static inline bool ir_is_pure(const IrInstruction *instruction)
 {
-    return !(ir_operations[instruction->operation].effects & ~(IR_READS_STORE | IR_READS_LOG));
+    return !(ir_operations[instruction->operation].effects & ~(IR_READS_STORE | IR_READS_LOG | IR_WORKS));
 }
 
 static inline bool ir_leaves(const IrInstruction *instruction)
@@ -196,6 +197,15 @@ static inline bool ir_is_call(const IrInstruction *instruction)
 #define IR_EACH_OPERAND(operand, instruction) \
     for (IrOperand *operand = (instruction)->operands; \
          operand && operand != (instruction)->operands + (instruction)->operand_count; operand++)
+
+/* How many inlined calls an instruction of this site is inside. */
+static inline uint32_t ir_site_depth(const IrSite *sites, uint32_t site)
+{
+    uint32_t depth = 0;
+    for (; site && depth <= IR_DEEPEST_SITE; site = sites[site - 1].parent)
+        depth++;
+    return depth;
+}
 
 static inline IrOperand ir_integer(int32_t value)
 {

@@ -36,8 +36,9 @@ enum {
     IR_FAILS = 1 << 9,
     IR_SUSPENDS = 1 << 10,     /* or unwinds, or ends the task; anything may happen before it goes on */
     IR_CALLS_HOST = 1 << 11,   /* offers a command, in which the host may do anything */
-    IR_BRANCHES = 1 << 12,     /* may go to a label */
+    IR_BRANCHES = 1 << 12,     /* may go to a label, and has then done nothing else */
     IR_LEAVES = 1 << 13,       /* never reaches the next instruction */
+    IR_WORKS = 1 << 14,        /* may spend much fuel, so that the task can stop after it */
     IR_REACHES_CELL = 1 << 15, /* a built-in whose call the VM may learn to spare; see vm/store/places.h */
 
     IR_READS_ITEMS = IR_READS_CELLS | IR_READS_SLOTS,
@@ -140,18 +141,18 @@ typedef enum IrOperationClass {
     X(TABLE_LOAD,          51, "xssl",    TABLE,         IR_READS_TABLES | IR_BRANCHES,     "a = item c of table b; go to d if there is none") \
     X(TABLE_STORE,         52, "ssal",    TABLE,         IR_CHANGES_TABLES | IR_BRANCHES,   "item b of table a = c; go to d if there is none") \
     X(TABLE_LENGTH,        53, "ds",      TABLE,         IR_READS_TABLES,                   "a = the number of items in table b") \
-    X(TABLE_FIND,          54, "dss",     TABLE,         IR_READS_TABLES,                   "a = item 2c of table b, or item -2c - 1 for a negative c: a directory of handles by signed id") \
-    X(TABLE_APPEND,        55, "ss[a]",   TABLE,         IR_CHANGES_TABLES,                 "join the rest to the string in item b of table a, which grows as in table_set") \
+    X(TABLE_FIND,          54, "dss",     TABLE,         IR_READS_TABLES,                   "a = item 2c of table b, or item -2c - 1 for a negative c: a directory of handles by signed id, which code writes only by its name") \
+    X(TABLE_APPEND,        55, "ss[a]",   TABLE,         IR_CHANGES_TABLES | IR_WORKS,      "join the rest to the string in item b of table a, which grows as in table_set") \
     X(KEY_FIND,            56, "dsa",     TABLE,         IR_READS_TABLES,                   "a = the item of table b that key c names, or -1; a key is an integer or a string") \
     X(KEY_ADD,             57, "dsa",     TABLE,         IR_CHANGES_TABLES,                 "a = the same, but a new key is given a new last item") \
     X(ITEM_LENGTH,         73, "dss",     TABLE,         IR_READS_TABLES,                   "a = the number of units in item c of table b, if that is a string") \
     X(JOINED_KEY_FIND,     74, "dsk[a]",  TABLE,         IR_READS_TABLES,                   "key_find of the text c with the rest in its holes, each string folded as the dialect folds keys") \
     X(JOINED_KEY_ADD,      75, "dsk[a]",  TABLE,         IR_CHANGES_TABLES,                 "key_add likewise") \
-    X(JOIN,                58, "D[a]",    TEXT,          IR_PURE,                           "a = the rest, joined as a string") \
-    X(APPEND,              59, "M[a]",    TEXT,          IR_PURE,                           "join the rest to the string a, in place where nothing shares it") \
+    X(JOIN,                58, "D[a]",    TEXT,          IR_WORKS,                          "a = the rest, joined as a string") \
+    X(APPEND,              59, "M[a]",    TEXT,          IR_WORKS,                          "join the rest to the string a, in place where nothing shares it") \
     X(TEXT_LENGTH,         60, "dS",      TEXT,          IR_PURE,                           "a = the number of units in text b") \
-    X(TEXT_PART,           76, "DSsks",   TEXT,          IR_PURE,                           "a = at most e units of text b from offset c - d; a negative offset is 0") \
-    X(TEXT_COMPARE,        61, "dSS",     TEXT,          IR_PURE,                           "a = -1, 0 or 1 as text b sorts before, with or after c, by unit") \
+    X(TEXT_PART,           76, "DSsks",   TEXT,          IR_WORKS,                          "a = at most e units of text b from offset c - d; a negative offset is 0") \
+    X(TEXT_COMPARE,        61, "dSS",     TEXT,          IR_WORKS,                          "a = -1, 0 or 1 as text b sorts before, with or after c, by unit") \
     X(CALL,                62, "[x]f[a]", CALL,          IR_ANY_EFFECT,                     "call a function; in results and in arguments, raw ones come before references") \
     X(CALL_INDIRECT,       63, "[x]s[a]", CALL,          IR_ANY_EFFECT,                     "call the function of this dialect that has a number; an error if none has, or its signature differs") \
     X(BUILTIN,             64, "[x]b[a]", BUILTIN,       IR_ANY_EFFECT,                     "call a built-in with the arguments boxed, for at most one result; it may fail, or suspend the task") \
@@ -159,10 +160,11 @@ typedef enum IrOperationClass {
     X(UNDO_MARK,           66, "d",       UNDO,          IR_READS_LOG,                      "a = the length of the task's undo log") \
     X(UNDO_SAVE,           67, "g",       UNDO,          IR_WRITES_LOG,                     "log the value of a") \
     X(UNDO_HIDE,           68, "ss",      UNDO,          IR_CHANGES_TABLES | IR_WRITES_LOG, "log table a and leave it empty, unless it has been hidden since mark b") \
-    X(UNDO_REVEAL,         69, "",        UNDO,          IR_CHANGES_TABLES | IR_WRITES_LOG, "bring back every hidden table as it was before it was first hidden, until this is undone") \
+    X(UNDO_REVEAL,         69, "",        UNDO,          IR_CHANGES_TABLES | IR_WRITES_LOG | IR_WORKS, "bring back every hidden table as it was before it was first hidden, until this is undone") \
     X(UNDO_TO,             70, "s",       UNDO,          IR_CHANGES_STORE | IR_WRITES_LOG,  "undo everything logged since mark a") \
     X(UNWIND,              71, "",        EXIT,          IR_LEAVES,                         "return, with zeros and nothing as results, to the nearest caller that catches; with none, end the task") \
-    X(TRAP,                72, "S",       EXIT,          IR_FAILS | IR_LEAVES,              "fail with the message a")
+    X(TRAP,                72, "S",       EXIT,          IR_FAILS | IR_LEAVES,              "fail with the message a") \
+    X(PAUSE,               77, "l",       JUMP,          IR_BRANCHES,                       "only the passes make it: a task that stopped just before this goes on from a")
 /* clang-format on */
 
 typedef enum IrOperation {
@@ -189,6 +191,13 @@ extern const IrOperationInfo ir_operations[IR_OPERATION_COUNT];
 static inline bool ir_is(IrOperation operation, IrOperationClass classes)
 {
     return ir_operations[operation].family & classes;
+}
+
+/* For any but the three calls. */
+static inline bool ir_has_result(IrOperation operation)
+{
+    char first = ir_operations[operation].operands[0];
+    return first == 'd' || first == 'D' || first == 'x' || first == 'M';
 }
 
 /* The test that is taken exactly when `test` is not. */

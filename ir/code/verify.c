@@ -99,11 +99,10 @@ static bool has_operand_count(const IrInstruction *instruction)
     uint32_t count = instruction->operand_count;
     if (letters[0] == '[' && letters[1] == 'x')
         return count > instruction->result_count;
-    bool has_result = letters[0] && strchr("dDxM", letters[0]);
     uint32_t fixed = 0;
     while (letters[fixed] && letters[fixed] != '[')
         fixed++;
-    if (instruction->result_count != has_result || count < fixed)
+    if (instruction->result_count != ir_has_result(instruction->operation) || count < fixed)
         return false;
     if (instruction->operation == IR_SWITCH)
         return count % 2 == 0;
@@ -174,6 +173,11 @@ static const char *check_particulars(const Verifier *verifier, const IrInstructi
     case IR_JUMP_KIND:
     case IR_JUMP_OTHER_KIND:
         return operands[1].kind == IR_INTEGER ? NULL : "needs an integer";
+    case IR_PAUSE:
+        return verifier->function->optimised &&
+                       operands[0].value >= instruction - verifier->function->code.items
+                   ? NULL
+                   : "is out of place";
     case IR_UNDO_SAVE:
         return operands[0].kind == IR_CELL && verifier->module->instanced ? "cannot log an instance's cell"
                                                                           : NULL;
@@ -201,7 +205,7 @@ static const char *check_instruction(const Verifier *verifier, const IrInstructi
 bool ir_charges_on_entry(const IrFunction *function)
 {
     VECTOR_EACH (const IrInstruction, instruction, &function->code)
-        if (instruction->weight || !ir_is_pure(instruction))
+        if (instruction->weight || (!ir_is_pure(instruction) && instruction->operation != IR_PAUSE))
             return instruction->weight != 0;
     return false;
 }
@@ -215,6 +219,8 @@ static void visit_edges(const IrCode *code, uint32_t index, bool only_free, uint
         return;
     if (!ir_leaves(instruction) && (incoming[index + 1] += (uint32_t)change) == 0)
         ready->items[ready->count++] = index + 1;
+    if (instruction->operation == IR_PAUSE)
+        return;
     IR_EACH_OPERAND (operand, instruction)
         if (operand->kind == IR_LABEL && !(only_free && instruction->jump_weight) &&
             (incoming[operand->value] += (uint32_t)change) == 0)

@@ -1,11 +1,16 @@
-/* Replaces calls of small functions that call no others by their bodies. */
-#include "ir/passes/passes.h"
+/* Replaces a call by the callee's code, where that is short for how often it is likely to run. Of another
+ * callee that starts by testing whether to return at once, only that much is copied. */
+#include "ir/passes/flow.h"
 
 enum {
-    LONGEST_CALLEE = 48,
+    LONGEST_CALLEE = 128, /* in a loop */
+    LONGEST_LEAF = 48,
+    LONGEST_CALLER = 20,
+    LONGEST_EXIT = 6,
     MOST_CALLEE_REGISTERS = 512,
     /* One round may double a function, and add this much more. */
-    SPARE_GROWTH = 200
+    SPARE_GROWTH = 200,
+    SPARE_GROWTH_IN_LOOPS = 1000
 };
 
 typedef struct Inlining {
@@ -16,29 +21,102 @@ typedef struct Inlining {
     uint32_t site;
 } Inlining;
 
-static const IrFunction *inlinable_callee(const Pass *pass, const IrInstruction *call)
+static bool can_be_inlined(const Pass *pass, const IrInstruction *call, const IrFunction *callee)
 {
-    if (call->operation != IR_CALL)
-        return NULL;
-    const IrFunction *callee = pass_callee(pass, call->operands[call->result_count]);
-    if (!callee || callee->code.count > LONGEST_CALLEE || register_total(callee) > MOST_CALLEE_REGISTERS)
-        return NULL;
+    if (register_total(callee) > MOST_CALLEE_REGISTERS || callee->code.count > LONGEST_CALLEE)
+        return false;
     for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
         const IrRegisters *registers = &callee->registers[bank];
         if (registers->addressable || registers->cleared > registers->parameters ||
             pass->function->registers[bank].count > IR_MOST_REGISTERS / 2)
-            return NULL;
+            return false;
     }
+    uint32_t depth = ir_site_depth(pass->function->sites.items, call->site) + 1;
     VECTOR_EACH (const IrInstruction, instruction, &callee->code)
-        if (ir_is_call(instruction) || instruction->operand_count > LONGEST_CALLEE)
-            return NULL;
-    return callee;
+        if ((callee->catches && ir_is_call(instruction)) || instruction->operand_count > LONGEST_CALLEE ||
+            depth + ir_site_depth(callee->sites.items, instruction->site) > IR_DEEPEST_SITE)
+            return false;
+    return true;
 }
 
-static IrOperand new_register(IrFunction *function, IrClass bank)
+static bool is_worth_inlining(const IrFunction *callee, float frequency)
 {
-    function->registers[bank].window++;
-    return ir_register(bank, function->registers[bank].count++);
+    bool calls = false;
+    VECTOR_EACH (const IrInstruction, instruction, &callee->code)
+        calls |= ir_is_call(instruction);
+    return frequency > 1 || callee->code.count <= (calls ? LONGEST_CALLER : LONGEST_LEAF);
+}
+
+/* Adds the few instructions that run from `start` to a return with no test or call, if there are such. */
+static bool add_exit(const Pass *pass, IrCode *part, const IrCode *code, uint32_t start)
+{
+    uint32_t count = part->count;
+    for (uint32_t i = start; part->count < count + LONGEST_EXIT; i++) {
+        IrInstruction instruction = code->items[i];
+        if (instruction.operation == IR_JUMP && instruction.weight + instruction.jump_weight <= UINT16_MAX) {
+            i = (uint32_t)instruction.operands[0].value - 1;
+            instruction.weight += instruction.jump_weight;
+            delete_instruction(&instruction);
+        }
+        VECTOR_PUSH(pass->scratch, part, instruction);
+        if (instruction.operation == IR_RETURN)
+            return true;
+        if (effects_of(&instruction) & (IR_BRANCHES | IR_LEAVES | IR_SUSPENDS))
+            break;
+    }
+    part->count = count;
+    return false;
+}
+
+/* Where the callee's first test is, if all before it can be done twice; else its length. */
+static uint32_t first_test(const IrFunction *callee)
+{
+    const IrCode *code = &callee->code;
+    for (uint32_t i = 0; i < LONGEST_EXIT && !code->items[i].site; i++) {
+        const IrInstruction *instruction = &code->items[i];
+        if (ir_is(instruction->operation, IR_IS_INTEGER_TEST))
+            return i;
+        IrOperand result = instruction->result_count ? instruction->operands[0] : (IrOperand){0};
+        if (instruction->operation != IR_NOTHING &&
+            (!ir_is_pure(instruction) || may_stop_after(instruction) || result.kind != IR_RAW ||
+             (uint32_t)result.value < callee->registers[IR_CLASS_RAW].parameters))
+            break;
+    }
+    return code->count;
+}
+
+/* The callee as far as its early exit. Its other way leads to a last instruction, a call that stands for the
+ * whole callee. That will charge for the start again, so here only the exit pays for it. */
+static const IrFunction *early_exit(const Pass *pass, const IrFunction *callee)
+{
+    const IrCode *code = &callee->code;
+    uint32_t test = first_test(callee);
+    if (test == code->count)
+        return NULL;
+    IrCode part = {0};
+    uint32_t weight = 0;
+    for (uint32_t i = 0; i <= test; i++) {
+        VECTOR_PUSH(pass->scratch, &part, copy_instruction(pass, &code->items[i]));
+        weight += part.items[i].weight;
+        part.items[i].weight = 0;
+    }
+    VECTOR_PUSH(pass->scratch, &part, (IrInstruction){.position = code->items[test].position});
+    bool exits_by_jump = !add_exit(pass, &part, code, test + 1);
+    if (exits_by_jump && !add_exit(pass, &part, code, (uint32_t)code->items[test].operands[2].value))
+        return NULL;
+    IrInstruction *branch = &part.items[test];
+    if (exits_by_jump) {
+        weight += branch->jump_weight;
+        branch->operation = (uint8_t)ir_opposite_jump(branch->operation);
+    }
+    branch->operands[2] = label_at(part.count);
+    branch->jump_weight = 0;
+    branch[1].weight = (uint16_t)weight;
+    VECTOR_PUSH(pass->scratch, &part, (IrInstruction){.operation = IR_CALL});
+    IrFunction *function = heap_copy(pass->scratch, callee, sizeof *callee);
+    function->code = part;
+    function->catches = false;
+    return weight <= UINT16_MAX ? function : NULL;
 }
 
 static IrOperand renamed(const Inlining *inlining, IrOperand operand)
@@ -68,8 +146,9 @@ static void add_weight_of(const Inlining *inlining, IrInstruction instruction)
 static bool writes(const IrFunction *function, IrOperand operand)
 {
     VECTOR_EACH (const IrInstruction, instruction, &function->code)
-        if (instruction->result_count && ir_same(instruction->operands[0], operand))
-            return true;
+        for (uint32_t i = 0; i < instruction->result_count; i++)
+            if (ir_same(instruction->operands[i], operand))
+                return true;
     return false;
 }
 
@@ -118,12 +197,16 @@ static void add_body(const Inlining *inlining, uint32_t after_call)
             add_return(inlining, instruction, after_call);
             continue;
         }
+        if (instruction->operation == IR_CALL && !instruction->operand_count) {
+            rewrite_add(inlining->rewrite, *inlining->call);
+            VECTOR_LAST(&inlining->rewrite->code).weight = 0;
+            continue;
+        }
         IrInstruction copy = copy_instruction(inlining->rewrite->pass, instruction);
         copy.site += inlining->site;
         IR_EACH_OPERAND (operand, &copy)
-            *operand = operand->kind == IR_LABEL
-                           ? (IrOperand){IR_LABEL, LABEL_IS_NEW, (int32_t)places[operand->value]}
-                           : renamed(inlining, *operand);
+            *operand = operand->kind == IR_LABEL ? new_label_at(places[operand->value])
+                                                 : renamed(inlining, *operand);
         rewrite_add(inlining->rewrite, copy);
     }
 }
@@ -146,27 +229,49 @@ static void inline_call(Rewrite *rewrite, uint32_t index, const IrFunction *call
     add_body(&inlining, index + 1);
 }
 
-bool pass_inline(Pass *pass)
+static const IrFunction *choose_code(const Pass *pass, const IrInstruction *call, float frequency,
+                                     bool only_exits)
+{
+    const IrFunction *callee =
+        frequency > RARELY * ROUNDS_OF_A_LOOP ? pass_callee(pass, call->operands[call->result_count]) : NULL;
+    if (callee && only_exits)
+        callee = early_exit(pass, callee);
+    return callee && is_worth_inlining(callee, frequency) && can_be_inlined(pass, call, callee) ? callee
+                                                                                                : NULL;
+}
+
+bool pass_inline(Pass *pass, bool only_exits)
 {
     const IrCode *code = &pass->function->code;
-    /* An unwinding stops at the calls that such a function makes, so they must stay calls. */
-    if (pass->function->catches)
-        return false;
     uint32_t first = 0;
-    while (first < code->count && !inlinable_callee(pass, &code->items[first]))
+    while (first < code->count && code->items[first].operation != IR_CALL)
         first++;
-    if (first == code->count)
+    /* An unwinding stops at the calls that a function which catches makes, so they must stay calls. */
+    if (first == code->count || pass->function->catches)
         return false;
+    Heap *heap = heap_create_child(pass->scratch);
+    Flow flow;
+    bool loops = flow_find(&flow, heap, pass);
     Rewrite rewrite = rewrite_begin(pass);
-    for (uint32_t i = 0; i < code->count; i++) {
+    bool changed = false;
+    for (uint32_t i = 0, block = 0; i < code->count; i++) {
         rewrite.places[i] = rewrite.code.count;
-        bool has_room = rewrite.code.count - i < code->count + SPARE_GROWTH;
-        const IrFunction *callee = has_room ? inlinable_callee(pass, &code->items[i]) : NULL;
+        block += loops && i == flow.blocks.items[block].end;
+        float frequency = loops ? flow.blocks.items[block].frequency : 1;
+        if (loops && flow.blocks.items[block].loop && frequency > 1.0F / ROUNDS_OF_A_LOOP)
+            frequency += 1;
+        bool has_room =
+            rewrite.code.count - i < code->count + (frequency > 1 ? SPARE_GROWTH_IN_LOOPS : SPARE_GROWTH);
+        const IrFunction *callee = has_room && code->items[i].operation == IR_CALL
+                                       ? choose_code(pass, &code->items[i], frequency, only_exits)
+                                       : NULL;
         if (callee)
             inline_call(&rewrite, i, callee);
         else
             rewrite_add(&rewrite, code->items[i]);
+        changed |= callee != NULL;
     }
     rewrite_finish(&rewrite);
-    return true;
+    heap_destroy(heap);
+    return changed;
 }

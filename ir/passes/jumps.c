@@ -34,8 +34,8 @@ static bool remove_unreachable(Pass *pass)
     while (pending.count) {
         for (uint32_t i = VECTOR_POP(&pending); !reached[i]; i++) {
             reached[i] = true;
-            IR_EACH_OPERAND (operand, &code->items[i])
-                if (operand->kind == IR_LABEL && !reached[operand->value])
+            EACH_LABEL (operand, &code->items[i])
+                if (!reached[operand->value])
                     VECTOR_PUSH(pass->scratch, &pending, (uint32_t)operand->value);
             if (ir_leaves(&code->items[i]))
                 break;
@@ -100,14 +100,15 @@ bool pass_thread_jumps(Pass *pass)
     IrCode *code = &pass->function->code;
     bool changed = false;
     VECTOR_EACH (IrInstruction, instruction, code)
-        IR_EACH_OPERAND (operand, instruction)
-            if (operand->kind == IR_LABEL)
-                thread_label(code, instruction, operand);
+        EACH_LABEL (operand, instruction)
+            thread_label(code, instruction, operand);
     changed |= remove_unreachable(pass);
     bool *targets = find_targets(pass);
     for (uint32_t i = 0; i < code->count; i++) {
         if (code->items[i].operation == IR_JUMP)
             changed |= remove_jump_to_next(code, targets, i);
+        else if (code->items[i].operation == IR_PAUSE && (uint32_t)code->items[i].operands[0].value == i)
+            delete_instruction(&code->items[i]);
         else if (is_conditional_jump(&code->items[i]))
             changed |= invert_over_jump(code, targets, i);
     }
@@ -127,7 +128,7 @@ static uint32_t tail_length(const IrCode *code, uint32_t index)
         if (last->operation == IR_RETURN)
             return end == start;
         if (is_conditional_jump(last))
-            return start < index || (uint32_t)last->operands[2].value <= index ? end - start + 1 : 0;
+            return (start < index) != ((uint32_t)last->operands[2].value <= index) ? end - start + 1 : 0;
         if (!ir_is_pure(last))
             break;
     }

@@ -70,8 +70,8 @@ static bool sweep(Liveness *liveness)
         if (ir_leaves(instruction))
             memset(liveness->now, 0, size);
         set_operand_bits(liveness, instruction->operands, 0, instruction->result_count, false);
-        IR_EACH_OPERAND (operand, instruction)
-            for (uint32_t word = 0; operand->kind == IR_LABEL && word < liveness->words; word++)
+        EACH_LABEL (operand, instruction)
+            for (uint32_t word = 0; word < liveness->words; word++)
                 liveness->now[word] |= entering_set(liveness, (uint32_t)operand->value)[word];
         set_operand_bits(liveness, instruction->operands, first_source(instruction),
                          instruction->operand_count, true);
@@ -97,9 +97,7 @@ bool liveness_compute(Liveness *liveness, Pass *pass)
     bool loops = false;
     for (uint32_t i = 0; i < code->count; i++) {
         edges += ir_leaves(&code->items[i]);
-        IR_EACH_OPERAND (operand, &code->items[i]) {
-            if (operand->kind != IR_LABEL)
-                continue;
+        EACH_LABEL (operand, &code->items[i]) {
             edges++;
             loops |= (uint32_t)operand->value <= i;
             if (!liveness->rows[operand->value])
@@ -174,9 +172,7 @@ void liveness_pass_results(Liveness *liveness, uint32_t index)
         open_stretch(liveness, number, 2 * index + 1);
         close_stretch(liveness, number, 2 * index + 1);
     }
-    IR_EACH_OPERAND (operand, instruction) {
-        if (operand->kind != IR_LABEL)
-            continue;
+    EACH_LABEL (operand, instruction) {
         const uint64_t *needed = entering_set(liveness, (uint32_t)operand->value);
         for (uint32_t word = 0; word < liveness->words; word++)
             for (uint64_t bits = needed[word] & ~liveness->now[word]; bits; bits &= bits - 1)

@@ -6,6 +6,7 @@
 enum {
     MOST_SIMPLIFYING_ROUNDS = 5,
     DEEPEST_INLINING = 3,
+    LONGEST_INLINED_AGAIN = 40,
     LONGEST_READ_CALLEE = 256,
     /* Beside a few times the function's own length, so that the work stays in step with that. */
     SPARE_CALLEE_INSTRUCTIONS = 2048
@@ -37,7 +38,7 @@ static void start_function(Pass *pass)
     pass_compact(pass);
     pass_initialise_registers(pass);
     simplify(pass);
-    if (pass->depth < DEEPEST_INLINING && pass_inline(pass))
+    if (pass->depth < DEEPEST_INLINING && pass_inline(pass, false))
         simplify(pass);
 }
 
@@ -63,6 +64,11 @@ const IrFunction *pass_callee(const Pass *pass, IrOperand function)
 
 static void finish_function(Pass *pass)
 {
+    /* A short function that calls itself is still short. */
+    if (pass->function->code.count <= LONGEST_INLINED_AGAIN && pass_inline(pass, false))
+        simplify(pass);
+    if (pass_inline(pass, true))
+        simplify(pass);
     pass_make_switches(pass);
     /* The first round moves loop tests down; the second copies them into the arms that jump to them. */
     int round = 0;
@@ -71,17 +77,16 @@ static void finish_function(Pass *pass)
         pass_compact(pass);
     }
     /* A test that has moved often reads what the step before it has just written. */
-    if (round && pass_propagate(pass)) {
-        pass_thread_jumps(pass);
-        pass_remove_dead_code(pass);
-        pass_compact(pass);
-    }
+    if (pass_keep_in_registers(pass) || round)
+        simplify(pass);
     pass_allocate_registers(pass);
     pass_release_early(pass);
     pass_compact(pass);
+    pass_thread_jumps(pass);
+    pass_compact(pass);
 }
 
-void ir_optimise(IrModule *draft, IrFunction *function)
+void ir_optimise(IrModule *draft, IrFunction *function, const IrEffects *builtin_effects)
 {
     if (function->optimised)
         return;
@@ -89,6 +94,7 @@ void ir_optimise(IrModule *draft, IrFunction *function)
     Pass pass = {.module = draft,
                  .function = function,
                  .scratch = heap_create_child(draft->heap),
+                 .builtin_effects = builtin_effects,
                  .callees = &callees};
     start_function(&pass);
     finish_function(&pass);

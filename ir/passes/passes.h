@@ -9,6 +9,7 @@ typedef struct Pass {
     IrModule *module;
     IrFunction *function;
     Heap *scratch;
+    const IrEffects *builtin_effects; /* in step with the module's imports */
     struct Callees *callees;
     uint32_t depth; /* of the calls that lead here from the function being optimised */
 } Pass;
@@ -24,11 +25,14 @@ bool pass_forward_copies(Pass *pass);
 /* Shortens chains of jumps, and deletes code that cannot be reached. */
 bool pass_thread_jumps(Pass *pass);
 void pass_remove_dead_code(Pass *pass);
-bool pass_inline(Pass *pass);
+/* Replaces calls by the callees' code, or by their early exits alone. */
+bool pass_inline(Pass *pass, bool only_exits);
+bool pass_keep_in_registers(Pass *pass);
 /* Replaces a jump to a loop's test, or to a return, by a copy of it. */
 bool pass_copy_tails(Pass *pass);
 void pass_make_switches(Pass *pass);
-/* It lets registers overlap the callee's and marks last uses, so only the next two may follow it. */
+/* It lets registers overlap the callee's and marks last uses, so no pass that changes operands may follow it.
+ */
 void pass_allocate_registers(Pass *pass);
 void pass_release_early(Pass *pass);
 /* Drops each IR_NOTHING whose weight another instruction can carry. */
@@ -75,6 +79,61 @@ static inline bool is_conditional_jump(const IrInstruction *instruction)
     return ir_is(instruction->operation, IR_IS_TEST);
 }
 
+static inline IrEffects effects_of(const IrInstruction *instruction)
+{
+    return ir_operations[instruction->operation].effects;
+}
+
+/* With a built-in's own, and all that may happen while it waits or the host has its turn. */
+static inline IrEffects true_effects(const Pass *pass, const IrInstruction *instruction)
+{
+    if (instruction->operation != IR_BUILTIN)
+        return effects_of(instruction);
+    IrEffects effects = pass->builtin_effects[instruction->operands[instruction->result_count].index];
+    return effects & (IR_SUSPENDS | IR_CALLS_HOST) ? IR_ANY_EFFECT : effects;
+}
+
+/* A task stops only in a call, at the end of a jump back, and after one of these. Anything in the store may
+ * change before it goes on. */
+static inline bool may_stop_after(const IrInstruction *instruction)
+{
+    if (instruction->operation == IR_TEXT_PART && ir_same(instruction->operands[4], ir_integer(1)))
+        return false;
+    return effects_of(instruction) & (IR_WORKS | IR_SUSPENDS);
+}
+
+/* Declares `label` as a pointer to each of an instruction's labels in turn. */
+#define EACH_LABEL(label, instruction) \
+    for (IrOperand *label = first_label(instruction); label; label = next_label(instruction, label))
+
+/* It is the last operand, but for a switch, which has one at every odd place. */
+static inline IrOperand *first_label(const IrInstruction *instruction)
+{
+    if (!(effects_of(instruction) & IR_BRANCHES))
+        return NULL;
+    return instruction->operands + (instruction->operation == IR_SWITCH ? 1 : instruction->operand_count - 1);
+}
+
+static inline IrOperand *next_label(const IrInstruction *instruction, IrOperand *label)
+{
+    return label + 1 == instruction->operands + instruction->operand_count ? NULL : label + 2;
+}
+
+static inline IrOperand new_register(IrFunction *function, IrClass bank)
+{
+    function->registers[bank].window++;
+    return ir_register(bank, function->registers[bank].count++);
+}
+
+static inline void become_move(IrInstruction *instruction, IrOperand source)
+{
+    instruction->operation = IR_MOVE;
+    instruction->operands[1] = source;
+    instruction->result_count = 1;
+    instruction->operand_count = 2;
+    instruction->jump_weight = 0;
+}
+
 static inline void delete_instruction(IrInstruction *instruction)
 {
     instruction->operation = IR_NOTHING;
@@ -107,6 +166,11 @@ typedef struct Rewrite {
 enum {
     LABEL_IS_NEW = 1
 };
+
+static inline IrOperand new_label_at(uint32_t index)
+{
+    return (IrOperand){IR_LABEL, LABEL_IS_NEW, (int32_t)index};
+}
 
 Rewrite rewrite_begin(Pass *pass);
 void rewrite_add(Rewrite *rewrite, IrInstruction instruction);

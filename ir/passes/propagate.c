@@ -1,7 +1,9 @@
 /* Constant folding, copy propagation, and reuse of a number that has just been worked out or read.
  *
- * What is known of a register holds from its write to the next label, or until something that it was
- * made from changes. A register that is written once, with a constant, is known everywhere. */
+ * What an instruction shows holds wherever every path has come through it, until something that it was made
+ * from changes. One walk in the order of the code sees all of that, but for the paths that jump back: at
+ * their labels it forgets everything. A register that is written once, with a constant, is known everywhere.
+ */
 #include "ir/code/arithmetic.h"
 #include "ir/passes/passes.h"
 
@@ -21,10 +23,14 @@ typedef struct Propagation {
     Pass *pass;
     IrFunction *function;
     Register *registers;
-    uint32_t label_at;  /* the time of the last label */
-    uint32_t memory_at; /* of the last thing that may have changed any memory */
+    uint32_t *first_jump_at; /* by instruction: of the first jump to it, or 1 if any jumps back; else 0 */
+    bool *passed;            /* by time: whether every path to here has come through that instruction */
+    Indexes path;            /* those times, in order */
+    uint32_t memory_at;      /* of the last thing that may have changed any memory */
     uint32_t
         bucket_written_at[MEMORY_BUCKETS];     /* of the last write to a cell, slot or addressable register */
+    uint32_t item_written_at;                  /* of the last of those */
+    uint32_t some_table_at;                    /* of the last thing that may have changed a table */
     uint32_t branch_at;                        /* of the last conditional jump */
     uint32_t tables_at;                        /* of the last thing that may have changed any table */
     uint32_t table_written_at[MEMORY_BUCKETS]; /* of the last write to a named table */
@@ -60,7 +66,7 @@ static const IrInstruction *definition_of(const Propagation *state, IrOperand op
     if (known->write_count == 1 && known->only_write && known->only_write->operation == IR_MOVE &&
         is_constant(known->only_write->operands[1]))
         return known->only_write;
-    if (known->written_at == 0 || known->written_at < state->label_at)
+    if (!state->passed[known->written_at])
         return NULL;
     const IrInstruction *definition = &state->function->code.items[known->written_at - 1];
     if (definition->operation == IR_NOTHING ||
@@ -100,11 +106,9 @@ static void replace_copies(Propagation *state, IrInstruction *instruction)
     }
 }
 
-static void become_move(Propagation *state, IrInstruction *instruction, IrOperand source)
+static void fold_to(Propagation *state, IrInstruction *instruction, IrOperand source)
 {
-    instruction->operation = IR_MOVE;
-    instruction->operands[1] = source;
-    instruction->operand_count = 2;
+    become_move(instruction, source);
     state->changed = true;
 }
 
@@ -149,7 +153,7 @@ static void fold_arithmetic(Propagation *state, IrInstruction *instruction)
     for (; known < instruction->operand_count && operands[known].kind == IR_INTEGER; known++)
         sources[known - 1] = operands[known].value;
     if (known == instruction->operand_count) {
-        become_move(state, instruction, ir_integer(ir_evaluate(instruction->operation, sources)));
+        fold_to(state, instruction, ir_integer(ir_evaluate(instruction->operation, sources)));
         return;
     }
     if (instruction->operand_count != 3)
@@ -158,8 +162,12 @@ static void fold_arithmetic(Propagation *state, IrInstruction *instruction)
         operands[1] = operands[2];
         operands[2] = ir_integer(sources[0]);
     }
+    if (instruction->operation == IR_SUBTRACT && operands[2].kind == IR_INTEGER) {
+        instruction->operation = IR_ADD;
+        operands[2].value = wrapping_subtract(0, operands[2].value);
+    }
     if (leaves_unchanged(instruction->operation, operands[2]))
-        become_move(state, instruction, operands[1]);
+        fold_to(state, instruction, operands[1]);
 }
 
 static void fold_test(Propagation *state, IrInstruction *jump)
@@ -186,7 +194,52 @@ static int known_kind(const Propagation *state, IrOperand operand)
     if (operand.kind == IR_NO_VALUE || operand.kind == IR_TEXT)
         return operand.kind == IR_TEXT ? 2 : 0;
     const IrInstruction *definition = definition_of(state, operand);
-    return definition && definition->operation == IR_MOVE && ir_is_raw(definition->operands[1]) ? 1 : -1;
+    if (definition)
+        return definition->operation == IR_MOVE && ir_is_raw(definition->operands[1]) ? 1 : -1;
+    uint32_t time = is_plain_register(state->function, operand) ? register_of(state, operand)->written_at : 0;
+    IrOperation maker = state->passed[time] ? state->function->code.items[time - 1].operation : IR_NOTHING;
+    return maker == IR_JOIN || maker == IR_TABLE_GET_TEXT ? 2 : -1;
+}
+
+/* A jump to a test whose outcome is known here goes where the test would. */
+static void fold_jump(Propagation *state, IrInstruction *jump)
+{
+    const IrInstruction *code = state->function->code.items;
+    const IrInstruction *test = &code[jump->operands[0].value];
+    if (test <= jump || !ir_is(test->operation, IR_IS_INTEGER_TEST) || test->operands[1].kind != IR_INTEGER)
+        return;
+    const IrInstruction *definition = definition_of(state, test->operands[0]);
+    if (!definition || definition->operation != IR_MOVE || definition->operands[1].kind != IR_INTEGER)
+        return;
+    bool taken = ir_jump_taken(test->operation, definition->operands[1].value, test->operands[1].value);
+    uint32_t target = taken ? (uint32_t)test->operands[2].value : (uint32_t)(test + 1 - code);
+    uint32_t weight = (uint32_t)jump->jump_weight + test->weight + (taken ? test->jump_weight : 0);
+    uint32_t time = (uint32_t)(jump - code) + 1;
+    if (target < time || weight > UINT8_MAX)
+        return;
+    jump->operands[0] = label_at(target);
+    jump->jump_weight = (uint8_t)weight;
+    if (!state->first_jump_at[target] || state->first_jump_at[target] > time)
+        state->first_jump_at[target] = time;
+    state->changed = true;
+}
+
+/* An item of the store's range that a constant names is a plain cell or slot. */
+static void fold_range(Propagation *state, IrInstruction *access)
+{
+    bool loads = access->operation == IR_LOAD;
+    const IrOperand *range = access->operands + loads;
+    if (range[0].kind != IR_STORE_RANGE || range[1].kind != IR_INTEGER || state->pass->module->instanced)
+        return;
+    const IrVariable *variable = &state->pass->module->variables.items[range[0].index];
+    uint32_t item = (uint32_t)range[1].value - (uint32_t)range[2].value;
+    IrOperand place = {variable->kind == IR_VARIABLE_CELLS ? IR_CELL : IR_SLOT, range[0].index,
+                       (int32_t)item};
+    if (item >= variable->count)
+        return;
+    if (!loads)
+        access->operands[0] = place;
+    fold_to(state, access, loads ? place : range[3]);
 }
 
 static void fold_switch(Propagation *state, IrInstruction *instruction)
@@ -219,8 +272,15 @@ static void fold(Propagation *state, IrInstruction *instruction)
                         operands[2]);
     } else if (operation == IR_SWITCH) {
         fold_switch(state, instruction);
+    } else if (operation == IR_JUMP) {
+        fold_jump(state, instruction);
+    } else if (ir_is(operation, IR_IS_RANGE)) {
+        fold_range(state, instruction);
     } else if (operation == IR_JOIN && instruction->operand_count == 2 && operands[1].kind == IR_TEXT) {
-        become_move(state, instruction, operands[1]);
+        fold_to(state, instruction, operands[1]);
+    } else if (operation == IR_TEXT_LENGTH && operands[1].kind == IR_TEXT) {
+        fold_to(state, instruction,
+                ir_integer((int32_t)state->pass->module->texts.items[operands[1].index].length));
     }
 }
 
@@ -236,25 +296,42 @@ static bool makes_value(const IrInstruction *instruction, Made *made)
     const IrOperand *operands = instruction->operands;
     if (operation == IR_TABLE_SET && operands[1].kind == IR_INTEGER && operands[1].value >= 0)
         *made = (Made){IR_TABLE_GET, operands[2], operands[0], operands[1]};
-    else if (operation == IR_TABLE_GET || ir_is(operation, IR_IS_INTEGER))
+    else if (operation == IR_TABLE_STORE)
+        *made = (Made){IR_TABLE_LOAD, operands[2], operands[0], operands[1]};
+    else if (operation == IR_STORE && operands[0].kind == IR_STORE_RANGE)
+        *made = (Made){IR_LOAD, operands[3], ir_item(operands[0], (uint32_t)operands[2].value), operands[1]};
+    else if (operation == IR_LOAD && operands[1].kind == IR_STORE_RANGE)
+        *made = (Made){IR_LOAD, operands[0], ir_item(operands[1], (uint32_t)operands[3].value), operands[2]};
+    else if (operation == IR_TEXT_LENGTH || operation == IR_TABLE_LENGTH)
+        *made = (Made){operation, operands[0], operands[1], ir_integer(0)};
+    else if (operation == IR_TABLE_GET || operation == IR_TABLE_LOAD || operation == IR_TABLE_FIND ||
+             ir_is(operation, IR_IS_INTEGER))
         *made = (Made){operation, operands[0], operands[1], operands[2]};
     else
         return false;
-    return ir_is_raw(made->holder) && (made->operation != IR_TABLE_GET || made->left.kind == IR_TABLE);
+    return ir_is_raw(made->holder);
 }
 
 /* The value that the instruction at `time` made, if its holder has it still and it would come out the same.
  */
 static bool still_holds(const Propagation *state, uint32_t time, Made *made)
 {
-    if (time == 0 || time < state->label_at)
+    if (!state->passed[time])
         return false;
     const IrInstruction *maker = &state->function->code.items[time - 1];
-    if (!makes_value(maker, made) || !unchanged_since(state, made->holder, time + 1) ||
-        !unchanged_since(state, made->left, time) || !unchanged_since(state, made->right, time))
+    if (!makes_value(maker, made) ||
+        !unchanged_since(state, made->holder, time + (maker->operation != IR_STORE)) ||
+        !unchanged_since(state, made->right, time))
         return false;
-    return made->operation != IR_TABLE_GET ||
-           (state->tables_at < time && state->table_written_at[bucket_of(made->left)] <= time);
+    if (made->operation == IR_LOAD)
+        return state->memory_at <= time && state->item_written_at < time;
+    if (!unchanged_since(state, made->left, time))
+        return false;
+    if (!ir_is(made->operation, IR_IS_TABLE))
+        return true;
+    if (made->left.kind != IR_TABLE)
+        return state->some_table_at <= time;
+    return state->tables_at < time && state->table_written_at[bucket_of(made->left)] <= time;
 }
 
 static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t time)
@@ -268,7 +345,7 @@ static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t
     if (instruction->result_count && still_holds(state, *made_at, &earlier) &&
         earlier.operation == made.operation && ir_same(earlier.left, made.left) &&
         ir_same(earlier.right, made.right))
-        become_move(state, instruction, earlier.holder);
+        fold_to(state, instruction, earlier.holder);
     else
         *made_at = time;
 }
@@ -276,9 +353,10 @@ static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t
 static void note_table_writes(Propagation *state, const IrInstruction *instruction, uint32_t time)
 {
     IrOperation operation = instruction->operation;
-    if (!(ir_operations[operation].effects & IR_WRITES_TABLES))
+    if (!(effects_of(instruction) & IR_WRITES_TABLES) && !may_stop_after(instruction))
         return;
-    bool has_table = ir_is(operation, IR_IS_TABLE);
+    state->some_table_at = time;
+    bool has_table = ir_is(operation, IR_IS_TABLE) && !may_stop_after(instruction);
     if (has_table && instruction->operands[instruction->result_count].kind == IR_TABLE)
         state->table_written_at[bucket_of(instruction->operands[instruction->result_count])] = time;
     else
@@ -287,24 +365,29 @@ static void note_table_writes(Propagation *state, const IrInstruction *instructi
 
 static void note_writes(Propagation *state, const IrInstruction *instruction, uint32_t time)
 {
-    if (ir_operations[instruction->operation].effects & IR_WRITES_ITEMS)
+    if (effects_of(instruction) & IR_WRITES_ITEMS || may_stop_after(instruction))
         state->memory_at = time;
     for (uint32_t i = 0; i < instruction->result_count; i++) {
         IrOperand result = instruction->operands[i];
         if (is_plain_register(state->function, result))
             register_of(state, result)->written_at = time;
         else
-            state->bucket_written_at[bucket_of(result)] = time;
+            state->bucket_written_at[bucket_of(result)] = state->item_written_at = time;
     }
 }
 
-static void count_writes(Propagation *state)
+static void survey(Propagation *state)
 {
     /* Entering writes the parameters and the cleared registers. */
     for (int bank = 0; bank < IR_CLASS_COUNT; bank++)
         for (uint32_t i = 0; i < state->function->registers[bank].cleared; i++)
             register_of(state, ir_register(bank, i))->write_count = 1;
-    VECTOR_EACH (const IrInstruction, instruction, &state->function->code) {
+    for (uint32_t time = state->function->code.count; time; time--) {
+        const IrInstruction *instruction = &state->function->code.items[time - 1];
+        EACH_LABEL (label, instruction) {
+            uint32_t *first = &state->first_jump_at[label->value];
+            *first = *first == 1 || (uint32_t)label->value < time ? 1 : time;
+        }
         for (uint32_t i = 0; i < instruction->result_count; i++) {
             if (ir_is_register(instruction->operands[i])) {
                 Register *known = register_of(state, instruction->operands[i]);
@@ -320,12 +403,16 @@ bool pass_propagate(Pass *pass)
     IrFunction *function = pass->function;
     Propagation state = {.pass = pass, .function = function};
     state.registers = HEAP_ARRAY(pass->scratch, Register, register_total(function) + 1);
-    count_writes(&state);
-    bool *targets = find_targets(pass);
+    uint32_t count = function->code.count;
+    state.first_jump_at = HEAP_ARRAY(pass->scratch, uint32_t, count);
+    state.passed = HEAP_ARRAY(pass->scratch, bool, count + 1);
+    VECTOR_RESERVE(pass->scratch, &state.path, count);
+    survey(&state);
     for (uint32_t i = 0; i < function->code.count; i++) {
         IrInstruction *instruction = &function->code.items[i];
-        if (targets[i])
-            state.label_at = i + 1;
+        while (state.first_jump_at[i] && state.path.count &&
+               VECTOR_LAST(&state.path) >= state.first_jump_at[i])
+            state.passed[VECTOR_POP(&state.path)] = false;
         replace_copies(&state, instruction);
         fold(&state, instruction);
         reuse_value(&state, instruction, i + 1);
@@ -333,8 +420,11 @@ bool pass_propagate(Pass *pass)
         note_writes(&state, instruction, i + 1);
         if (is_conditional_jump(instruction))
             state.branch_at = i + 1;
+        state.passed[state.path.items[state.path.count++] = i + 1] = true;
     }
-    free_targets(pass, targets);
+    VECTOR_FREE(pass->scratch, &state.path);
+    heap_free(pass->scratch, state.passed, count + 1);
+    heap_free(pass->scratch, state.first_jump_at, count * sizeof *state.first_jump_at);
     heap_free(pass->scratch, state.registers, (register_total(function) + 1) * sizeof(Register));
     return state.changed;
 }

@@ -220,9 +220,32 @@ static void renumber(Allocation *allocation, const IrRegisters *placed)
     }
 }
 
+/* Just after "a = b", reading a in place of b may let b end there, so that the two can be one. */
+static void read_copies(const Pass *pass)
+{
+    const IrFunction *function = pass->function;
+    bool *targets = find_targets(pass);
+    const IrOperand *copy = NULL;
+    for (uint32_t i = 0; i < function->code.count; i++) {
+        IrInstruction *instruction = &function->code.items[i];
+        IrOperand *operands = instruction->operands;
+        copy = targets[i] || ir_is_call(instruction) ? NULL : copy;
+        for (uint32_t j = instruction->result_count; copy && j < instruction->operand_count; j++)
+            operands[j] = ir_same(operands[j], copy[1]) ? copy[0] : operands[j];
+        if (copy && instruction->result_count &&
+            (ir_same(operands[0], copy[0]) || ir_same(operands[0], copy[1])))
+            copy = NULL;
+        if (instruction->operation == IR_MOVE && operands[0].kind == IR_RAW && operands[1].kind == IR_RAW &&
+            is_plain_register(function, operands[0]) && is_plain_register(function, operands[1]))
+            copy = operands;
+    }
+    free_targets(pass, targets);
+}
+
 void pass_allocate_registers(Pass *pass)
 {
     IrFunction *function = pass->function;
+    read_copies(pass);
     Liveness liveness;
     if (liveness_compute(&liveness, pass)) {
         Allocation allocation = {.heap = liveness.heap, .function = function};

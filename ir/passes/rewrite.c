@@ -5,9 +5,8 @@ bool *find_targets(const Pass *pass)
 {
     bool *targets = HEAP_ARRAY(pass->scratch, bool, pass->function->code.count + 1);
     VECTOR_EACH (const IrInstruction, instruction, &pass->function->code)
-        IR_EACH_OPERAND (operand, instruction)
-            if (operand->kind == IR_LABEL)
-                targets[operand->value] = true;
+        EACH_LABEL (operand, instruction)
+            targets[operand->value] = true;
     return targets;
 }
 
@@ -28,7 +27,7 @@ IrInstruction make_instruction(const Pass *pass, const IrInstruction *origin, Ir
                                const IrOperand *operands, uint32_t count)
 {
     return copy_instruction(pass, &(IrInstruction){.operation = (uint8_t)operation,
-                                                   .result_count = operation == IR_MOVE,
+                                                   .result_count = ir_has_result(operation),
                                                    .operand_count = (uint16_t)count,
                                                    .position = origin->position,
                                                    .site = origin->site,
@@ -38,10 +37,9 @@ IrInstruction make_instruction(const Pass *pass, const IrInstruction *origin, Ir
 static void move_labels(IrCode *code, const uint32_t *places)
 {
     VECTOR_EACH (IrInstruction, instruction, code)
-        IR_EACH_OPERAND (operand, instruction)
-            if (operand->kind == IR_LABEL)
-                *operand = label_at(operand->index == LABEL_IS_NEW ? (uint32_t)operand->value
-                                                                   : places[operand->value]);
+        EACH_LABEL (operand, instruction)
+            *operand =
+                label_at(operand->index == LABEL_IS_NEW ? (uint32_t)operand->value : places[operand->value]);
 }
 
 Rewrite rewrite_begin(Pass *pass)

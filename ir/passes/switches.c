@@ -74,7 +74,7 @@ static void add_switch(Rewrite *rewrite, const Link *links, uint32_t count)
     const IrInstruction *first = &code[links[0].test];
     IrOperand operands[2 * MOST_KEYS + 2] = {first->operands[0]};
     for (uint32_t i = 0; i <= count; i++) {
-        IrOperand stub = {IR_LABEL, LABEL_IS_NEW, (int32_t)(rewrite->code.count + i)};
+        IrOperand stub = new_label_at(rewrite->code.count + i);
         operands[i < count ? 2 * i + 3 : 1] = i ? stub : label_at(links[0].test + 1);
         if (i < count)
             operands[2 * i + 2] = code[links[i].test].operands[1];

@@ -1,6 +1,5 @@
-/* Showing a tool each command, with the locals of its routine. */
+/* Showing a tool each command, and every frame with its locals. */
 #include "runtime/core/runtime.h"
-#include "vm/interpret.h"
 
 #include <stdlib.h>
 
@@ -11,24 +10,61 @@ typedef struct OwnName {
 
 typedef VECTOR(OwnName) OwnNames;
 
-static ModvmValue read_local(Model *model, Heap *heap, const Task *task, IrOperand home)
+static ModvmValue read_local(Model *model, Heap *heap, const TaskFrame *frame, IrOperand home)
 {
     if (home.kind == IR_RAW)
-        return modvm_integer(task->raw_frame[home.value]);
-    Value value = task->reference_frame[home.value];
+        return modvm_integer(frame->raws[home.value]);
+    Value value = frame->references[home.value];
     if (value_kind(value) <= VALUE_INTEGER)
         return value == NO_VALUE ? (ModvmValue){.kind = MODVM_NOTHING} : modvm_integer(value_integer(value));
     return modvm_text(slice_copy(heap, slice_of(model_show(model, value))).bytes);
 }
 
-static void add_locals(Runtime *runtime, Heap *heap, const Task *task, ToolsStep *step)
+static ToolsStep describe_frame(Runtime *runtime, Heap *heap, const TaskFrame *frame, uint32_t depth)
 {
-    const Body *body = vm_body_at(task->vm, task->next);
-    Model *model = &runtime->models[body->routine->code->group];
-    ToolsLocal *locals = HEAP_ARRAY(heap, ToolsLocal, body->local_count);
-    for (const IrLocal *local = body->locals; step->local_count < body->local_count; local++)
-        locals[step->local_count++] = (ToolsLocal){local->name, read_local(model, heap, task, local->home)};
-    step->locals = locals;
+    Model *model = &runtime->models[frame->code->group];
+    ToolsLocal *locals = HEAP_ARRAY(heap, ToolsLocal, frame->local_count);
+    for (uint32_t i = 0; i < frame->local_count; i++)
+        locals[i] =
+            (ToolsLocal){frame->locals[i].name, read_local(model, heap, frame, frame->locals[i].home)};
+    return (ToolsStep){.dialect = frame->module->dialect,
+                       .routine = frame->name,
+                       .position = frame->position,
+                       .location = sources_locate(&frame->module->sources, frame->position),
+                       .depth = depth,
+                       .locals = locals,
+                       .local_count = frame->local_count};
+}
+
+static void add_frames(Runtime *runtime, Heap *heap, const Task *task, ToolsFrames *all)
+{
+    TaskFrames frames = task_frames(task, heap, UINT32_MAX);
+    for (uint32_t i = 0; i < frames.count; i++) {
+        /* It is in a built-in, which has called the host, and the interpreter has its registers' places. */
+        if (task->status == TASK_RUNNING && task != runtime->shown_task)
+            frames.items[i].local_count = 0;
+        VECTOR_PUSH(heap, all, describe_frame(runtime, heap, &frames.items[i], frames.count - i));
+    }
+}
+
+bool tools_frames(ModvmVm *vm, Heap *heap, uint32_t number, ToolsFrames *frames)
+{
+    *frames = (ToolsFrames){0};
+    for (uint32_t i = vm->activations.count; number == 0 && i-- > 0;)
+        add_frames(vm, heap, vm->activations.items[i].task, frames);
+    for (const Task *task = vm->vm->tasks; task && number; task = task->next_task)
+        if (!task->held && task->status < TASK_FINISHED && --number == 0)
+            add_frames(vm, heap, task, frames);
+    return number == 0;
+}
+
+bool tools_pause(ModvmVm *vm)
+{
+    Task *task = vm->shown_task;
+    if (!task || vm->entries > 1 || task_has_just_returned(task))
+        return false;
+    task_stop_before_command(task);
+    return true;
 }
 
 static void observe(void *context, Task *task)
@@ -37,18 +73,13 @@ static void observe(void *context, Task *task)
     Heap *heap = heap_create_child(runtime->heap);
     TaskFrames frames = task_frames(task, heap, 1);
     if (frames.count) {
-        const TaskFrame *frame = frames.items;
-        ToolsStep step = {.dialect = frame->module->dialect,
-                          .routine = frame->name,
-                          .position = frame->position,
-                          .location = sources_locate(&frame->module->sources, frame->position),
-                          .resumed = task_has_just_returned(task),
-                          .continues = task->observed && task == runtime->observed_task,
-                          .depth = task_depth(task)};
+        ToolsStep step = describe_frame(runtime, heap, frames.items, task_depth(task));
+        step.resumed = task_has_just_returned(task);
+        step.continues = task->observed && task == runtime->observed_task;
         task->observed = true;
-        runtime->observed_task = task;
-        add_locals(runtime, heap, task, &step);
+        runtime->observed_task = runtime->shown_task = task;
         runtime->step(runtime->step_user, &step);
+        runtime->shown_task = NULL;
     }
     heap_destroy(heap);
     if (runtime->broken)

@@ -136,6 +136,7 @@ struct ModvmVm {
     void (*doubt)(void *user, const ToolsDoubt *doubt);
     void *doubt_user;
     const Task *observed_task; /* only ever compared */
+    Task *shown_task;          /* while `step` runs */
 };
 
 /* runtime.c */

@@ -14,12 +14,13 @@ typedef struct Generator {
     Rig *rig;
     IrBuilder *builder;
     uint64_t state;
-    IrOperand cells, slots, budget, tables[2], functions[FUNCTIONS];
+    IrOperand cells, slots, budget, tables[2], directory, clock, functions[FUNCTIONS];
     uint32_t function;
     IrOperand labels[MOST_LABELS];
     uint32_t label_count, bound_count;
     uint32_t variables[IR_CLASS_COUNT];
     IrOperand latest[IR_CLASS_COUNT];
+    uint32_t loop_depth;
 } Generator;
 
 static uint32_t below(Generator *generator, uint32_t limit)
@@ -32,7 +33,7 @@ static IrOperation any_operation(Generator *generator, IrOperationClass classes)
 {
     for (;;) {
         IrOperation operation = below(generator, IR_OPERATION_COUNT);
-        if (ir_is(operation, classes))
+        if (ir_is(operation, classes) && operation != IR_PAUSE)
             return operation;
     }
 }
@@ -136,6 +137,8 @@ static void tame(Generator *generator, IrOperation operation, IrOperand *operand
         operands[table] = below(generator, 4)
                               ? generator->tables[below(generator, 2)]
                               : ir_binary(generator->builder, IR_AND, operands[table], ir_integer(3));
+        if (operands[table].kind == IR_TABLE && operation == IR_TABLE_FIND)
+            operands[table] = generator->directory;
         if (letters[table + 1] == 's')
             operands[table + 1] =
                 ir_binary(generator->builder, IR_REMAINDER, operands[table + 1], ir_integer(5));
@@ -204,7 +207,7 @@ static void emit_call(Generator *generator)
 
 static void emit_builtin(Generator *generator)
 {
-    static const char *const names[] = {"note", "note", "note", "note", "note", "note", "wait", "tuple"};
+    static const char *const names[] = {"note", "note", "note", "note", "note", "poke", "wait", "tuple"};
     IrOperand argument = operand_for(generator, 'a');
     IrOperand result = operand_for(generator, 'x');
     uint32_t result_count = below(generator, 2);
@@ -280,7 +283,8 @@ static void emit_table_idiom(Generator *generator)
     IrOperand item = ir_binary(builder, IR_REMAINDER, source(generator, IR_CLASS_RAW), ir_integer(3));
     IrOperand read = below(generator, 8) ? ir_new_raw(builder) : place(generator, IR_CLASS_RAW);
     uint32_t choice = below(generator, 4);
-    IR_EMIT(builder, choice < 2 ? IR_TABLE_GET : IR_TABLE_FIND, read, table, item);
+    IR_EMIT(builder, choice < 2 ? IR_TABLE_GET : IR_TABLE_FIND, read,
+            choice < 2 ? table : generator->directory, item);
     if (choice == 0)
         IR_EMIT(builder, any_operation(generator, IR_IS_SIGNED_TEST), read, any_integer(generator),
                 forward_label(generator));
@@ -312,7 +316,8 @@ static void emit_item_traffic(Generator *generator)
             IR_EMIT(builder, IR_REMAINDER, index, index, ir_integer(3));
         uint32_t choice = below(generator, 8);
         if (choice < 5) {
-            value = below(generator, 4) ? ir_new_raw(builder) : place(generator, IR_CLASS_RAW);
+            value = below(generator, 4) || ir_same(item, index) ? ir_new_raw(builder)
+                                                                : place(generator, IR_CLASS_RAW);
             IR_EMIT(builder, IR_TABLE_GET, value, table, item);
         }
         if (choice >= 3 && choice < 6)
@@ -324,6 +329,116 @@ static void emit_item_traffic(Generator *generator)
         IrOperand sum = place(generator, IR_CLASS_RAW);
         IR_EMIT(builder, IR_XOR, sum, sum, value);
     }
+}
+
+/* The test moves the clock whenever the task stops, and no read may miss that. */
+static void emit_clock_check(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrOperand time = ir_binary(builder, IR_TABLE_GET, generator->clock, ir_integer(0));
+    if (below(generator, 2))
+        time = ir_binary(builder, IR_XOR, ir_binary(builder, IR_XOR, time, ir_integer(5)), ir_integer(5));
+    if (below(generator, 3) == 0)
+        IR_EMIT(builder, IR_TABLE_SET, generator->clock, ir_integer(0),
+                time = ir_binary(builder, IR_ADD, time, ir_integer(1)));
+    ir_call(builder, ir_import(generator->rig->module, "expect"), NULL, 0,
+            IR_OPERANDS(generator->clock, time));
+}
+
+/* As front ends reach an array: by an id, with a slow path out of line. The ids are of the two tables. */
+static void emit_array_access(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrOperand slow = ir_new_label(builder);
+    IrOperand done = ir_new_label(builder);
+    IrOperand id = ir_binary(builder, IR_AND, place(generator, IR_CLASS_RAW), ir_integer(1));
+    if (below(generator, 4) == 0)
+        IR_EMIT(builder, IR_TABLE_SET, generator->directory, ir_integer(2 * (int32_t)below(generator, 2)),
+                generator->tables[below(generator, 2)]);
+    IrOperand table = ir_binary(builder, IR_TABLE_FIND, generator->directory, id);
+    IrOperand index =
+        below(generator, 2) ? ir_integer((int32_t)below(generator, 3)) : place(generator, IR_CLASS_RAW);
+    bool ranged = below(generator, 3) == 0;
+    for (uint32_t count = 1 + below(generator, 3); count; count--) {
+        IrOperand value = place(generator, IR_CLASS_RAW);
+        if (ranged && below(generator, 2))
+            IR_EMIT(builder, IR_LOAD, value, ir_range(generator->cells), index, ir_integer(0), slow);
+        else if (ranged)
+            IR_EMIT(builder, IR_STORE, ir_range(generator->cells), index, ir_integer(0), value, slow);
+        else if (below(generator, 2))
+            IR_EMIT(builder, IR_TABLE_LOAD, value, table, index, slow);
+        else
+            IR_EMIT(builder, IR_TABLE_STORE, table, index, value, slow);
+    }
+    builder->cold = true;
+    ir_bind(builder, slow);
+    emit_builtin(generator);
+    IR_EMIT(builder, IR_JUMP, done);
+    builder->cold = false;
+    ir_bind(builder, done);
+}
+
+/* A script's variable, which is the first item of its table. */
+static void emit_variable_access(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrOperand table = generator->tables[below(generator, 2)];
+    IrOperand item = below(generator, 6) ? ir_integer((int32_t)below(generator, 2))
+                                         : ir_binary(builder, IR_KEY_FIND, table, any_text(generator));
+    IrOperand value = ir_binary(builder, IR_ADD, ir_binary(builder, IR_TABLE_GET, table, item),
+                                source(generator, IR_CLASS_RAW));
+    if (below(generator, 2))
+        IR_EMIT(builder, IR_TABLE_SET, table, item, value);
+    else
+        IR_EMIT(builder, IR_MOVE, place(generator, IR_CLASS_RAW), value);
+    note_results(generator, &value, 1);
+}
+
+static void emit_statement(Generator *generator);
+
+static void emit_loop(Generator *generator)
+{
+    static void (*const parts[])(Generator *) = {
+        emit_statement,       emit_statement,       emit_clock_check, emit_array_access,
+        emit_variable_access, emit_variable_access, emit_loop};
+    IrBuilder *builder = generator->builder;
+    if (generator->loop_depth == 3)
+        return;
+    IrOperand counter = ir_new_raw(builder);
+    IrOperand top = ir_new_label(builder);
+    IrOperand end = ir_new_label(builder);
+    IR_EMIT(builder, IR_MOVE, counter, ir_integer(0));
+    ir_bind(builder, top);
+    ir_command(builder, NO_POSITION);
+    IR_EMIT(builder, IR_JUMP_GREATER, counter, ir_integer((int32_t)below(generator, 4)), end);
+    generator->loop_depth++;
+    for (uint32_t count = 1 + below(generator, 5); count; count--) {
+        IrOperand skip = ir_new_label(builder);
+        if (below(generator, 4) == 0)
+            IR_EMIT(builder, any_operation(generator, IR_IS_SIGNED_TEST), source(generator, IR_CLASS_RAW),
+                    any_integer(generator), skip);
+        parts[below(generator, COUNT_OF(parts))](generator);
+        ir_bind(builder, skip);
+    }
+    generator->loop_depth--;
+    IR_EMIT(builder, IR_ADD, counter, counter, ir_integer(1));
+    IR_EMIT(builder, IR_JUMP, top);
+    ir_bind(builder, end);
+}
+
+static void emit_early_exit(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrOperand rest = ir_new_label(builder);
+    ir_command(builder, NO_POSITION);
+    if (below(generator, 2))
+        emit_operation(generator, any_operation(generator, IR_IS_INTEGER));
+    IR_EMIT(builder, any_operation(generator, IR_IS_INTEGER_TEST), source(generator, IR_CLASS_RAW),
+            any_integer(generator), rest);
+    ir_command(builder, NO_POSITION);
+    emit_operation(generator, IR_MOVE);
+    emit_return(generator);
+    ir_bind(builder, rest);
 }
 
 static void emit_statement(Generator *generator)
@@ -339,7 +454,11 @@ static void emit_statement(Generator *generator)
         emit_table_idiom(generator);
     else if (choice < 9)
         emit_item_traffic(generator);
-    else if (choice < 18)
+    else if (choice < 12)
+        emit_loop(generator);
+    else if (choice < 14)
+        (choice == 12 ? emit_clock_check : emit_array_access)(generator);
+    else if (choice < 20)
         emit_operation(generator, IR_MOVE);
     else if (choice < 32)
         emit_operation(generator, choice < 22 ? IR_ADD : any_operation(generator, IR_IS_INTEGER));
@@ -371,14 +490,18 @@ static void generate_function(Generator *generator)
         generator->latest[bank] = ir_register(bank, 0);
     }
     bool leaf = generator->function >= FUNCTIONS - 2;
-    generator->label_count = 1 + below(generator, leaf ? 3 : MOST_LABELS);
+    generator->label_count = 1 + below(generator, leaf || generator->function == 1 ? 3 : MOST_LABELS);
     for (uint32_t i = 0; i < generator->label_count; i++)
         generator->labels[i] = ir_new_label(builder);
-    if (generator->function == 0)
+    if (generator->function == 0) {
         IR_EMIT(builder, IR_MOVE, generator->budget, ir_integer(BUDGET));
+        IR_EMIT(builder, IR_TABLE_SET, generator->directory, ir_integer(0), generator->tables[0]);
+    }
+    if (generator->function && below(generator, 3) == 0)
+        emit_early_exit(generator);
     for (generator->bound_count = 0; generator->bound_count < generator->label_count;
          generator->bound_count++) {
-        for (uint32_t count = below(generator, leaf ? 6 : 12); count; count--)
+        for (uint32_t count = below(generator, leaf || generator->function == 1 ? 5 : 12); count; count--)
             emit_statement(generator);
         ir_bind(builder, generator->labels[generator->bound_count]);
     }
@@ -396,6 +519,11 @@ void generate_program(Rig *rig, uint64_t seed)
     generator.budget = ir_variable(rig->module, SLICE("budget"), IR_VARIABLE_CELLS, 1);
     generator.tables[0] = ir_variable(rig->module, SLICE("first"), IR_VARIABLE_TABLE, 1);
     generator.tables[1] = ir_variable(rig->module, SLICE("second"), IR_VARIABLE_TABLE, 1);
+    /* A computed handle is below 4. */
+    ir_variable(rig->module, SLICE("third"), IR_VARIABLE_TABLE, 1);
+    generator.directory = ir_variable(rig->module, SLICE("directory"), IR_VARIABLE_TABLE, 1);
+    generator.clock = ir_variable(rig->module, SLICE("clock"), IR_VARIABLE_TABLE, 1);
+    rig->module->call_depth_limit = below(&generator, 4) ? 0 : 2 + below(&generator, 12);
     for (uint32_t i = 0; i < FUNCTIONS; i++) {
         generator.functions[i] = rig_declare(rig, i ? "helper" : "main", (Signature){0});
         IrFunction *function = ir_function(rig->module, generator.functions[i]);

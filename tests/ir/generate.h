@@ -4,7 +4,7 @@
 
 #include "tests/vm/rig.h"
 
-/* Fills the rig's module. It starts in "main". */
+/* Fills the rig's module. It starts in "main". Its last table is a clock that nothing else depends on. */
 void generate_program(Rig *rig, uint64_t seed);
 
 #endif

@@ -12,7 +12,7 @@ static void describe_store(Model *model)
     for (uint32_t i = 0; i < vm->program->slot_count; i++)
         rig_describe(model->heap, &model->notes, vm->slots[i]);
     VECTOR_EACH (const Table, table, &vm->tables)
-        for (uint32_t i = 0; i < table->count; i++)
+        for (uint32_t i = 0; table != &VECTOR_LAST(&vm->tables) && i < table->count; i++)
             rig_describe(model->heap, &model->notes, table->items[i]);
 }
 
@@ -24,6 +24,8 @@ static const char *run_to_end(Model *model, int64_t ration)
     do {
         vm_set_fuel(model->vm, ration);
         status = task_run(task, UINT64_MAX);
+        Table *clock = &VECTOR_LAST(&model->vm->tables);
+        table_set(model->heap, clock, 0, integer_value(value_integer(table_get(clock, 0)) + 1));
         if (status == TASK_WAITING)
             describe_store(model);
     } while (status < TASK_FINISHED);

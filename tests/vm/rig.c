@@ -54,10 +54,29 @@ static BUILTIN(make_tuple)
     return tuple_from_values(model->vm->heap, arguments, count);
 }
 
-const Builtin rig_builtins[] = {
-    {"note", note, 0, 255, IR_USES_MODEL}, {"wait", wait_once, 0, 1, IR_SUSPENDS},
-    {"fail", fail, 0, 1, IR_FAILS},        {"unwind", unwind, 0, 1, IR_USES_MODEL | IR_SUSPENDS},
-    {"tuple", make_tuple, 0, 9, IR_PURE},  {0}};
+static BUILTIN(poke)
+{
+    model->vm->cells[0] += value_integer(arguments[0]);
+    table_set(model->heap, vm_table(model->vm, 1), 0, integer_value(model->vm->cells[0]));
+    return NO_VALUE;
+}
+
+static BUILTIN(expect_item)
+{
+    Value item = table_get(vm_table(model->vm, value_integer(arguments[0])), 0);
+    if (value_integer(item) != value_integer(arguments[1]))
+        buffer_append(model->heap, &model->notes, SLICE(" stale"));
+    return NO_VALUE;
+}
+
+const Builtin rig_builtins[] = {{"poke", poke, 1, 1, IR_CHANGES_CELLS | IR_CHANGES_TABLES},
+                                {"expect", expect_item, 2, 2, IR_READS_TABLES | IR_USES_MODEL},
+                                {"note", note, 0, 255, IR_USES_MODEL},
+                                {"wait", wait_once, 0, 1, IR_SUSPENDS},
+                                {"fail", fail, 0, 1, IR_FAILS},
+                                {"unwind", unwind, 0, 1, IR_USES_MODEL | IR_SUSPENDS},
+                                {"tuple", make_tuple, 0, 9, IR_PURE},
+                                {0}};
 
 Rig rig_begin(void)
 {
@@ -106,8 +125,11 @@ Model *rig_load(Rig *rig, bool optimise)
     for (uint32_t i = 0; optimise && i < outline->functions.count; i++) {
         const Body *body = vm_body(model->vm, program->codes.items[0]->routines[i], TIER_OPTIMISED);
         cr_assert_eq(body->tier, TIER_OPTIMISED);
-        cr_assert_not_null(ir_read_body(ir_draft(rig->heap, outline), i, body->image, &fault),
-                           "after the passes, it %s", fault);
+        if (!ir_read_body(ir_draft(rig->heap, outline), i, body->image, &fault)) {
+            Buffer text = {0};
+            program_print(rig->heap, &text, program);
+            cr_assert_fail("after the passes, f%u %s:\n%s", i, fault, buffer_finish(rig->heap, &text).bytes);
+        }
     }
     return model;
 }

@@ -8,7 +8,8 @@
 #include <criterion/criterion.h>
 
 /* Its built-ins: "note" logs its arguments and returns how many notes there have been; "wait" returns its
- * argument and suspends; "fail" fails; "unwind" unwinds; "tuple" makes one. */
+ * argument and suspends; "fail" fails; "unwind" unwinds; "tuple" makes one; "poke" adds to the first cell and
+ * copies that to the first table; "expect" notes "stale" unless a table starts with the number given. */
 struct Model {
     Heap *heap;
     Vm *vm;

@@ -144,7 +144,7 @@ Test(tasks, recursion_ends_at_the_limit_with_a_call_stack)
     Model *model = rig_load(&rig, true);
     Task *task = rig_start(model, "main", NULL, 0);
     cr_expect_eq(task_run(task, UINT64_MAX), TASK_FAILED);
-    cr_expect_eq(task_depth(task), 10000);
+    cr_expect_eq(task_call_depth(task), 10000);
     cr_expect_str_eq(model->vm->error_code, "limit-call-depth");
     TaskFrames frames = task_frames(task, rig.heap, 3);
     cr_assert_eq(frames.count, 3);

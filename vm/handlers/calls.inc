@@ -1,14 +1,8 @@
 /* Handlers for calls, returns, built-ins and unwinding. */
 /* clang-format off */
 
-/* Makes room for f bytes of references, and clears raw registers a to b and references c to d. */
+/* Clears raw registers a to b and references c to d. */
 ENTER:
-    if (UNLIKELY((char *)task->reference_end - references < ip->f)) {
-        NOTE_PLACE();
-        task->reference_frame = (Value *)references;
-        task_reserve_references(task, (size_t)ip->f);
-        references = (char *)task->reference_frame;
-    }
     if (ip->a != ip->b) {
         memset(&F(ip->a), 0, (size_t)(ip->b - ip->a));
         CHARGE((ip->b - ip->a) / 256);
@@ -19,13 +13,11 @@ ENTER:
     }
     NEXT();
 
-/* The callee's frames start a and b bytes into the caller's. The caller pays for its commands so far, so
- * that fuel is right wherever the task stops, and is paid back on return. */
-#define ENTER_ROUTINE(entry, raw_size) \
-    if (UNLIKELY((char *)task->raw_end - frame < (raw_size) || task->call_top == task->call_end)) { \
-        values[0] = (Value)(raw_size); \
-        goto grow_stacks; \
-    } \
+/* The callee's frames start a and b bytes into the caller's, and it is f calls deeper, with those that were
+ * inlined. The caller pays for its commands so far, so that fuel is right wherever the task stops, and is paid
+ * back on return. */
+#define ENTER_ROUTINE(entry) \
+    task->room -= ip->f; \
     *task->call_top++ = ip + 1; \
     frame += ip->a; \
     references += ip->b; \
@@ -35,27 +27,32 @@ ENTER:
         goto stop; \
     DISPATCH();
 
-/* c is where the callee's raw frame ends. */
+/* In a routine with no references. c is where the callee's frame ends, and e its start, in bytes from here. */
 CALL_SELF:
-    ENTER_ROUTINE(ip->target, ip->c)
+    if (UNLIKELY((char *)task->raw_end - frame < ip->c || task->room < ip->f)) {
+        values[0] = vm_body_at(vm, ip)->routine->number;
+        goto call_slowly;
+    }
+    ENTER_ROUTINE((const Instruction *)((const char *)ip + ip->e))
 
 #define ENTER_NUMBERED(number) { \
         const Entry *entry = vm->entries.items + (uint32_t)(number); \
-        const Instruction *start = entry->start; \
-        if (UNLIKELY(!start)) { \
-            NOTE_PLACE(); \
-            start = vm_prepare_call(vm, vm_routine(vm, first_code->group, number))->entry; \
+        if (UNLIKELY(!entry->start || task->room < ip->f || \
+                     (char *)task->raw_end - frame < (int64_t)ip->a + entry->frame_size[IR_CLASS_RAW] || \
+                     (char *)task->reference_end - references < (int64_t)ip->b + entry->frame_size[IR_CLASS_REFERENCE])) { \
+            values[0] = (uint32_t)(number); \
+            goto call_slowly; \
         } \
-        ENTER_ROUTINE(start, ip->a + (int32_t)entry->raw_size) \
+        ENTER_ROUTINE(entry->start) \
     }
 
 /* c is the routine's number. */
 CALL: ENTER_NUMBERED(ip->c)
 
-/* The routine's number is in register c, and the signature that it must have is `first`. */
+/* The routine's number is in register c, and the signature that it must have is e. */
 CALL_INDIRECT: {
     const Routine *callee = vm_routine(vm, first_code->group, F(ip->c));
-    if (UNLIKELY(!callee || callee->signature != ip->first)) {
+    if (UNLIKELY(!callee || callee->signature != ((uint64_t)first_code->instanced << 32 | (uint32_t)ip->e))) {
         NOTE_PLACE();
         vm_fail(vm, "bad-call", "there is no routine %d that takes these arguments", F(ip->c));
         goto fail;
@@ -63,26 +60,28 @@ CALL_INDIRECT: {
     ENTER_NUMBERED(F(ip->c))
 }
 
-grow_stacks:
-    NOTE_PLACE();
-    task->raw_frame = (int32_t *)frame;
-    task_reserve_raw(task, (size_t)values[0]);
+call_slowly: {
+    NOTE_FRAME();
+    const Instruction *start = task_prepare_call(task, vm_routine(vm, first_code->group, (int32_t)values[0]));
     frame = (char *)task->raw_frame;
-    if (task->call_top == task->call_end && !task_reserve_call(task))
+    references = (char *)task->reference_frame;
+    if (!start)
         goto fail;
-    DISPATCH();
+    ENTER_ROUTINE(start)
+}
 
-/* References a to b. */
-RELEASE:
-    for (int32_t offset = ip->a; offset < ip->b; offset += (int32_t)sizeof(Value))
-        if (REFERENCE(offset) & VALUE_COUNTED)
-            value_release(vm->heap, take(&REFERENCE(offset)));
-    NEXT();
-
-#define POP_FRAME() do { ip = *--task->call_top; frame -= ip[-1].a; references -= ip[-1].b; } while (0)
+#define POP_FRAME() \
+    do { ip = *--task->call_top; frame -= ip[-1].a; references -= ip[-1].b; task->room += ip[-1].f; } while (0)
 #define LEAVE_ROUTINE() fuel -= ip->d; POP_FRAME(); fuel += ip[-1].d; DISPATCH();
 
 RETURN: LEAVE_ROUTINE()
+
+/* References a to b. */
+RELEASE_AND_RETURN:
+    for (int32_t offset = ip->a; offset < ip->b; offset += (int32_t)sizeof(Value))
+        if (REFERENCE(offset) & VALUE_COUNTED)
+            value_release(vm->heap, take(&REFERENCE(offset)));
+    LEAVE_ROUTINE()
 
 /* With a last move: register a = b. */
 #define RETURN_VALUE(name, S) name##_##S: F(ip->a) = S(ip->b); LEAVE_ROUTINE()
@@ -115,19 +114,33 @@ UNWIND:
     Value result = ((BuiltinFunction)(uintptr_t)ip->list[-1])(model, values, (uint32_t)ip->c); \
     fuel = vm->fuel;
 
-#define FINISH_BUILTIN() \
+#define FINISH_BUILTIN(keep_result) \
     if (UNLIKELY(vm->signal != SIGNAL_NONE)) { \
         values[0] = result; \
         goto obey_signal; \
     } \
-    ASSIGN(ip->second, result); \
+    keep_result; \
     NEXT_IF_FUEL();
 
-BUILTIN: {
-    FETCH_LIST(ip->list, ip->c);
-    CALL_BUILTIN()
-    FINISH_BUILTIN()
-}
+#define FETCH_ARGUMENT(i, count) if ((i) < (count)) values[i] = FETCH(ip->list[i]);
+#define FETCH_FEW(count) FETCH_ARGUMENT(0, count) FETCH_ARGUMENT(1, count) FETCH_ARGUMENT(2, count) FETCH_ARGUMENT(3, count)
+#define BUILTIN_OF(name, fetch_arguments) \
+    name: { \
+        fetch_arguments \
+        CALL_BUILTIN() \
+        FINISH_BUILTIN(ASSIGN(ip->second, result)) \
+    } \
+    name##_F: { \
+        fetch_arguments \
+        CALL_BUILTIN() \
+        FINISH_BUILTIN(F(ip->second >> 32) = value_integer(result); value_release(vm->heap, result)) \
+    }
+BUILTIN_OF(BUILTIN_0, FETCH_FEW(0))
+BUILTIN_OF(BUILTIN_1, FETCH_FEW(1))
+BUILTIN_OF(BUILTIN_2, FETCH_FEW(2))
+BUILTIN_OF(BUILTIN_3, FETCH_FEW(3))
+BUILTIN_OF(BUILTIN_4, FETCH_FEW(4))
+BUILTIN_OF(BUILTIN_MANY, FETCH_LIST(ip->list, ip->c);)
 
 /* An argument comes from a slot, which the built-in might overwrite. */
 BUILTIN_RETAINING: {
@@ -135,7 +148,7 @@ BUILTIN_RETAINING: {
         values[i] = value_retain(FETCH(ip->list[i]));
     CALL_BUILTIN()
     release_all(vm->heap, values, values + ip->c);
-    FINISH_BUILTIN()
+    FINISH_BUILTIN(ASSIGN(ip->second, result))
 }
 
 obey_signal: {
@@ -166,11 +179,13 @@ fail:
 
 /* a is 1 after a call, and 0 before a command. */
 OBSERVE:
-    NOTE_PLACE();
-    task->raw_frame = (int32_t *)frame;
-    task->reference_frame = (Value *)references;
-    if (vm->observer)
+    NOTE_FRAME();
+    if (task->was_shown)
+        task->was_shown = false;
+    else if (vm->observer)
         vm->observer(vm->observer_context, task);
+    if (task->was_shown)
+        goto stop;
     NEXT();
 
 /* The next a instructions all run. */

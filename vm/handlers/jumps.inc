@@ -1,14 +1,23 @@
 /* Handlers for jumps and switches. */
 /* clang-format off */
 
-JUMP: TAKE_JUMP();
+/* A JUMP goes forward, and a LOOP back. */
+JUMP: GO_FORWARD();
+LOOP: LOOP_IF(true);
 
 #define COMPUTE_BELOW(x, y) ((uint32_t)(x) < (uint32_t)(y))
 #define COMPUTE_NOT_BELOW(x, y) ((uint32_t)(x) >= (uint32_t)(y))
 
-#define TEST(test, X, Y) JUMP_##test##_##X##Y: JUMP_IF(COMPUTE_##test(X(ip->a), Y(ip->b)));
-EACH_DS(TEST, EQUAL) EACH_DS(TEST, NOT_EQUAL) EACH_DS(TEST, LESS) EACH_DS(TEST, GREATER_EQUAL)
-EACH_DS(TEST, GREATER) EACH_DS(TEST, LESS_EQUAL) EACH_DS(TEST, BELOW) EACH_DS(TEST, NOT_BELOW)
+#define JUMP_TEST(test, X, Y) \
+    JUMP_##test##_##X##Y: \
+        if (!COMPUTE_##test(X(ip->a), Y(ip->b))) \
+            NEXT(); \
+        GO_FORWARD();
+#define LOOP_TEST(test, X, Y) LOOP_##test##_##X##Y: LOOP_IF(COMPUTE_##test(X(ip->a), Y(ip->b)));
+#define EACH_PLAIN_TEST(M) \
+    EACH_DS(M, EQUAL) EACH_DS(M, NOT_EQUAL) EACH_DS(M, LESS) EACH_DS(M, GREATER_EQUAL) EACH_DS(M, BELOW) EACH_DS(M, NOT_BELOW)
+EACH_PLAIN_TEST(JUMP_TEST)
+EACH_PLAIN_TEST(LOOP_TEST)
 
 #define TEST_BITS(name, any, X) name##_##X: JUMP_IF(((X(ip->a) & ip->b) != 0) == (any));
 EACH_D(TEST_BITS, JUMP_NO_BITS, false)
@@ -18,7 +27,7 @@ EACH_D(TEST_BITS, JUMP_ANY_BITS, true)
 #define STEP(test, D, BY, LIMIT) \
     STEP_##test##_##D##BY##LIMIT: { \
         int32_t counter = D(ip->a) = wrapping_add(D(ip->a), BY(ip->b)); \
-        JUMP_IF(COMPUTE_##test(counter, LIMIT(ip->c))); \
+        LOOP_IF(COMPUTE_##test(counter, LIMIT(ip->c))); \
     }
 EACH_DSS(STEP, EQUAL) EACH_DSS(STEP, NOT_EQUAL) EACH_DSS(STEP, LESS) EACH_DSS(STEP, GREATER_EQUAL)
 EACH_DSS(STEP, GREATER) EACH_DSS(STEP, LESS_EQUAL)
@@ -27,7 +36,7 @@ EACH_DSS(STEP, GREATER) EACH_DSS(STEP, LESS_EQUAL)
 #define ADD_AND_COUNT_DOWN(name, D) \
     name##_##D: \
         D(ip->a) = wrapping_add(D(ip->a), ip->b); \
-        JUMP_IF((F(ip->c) = wrapping_subtract(F(ip->c), 1)) > 0);
+        LOOP_IF((F(ip->c) = wrapping_subtract(F(ip->c), 1)) > 0);
 EACH_D(ADD_AND_COUNT_DOWN, ADD_AND_COUNT_DOWN)
 
 #define TEST_TEXT(one, other, same) { \
@@ -42,11 +51,13 @@ EACH_D(ADD_AND_COUNT_DOWN, ADD_AND_COUNT_DOWN)
             TAKE_NEXT_JUMP(); \
         SKIP_NEXT_JUMP(); \
     }
-JUMP_SAME_TEXT: TEST_TEXT(FETCH(ip->first), FETCH(ip->second), true)
-JUMP_OTHER_TEXT: TEST_TEXT(FETCH(ip->first), FETCH(ip->second), false)
+/* Jumps if their being the same is c. */
+#define JUMP_TEXT(name, X, Y) name##_##X##Y: TEST_TEXT(X(ip->first), Y(ip->second), ip->c)
+EACH_VV(JUMP_TEXT, JUMP_TEXT)
 
-JUMP_KIND: JUMP_IF((int32_t)value_kind(FETCH(ip->second)) == ip->c);
-JUMP_OTHER_KIND: JUMP_IF((int32_t)value_kind(FETCH(ip->second)) != ip->c);
+#define JUMP_KIND(name, same, X) name##_##X: JUMP_IF(((int32_t)value_kind(X(ip->second)) == ip->c) == (same));
+EACH_V(JUMP_KIND, JUMP_KIND, true)
+EACH_V(JUMP_KIND, JUMP_OTHER_KIND, false)
 
 /* A switch on `second` is followed by the default's jump, then by one for each case. */
 

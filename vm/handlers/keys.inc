@@ -24,7 +24,7 @@ EACH_DS(KEY, KEY_ADD, true)
         NOTE_PLACE(); \
         Table *table = vm_table(vm, value_integer(values[0])); \
         ASSIGN(ip->second, integer_value(table_reach_joined_key(vm->heap, table, &vm->spellers[ip->d], key, adds))); \
-        NEXT_IF_FUEL(); \
+        NEXT(); \
     }
 JOINED_KEY(JOINED_KEY_FIND, false)
 JOINED_KEY(JOINED_KEY_ADD, true)

@@ -11,9 +11,10 @@ TEXT_PART: {
     NOTE_PLACE();
     Value part = string_part(vm->heap, whole, wrapping_subtract(FETCH_RAW(ip->list[1]), value_integer(ip->list[2])),
                              FETCH_RAW(ip->list[3]));
-    if (value_string(part)->length > 1 && part != whole)
-        CHARGE(STRING_WORK + value_string(part)->length / UNITS_PER_WORK);
     value_replace(vm->heap, PLACE_OF(ip->second), part);
+    if (value_string(part)->length <= 1 || part == whole)
+        NEXT();
+    CHARGE(STRING_WORK + value_string(part)->length / UNITS_PER_WORK);
     NEXT_IF_FUEL();
 }
 

@@ -1,15 +1,20 @@
 /* Handlers that move references and build strings. */
 /* clang-format off */
 
-ASSIGN: ASSIGN(ip->first, value_retain(FETCH(ip->second))); NEXT();
+#define COPY(name, P, V) name##_##P##V: value_replace(vm->heap, &P(ip->first), value_retain(V(ip->second))); NEXT();
+EACH_PV(COPY, COPY)
 
 /* From register a, which is not needed again. */
-TAKE: ASSIGN(ip->first, take(&REFERENCE(ip->a))); NEXT();
+#define TAKE(name, P) name##_##P: value_replace(vm->heap, &P(ip->first), take(&REFERENCE(ip->a))); NEXT();
+EACH_P(TAKE, TAKE)
 
-#define READ_REFERENCE(name, read, D) name##_##D: D(ip->a) = (int32_t)read(FETCH(ip->first)); NEXT();
+#define BOX(name, P, S) name##_##P##S: put_integer(vm, &P(ip->first), S(ip->a)); NEXT();
+EACH_PS(BOX, BOX)
+
+#define READ_REFERENCE(name, read, D, V) name##_##D##V: D(ip->a) = (int32_t)read(V(ip->first)); NEXT();
 #define LENGTH_OF(value) value_string(value)->length
-EACH_D(READ_REFERENCE, UNBOX, value_integer)
-EACH_D(READ_REFERENCE, TEXT_LENGTH, LENGTH_OF)
+EACH_DV(READ_REFERENCE, UNBOX, value_integer)
+EACH_DV(READ_REFERENCE, TEXT_LENGTH, LENGTH_OF)
 
 /* In these three the destination is `second`, and the sources are the c in the list. */
 JOIN: {

@@ -34,18 +34,34 @@ STORE: IN_RANGE(assign(place, value_retain(FETCH(ip->second)), vm, frame, refere
 #define TABLE_C vm_table(vm, C(ip->b))
 #define TABLE_I (vm->tables.items + (uint32_t)ip->b)
 
-/* Takes the value. Growing is work in proportion. */
-#define SET_ITEM(table_expression, item_expression, value_expression) { \
+#define PUT_INTEGER(integer) put_integer(vm, &table->items[item], integer)
+/* Takes the value. */
+#define PUT_VALUE(value) value_replace(vm->heap, &table->items[item], value)
+
+/* Grows the table, which is work in proportion, and runs the instruction again. */
+grow_table: {
+    Table *table = (Table *)(uintptr_t)values[0];
+    int32_t item = (int32_t)values[1];
+    if (item < 0)
+        NEXT();
+    NOTE_PLACE();
+    CHARGE(((uint32_t)item - table->count) / 4);
+    if (table->count == (uint32_t)item && table->count < table->capacity)
+        table->items[table->count++] = NO_VALUE;
+    else
+        table_resize(vm->heap, table, (size_t)item + 1);
+    DISPATCH();
+}
+
+#define SET_ITEM(table_expression, item_expression, put) { \
         Table *table = (table_expression); \
-        int32_t item = (item_expression); \
-        if (UNLIKELY((uint32_t)item >= table->count)) { \
-            if (item < 0) \
-                NEXT(); \
-            NOTE_PLACE(); \
-            CHARGE(((uint32_t)item - table->count) / 4); \
-            table_resize(vm->heap, table, (size_t)item + 1); \
+        uint32_t item = (uint32_t)(item_expression); \
+        if (UNLIKELY(item >= table->count)) { \
+            values[0] = (uintptr_t)table; \
+            values[1] = item; \
+            goto grow_table; \
         } \
-        value_replace(vm->heap, &table->items[item], value_expression); \
+        put; \
         NEXT(); \
     }
 
@@ -61,12 +77,12 @@ STORE: IN_RANGE(assign(place, value_retain(FETCH(ip->second)), vm, frame, refere
 /* With a raw value, a. */
 #define TABLE_GET_RAW(name, D, T, ITEM) \
     name##_##D##T##ITEM: D(ip->a) = value_integer(table_get(TABLE_##T, ITEM(ip->c))); NEXT();
-#define TABLE_SET_RAW(name, S, T, ITEM) name##_##S##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), integer_value(S(ip->a)))
+#define TABLE_SET_RAW(name, S, T, ITEM) name##_##S##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), PUT_INTEGER(S(ip->a)))
 #define TABLE_LOAD_RAW(name, D, T, ITEM) \
     name##_##D##T##ITEM: IN_TABLE(TABLE_##T, ITEM(ip->c), D(ip->a) = value_integer(table->items[item]))
 #define TABLE_STORE_RAW(name, S, T, ITEM) \
     name##_##S##T##ITEM: \
-        IN_TABLE(TABLE_##T, ITEM(ip->c), value_replace(vm->heap, &table->items[item], integer_value(S(ip->a))))
+        IN_TABLE(TABLE_##T, ITEM(ip->c), PUT_INTEGER(S(ip->a)))
 #define TABLE_FIND(name, D, T, ID) \
     name##_##D##T##ID: D(ip->a) = value_integer(table_get(TABLE_##T, (int32_t)directory_item(ID(ip->c)))); NEXT();
 #define TABLE_LENGTH(name, D, T) name##_##D##T: D(ip->a) = (int32_t)TABLE_##T->count; NEXT();
@@ -88,8 +104,8 @@ EACH_DS(TABLE_LENGTH, TABLE_LENGTH)
 /* These two leave the sum in register e too. The second adds a to register f. */
 #define TABLE_ADD(name, S, T, ITEM) \
     name##_##S##T##ITEM: \
-        SET_ITEM(TABLE_##T, ITEM(ip->c), integer_value(F(ip->e) = wrapping_add(value_integer(table->items[item]), S(ip->a))))
-#define TABLE_SET_SUM(name, S) name##_##S: SET_ITEM(TABLE_I, ip->c, integer_value(F(ip->e) = wrapping_add(F(ip->f), S(ip->a))))
+        SET_ITEM(TABLE_##T, ITEM(ip->c), PUT_INTEGER(F(ip->e) = wrapping_add(value_integer(table->items[item]), S(ip->a))))
+#define TABLE_SET_SUM(name, S) name##_##S: SET_ITEM(TABLE_I, ip->c, PUT_INTEGER(F(ip->e) = wrapping_add(F(ip->f), S(ip->a))))
 EACH_SS(JUMP_ITEM, JUMP_ITEM)
 EACH_SS(JUMP_ITEM_TEXT, JUMP_ITEM_TEXT)
 EACH_SSS(TABLE_ADD, TABLE_ADD)
@@ -102,7 +118,7 @@ EACH_S(TABLE_SET_SUM, TABLE_SET_SUM)
     name##_##D##ID##ITEM: IN_TABLE(FOUND_TABLE(ID), ITEM(ip->c), D(ip->a) = value_integer(table->items[item]))
 #define FOUND_STORE(name, S, ID, ITEM) \
     name##_##S##ID##ITEM: \
-        IN_TABLE(FOUND_TABLE(ID), ITEM(ip->c), value_replace(vm->heap, &table->items[item], integer_value(S(ip->a))))
+        IN_TABLE(FOUND_TABLE(ID), ITEM(ip->c), PUT_INTEGER(S(ip->a)))
 EACH_DSS(FOUND_LOAD, FOUND_LOAD)
 EACH_SSS(FOUND_STORE, FOUND_STORE)
 
@@ -116,21 +132,21 @@ EACH_SSS(FOUND_STORE, FOUND_STORE)
         value_replace(vm->heap, PLACE_OF(ip->first), item); \
         NEXT(); \
     }
-#define TABLE_SET(name, T, ITEM) name##_##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), value_retain(FETCH(ip->first)))
-#define TABLE_SET_TAKING(name, T, ITEM) name##_##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), take(&REFERENCE(ip->a)))
+#define TABLE_SET(name, T, ITEM) name##_##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), PUT_VALUE(value_retain(FETCH(ip->first))))
+#define TABLE_SET_TAKING(name, T, ITEM) name##_##T##ITEM: SET_ITEM(TABLE_##T, ITEM(ip->c), PUT_VALUE(take(&REFERENCE(ip->a))))
 EACH_SS(TABLE_GET, TABLE_GET)
 EACH_SS(TABLE_GET_TEXT, TABLE_GET_TEXT)
 EACH_SS(TABLE_SET, TABLE_SET)
 EACH_SS(TABLE_SET_TAKING, TABLE_SET_TAKING)
 
-/* The list is the table and the item. */
-#define LISTED_TABLE vm_table(vm, FETCH_RAW(ip->list[0]))
-TABLE_LOAD: IN_TABLE(LISTED_TABLE, FETCH_RAW(ip->list[1]), ASSIGN(ip->second, value_retain(table->items[item])))
-TABLE_STORE:
-    IN_TABLE(LISTED_TABLE, FETCH_RAW(ip->list[1]),
-             value_replace(vm->heap, &table->items[item], value_retain(FETCH(ip->second))))
+#define TABLE_LOAD(name, T, ITEM) \
+    name##_##T##ITEM: IN_TABLE(TABLE_##T, ITEM(ip->c), value_replace(vm->heap, PLACE_OF(ip->first), value_retain(table->items[item])))
+#define TABLE_STORE(name, T, ITEM) \
+    name##_##T##ITEM: IN_TABLE(TABLE_##T, ITEM(ip->c), PUT_VALUE(value_retain(FETCH(ip->first))))
+EACH_SS(TABLE_LOAD, TABLE_LOAD)
+EACH_SS(TABLE_STORE, TABLE_STORE)
 
-/* Likewise, with the parts after them: c in all. */
+/* The list is the table, the item and the parts: c in all. */
 TABLE_APPEND: {
     FETCH_LIST(ip->list, ip->c);
     Table *table = vm_table(vm, value_integer(values[0]));

@@ -46,6 +46,7 @@ Code *code_create(CodeMemory *memory, const IrModule *outline, uint32_t group)
     code->own_routines = HEAP_ARRAY(heap, Routine, code->routine_count + 1);
     code->variables = HEAP_ARRAY(heap, StoreVariable, code->variable_count + 1);
     code->builtins = HEAP_ARRAY(heap, const Builtin *, outline->imports.entries.count + 1);
+    code->builtin_effects = HEAP_ARRAY(heap, IrEffects, outline->imports.entries.count + 1);
     for (uint32_t i = 0; i < code->routine_count; i++)
         describe_routine(code, outline->functions.items[i], i);
     return code;
@@ -59,7 +60,9 @@ const char *code_find_builtins(Code *code, const Program *program)
         if (!builtin)
             return slice_format(code->memory->heap, "there is no built-in '%.*s'", SLICE_FORMAT(import->key))
                 .bytes;
-        code->builtins[map_index(imports, import)] = builtin->pointer;
+        uint32_t index = map_index(imports, import);
+        code->builtins[index] = builtin->pointer;
+        code->builtin_effects[index] = code->builtins[index]->effects;
     }
     return NULL;
 }
@@ -87,7 +90,7 @@ IrFunction *routine_read(IrModule *draft, const Routine *routine, Slice image, T
 {
     IrFunction *function = ir_read_body(draft, routine->index, image, fault);
     if (function && !(*fault = check_fit(draft->heap, routine->code, function)) && tier == TIER_OPTIMISED) {
-        ir_optimise(draft, function);
+        ir_optimise(draft, function, routine->code->builtin_effects);
         /* Again, for what has been inlined. */
         *fault = check_fit(draft->heap, routine->code, function);
     }

@@ -91,6 +91,13 @@ Operand general(const Emitter *emitter, IrOperand operand)
     }
 }
 
+Shaped shaped_reference(const Emitter *emitter, IrOperand reference, Operand *field)
+{
+    Shape shape = reference.kind == IR_REFERENCE ? SHAPE_F : reference.kind == IR_SLOT ? SHAPE_C : SHAPE_I;
+    *field = general(emitter, reference) >> (shape == SHAPE_I ? 0 : 32);
+    return (Shaped){shape, 0};
+}
+
 IrOperand scratch_register(const Emitter *emitter, IrClass bank, uint32_t which)
 {
     size_t item_size = bank == IR_CLASS_RAW ? sizeof(int32_t) : sizeof(Value);
@@ -116,22 +123,41 @@ static void emit_raw_move(Emitter *emitter, Shaped to, Shaped from)
     move->b = from.value;
 }
 
+void emit_reading(Emitter *emitter, Handler first, IrOperand raw, IrOperand reference)
+{
+    Operand from;
+    Shaped to = shaped(emitter, raw);
+    Instruction *instruction =
+        emit(emitter, variant2(first, to, shaped_reference(emitter, reference, &from)));
+    instruction->a = to.value;
+    instruction->first = from;
+}
+
+static void emit_reference_move(Emitter *emitter, IrOperand destination, IrOperand source)
+{
+    Operand place;
+    Operand value;
+    Shaped to = shaped_reference(emitter, destination, &place);
+    Instruction *move;
+    if (ir_is_raw(source)) {
+        move = emit(emitter, variant2(HANDLER_BOX_RF, to, shaped(emitter, source)));
+        move->a = shaped(emitter, source).value;
+    } else if (is_last_use(source)) {
+        move = emit(emitter, (Handler)(HANDLER_TAKE_R + to.shape));
+        move->a = source.value * (int32_t)sizeof(Value);
+    } else {
+        move = emit(emitter, variant2(HANDLER_COPY_RR, to, shaped_reference(emitter, source, &value)));
+        move->second = value;
+    }
+    move->first = place;
+}
+
 void emit_move(Emitter *emitter, IrOperand destination, IrOperand source)
 {
-    if (ir_is_raw(destination) && ir_is_raw(source)) {
+    if (!ir_is_raw(destination))
+        emit_reference_move(emitter, destination, source);
+    else if (ir_is_raw(source))
         emit_raw_move(emitter, shaped(emitter, destination), shaped(emitter, source));
-    } else if (ir_is_raw(destination)) {
-        Shaped to = shaped(emitter, destination);
-        Instruction *unbox = emit(emitter, (Handler)(HANDLER_UNBOX_F + to.shape));
-        unbox->a = to.value;
-        unbox->first = general(emitter, source);
-    } else if (source.kind == IR_REFERENCE && is_last_use(source)) {
-        Instruction *take = emit(emitter, HANDLER_TAKE);
-        take->first = general(emitter, destination);
-        take->a = source.value * (int32_t)sizeof(Value);
-    } else {
-        Instruction *assign = emit(emitter, HANDLER_ASSIGN);
-        assign->first = general(emitter, destination);
-        assign->second = general(emitter, source);
-    }
+    else
+        emit_reading(emitter, HANDLER_UNBOX_FR, destination, source);
 }

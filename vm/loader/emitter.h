@@ -8,7 +8,6 @@
 typedef enum Pending {
     PENDING_NOTHING,
     PENDING_LABEL, /* an IR instruction of this function */
-    PENDING_ENTRY, /* its first instruction */
     PENDING_LIST   /* a place among the operand lists */
 } Pending;
 
@@ -57,6 +56,8 @@ void set_list(Emitter *emitter, const IrOperand *operands, uint32_t count);
 Shaped shaped(const Emitter *emitter, IrOperand raw);
 /* A shape other than I. It may use scratch register 0. */
 Shaped shaped_place(Emitter *emitter, IrOperand raw);
+/* Sets `field` to what the shape's handlers read. */
+Shaped shaped_reference(const Emitter *emitter, IrOperand reference, Operand *field);
 Operand general(const Emitter *emitter, IrOperand operand);
 /* The loader's own registers, past the function's: two raw ones, and a reference if it has any. */
 IrOperand scratch_register(const Emitter *emitter, IrClass bank, uint32_t which);
@@ -70,6 +71,11 @@ static inline const IrInstruction *in_hand(const Emitter *emitter)
 static inline int32_t commands_so_far(const Emitter *emitter)
 {
     return emitter->commands_before[emitter->index + 1];
+}
+
+static inline bool leads_back(const Emitter *emitter, IrOperand label)
+{
+    return (uint32_t)label.value <= emitter->index;
 }
 
 static inline bool is_last_use(IrOperand operand)
@@ -111,7 +117,12 @@ void emit_listed(Emitter *emitter, Handler handler, IrOperand second, const IrOp
 /* `place` is a table and an item. */
 Instruction *emit_item(Emitter *emitter, Handler first, const IrOperand *place);
 Instruction *emit_raw_item(Emitter *emitter, Handler first, IrOperand value, const IrOperand *place);
+/* A handler that makes a raw value of a reference. */
+void emit_reading(Emitter *emitter, Handler first, IrOperand raw, IrOperand reference);
 void emit_move(Emitter *emitter, IrOperand destination, IrOperand source);
+
+/* Puts a constant on the right, and then asks whether a number is less than it, or not, where that can be. */
+void normalise_test(IrOperation *test, IrOperand *left, IrOperand *right);
 
 /* Each expands the IR instruction in hand, of the kinds in its file. */
 void select_arithmetic(Emitter *emitter);

@@ -43,7 +43,7 @@ static void select_instruction(Emitter *emitter)
 {
     const IrInstruction *instruction = in_hand(emitter);
     IrOperation operation = instruction->operation;
-    if (operation == IR_NOTHING || select_fused(emitter))
+    if (operation == IR_NOTHING || operation == IR_PAUSE || select_fused(emitter))
         return;
     if (operation == IR_MOVE) {
         emit_move(emitter, instruction->operands[0], instruction->operands[1]);
@@ -148,11 +148,25 @@ static void lay_out(const Emitter *emitter, Heap *heap, Body *body, const uint32
         origins[i] = (Origin){emitted->origin, source->position, source->site};
         if (emitted->pending == PENDING_LABEL)
             instruction->target = instructions + starts[instruction->wide];
-        else if (emitted->pending == PENDING_ENTRY)
-            instruction->target = instructions;
         else if (emitted->pending == PENDING_LIST)
             instruction->list = lists + instruction->wide;
     }
+}
+
+static void list_pauses(const Emitter *emitter, Heap *heap, Body *body, const uint32_t *starts)
+{
+    const IrCode *code = &emitter->function->code;
+    VECTOR(Pause) pauses = {0};
+    for (uint32_t i = 0; i < code->count; i++) {
+        if (code->items[i].operation != IR_PAUSE)
+            continue;
+        int32_t from = code->items[i].operands[0].value;
+        VECTOR_PUSH(
+            heap, &pauses,
+            (Pause){starts[i], starts[from], emitter->commands_before[from] - emitter->commands_before[i]});
+    }
+    body->pauses = pauses.items;
+    body->pause_count = pauses.count;
 }
 
 /* What errors, observers and snapshots need of the IR once the draft has gone. */
@@ -196,6 +210,7 @@ Body *routine_assemble(CodeMemory *memory, const Program *program, const Routine
     survey_function(&emitter);
     emit_body(&emitter, starts);
     lay_out(&emitter, memory->heap, body, starts);
+    list_pauses(&emitter, memory->heap, body, starts);
     keep_description(memory->heap, body, draft, function);
     return body;
 }

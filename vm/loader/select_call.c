@@ -109,20 +109,23 @@ void select_call(Emitter *emitter)
 
     emitter->origin = emitter->index << 2 | ROLE_CALL;
     /* A plain body calls itself as others do, so that those calls count toward optimising it. */
-    bool recurs = direct && emitter->function->optimised && callee.index == emitter->body->routine->index;
+    bool recurs = direct && emitter->emitted.count < INT32_MAX / sizeof(Instruction) &&
+                  emitter->function->optimised && callee.index == emitter->body->routine->index &&
+                  !emitter->body->frame_size[IR_CLASS_REFERENCE];
     Instruction *instruction = emit(emitter, recurs   ? HANDLER_CALL_SELF
                                              : direct ? HANDLER_CALL
                                                       : HANDLER_CALL_INDIRECT);
     place_window(instruction, window);
     instruction->d = commands_so_far(emitter);
+    instruction->f = 1 + (int32_t)ir_site_depth(emitter->function->sites.items, call->site);
     if (recurs) {
         instruction->c = instruction->a + (int32_t)emitter->body->frame_size[IR_CLASS_RAW];
-        set_pending(emitter, PENDING_ENTRY, 0);
+        instruction->e = -(int32_t)((emitter->emitted.count - 1) * sizeof(Instruction));
     } else if (direct) {
         instruction->c = shaped(emitter, callee).value;
     } else {
         instruction->c = shaped(emitter, callee).value;
-        instruction->first = routine_signature(emitter->code->instanced, arguments, results);
+        instruction->e = (int32_t)routine_signature(false, arguments, results);
     }
     if (emitter->function->catches) {
         instruction = emit(emitter, HANDLER_CATCH);
@@ -183,9 +186,14 @@ void select_builtin(Emitter *emitter)
     const IrInstruction *call = in_hand(emitter);
     const IrOperand *arguments = call->operands + call->result_count + 1;
     uint32_t count = call->operand_count - call->result_count - 1U;
-    Handler handler = HANDLER_BUILTIN;
+    const Builtin *builtin = emitter->code->builtins[arguments[-1].index];
+    uint32_t most_told_apart = HANDLER_BUILTIN_MANY - HANDLER_BUILTIN_0;
+    Handler first =
+        call->result_count && call->operands[0].kind == IR_RAW ? HANDLER_BUILTIN_0_F : HANDLER_BUILTIN_0;
+    Handler handler = (Handler)(first + (count < most_told_apart ? count : most_told_apart));
     for (uint32_t i = 0; i < count; i++)
-        if (arguments[i].kind == IR_SLOT)
+        if (arguments[i].kind == IR_SLOT &&
+            builtin->effects & (IR_WRITES_SLOTS | IR_CALLS_HOST | IR_SUSPENDS))
             handler = HANDLER_BUILTIN_RETAINING;
     if (emitter->code->builtins[arguments[-1].index]->effects & IR_REACHES_CELL && !emitter->observe &&
         !emitter->count)
@@ -193,8 +201,7 @@ void select_builtin(Emitter *emitter)
     Instruction *instruction = emit(emitter, handler);
     instruction->second = call->result_count ? general(emitter, call->operands[0]) : NO_VALUE;
     instruction->d = commands_so_far(emitter);
-    VECTOR_PUSH(emitter->heap, &emitter->lists,
-                (uintptr_t)emitter->code->builtins[arguments[-1].index]->function);
+    VECTOR_PUSH(emitter->heap, &emitter->lists, (uintptr_t)builtin->function);
     set_list(emitter, arguments, count);
 }
 
@@ -207,22 +214,22 @@ void select_return(Emitter *emitter)
              results);
     Emitted *last = emitter->emitted.count > before ? &VECTOR_LAST(&emitter->emitted) : NULL;
     if (emitter->body->frame_size[IR_CLASS_REFERENCE]) {
-        Instruction *release = emit(emitter, HANDLER_RELEASE);
+        Instruction *release = emit(emitter, HANDLER_RELEASE_AND_RETURN);
         release->a = reference_bytes(results[IR_CLASS_REFERENCE]);
         release->b = (int32_t)emitter->body->frame_size[IR_CLASS_REFERENCE];
     } else if (last && last->handler <= HANDLER_MOVE_FI) {
         last->handler = (Handler)(HANDLER_RETURN_VALUE_F + (last->handler - HANDLER_MOVE_FF));
-        last->instruction.d = commands_so_far(emitter);
-        return;
+    } else {
+        emit(emitter, HANDLER_RETURN);
     }
-    emit(emitter, HANDLER_RETURN)->d = commands_so_far(emitter);
+    VECTOR_LAST(&emitter->emitted).instruction.d = commands_so_far(emitter);
 }
 
 void emit_prologue(Emitter *emitter)
 {
     const IrRegisters *raw = &emitter->function->registers[IR_CLASS_RAW];
     const IrRegisters *references = &emitter->function->registers[IR_CLASS_REFERENCE];
-    if (raw->cleared == raw->parameters && !emitter->body->frame_size[IR_CLASS_REFERENCE])
+    if (raw->cleared == raw->parameters && references->cleared == references->parameters)
         return;
     emitter->origin = ROLE_ENTRY;
     Instruction *enter = emit(emitter, HANDLER_ENTER);
@@ -230,5 +237,4 @@ void emit_prologue(Emitter *emitter)
     enter->b = raw_bytes(raw->cleared);
     enter->c = reference_bytes(references->parameters);
     enter->d = reference_bytes(references->cleared);
-    enter->f = (int32_t)emitter->body->frame_size[IR_CLASS_REFERENCE];
 }

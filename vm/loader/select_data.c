@@ -91,7 +91,8 @@ static void emit_bounded_item(Emitter *emitter, bool loads, IrOperand value, con
         emit_raw_item(emitter, loads ? HANDLER_TABLE_LOAD_RAW_FFF : HANDLER_TABLE_STORE_RAW_FFF, value,
                       place);
     else
-        emit_listed(emitter, loads ? HANDLER_TABLE_LOAD : HANDLER_TABLE_STORE, value, place, 2);
+        emit_item(emitter, loads ? HANDLER_TABLE_LOAD_FF : HANDLER_TABLE_STORE_FF, place)->first =
+            general(emitter, value);
 }
 
 static Instruction *emit_unary(Emitter *emitter, Handler first, IrOperand raw)
@@ -167,7 +168,7 @@ void select_data(Emitter *emitter)
         emit_listed(emitter, HANDLER_APPEND, operands[0], operands + 1, count - 1);
         break;
     case IR_TEXT_LENGTH:
-        emit_unary(emitter, HANDLER_TEXT_LENGTH_F, operands[0])->first = general(emitter, operands[1]);
+        emit_reading(emitter, HANDLER_TEXT_LENGTH_FR, operands[0], operands[1]);
         break;
     case IR_TEXT_COMPARE:
         emit_listed(emitter, HANDLER_TEXT_COMPARE, operands[0], operands + 1, 2);

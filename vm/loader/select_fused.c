@@ -31,14 +31,16 @@ static bool fuse_step(Emitter *emitter, const IrInstruction *add, const IrInstru
     const IrOperand *operands = add->operands;
     IrOperand step = addend_of(add);
     if (step.kind == IR_ABSENT || !is_signed_test(test) || !same_place(operands[0], operands[1]) ||
-        !same_place(operands[0], test->operands[0]))
+        !same_place(operands[0], test->operands[0]) || !leads_back(emitter, test->operands[2]))
         return false;
     Shaped counter = shaped(emitter, operands[0]);
     Shaped by = shaped(emitter, step);
-    Shaped limit = shaped(emitter, test->operands[1]);
+    IrOperation operation = test->operation;
+    IrOperand bound = test->operands[1];
+    normalise_test(&operation, &(IrOperand){.kind = IR_RAW}, &bound);
+    Shaped limit = shaped(emitter, bound);
     emitter->index++;
-    Instruction *instruction =
-        emit(emitter, variant3(steps[test->operation], counter, by, limit, SOURCE_SHAPES));
+    Instruction *instruction = emit(emitter, variant3(steps[operation], counter, by, limit, SOURCE_SHAPES));
     instruction->a = counter.value;
     instruction->b = by.value;
     instruction->c = limit.value;

@@ -4,8 +4,8 @@
 
 #define BINARY_FAMILY(unused, name) FAMILY_OF(name, name##_FFF)
 #define TEST_FAMILY(unused, name) FAMILY_OF(name, name##_FF)
-static const Handler families[IR_OPERATION_COUNT] = {EACH_BINARY(BINARY_FAMILY, ) EACH_TEST(
-    TEST_FAMILY, , JUMP) TEST_FAMILY(, JUMP_BELOW) TEST_FAMILY(, JUMP_NOT_BELOW)};
+static const Handler families[IR_OPERATION_COUNT] = {EACH_BINARY(BINARY_FAMILY, )
+                                                         EACH_JUMP(TEST_FAMILY, , JUMP)};
 
 Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination, IrOperand left,
                          IrOperand right)
@@ -59,14 +59,37 @@ void select_arithmetic(Emitter *emitter)
     }
 }
 
+void normalise_test(IrOperation *test, IrOperand *left, IrOperand *right)
+{
+    if (!ir_is(*test, IR_IS_SIGNED_TEST))
+        return;
+    IrOperand first = *left;
+    if (first.kind == IR_INTEGER) {
+        *test = ir_mirrored_jump(*test);
+        *left = *right;
+        *right = first;
+    }
+    if (*test != IR_JUMP_GREATER && *test != IR_JUMP_LESS_EQUAL)
+        return;
+    if (right->kind == IR_INTEGER && right->value != INT32_MAX) {
+        *test = *test == IR_JUMP_GREATER ? IR_JUMP_GREATER_EQUAL : IR_JUMP_LESS;
+        right->value++;
+    }
+}
+
 static void emit_integer_test(Emitter *emitter, IrOperation test, const IrOperand *operands)
 {
-    bool mirror = operands[0].kind == IR_INTEGER && ir_is(test, IR_IS_SIGNED_TEST);
-    if (mirror)
-        test = ir_mirrored_jump(test);
-    Shaped x = shaped_place(emitter, operands[mirror]);
-    Shaped y = shaped(emitter, operands[!mirror]);
-    Instruction *jump = emit(emitter, variant2(families[test], x, y));
+    IrOperand left = operands[0];
+    IrOperand right = operands[1];
+    normalise_test(&test, &left, &right);
+    bool mirrors = !families[test];
+    test = mirrors ? ir_mirrored_jump(test) : test;
+    Shaped x = shaped_place(emitter, mirrors ? right : left);
+    Shaped y = shaped(emitter, mirrors ? left : right);
+    Instruction *jump = emit(
+        emitter, variant2((Handler)(families[test] +
+                                    (leads_back(emitter, operands[2]) ? HANDLER_LOOP - HANDLER_JUMP : 0)),
+                          x, y));
     jump->a = x.value;
     jump->b = y.value;
     set_label(emitter, operands[2]);
@@ -77,20 +100,26 @@ void select_jump(Emitter *emitter)
     IrOperation operation = in_hand(emitter)->operation;
     const IrOperand *operands = in_hand(emitter)->operands;
     if (operation == IR_JUMP) {
-        emit(emitter, HANDLER_JUMP);
+        emit(emitter, leads_back(emitter, operands[0]) ? HANDLER_LOOP : HANDLER_JUMP);
         set_label(emitter, operands[0]);
     } else if (ir_is(operation, IR_IS_INTEGER_TEST)) {
         emit_integer_test(emitter, operation, operands);
     } else if (operation == IR_JUMP_SAME_TEXT || operation == IR_JUMP_OTHER_TEXT) {
+        Operand left;
+        Operand right;
         Instruction *test =
-            emit(emitter, operation == IR_JUMP_SAME_TEXT ? HANDLER_JUMP_SAME_TEXT : HANDLER_JUMP_OTHER_TEXT);
-        test->first = general(emitter, operands[0]);
-        test->second = general(emitter, operands[1]);
+            emit(emitter, variant2(HANDLER_JUMP_TEXT_RR, shaped_reference(emitter, operands[0], &left),
+                                   shaped_reference(emitter, operands[1], &right)));
+        test->first = left;
+        test->second = right;
+        test->c = operation == IR_JUMP_SAME_TEXT;
         emit_jump(emitter, operands[2]);
     } else {
+        Operand value;
+        Handler first = operation == IR_JUMP_KIND ? HANDLER_JUMP_KIND_R : HANDLER_JUMP_OTHER_KIND_R;
         Instruction *test =
-            emit(emitter, operation == IR_JUMP_KIND ? HANDLER_JUMP_KIND : HANDLER_JUMP_OTHER_KIND);
-        test->second = general(emitter, operands[0]);
+            emit(emitter, (Handler)(first + shaped_reference(emitter, operands[0], &value).shape));
+        test->second = value;
         test->c = operands[1].value;
         set_label(emitter, operands[2]);
     }

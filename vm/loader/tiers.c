@@ -114,13 +114,15 @@ const Body *vm_prepare_call(Vm *vm, const Routine *routine)
     Entry *entry = &vm->entries.items[routine->number];
     if (entry->start)
         return entry->body;
-    Optimising optimising = vm->program->optimising;
+    /* An inlined call does not look at the limit on depth. */
+    bool is_cramped = vm_depth_limit(vm, routine->code) <= IR_DEEPEST_SITE;
+    Optimising optimising = is_cramped ? OPTIMISE_NEVER : vm->program->optimising;
     bool settles = optimising != OPTIMISE_WHEN_REPAID || ++entry->calls > PLAIN_CALLS ||
                    routine->code->module->functions.items[routine->index]->loops;
     if (settles || !entry->body)
         entry->body =
             vm_body(vm, routine, settles && optimising != OPTIMISE_NEVER ? TIER_OPTIMISED : TIER_PLAIN);
-    entry->raw_size = entry->body->frame_size[IR_CLASS_RAW];
+    memcpy(entry->frame_size, entry->body->frame_size, sizeof entry->frame_size);
     entry->start = settles ? entry->body->entry : NULL;
     return entry->body;
 }

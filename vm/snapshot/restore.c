@@ -121,9 +121,9 @@ bool restore_frame(Task *task, const Body *body, uint32_t origin, bool is_caller
         task->next = at;
         return true;
     }
-    if ((body->origins[found].instruction & 3) != ROLE_CALL ||
-        (task->call_top == task->call_end && !task_reserve_call(task)))
+    if ((body->origins[found].instruction & 3) != ROLE_CALL || !task_reserve_call(task, at->f))
         return false;
+    task->room -= at->f;
     *task->call_top++ = at + 1;
     task->raw_frame += (size_t)at->a / sizeof(int32_t);
     task->reference_frame += (size_t)at->b / sizeof(Value);

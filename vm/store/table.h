@@ -32,7 +32,7 @@ typedef struct Table {
 /* Borrowed; nothing where there is no such item. */
 static inline Value table_get(const Table *table, int32_t item)
 {
-    return (uint32_t)item < table->count ? table->items[item] : NO_VALUE;
+    return LIKELY((uint32_t)item < table->count) ? table->items[item] : NO_VALUE;
 }
 
 /* New items hold nothing. The keys of items that go are dropped. */

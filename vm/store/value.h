@@ -57,7 +57,7 @@ static inline Value integer_value(int32_t integer)
 
 static inline int32_t value_integer(Value value)
 {
-    return value & VALUE_STRING << 1 ? 0 : (int32_t)(value >> 32);
+    return UNLIKELY(value & VALUE_STRING << 1) ? 0 : (int32_t)(value >> 32);
 }
 
 static inline void *value_object(Value value)

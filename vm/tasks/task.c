@@ -6,7 +6,7 @@ enum {
     FIRST_CALL_CAPACITY = 2,
     /* One ended task is kept for the next call, unless its stacks have grown past these. */
     SPARE_STACK_SIZE = 256,
-    SPARE_CALLS = 8
+    SPARE_CALLS = 16
 };
 
 /* Grows a stack of `*size` bytes to at least `needed`. The new part is zeroed. */
@@ -52,27 +52,73 @@ void task_reserve_references(Task *task, size_t size)
     task->grown |= capacity > SPARE_STACK_SIZE;
 }
 
-bool task_reserve_call(Task *task)
+static uint32_t counted_depth(const Task *task)
 {
-    uint32_t depth = task_depth(task);
-    uint32_t limit = task->vm->call_depth_limit;
-    uint32_t engine_limit = task->routine->code->call_depth_limit;
-    bool by_engine = engine_limit && engine_limit <= limit;
-    if (by_engine)
-        limit = engine_limit;
-    uint64_t frames = (uint64_t)limit + task->routine->code->uncounted_frames;
-    if (depth >= frames) {
-        vm_fail(task->vm, "limit-call-depth", "calls nest deeper than the limit of %u (%s)", limit,
-                by_engine ? "the engine's own" : "--max-call-depth");
+    return (uint32_t)(task->quick_depth - task->room);
+}
+
+static void set_quick_depth(Task *task)
+{
+    int64_t safe_depth = (int64_t)vm_depth_limit(task->vm, task->routine->code) - IR_DEEPEST_SITE;
+    int32_t quick_depth = (int32_t)(safe_depth < task->call_capacity ? safe_depth : task->call_capacity);
+    task->room += quick_depth - task->quick_depth;
+    task->quick_depth = quick_depth;
+}
+
+bool task_reserve_call(Task *task, int32_t steps)
+{
+    const Code *code = task->routine->code;
+    uint64_t depth = (uint64_t)counted_depth(task) + (uint32_t)steps;
+    uint64_t limit = vm_depth_limit(task->vm, code);
+    if (depth > limit) {
+        uint32_t shown = (uint32_t)(limit - code->uncounted_frames);
+        vm_fail(task->vm, "limit-call-depth", "calls nest deeper than the limit of %u (%s)", shown,
+                shown == code->call_depth_limit ? "the engine's own" : "--max-call-depth");
         return false;
     }
-    size_t capacity = depth < frames / 2 ? (size_t)depth * 2 : (size_t)frames;
-    task->calls = heap_resize(task->vm->heap, task->calls, depth * sizeof *task->calls,
-                              heap_array_size(task->vm->heap, capacity, sizeof *task->calls));
-    task->call_top = task->calls + depth;
-    task->call_end = task->calls + capacity;
-    task->grown |= capacity > SPARE_CALLS;
+    if (depth > task->call_capacity) {
+        Heap *heap = task->vm->heap;
+        uint32_t frames = task_depth(task);
+        size_t size = task->call_capacity * sizeof *task->calls;
+        task->calls = grow_stack(heap, task->calls, &size, heap_array_size(heap, depth, sizeof *task->calls));
+        task->call_top = task->calls + frames;
+        task->call_capacity = (uint32_t)(size / sizeof *task->calls);
+        task->grown |= task->call_capacity > SPARE_CALLS;
+    }
+    set_quick_depth(task);
     return true;
+}
+
+/* An inlined call does not look at the limit on depth, so close to it a call runs code that has none. */
+const Instruction *task_prepare_call(Task *task, const Routine *callee)
+{
+    const Instruction *call = task->next;
+    if (task->room < call->f && !task_reserve_call(task, call->f))
+        return NULL;
+    const Body *body =
+        task->room < call->f ? vm_body(task->vm, callee, TIER_PLAIN) : vm_prepare_call(task->vm, callee);
+    task_reserve_raw(task, (size_t)call->a + body->frame_size[IR_CLASS_RAW]);
+    task_reserve_references(task, (size_t)call->b + body->frame_size[IR_CLASS_REFERENCE]);
+    return body->entry;
+}
+
+void task_follow_pause(Task *task)
+{
+    const Body *body = vm_body_at(task->vm, task->next);
+    uint32_t at = (uint32_t)(task->next + task->past_next - body->entry);
+    uint32_t low = 0;
+    for (uint32_t high = body->pause_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (body->pauses[middle].at <= at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low || body->pauses[low - 1].at != at)
+        return;
+    task->next = body->entry + body->pauses[low - 1].from;
+    task->past_next = false;
+    task->prepaid = body->pauses[low - 1].prepaid;
 }
 
 /* The spare task is kept so. */
@@ -81,7 +127,8 @@ static void task_rewind(Task *task)
     task->raw_frame = task->raw_stack;
     task->reference_frame = task->reference_stack;
     task->call_top = task->calls + 1;
-    task->past_next = false;
+    task->room = task->quick_depth - 1;
+    task->past_next = task->was_shown = false;
     task->prepaid = 0;
 }
 
@@ -92,10 +139,9 @@ static Task *allocate_task(Vm *vm)
     /* Never empty, so that the interpreter does no arithmetic on a null pointer. */
     task_reserve_raw(task, sizeof(int32_t));
     task_reserve_references(task, sizeof(Value));
-    uint32_t capacity = vm->call_depth_limit < FIRST_CALL_CAPACITY ? 1 : FIRST_CALL_CAPACITY;
-    task->calls = heap_allocate(vm->heap, capacity * sizeof *task->calls);
+    task->call_capacity = FIRST_CALL_CAPACITY;
+    task->calls = heap_allocate(vm->heap, task->call_capacity * sizeof *task->calls);
     task->calls[0] = vm->finish;
-    task->call_end = task->calls + capacity;
     task_rewind(task);
     return task;
 }
@@ -105,6 +151,7 @@ Task *task_with_room_for(Vm *vm, const Routine *routine)
     const Body *body = vm_prepare_call(vm, routine);
     Task *task = vm->spare_task ? vm->spare_task : allocate_task(vm);
     task->routine = routine;
+    set_quick_depth(task);
     task->ready_for = vm->entries.items[routine->number].start ? routine : NULL;
     task->start = body->entry;
     task_reserve_raw(task, body->frame_size[IR_CLASS_RAW]);
@@ -117,7 +164,7 @@ static void free_task(Task *task)
     Heap *heap = task->vm->heap;
     heap_free(heap, task->raw_stack, span(task->raw_stack, task->raw_end));
     heap_free(heap, task->reference_stack, span(task->reference_stack, task->reference_end));
-    heap_free(heap, task->calls, span(task->calls, task->call_end));
+    heap_free(heap, task->calls, task->call_capacity * sizeof *task->calls);
     VECTOR_FREE(heap, &task->undo);
     heap_free(heap, task, sizeof *task);
 }
@@ -204,9 +251,21 @@ uint32_t task_depth(const Task *task)
     return (uint32_t)(task->call_top - task->calls);
 }
 
+uint32_t task_call_depth(const Task *task)
+{
+    const Body *body = vm_body_at(task->vm, task->next);
+    return counted_depth(task) + ir_site_depth(body->sites, body->origins[task->next - body->entry].site);
+}
+
 uintptr_t task_place(const Task *task)
 {
     return (uintptr_t)task->next;
+}
+
+void task_stop_before_command(Task *task)
+{
+    task->was_shown = true;
+    atomic_store_explicit(&task->vm->interrupted, true, memory_order_relaxed);
 }
 
 bool task_has_just_returned(const Task *task)

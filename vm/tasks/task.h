@@ -34,13 +34,18 @@ struct Task {
     int32_t refunded; /* by forward jumps, beyond what `commands` could give back */
     int32_t *raw_stack, *raw_frame, *raw_end;
     Value *reference_stack, *reference_frame, *reference_end;
-    const Instruction **calls, **call_top, **call_end; /* where each caller goes on */
+    const Instruction **calls, **call_top; /* where each caller goes on */
+    uint32_t call_capacity;
+    /* Down to this depth, inlined calls counted, a call needs no more than a look at the room that is left.
+     */
+    int32_t quick_depth, room;
     VECTOR(UndoEntry) undo;
 
     uint32_t number; /* in the snapshot that is being written */
     bool claimed;    /* by its owner, in the snapshot that is being read */
     bool held;       /* by whoever is running it, who frees it if it is killed meanwhile */
     bool observed;   /* the observer's own; a new task has it false */
+    bool was_shown;  /* it stands before a command that the observer has been shown */
     Task *next_task, *previous_task;
 };
 
@@ -134,14 +139,21 @@ static inline Value task_result(const Task *task, uint32_t index)
     return index < results[IR_CLASS_REFERENCE] ? task->reference_stack[index] : NO_VALUE;
 }
 
-/* How many calls deep it is: 1 in the routine that it started in. */
+/* How many frames it has: 1 in the routine that it started in. */
 uint32_t task_depth(const Task *task);
+/* The same with the calls that were inlined, and so whatever the passes did. */
+uint32_t task_call_depth(const Task *task);
 
 typedef struct TaskFrame {
     const Code *code;
     const IrModule *module;
     Slice name;
     Position position;
+    /* The rest is right only in an observer, or once the task has stopped. Optimised code has no locals. */
+    const IrLocal *locals;
+    uint32_t local_count;
+    const int32_t *raws;
+    const Value *references;
 } TaskFrame;
 
 typedef VECTOR(TaskFrame) TaskFrames;
@@ -150,6 +162,9 @@ typedef VECTOR(TaskFrame) TaskFrames;
 TaskFrames task_frames(const Task *task, Heap *heap, uint32_t limit);
 /* For an observer: it is called because a call has returned, and not because a command begins. */
 bool task_has_just_returned(const Task *task);
+/* For an observer, before a command: interrupts the VM, and stops the task at once. It goes on with that
+ * command, which is not shown again. */
+void task_stop_before_command(Task *task);
 /* Cheaply: something that differs for each place in the code where a task can stand. */
 uintptr_t task_place(const Task *task);
 

@@ -156,7 +156,7 @@ Value qsp_go(Model *model, Units name, const Value *arguments, uint32_t count, b
 {
     QspState *state = qsp_state(model);
     vm_charge(model->vm, 40);
-    uint32_t depth = task_depth(model->vm->task);
+    uint32_t depth = task_call_depth(model->vm->task);
     state->chain_depth += depth > QSP_BASE_FRAMES ? depth - QSP_BASE_FRAMES : 0;
     /* Only 5.9 has the limit. 5.7 goes on until its stack is full, so here it has fuel alone. */
     if (state->chain_depth >= QSP_DEEPEST_CALL && !state->legacy)
