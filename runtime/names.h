@@ -72,7 +72,7 @@ typedef struct Listing {
     void *context;
 } Listing;
 
-/* A hook that fails calls vm_fail(). All but `pattern` and `find` are optional. */
+/* A hook that fails calls vm_fail(). All but `pattern` is optional. */
 struct Family {
     /* Each of these makes a part:  # a number   * any text   {a|b} one of those, numbered from 0.
      * <...> may be left out, with its parts, a blank stands for any number of them, and \ keeps the next
@@ -81,17 +81,19 @@ struct Family {
     PlaceType type;
     int32_t tag; /* tells rows apart that share their hooks */
     NameRange ranges[MOST_NAME_PARTS];
-    /* Fills in a place that has only its family and type. False without vm_fail() lets the next row try. */
+    /* Fills in a place that has only its family and type. False without vm_fail() lets the next row try.
+     * Without it, the place's owner, item and part are the name's first three numbers. */
     bool (*find)(Model *model, const Name *name, Place *place);
     Value (*read)(Model *model, const Place *place); /* a PLACE_OTHER; owned, or nothing for 0 or "" */
     bool (*write)(Model *model, const Place *place, Value value); /* borrowed, and of the place's type */
     /* Adds each name that holds something. Setting all that the rows list, in order, restores the store. */
     void (*list)(Listing *listing);
-    /* Empties all that it could list, with the lengths and keys of arrays. */
-    void (*clear)(Model *model, const Family *family);
+    void (*clear)(Model *model); /* empties all that it could list, with the lengths and keys of arrays */
     /* Where find() takes any name. Gives false if no script could use the variable, and then offers the
      * names that they do use. It makes no variable. */
     bool (*is_used)(Model *model, const Name *name, Suggestion *nearest);
+    int32_t *(*cell)(Model *model,
+                     const Place *place); /* in place of read() and write(), for a cell that moves */
 };
 
 /* All but `families` are optional. */
@@ -126,10 +128,9 @@ static inline bool value_is_blank(Value value)
 void listing_add(Listing *listing, Value value, Slice name);
 void listing_format(Listing *listing, Value value, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* For a row whose `item` counts through the cells or slots that follow the one of item 0. */
-#define FAMILY_RANGE .list = list_range, .clear = clear_range
+/* The list() of a row whose `item` counts through the cells or slots that follow item 0. It needs no clear().
+ */
 void list_range(Listing *listing);
-void clear_range(Model *model, const Family *family);
 
 /* A routine's name and arguments as a user writes them: "Name" or "Name(1, -2, "text")". */
 typedef struct CallText {

@@ -152,18 +152,10 @@ static int32_t *statics_of(const Model *model, const CobUnit *unit)
     return vm_instance(model->vm, (uint32_t)(unit - game->units.items));
 }
 
-static Value read_static(Model *model, const Place *place)
+static int32_t *static_at(Model *model, const Place *place)
 {
     const CobUnit *unit = unit_at(model, place);
-    return unit ? integer_value(statics_of(model, unit)[place->item]) : NO_VALUE;
-}
-
-static bool write_static(Model *model, const Place *place, Value value)
-{
-    const CobUnit *unit = unit_at(model, place);
-    if (unit)
-        statics_of(model, unit)[place->item] = value_integer(value);
-    return unit != NULL;
+    return unit ? &statics_of(model, unit)[place->item] : NULL;
 }
 
 static void list_statics(Listing *listing)
@@ -181,10 +173,9 @@ static void list_statics(Listing *listing)
     }
 }
 
-static void clear_statics(Model *model, const Family *family)
+static void clear_statics(Model *model)
 {
     const CobGame *game = model->state;
-    (void)family;
     VECTOR_EACH (const CobUnit, unit, &game->units)
         for (uint32_t i = 0; unit->type && i < unit->type->code->variable_count; i++)
             statics_of(model, unit)[unit->type->code->variables[i].first] = 0;
@@ -211,7 +202,7 @@ static const Family families[] = {
     {OF_UNIT("*.{x|y|z|x-angle|y-angle|z-angle}"), .find = find_piece, read_coordinate, write_coordinate},
     {OF_UNIT("*.visible"), .type = PLACE_FLAG, .find = find_piece, read_visible, write_visible},
     {OF_UNIT("*.*"), .find = refuse_property},
-    {OF_UNIT("*"), .find = find_static, read_static, write_static, list_statics, clear_statics},
+    {OF_UNIT("*"), .find = find_static, .list = list_statics, clear_statics, .cell = static_at},
     {0}};
 
 const Names cob_names = {families, .loose = true, .list_routines = list_scripts, .list_pieces = list_pieces};

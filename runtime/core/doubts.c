@@ -131,7 +131,7 @@ static ModvmStatus vet_variable(Runtime *runtime, void *context)
     Slice name = slice_of(vetting->name);
     Variable variable;
     if ((!vetting->must_be_used || vet_name(runtime, name)) && runtime_resolve(runtime, name, &variable)) {
-        if (variable.place.kind == PLACE_OTHER)
+        if (variable.place.kind == PLACE_OTHER && variable.place.family->read)
             value_release(runtime->heap, variable.place.family->read(variable.model, &variable.place));
         value_release(runtime->heap, variable.place.key);
     }

@@ -129,7 +129,12 @@ static bool match_next(Model *model, Slice text, Name *name)
 bool name_find(Model *model, const Name *name, Place *place)
 {
     *place = (Place){.family = name->family, .type = name->family->type};
-    return name->family->find(model, name, place);
+    if (name->family->find)
+        return name->family->find(model, name, place);
+    place->owner = name->parts[0].number;
+    place->item = name->parts[1].number;
+    place->part = name->parts[2].number;
+    return true;
 }
 
 bool names_find(Model *model, Slice text, Place *place)

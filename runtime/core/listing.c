@@ -55,21 +55,21 @@ void list_range(Listing *listing)
     Place first;
     uint32_t count = find_range(listing->model, listing->family, &first);
     for (uint32_t i = 0; i < count; i++) {
-        if (first.kind == PLACE_SLOT ? value_is_blank(vm->slots[first.index + i])
-                                     : !vm->cells[first.index + i])
-            continue;
-        spell_item(listing, (int32_t)i);
-        listing_add(listing,
-                    first.kind == PLACE_SLOT ? vm->slots[first.index + i]
-                                             : integer_value(vm->cells[first.index + i]),
-                    SLICE(""));
+        uint32_t at = first.index + i;
+        if (first.kind == PLACE_SLOT ? !value_is_blank(vm->slots[at]) : vm->cells[at] != 0) {
+            spell_item(listing, (int32_t)i);
+            listing_add(listing, first.kind == PLACE_SLOT ? vm->slots[at] : integer_value(vm->cells[at]),
+                        SLICE(""));
+        }
     }
 }
 
-void clear_range(Model *model, const Family *family)
+void family_clear(Model *model, const Family *family)
 {
     Place first;
-    for (uint32_t i = find_range(model, family, &first); i-- > 0;) {
+    if (family->clear)
+        family->clear(model);
+    for (uint32_t i = family->list == list_range ? find_range(model, family, &first) : 0; i-- > 0;) {
         if (first.kind == PLACE_SLOT)
             value_replace(model->heap, &model->vm->slots[first.index + i], NO_VALUE);
         else

@@ -260,6 +260,7 @@ bool value_translate(Model *from, Model *to, Value value, Value *result);
 
 /* families.c and listing.c */
 
+void family_clear(Model *model, const Family *family);
 bool names_is_used(Model *model, Slice text, Suggestion *nearest);
 /* `what` is as for modvm_list(). The visitor is given qualified names, and must not change the store. */
 void runtime_list(Runtime *runtime, int32_t what, void (*visit)(Listing *listing, Slice name, Value value),

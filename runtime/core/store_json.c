@@ -230,8 +230,7 @@ static ModvmStatus replace_variables(Runtime *runtime, void *variables)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "a store cannot be imported from a callback");
     for (Model *model = runtime->models; model < runtime->models + runtime->model_count; model++) {
         for (const Family *family = model->prepared->dialect->names->families; family->pattern; family++)
-            if (family->clear)
-                family->clear(model, family);
+            family_clear(model, family);
         model_publish(model);
     }
     for (void *item = json_object_iter(variables); item; item = json_object_iter_next(variables, item)) {

@@ -27,54 +27,47 @@ static Model *model_of(Runtime *runtime, Slice *name)
     return model;
 }
 
-/* Sees to it that a failed look-up has a message. */
-static bool end_lookup(Runtime *runtime, bool found, const char *what, Slice name)
+/* Finds a variable's place, or with none to fill in, a routine. */
+static bool look_up(Runtime *runtime, Slice name, Model **found_model, Place *place, Callee *callee)
 {
-    if (!found && runtime->vm->signal != SIGNAL_FAIL)
-        vm_fail(runtime->vm, "unknown-name", "there is no %s '%.*s'", what, SLICE_FORMAT(name));
+    Slice copy = slice_copy(runtime->heap, name);
+    Slice rest = copy;
+    Model *model = *found_model = model_of(runtime, &rest);
+    const Dialect *dialect = model ? model->prepared->dialect : NULL;
+    bool found =
+        model && (place ? names_find(model, rest, place) : dialect->find_routine(model, rest, callee));
+    bool is_unexplained = model && !found && runtime->vm->signal != SIGNAL_FAIL;
+    if (is_unexplained && place && dialect->names->refuse)
+        dialect->names->refuse(model, rest);
+    else if (is_unexplained)
+        vm_fail(runtime->vm, "unknown-name", "there is no %s '%.*s'", place ? "variable" : "routine",
+                SLICE_FORMAT(name));
+    heap_free(runtime->heap, (void *)copy.bytes, copy.length + 1);
     runtime->vm->signal = SIGNAL_NONE;
     return found;
 }
 
 bool runtime_resolve(Runtime *runtime, Slice name, Variable *variable)
 {
-    Slice rest = slice_copy(runtime->heap, name);
-    Slice copy = rest;
-    Model *model = model_of(runtime, &rest);
-    *variable = (Variable){.model = model};
-    bool found = model && names_find(model, rest, &variable->place);
-    if (!found && runtime->vm->signal != SIGNAL_FAIL && model && model->prepared->dialect->names->refuse)
-        model->prepared->dialect->names->refuse(model, rest);
-    heap_free(runtime->heap, (void *)copy.bytes, copy.length + 1);
-    return end_lookup(runtime, found, "variable", name);
+    *variable = (Variable){0};
+    return look_up(runtime, name, &variable->model, &variable->place, NULL);
 }
 
 bool runtime_find_target(Runtime *runtime, Slice name, Target *target)
 {
-    Slice rest = slice_copy(runtime->heap, name);
-    Slice copy = rest;
-    Model *model = model_of(runtime, &rest);
-    *target = (Target){.model = model};
-    bool found = model && model->prepared->dialect->find_routine(model, rest, &target->callee);
-    heap_free(runtime->heap, (void *)copy.bytes, copy.length + 1);
-    return end_lookup(runtime, found, "routine", name);
+    *target = (Target){0};
+    return look_up(runtime, name, &target->model, NULL, &target->callee);
 }
 
-static int32_t *cell_of(const Variable *variable)
+/* NULL after vm_fail(). */
+static int32_t *cell_of(Model *model, const Place *place)
 {
-    const Vm *vm = variable->model->vm;
-    const Place *place = &variable->place;
-    return (place->kind == PLACE_CELL ? vm->cells : vm_instance(vm, 0)) + place->index;
-}
-
-/* Looking at a value, as a link or a trace does, rests nothing on it. */
-static Value get_without_doubt(Model *model, const Place *place)
-{
-    bool doubts = model->doubts;
-    model->doubts = false;
-    Value value = place->family->read(model, place);
-    model->doubts = doubts;
-    return value;
+    if (place->kind != PLACE_OTHER)
+        return (place->kind == PLACE_CELL ? model->vm->cells : vm_instance(model->vm, 0)) + place->index;
+    if (place->family->cell)
+        return place->family->cell(model, place);
+    vm_fail(model->vm, "usage", "this name can only be read");
+    return NULL;
 }
 
 Value variable_get(const Variable *variable)
@@ -82,12 +75,18 @@ Value variable_get(const Variable *variable)
     const Place *place = &variable->place;
     Model *model = variable->model;
     Value value;
-    if (place->kind == PLACE_OTHER)
-        value = get_without_doubt(model, place);
-    else if (place->kind == PLACE_SLOT)
+    if (place->kind == PLACE_OTHER && place->family->read) {
+        /* Looking at a value, as a link or a trace does, rests nothing on it. */
+        bool doubts = model->doubts;
+        model->doubts = false;
+        value = place->family->read(model, place);
+        model->doubts = doubts;
+    } else if (place->kind == PLACE_SLOT) {
         value = value_retain(model->vm->slots[place->index]);
-    else
-        value = integer_value(*cell_of(variable));
+    } else {
+        const int32_t *cell = cell_of(model, place);
+        value = integer_value(cell ? *cell : 0);
+    }
     if (value == NO_VALUE)
         return place->type == PLACE_TEXT ? empty_string_value() : integer_value(0);
     return place->type == PLACE_FLAG ? integer_value(value_integer(value) != 0) : value;
@@ -101,28 +100,26 @@ bool variable_set(const Variable *variable, Value value)
         value = integer_value(value_integer(value) != 0);
     if (place->family && place->family->write)
         return place->family->write(model, place, value);
-    if (place->kind == PLACE_OTHER) {
-        vm_fail(model->vm, "usage", "this name can only be read");
-        return false;
-    }
-    if (place->kind == PLACE_SLOT)
+    if (place->kind == PLACE_SLOT) {
         value_replace(model->heap, &model->vm->slots[place->index], value_retain(value));
-    else
-        *cell_of(variable) = value_integer(value);
-    return true;
+        return true;
+    }
+    int32_t *cell = cell_of(model, place);
+    if (cell)
+        *cell = value_integer(value);
+    return cell != NULL;
 }
 
 bool is_same_variable(const Variable *a, const Variable *b)
 {
     const Place *left = &a->place;
     const Place *right = &b->place;
-    if (a->model != b->model || left->kind != right->kind || left->type != right->type)
-        return false;
-    if (left->kind != PLACE_OTHER)
-        return left->index == right->index;
-    return left->family->read == right->family->read && left->owner == right->owner &&
-           left->item == right->item && left->part == right->part && left->variant == right->variant &&
-           keys_equal(left->key, right->key);
+    return a->model == b->model && left->kind == right->kind && left->type == right->type &&
+           left->index == right->index &&
+           (left->kind != PLACE_OTHER ||
+            (left->family->read == right->family->read && left->owner == right->owner &&
+             left->item == right->item && left->part == right->part && left->variant == right->variant &&
+             keys_equal(left->key, right->key)));
 }
 
 typedef struct Access {

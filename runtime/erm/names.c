@@ -49,17 +49,6 @@ static int32_t *current_w(Model *model, const Place *place)
     return &erm_cells(model, ERM_STORE_W)[(base + (uint32_t)place->item) % erm_stores[ERM_STORE_W].count];
 }
 
-static Value read_current_w(Model *model, const Place *place)
-{
-    return integer_value(*current_w(model, place));
-}
-
-static bool write_current_w(Model *model, const Place *place, Value value)
-{
-    *current_w(model, place) = value_integer(value);
-    return true;
-}
-
 static bool find_macro(Model *model, const Name *name, Place *place)
 {
     const MapEntry *entry = map_find(&erm_state(model)->data->macros, name->parts[0].text);
@@ -153,9 +142,8 @@ static void list_named(Listing *listing)
     }
 }
 
-static void clear_named(Model *model, const Family *family)
+static void clear_named(Model *model)
 {
-    (void)family;
     erm_builtin_delete_named(model, NULL, 0);
     VECTOR_EACH (const MapEntry, entry, &erm_state(model)->data->names.entries)
         *erm_named_integer(model, erm_named(model, entry->key, true)) = (int32_t)entry->number;
@@ -191,26 +179,18 @@ static bool refuse(Model *model, const char *message)
     return false;
 }
 
-static bool find_fact(Model *model, const Name *name, Place *place)
-{
-    (void)model;
-    place->owner = name->parts[0].number;
-    place->variant = name->parts[1].number;
-    return true;
-}
-
 static Value read_fact(Model *model, const Place *place)
 {
     const ErmArray *array = erm_find_array(model, place->owner);
-    if (place->variant == ERM_ARRAY_COUNT)
+    if (place->item == ERM_ARRAY_COUNT)
         return integer_value(array ? (int32_t)erm_items(model, array)->count : -1);
-    return integer_value(!array ? 0 : place->variant == ERM_ARRAY_TYPE ? array->is_text : array->storage);
+    return integer_value(!array ? 0 : place->item == ERM_ARRAY_TYPE ? array->is_text : array->storage);
 }
 
 /* Setting a fact of an array that does not exist makes one of numbers. */
 static bool write_fact(Model *model, const Place *place, Value given)
 {
-    ErmArrayFact fact = (ErmArrayFact)place->variant;
+    ErmArrayFact fact = (ErmArrayFact)place->item;
     int32_t value = value_integer(given);
     if (value < (fact == ERM_ARRAY_STORAGE ? -1 : 0) || (fact != ERM_ARRAY_COUNT && value > 1))
         return refuse(model, "an array has a size from 0, the type 0 or 1, and a storage from -1 to 1");
@@ -273,9 +253,8 @@ static void list_arrays(Listing *listing)
     }
 }
 
-static void clear_arrays(Model *model, const Family *family)
+static void clear_arrays(Model *model)
 {
-    (void)family;
     erm_builtin_array_delete(model, NULL, 0);
 }
 
@@ -345,12 +324,6 @@ static void list_properties(Listing *listing)
     }
 }
 
-static void clear_properties(Model *model, const Family *family)
-{
-    (void)family;
-    erm_clear_properties(model);
-}
-
 static void refuse_name(Model *model, Slice name)
 {
     bool unused_w =
@@ -361,7 +334,7 @@ static void refuse_name(Model *model, Slice name)
 }
 
 #define NUMBERED(pattern, type, store, ...) \
-    pattern, type, ERM_STORE_##store, {__VA_ARGS__}, find_numbered, FAMILY_RANGE
+    pattern, type, ERM_STORE_##store, {__VA_ARGS__}, find_numbered, .list = list_range
 
 static const Family families[] = {
     {NUMBERED("v#", PLACE_INTEGER, V, {1, ERM_V_COUNT, 1}), .write = write_event_cell},
@@ -378,14 +351,14 @@ static const Family families[] = {
     {NUMBERED("TM#:S<[#]>", PLACE_INTEGER, TIMERS, {1, ERM_TIMER_COUNT, ERM_TIMER_FIELDS},
               {1, ERM_TIMER_FIELDS, 1})},
     {"{day|day.played|hero|player}", .ranges = {{0, ERM_STATE_PLAYER - ERM_STATE_DAY, 1}}, find_state,
-     FAMILY_RANGE},
-    {"w#", .ranges = {{1, ERM_W_COUNT, 1}}, find_current_w, read_current_w, write_current_w},
+     .list = list_range},
+    {"w#", .ranges = {{1, ERM_W_COUNT, 1}}, find_current_w, .cell = current_w},
     {"{i|s}^*^", .find = find_named, read_named, write_named, list_named, clear_named, is_named_used},
     {"$*$", .find = find_macro},
-    {"SN:M#{|.type|.storage}<$>", .find = find_fact, read_fact, write_fact},
+    {"SN:M#{|.type|.storage}<$>", .read = read_fact, write_fact},
     {"SN:M#/#{|$}", .ranges[1] = {0, INT32_MAX, 1}, .find = find_item, read_item, write_item, list_arrays,
      clear_arrays, is_item_used},
-    {"*{|$}", .find = find_property, read_property, write_property, list_properties, clear_properties},
+    {"*{|$}", .find = find_property, read_property, write_property, list_properties, erm_clear_properties},
     {0}};
 
 const Names erm_names = {families, .refuse = refuse_name};

@@ -310,12 +310,6 @@ static void list_variables(Listing *listing)
     }
 }
 
-static void clear_variables(Model *model, const Family *family)
-{
-    (void)family;
-    qsp_clear_globals(model);
-}
-
 static void list_location(void *context, Units name)
 {
     Listing *listing = context;
@@ -345,7 +339,7 @@ static const Family families[] = {
     {SCREEN("$CUROBJS [*]", PLACE_TEXT, SUBJECT_OBJECT)},
     {SCREEN("\\#CURACTS", PLACE_INTEGER, SUBJECT_ACTION_COUNT)},
     {SCREEN("COUNTOBJ", PLACE_INTEGER, SUBJECT_OBJECT_COUNT)},
-    {"*", .find = find_variable, read_variable, write_variable, list_variables, clear_variables, is_used},
+    {"*", .find = find_variable, read_variable, write_variable, list_variables, qsp_clear_globals, is_used},
     {0}};
 
 const Names qsp_names = {families, .loose = true, .refuse = refuse, .list_routines = list_locations};

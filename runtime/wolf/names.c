@@ -135,13 +135,6 @@ static void list_globals(Listing *listing)
         list_address(listing, value_integer(addresses[i]), table_get(vm_table(vm, others), i));
 }
 
-/* This clears every other row's too. */
-static void clear_all(Model *model, const Family *family)
-{
-    (void)family;
-    wolf_clear(model);
-}
-
 /* ---- An event's own variables ---- */
 
 static bool find_cself(Model *model, const Name *name, Place *place)
@@ -295,13 +288,12 @@ static bool is_array_used(Model *model, const Name *name, Suggestion *nearest)
 
 static Value read_tile(Model *model, const Place *place)
 {
-    return integer_value(wolf_chip_at(model->state, value_integer(place->key) - 1, place->item, place->part));
+    return integer_value(wolf_chip_at(model->state, place->owner - 1, place->item, place->part));
 }
 
 static bool write_tile(Model *model, const Place *place, Value value)
 {
-    wolf_put_chip(model->state, value_integer(place->key) - 1, place->item, place->part,
-                  value_integer(value));
+    wolf_put_chip(model->state, place->owner - 1, place->item, place->part, value_integer(value));
     return true;
 }
 
@@ -392,13 +384,6 @@ static void list_cells(Listing *listing)
 
 /* ---- The map and pictures ---- */
 
-static bool find_numbered(Model *model, const Name *name, Place *place)
-{
-    (void)model;
-    place->item = name->parts[0].number;
-    return true;
-}
-
 static Value read_map(Model *model, const Place *place)
 {
     const WolfState *state = model->state;
@@ -423,7 +408,7 @@ static bool write_map(Model *model, const Place *place, Value value)
 
 static Value read_picture(Model *model, const Place *place)
 {
-    const WolfPicture *picture = wolf_picture(model->state, place->item);
+    const WolfPicture *picture = wolf_picture(model->state, place->owner);
     return place->type == PLACE_TEXT ? wolf_plain_text(model->state, picture ? picture->text : NO_VALUE)
                                      : integer_value(picture != NULL);
 }
@@ -468,8 +453,9 @@ enum {
     .ranges = {{0}, {0, WOLF_ARRAY_SIDE - 1, 1}, {0, WOLF_ARRAY_SIDE - 1, 1}}, find_square, read_array, \
     write_array
 
+/* The first row clears all the others' variables too. */
 static const Family families[] = {
-    {"$", BY_ADDRESS(find_operand), list_globals, clear_all, is_address_used},
+    {"$", BY_ADDRESS(find_operand), list_globals, wolf_clear, is_address_used},
     {"^.CSelf#", .ranges[1] = {0, WOLF_CSELF_COUNT - 1, 1}, BY_ADDRESS(find_cself), list_cselves},
     {"^.Ev#.Self#", .ranges[2] = {0, WOLF_SELF_COUNT - 1, 1}, .find = find_self, .list = list_selves},
     {"xy[#:#:#]", XY, list_arrays},
@@ -490,10 +476,10 @@ static const Family families[] = {
      {{0, WOLF_MOST_EVENTS - 1, WOLF_SELF_COUNT}, {0, WOLF_SELF_COUNT - 1, 1}},
      BY_ADDRESS(find_address),
      .is_used = is_address_used},
-    {"map", .find = find_numbered, read_map, write_map},
-    {"tile[#:#:#]", .ranges = {{1, INT32_MAX, 1}}, find_square, read_tile, write_tile},
-    {"picture[#]", .find = find_numbered, read_picture, write_picture},
-    {"picture[#].text", PLACE_TEXT, .find = find_numbered, read_picture, write_picture},
+    {"map", .read = read_map, write_map},
+    {"tile[#:#:#]", .ranges = {{1, INT32_MAX, 1}}, .read = read_tile, write_tile},
+    {"picture[#]", .read = read_picture, write_picture},
+    {"picture[#].text", PLACE_TEXT, .read = read_picture, write_picture},
     {0}};
 
 const Names wolf_names = {families, .match = match, .refuse = refuse, .list_routines = list_events};
