@@ -22,7 +22,8 @@ sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 COMMAND_SOURCES := $(filter-out %_windows.c,$(call sources_in,runtime/cli))
 LIBRARY_SOURCES := $(filter-out runtime/cli/% runtime/system/windows/% %_windows.c,$(call sources_in,ir vm frontend runtime))
-TEST_SOURCES := $(call sources_in,tests/support tests/ir tests/vm tests/frontend tests/runtime tests/docs tests/formats tests/trust)
+TEST_SOURCES := $(call sources_in,tests/support tests/ir tests/vm tests/frontend tests/runtime tests/docs tests/formats tests/trust) \
+	tests/toy/frontend.c
 FILES ?= $(sort $(shell find ir vm frontend runtime tests bench docs -name '*.[ch]' -o -name '*.inc' 2>/dev/null))
 
 .PHONY: all deps lint-deps test sanitize demo format lint tidy strict clean

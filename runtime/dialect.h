@@ -73,17 +73,18 @@ struct Dialect {
     const Names *names;
     const Builtin *builtins; /* ended by one with no name */
     KeyFolder fold_key;      /* optional: for IR_JOINED_KEY_FIND */
+    size_t state_size;       /* of Model.state, which starts zeroed */
     bool text_is_bytes;      /* its strings hold bytes in --encoding, and not UTF-16 */
     /* Optional, and ended by NULL: keys of its part of a world that may stand at the top level instead. */
     const char *const *top_level_world_keys;
     bool first_call_starts; /* see tools_offer_first_calls() */
 
-    /* Reads its modules' sections, and finds the variables and routines that it needs, checking their
-     * kinds and sizes. Sets prepared->data, made in `heap`. Returns NULL, or what is wrong. */
+    /* Optional. Reads its modules' sections, and finds the variables and routines that it needs, checking
+     * their kinds and sizes. Sets prepared->data, made in `heap`. Returns NULL, or what is wrong. */
     const char *(*prepare)(Heap *heap, Prepared *prepared);
-    /* Sets model->state, so that names resolve; runs no script. `world` is what the world file has
-     * under the dialect's name, or NULL, and goes when this returns; its faults go to `diagnostics`. Keep it
-     * cheap: hosts make many VMs. */
+    /* Optional. Fills in model->state, so that names resolve; runs no script. `world` is what the world file
+     * has under the dialect's name, or NULL, and goes when this returns; its faults go to `diagnostics`. Keep
+     * it cheap: hosts make many VMs. */
     void (*create)(Model *model, const YamlNode *world, Diagnostics *diagnostics);
 
     /* Verbs that every dialect may get, beside its own OPTION_REQUEST options:
@@ -107,13 +108,13 @@ struct Dialect {
      * task runs outside the scheduler and may not wait. begin_call() does not call the host. end_call() gets
      * it finished or failed, destroys it and returns the routine's own value. It may add to
      * model->more_results, or return them all as a tuple.
-     */
+     * All three are optional: a routine is then an IR function, found by its name and called as it is. */
     bool (*find_routine)(Model *model, Slice name, Callee *callee);
     Task *(*begin_call)(Model *model, const Callee *callee, const Value *arguments, uint32_t count);
     Value (*end_call)(Model *model, Task *task);
 
-    /* The model, for a snapshot. Reading follows create() with no world and the VM's own state, and refuses
-     * bad data with archive_require(). */
+    /* Optional. The model, for a snapshot. Reading follows create() with no world and the VM's own state, and
+     * refuses bad data with archive_require(). */
     void (*archive)(Model *model, Snapshot *snapshot);
     /* Likewise for a snapshot of version 1, in a dialect that 0.1.0 had. */
     void (*load_version1)(Model *model, SnapshotReader *reader);
@@ -123,6 +124,9 @@ struct Dialect {
 
 /* NULL if the program has no script of that dialect. */
 Model *runtime_model(const Runtime *runtime, const Dialect *dialect);
+
+/* The function of its modules that has this name and is marked as a routine. */
+bool model_find_routine(Model *model, Slice name, Callee *callee);
 
 /* A day, frame or key that the user asked for begins, within one request: it gets the default fuel anew. No
  * script may be able to bring this about again and again. */

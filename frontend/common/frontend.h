@@ -67,6 +67,7 @@ typedef struct Frontend {
     /* Optional. What `group` needs of a file with the first of the endings, so that a host can work it out
      * beforehand, on several threads. The names are copies. */
     Slices (*list_includes)(Heap *heap, Slice bytes);
+    /* Optional. Sorts the files into programs; without it they all make one. */
     void (*group)(Grouping *grouping);
     /* Fills the module. It reports all the faults that it can, and after SEVERITY_ERROR the module is unused.
      */

@@ -9,7 +9,7 @@ static const Builtin builtins[] = {COB_BUILTINS(BUILTIN_ROW) COB_READERS(READER_
 
 static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
 {
-    CobGame *game = model->state = HEAP_NEW(model->heap, CobGame);
+    CobGame *game = model->state;
     game->model = model;
     game->program = model->prepared->data;
     game->spring = game->program->spring;
@@ -214,6 +214,7 @@ const Dialect cob_dialect = {
               .workload_options = (const ModvmSetting[]){{"engine", "spring"}, {"call", "Main()"}, {0}}},
     .builtins = builtins,
     .top_level_world_keys = cob_world_keys,
+    .state_size = sizeof(CobGame),
     .prepare = cob_prepare,
     .create = create,
     .request = request,

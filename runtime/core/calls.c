@@ -9,12 +9,41 @@ enum {
     MOST_ACTIVATIONS = 200
 };
 
+bool model_find_routine(Model *model, Slice name, Callee *callee)
+{
+    *callee = (Callee){0};
+    VECTOR_EACH (const Code *const, code, &model->prepared->codes) {
+        const Routine *routine = code_find_routine(*code, name);
+        if (!callee->routine && routine && (*code)->module->functions.items[routine->index]->routine)
+            callee->routine = routine;
+    }
+    return callee->routine != NULL;
+}
+
+static Task *begin_plain_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+{
+    return task_create(model->vm, callee->routine, arguments, count);
+}
+
+Value end_plain_call(Model *model, Task *task)
+{
+    Value result = value_retain(task_result(task, 0));
+    (void)model;
+    task_destroy(task);
+    return result;
+}
+
+static inline Task *begin_task(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
+{
+    const Dialect *dialect = model->prepared->dialect;
+    return (dialect->begin_call ? dialect->begin_call : begin_plain_call)(model, callee, arguments, count);
+}
+
 /* Takes the arguments, of which `converted` are there: fewer than `count` after vm_fail(). */
 static inline Task *begin_call(Model *model, const Callee *callee, Value *arguments, uint32_t converted,
                                uint32_t count)
 {
-    Task *task =
-        converted == count ? model->prepared->dialect->begin_call(model, callee, arguments, count) : NULL;
+    Task *task = converted == count ? begin_task(model, callee, arguments, count) : NULL;
     for (uint32_t i = 0; i < converted; i++)
         value_release(model->heap, arguments[i]);
     return task;
@@ -92,7 +121,7 @@ static __attribute__((noinline)) ModvmStatus call_when_idle(Runtime *runtime, co
     *runtime->escape = escape;
     runtime->entries = 1;
     runtime_begin_turn(runtime);
-    Task *task = model->prepared->dialect->begin_call(model, &target->callee, runtime->numbers, count);
+    Task *task = begin_task(model, &target->callee, runtime->numbers, count);
     ModvmStatus status = run_call(runtime, model, task, 0);
     *runtime->escape = NULL;
     runtime->entries = 0;

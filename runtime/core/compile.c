@@ -16,6 +16,22 @@ static bool has_ending(const Frontend *frontend, const char *path)
     return false;
 }
 
+const Dialect *dialect_named(Slice name)
+{
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        if (slice_equal_caseless(name, slice_of((*dialect)->frontend->name)))
+            return *dialect;
+    return NULL;
+}
+
+ToolsDialect tools_describe(const Dialect *dialect)
+{
+    ToolsDialect about = dialect->about;
+    about.name = dialect->frontend->name;
+    about.options = dialect->frontend->options;
+    return about;
+}
+
 bool tools_may_be_script(const char *path)
 {
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
@@ -52,7 +68,14 @@ void compile_group(Host *host, const Dialect *dialect, Grouping *grouping)
 {
     grouping->settings = host->settings;
     grouping->reader = host_reader(host);
-    dialect->frontend->group(grouping);
+    if (dialect->frontend->group) {
+        dialect->frontend->group(grouping);
+    } else if (grouping->files.count) {
+        ProgramFiles all = {.name = grouping->files.items[0].path};
+        VECTOR_EACH (const InputFile, file, &grouping->files)
+            VECTOR_PUSH(grouping->heap, &all.files, *file);
+        VECTOR_PUSH(grouping->heap, &grouping->programs, all);
+    }
 }
 
 const char *frontend_engine(const Frontend *frontend, Slice name)

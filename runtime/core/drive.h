@@ -16,12 +16,15 @@ static inline bool hook_went_well(Model *model)
     return false;
 }
 
+Value end_plain_call(Model *model, Task *task);
+
 /* In these two, `task` is NULL if it was killed. */
 static inline Value end_call(Model *model, Task *task, MoreResults *more)
 {
     more->count = 0;
     model->more_results = more;
-    return task ? model->prepared->dialect->end_call(model, task) : NO_VALUE;
+    const Dialect *dialect = model->prepared->dialect;
+    return task ? (dialect->end_call ? dialect->end_call : end_plain_call)(model, task) : NO_VALUE;
 }
 
 static inline ModvmStatus end_direct(Runtime *runtime, Model *model, Task *task)

@@ -65,7 +65,8 @@ ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, Op
         fault = module ? add_module(program, module) : "a module is malformed";
     }
     for (uint32_t i = 0; !fault && i < program->prepared.count; i++)
-        fault = program->prepared.items[i].dialect->prepare(heap, &program->prepared.items[i]);
+        if (program->prepared.items[i].dialect->prepare)
+            fault = program->prepared.items[i].dialect->prepare(heap, &program->prepared.items[i]);
     if (!fault)
         return program;
     host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", NULL, "the program cannot be linked: %s",

@@ -43,8 +43,13 @@ static bool create_models(Runtime *runtime, Host *host, bool with_world)
     const YamlNode *world = compilation ? world_read(compilation, path) : NULL;
     for (uint32_t i = 0; i < runtime->model_count; i++) {
         const Dialect *dialect = runtime->models[i].prepared->dialect;
-        dialect->create(&runtime->models[i], world ? world_part(compilation, world, dialect) : NULL,
-                        compilation ? &compilation->diagnostics : &spare);
+        const YamlNode *part = world ? world_part(compilation, world, dialect) : NULL;
+        runtime->models[i].state = HEAP_ARRAY(host->heap, char, dialect->state_size);
+        if (dialect->create)
+            dialect->create(&runtime->models[i], part, compilation ? &compilation->diagnostics : &spare);
+        else if (part)
+            diagnose(&compilation->diagnostics, SEVERITY_ERROR, "yaml-key", part->position,
+                     "%s takes nothing from a world file", dialect->frontend->name);
     }
     VECTOR_EACH (const Diagnostic, diagnostic, &spare.list)
         host_report(host, host->heap, NULL, diagnostic);

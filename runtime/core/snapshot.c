@@ -78,7 +78,8 @@ static void walk_model(Snapshot *snapshot, Model *model)
     const Dialect *dialect = model->prepared->dialect;
     archive_record(archive, dialect->frontend->name);
     ARCHIVE_FIELD(archive, "command-limit", model->command_limit);
-    dialect->archive(model, snapshot);
+    if (dialect->archive)
+        dialect->archive(model, snapshot);
     archive_end(archive);
 }
 

@@ -35,7 +35,9 @@ static bool look_up(Runtime *runtime, Slice name, Model **found_model, Place *pl
     Model *model = *found_model = model_of(runtime, &rest);
     const Dialect *dialect = model ? model->prepared->dialect : NULL;
     bool found =
-        model && (place ? names_find(model, rest, place) : dialect->find_routine(model, rest, callee));
+        model &&
+        (place ? names_find(model, rest, place)
+               : (dialect->find_routine ? dialect->find_routine : model_find_routine)(model, rest, callee));
     bool is_unexplained = model && !found && runtime->vm->signal != SIGNAL_FAIL;
     if (is_unexplained && place && dialect->names->refuse)
         dialect->names->refuse(model, rest);

@@ -7,6 +7,7 @@ const Dialect erm_dialect = {
     .about = {.title = "ERM", .example = "forge.erm --fire OB63/39 --print erm:v1"},
     .builtins = builtins,
     .text_is_bytes = true,
+    .state_size = sizeof(ErmState),
     .prepare = erm_prepare,
     .create = erm_create,
     .request = erm_request,

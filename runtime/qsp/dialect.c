@@ -44,12 +44,11 @@ static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics
     if (world)
         diagnose(diagnostics, SEVERITY_ERROR, "qsp-world", world->position,
                  "a QSP game takes nothing from a world file; set its variables with --set");
-    QspState *state = HEAP_NEW(model->heap, QspState);
+    QspState *state = model->state;
     state->program = model->prepared->data;
     state->legacy = state->program->legacy;
     state->selected_action = state->selected_object = -1;
     state->timer_interval = DEFAULT_TIMER_INTERVAL;
-    model->state = state;
     /* The windows are read as text before anything is written to them. */
     *qsp_window_slot(model, true) = *qsp_window_slot(model, false) = empty_string_value();
 }
@@ -157,19 +156,12 @@ static Task *begin_call(Model *model, const Callee *callee, const Value *argumen
                : begin_any_call(model, callee, arguments, count);
 }
 
-static Value end_call(Model *model, Task *task)
-{
-    (void)model;
-    Value result = task->status == TASK_FINISHED ? value_retain(task_result(task, 0)) : NO_VALUE;
-    task_destroy(task);
-    return result;
-}
-
 const Dialect qsp_dialect = {
     .frontend = &qsp_frontend,
     .about = {.title = "QSP", .example = "game.qsps --choose 1 --print qsp:gold", .screen = &qsp_screen},
     .builtins = builtins,
     .fold_key = qsp_fold_key,
+    .state_size = sizeof(QspState),
     .prepare = prepare,
     .create = create,
     .request = qsp_request,
@@ -178,7 +170,6 @@ const Dialect qsp_dialect = {
     .abandon = abandon,
     .find_routine = find_routine,
     .begin_call = begin_call,
-    .end_call = end_call,
     .names = &qsp_names,
     .archive = qsp_archive,
     .load_version1 = qsp_load_version1,

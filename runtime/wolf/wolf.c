@@ -77,7 +77,7 @@ static const char *prepare(Heap *heap, Prepared *prepared)
 static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
 {
     const WolfProgram *program = model->prepared->data;
-    WolfState *state = model->state = HEAP_NEW(model->heap, WolfState);
+    WolfState *state = model->state;
     state->model = model;
     state->vm = model->vm;
     state->program = program;
@@ -95,6 +95,7 @@ const Dialect wolf_dialect = {
               .screen = &wolf_screen},
     .builtins = wolf_builtins,
     .first_call_starts = true,
+    .state_size = sizeof(WolfState),
     .prepare = prepare,
     .create = create,
     .request = wolf_request,

@@ -162,7 +162,7 @@ static void read_world(const World *world, const YamlNode *root)
 void erm_create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
 {
     const ErmData *data = model->prepared->data;
-    ErmState *state = model->state = HEAP_NEW(model->heap, ErmState);
+    ErmState *state = model->state;
     state->data = data;
     state->next_array_id = -2;
     state->unseeded_random = model->vm->random_state ^ 0x9E3779B97F4A7C15;
