@@ -36,6 +36,15 @@ bool runtime_publish_links(Model *model)
     return true;
 }
 
+bool runtime_publish_running(Runtime *runtime)
+{
+    const Task *task = runtime->vm->task;
+    if (!task || model_publish(&runtime->models[task->routine->code->group]))
+        return true;
+    runtime_report_error(runtime, NULL, task);
+    return false;
+}
+
 /* Returns the number of the variable's link. */
 static uint32_t add_end(Runtime *runtime, const Variable *variable)
 {

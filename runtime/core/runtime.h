@@ -283,6 +283,8 @@ bool is_same_variable(const Variable *a, const Variable *b);
 ModvmStatus runtime_make_links(Runtime *runtime, bool restored);
 /* Copies what the model's scripts changed to the other ends of its links. Returns false after vm_fail(). */
 bool runtime_publish_links(Model *model);
+/* For a callback, where the running script may have changed an end of a link. It reports a failure. */
+bool runtime_publish_running(Runtime *runtime);
 
 static inline bool model_publish(Model *model)
 {

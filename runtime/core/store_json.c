@@ -1,6 +1,7 @@
-/* The store alone, by name, as JSON. jansson's objects are made and freed outside the calls that allocate,
- * so that running out of memory cannot jump past them. */
+/* The store alone, by name, as JSON. It is written as it is listed, with no tree. jansson's objects are made
+ * and freed outside the calls that allocate, so that running out of memory cannot jump past them. */
 #include "ir/base/text.h"
+#include "ir/code/arithmetic.h"
 #include "runtime/core/runtime.h"
 
 #include <jansson.h>
@@ -10,16 +11,25 @@
 #define STORE_FORMAT "modvm store"
 
 enum {
+    LONGEST_NUMBER = 32,
     PLAIN_VERSION = 1, /* written where it will do, so that 0.1.0 can read the store */
     BYTES_VERSION = 2  /* adds {"bytes": hexadecimal} for a string that is not text in its encoding */
 };
 
-typedef struct Transfer {
-    Runtime *runtime;
-    json_t *variables;
+typedef struct Export {
+    Heap *heap; /* apart from the VM's, so that a VM near its cap can still be exported */
+    Buffer text;
+    Map names;
+    size_t version_at;
     ModvmStatus status;
+    /* The variable in hand. */
+    Slice name, bytes; /* `bytes` only where its text would not bring them back */
+    ModvmValue value;
+} Export;
+
+typedef struct Transfer {
+    json_t *variables;
     const ModvmScript *script;
-    bool has_bytes;
 } Transfer;
 
 /* JSON has no such numbers, but a float variable takes them as text. */
@@ -43,76 +53,127 @@ static bool survives_as_text(Heap *heap, Slice bytes, const char *encoding)
     return same;
 }
 
-/* Appends the variable's bytes in hexadecimal, if it holds some that its text would not bring back. */
-static void spell_lossy_bytes(Runtime *runtime, const char *name, Buffer *digits)
+/* Takes the value, which may be NULL. The room for it is there. */
+static void append_json(Export *export, json_t *json)
 {
-    Slice rest = slice_of(name);
-    Model *model = runtime_model_for(runtime, &rest);
-    Variable variable;
-    if (!model || !model->prepared->dialect->text_is_bytes ||
-        !runtime_resolve(runtime, slice_of(name), &variable))
-        return;
-    Value value = variable_get(&variable);
-    Buffer bytes = {0};
-    string_append_bytes(runtime->heap, &bytes, value);
-    if (bytes.count && !survives_as_text(runtime->heap, buffer_slice(&bytes), model_encoding(model)))
-        VECTOR_EACH (const char, byte, &bytes)
-            buffer_format(runtime->heap, digits, "%02x", (unsigned char)*byte);
-    VECTOR_FREE(runtime->heap, &bytes);
-    value_release(runtime->heap, value);
-    value_release(runtime->heap, variable.place.key);
+    Buffer *text = &export->text;
+    size_t length = json_dumpb(json, text->items + text->count, text->capacity - text->count,
+                               JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+    text->count += (uint32_t)length;
+    export->status = length ? export->status : MODVM_FAILED;
+    json_decref(json);
 }
 
-/* NULL after a failure, which `status` holds unless it was jansson's. */
-static json_t *json_variable(Transfer *transfer, const char *name)
+static void append_string(Export *export, Slice string)
 {
-    Buffer digits = {0};
-    spell_lossy_bytes(transfer->runtime, name, &digits);
-    if (digits.count) {
-        json_t *json = json_pack("{ss%}", "bytes", digits.items, (size_t)digits.count);
-        VECTOR_FREE(transfer->runtime->heap, &digits);
-        transfer->has_bytes = true;
-        return json;
+    size_t plain = 0;
+    while (plain < string.length && (signed char)string.bytes[plain] >= ' ' && string.bytes[plain] != '"' &&
+           string.bytes[plain] != '\\')
+        plain++;
+    if (plain < string.length) {
+        VECTOR_RESERVE(export->heap, &export->text,
+                       export->text.count + sizeof "\\u0000" * string.length + 2);
+        append_json(export, json_stringn(string.bytes, string.length));
+        return;
     }
-    ModvmValue value;
-    if ((transfer->status = modvm_get(transfer->runtime, name, &value)) != MODVM_OK)
-        return NULL;
-    return value.kind == MODVM_TEXT    ? json_stringn(value.text, value.length)
-           : value.kind == MODVM_FLOAT ? json_float(value.real)
-                                       : json_integer(value.integer);
+    VECTOR_PUSH(export->heap, &export->text, '"');
+    buffer_append(export->heap, &export->text, string);
+    VECTOR_PUSH(export->heap, &export->text, '"');
 }
 
-static void export_variable(void *user, const char *name)
+static void append_variable(void *context)
 {
-    Transfer *transfer = user;
-    json_t *json = transfer->status == MODVM_OK ? json_variable(transfer, name) : NULL;
-    if (transfer->status != MODVM_OK)
+    Export *export = context;
+    Heap *heap = export->heap;
+    Buffer *text = &export->text;
+    bool is_new;
+    /* Two keys that are not Unicode may be shown alike, and a reader refuses a name that comes twice. */
+    map_add(heap, &export->names, export->name, &is_new);
+    if (!is_new)
         return;
-    if (json_object_set_new(transfer->variables, name, json) != 0)
-        transfer->status = host_refuse(&transfer->runtime->host.callbacks, MODVM_FAILED, "bad-store", NULL,
-                                       "the variable %s cannot be written as JSON", name);
+    buffer_append(heap, text, export->names.entries.count > 1 ? SLICE(",\n  ") : SLICE("\n  "));
+    append_string(export, export->name);
+    buffer_append(heap, text, SLICE(": "));
+    if (export->bytes.length) {
+        text->items[export->version_at] = '0' + BYTES_VERSION;
+        buffer_append(heap, text, SLICE("{\n   \"bytes\": \""));
+        for (size_t i = 0; i < export->bytes.length; i++)
+            buffer_format(heap, text, "%02x", (unsigned char)export->bytes.bytes[i]);
+        buffer_append(heap, text, SLICE("\"\n  }"));
+    } else if (export->value.kind == MODVM_TEXT) {
+        append_string(export, (Slice){export->value.text, export->value.length});
+    } else if (export->value.kind == MODVM_FLOAT) {
+        VECTOR_RESERVE(heap, text, text->count + LONGEST_NUMBER);
+        append_json(export, json_float(export->value.real));
+    } else {
+        buffer_format(heap, text, "%d", export->value.integer);
+    }
+}
+
+static void append_start(void *context)
+{
+    Export *export = context;
+    buffer_append(export->heap, &export->text,
+                  SLICE("{\n \"format\": \"" STORE_FORMAT "\",\n \"version\": "));
+    export->version_at = export->text.count;
+    buffer_format(export->heap, &export->text, "%d,\n \"variables\": {", PLAIN_VERSION);
+}
+
+static void append_end(void *context)
+{
+    Export *export = context;
+    buffer_format(export->heap, &export->text, "%s}\n}\n", export->names.entries.count ? "\n " : "");
+}
+
+static void append(Runtime *runtime, Export *export, void (*part)(void *export))
+{
+    const ModvmHost *host = &runtime->host.callbacks;
+    if (export->status != MODVM_OK)
+        return;
+    if (!export->heap || !heap_protect(export->heap, part, export))
+        export->status = host_refuse(host, MODVM_NO_MEMORY, "limit-memory", NULL, "out of memory");
+    else if (export->status != MODVM_OK)
+        host_refuse(host, MODVM_FAILED, "bad-store", NULL, "the variable %s cannot be written as JSON",
+                    export->name.bytes);
+}
+
+static void export_variable(Listing *listing, Slice name, Value value)
+{
+    Export *export = listing->context;
+    Model *model = listing->model;
+    Buffer bytes = {0};
+    if (model->prepared->dialect->text_is_bytes)
+        string_append_bytes(model->heap, &bytes, value);
+    bool is_lossy =
+        bytes.count && !survives_as_text(model->heap, buffer_slice(&bytes), model_encoding(model));
+    export->name = name;
+    export->bytes = is_lossy ? buffer_slice(&bytes) : (Slice){0};
+    if (listing->family->type == PLACE_FLOAT)
+        export->value = (ModvmValue){.kind = MODVM_FLOAT, .real = float_from_bits(value_integer(value))};
+    else if (!is_lossy && export->status == MODVM_OK)
+        export->status = value_hand_out(model, value, &export->value);
+    append(model->runtime, export, append_variable);
+    VECTOR_FREE(model->heap, &bytes);
+}
+
+static ModvmStatus export_variables(Runtime *runtime, void *context)
+{
+    Export *export = context;
+    if (!runtime_publish_running(runtime))
+        return MODVM_FAILED;
+    append(runtime, export, append_start);
+    runtime_list(runtime, MODVM_LIST_VARIABLES, export_variable, export);
+    append(runtime, export, append_end);
+    return export->status;
 }
 
 ModvmStatus modvm_store_export(ModvmVm *vm, ModvmSink sink, void *user)
 {
-    Transfer transfer = {.runtime = vm, .variables = json_object()};
-    ModvmStatus status = modvm_list(vm, MODVM_LIST_VARIABLES, export_variable, &transfer);
-    json_t *root =
-        json_pack("{ss si so}", "format", STORE_FORMAT, "version",
-                  transfer.has_bytes ? BYTES_VERSION : PLAIN_VERSION, "variables", transfer.variables);
-    status = status == MODVM_OK ? transfer.status : status;
-    const size_t flags = JSON_INDENT(1) | JSON_REAL_PRECISION(9);
-    size_t size = root && status == MODVM_OK ? json_dumpb(root, NULL, 0, flags) : 0;
-    Heap *heap = size ? heap_create(vm->host.callbacks.allocate, vm->host.callbacks.user, 0) : NULL;
-    char *text = heap ? heap_try_allocate(heap, size + 1) : NULL;
-    if (text) {
-        text[json_dumpb(root, text, size, flags)] = '\n';
-        status = sink(user, text, size + 1);
-    } else if (status == MODVM_OK) {
-        status = host_refuse(&vm->host.callbacks, MODVM_NO_MEMORY, "limit-memory", NULL, "out of memory");
-    }
-    heap_destroy(heap);
-    json_decref(root);
+    Export export = {.heap = heap_create_apart(vm->heap)};
+    ModvmStatus status = runtime_enter(vm, export_variables, &export);
+    if (status == MODVM_OK)
+        status = sink(user, export.text.items, export.text.count);
+    heap_destroy(export.heap);
     return status;
 }
 
@@ -234,7 +295,7 @@ static ModvmStatus replace_variables(Runtime *runtime, void *variables)
         model_publish(model);
     }
     for (void *item = json_object_iter(variables); item; item = json_object_iter_next(variables, item)) {
-        char number[32];
+        char number[LONGEST_NUMBER];
         ModvmValue value = value_of(json_object_iter_value(item), number, sizeof number);
         const char *digits = digits_of(json_object_iter_value(item));
         if (digits ? !write_bytes_named(runtime, json_object_iter_key(item), digits)
@@ -247,7 +308,7 @@ static ModvmStatus replace_variables(Runtime *runtime, void *variables)
 
 ModvmStatus modvm_store_import(ModvmVm *vm, const ModvmScript *file)
 {
-    Transfer transfer = {.runtime = vm, .script = file};
+    Transfer transfer = {.script = file};
     ModvmStatus status = host_run_apart(&vm->host, parse_store, &transfer);
     if (status == MODVM_OK)
         status = runtime_enter(vm, replace_variables, transfer.variables);

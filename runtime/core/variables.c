@@ -243,12 +243,8 @@ static ModvmStatus access_variable(Runtime *runtime, void *context)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "%u is not a variable's handle", access->handle);
     if (!access->name)
         variable = runtime->variables.items[access->handle];
-    /* From a callback, the running script may have changed the other end of a link. */
-    const Task *task = runtime->vm->task;
     ModvmStatus status = MODVM_FAILED;
-    if (task && !model_publish(&runtime->models[task->routine->code->group]))
-        runtime_report_error(runtime, NULL, task);
-    else
+    if (runtime_publish_running(runtime))
         status = access->read ? read_variable(&variable, access->read)
                               : write_variable(runtime, &variable, access);
     if (access->name)
