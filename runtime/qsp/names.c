@@ -260,6 +260,13 @@ static void append_key(Listing *listing, Units key)
     VECTOR_FREE(listing->heap, &index);
 }
 
+/* A script may set a variable of such a name, which only an index tells from the screen's. */
+static bool is_screen_word(Slice name)
+{
+    return slice_equal(name, SLICE("MAINTXT")) || slice_equal(name, SLICE("STATTXT")) ||
+           slice_equal(name, SLICE("CURLOC")) || slice_equal(name, SLICE("COUNTOBJ"));
+}
+
 static void list_item(Listing *listing, Slice name, Value value, uint32_t item, Value key, bool alone)
 {
     static const char *const prefixes[] = {"", "", "$", "%"};
@@ -271,7 +278,7 @@ static void list_item(Listing *listing, Slice name, Value value, uint32_t item, 
     buffer_append(listing->heap, &listing->name, name);
     if (key != NO_VALUE)
         append_key(listing, value_units(key));
-    else if (!alone)
+    else if (!alone || is_screen_word(name))
         buffer_format(listing->heap, &listing->name, "[%u]", item);
     value = value_tuple(value) ? qsp_to_text(listing->model, value) : value_retain(value);
     listing_add(listing, value, SLICE(""));
