@@ -138,13 +138,15 @@ void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy
         lower_game(&unit, surroundings);
 }
 
-/* Whether each literal was parsed as one, and nothing shows the text: no message and no action's source. */
-static bool is_whole_template(const QspUnit *unit, uint32_t literal_count)
+/* Whether each literal was parsed as one, and nothing shows the text: no message and no other action's
+ * source. */
+static bool is_whole_template(const QspUnit *unit, QspFragment fragment)
 {
+    uint32_t actions = 0;
     VECTOR_EACH (QspRoutine *, routine, &unit->routines)
-        if ((*routine)->kind == QSP_ACTION)
-            return false;
-    return unit->slots.count == literal_count && !unit->compilation->diagnostics.list.count;
+        actions += (*routine)->kind == QSP_ACTION;
+    return actions == fragment.action_count && unit->slots.count == fragment.literal_count &&
+           !unit->compilation->diagnostics.list.count;
 }
 
 bool qsp_compile_fragment(Compilation *compilation, QspFragment fragment)
@@ -156,9 +158,12 @@ bool qsp_compile_fragment(Compilation *compilation, QspFragment fragment)
     QspRoutine *routine = qsp_add_routine(&unit, QSP_FRAGMENT, SLICE(""), fragment.code);
     if (!parse_and_analyse(&unit))
         return !unit.is_template;
-    if (unit.is_template && !is_whole_template(&unit, fragment.literal_count))
+    if (unit.is_template && !is_whole_template(&unit, fragment))
         return false;
-    qsp_function_of(&unit, routine, false);
+    if (fragment.convention)
+        qsp_lower_fragment(&unit, routine, fragment.convention);
+    else
+        qsp_function_of(&unit, routine, false);
     qsp_lower_pending(&unit);
     return true;
 }

@@ -2,6 +2,8 @@
 #ifndef MODVM_FRONTEND_QSP_CONTRACT_H
 #define MODVM_FRONTEND_QSP_CONTRACT_H
 
+#include <stdint.h>
+
 #define QSP_ENGINE_MODERN "qsp5.9"
 #define QSP_ENGINE_LEGACY "qsp5.7"
 
@@ -37,6 +39,11 @@ extern const char *const qsp_events[];
  *     slice     that function's parameters in order, each QSP_ARGUMENT_COUNT or item * 4 + QspType */
 #define QSP_GAME_SECTION "qsp game"
 
+/* How DYNAMIC or DYNEVAL calls the function of its text. With 0 it is a general function. Otherwise the
+ * arguments are its parameters, and DYNEVAL's gives a reference. From the lowest bit on: whether it is
+ * DYNEVAL, two bits for the QspType of each argument, and a 1. */
+typedef uint32_t QspConvention;
+
 /* The function where tasks start takes one of these, a number and a tuple, and gives a value. */
 typedef enum QspJob {
     QSP_JOB_ARRIVE = 0, /* enter the location that the model is heading for */
@@ -50,6 +57,7 @@ enum {
     /* One for each item of ARGS under each prefix, and their count. */
     QSP_MOST_PARAMETERS = 61,
     QSP_ARGUMENT_COUNT = 127,
+    QSP_MOST_CONVENTIONAL_ARGUMENTS = 4,
     QSP_DEEPEST_CALL = 2000,
     /* The frames of a task that lie under its first location's. */
     QSP_BASE_FRAMES = 2

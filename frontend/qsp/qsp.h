@@ -31,6 +31,8 @@ typedef struct QspFragment {
     /* If not 0, the code is a template that stands for all the texts which differ from it only in that many
      * literals. Each number, and each quoted string with no '<', spells its index in QSP_LITERALS. */
     uint32_t literal_count;
+    uint32_t action_count; /* of a template: in each ACT, one of those strings is the source of its code */
+    QspConvention convention;
 } QspFragment;
 
 /* compile.c: code made at run time. A fragment's function is its module's first. Gives false for a template

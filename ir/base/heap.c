@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    FIRST_CHUNK_SIZE = 4 * 1024,
+    FIRST_CHUNK_SIZE = 1024,
     LARGEST_CHUNK_SIZE = 64 * 1024
 };
 

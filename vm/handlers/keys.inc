@@ -14,13 +14,14 @@
 EACH_DS(KEY, KEY_FIND, false)
 EACH_DS(KEY, KEY_ADD, true)
 
-/* The list is the table, the pattern and the parts: c in all. d is the group, and `second` the destination. */
+/* Only a long key is charged for here; a front end counts the rest in its command's weight.
+ * The list is the table, the pattern and the parts: c in all. d is the group, and `second` the destination. */
 #define JOINED_KEY(name, adds) \
     name: { \
         FETCH_LIST(ip->list, ip->c); \
         Value pattern = value_kind(values[1]) == VALUE_STRING ? values[1] : empty_string_value(); \
         JoinedKey key = {pattern, values + 2, (uint32_t)ip->c - 2}; \
-        CHARGE(STRING_WORK + joined_key_excess(key) / 2); \
+        CHARGE(joined_key_excess(key) / 2); \
         NOTE_PLACE(); \
         Table *table = vm_table(vm, value_integer(values[0])); \
         ASSIGN(ip->second, integer_value(table_reach_joined_key(vm->heap, table, &vm->spellers[ip->d], key, adds))); \
@@ -31,11 +32,10 @@ JOINED_KEY(JOINED_KEY_ADD, true)
 
 /* The common cases, in a table b that the loader has checked, with the string `first` as key or pattern. Each
  * glances first. Register a gets the item, or with GET the number that the item holds. */
-#define KEYED(name, adds, result, work, glance, ...) \
+#define KEYED(name, adds, result, glance, ...) \
     name: { \
         Table *table = TABLE_I; \
         int32_t item = (glance); \
-        work; \
         if (UNLIKELY(item < 0) && ((adds) || item == ITEM_UNKNOWN)) { \
             const bool is_adding = (adds); \
             NOTE_PLACE(); \
@@ -55,15 +55,15 @@ JOINED_KEY(JOINED_KEY_ADD, true)
     }
 
 /* c is the key's hash. */
-KEYED_THREE(CONSTANT_KEY, (void)0, table_glance_at_key(table, ip->first, (uint32_t)ip->c),
+KEYED_THREE(CONSTANT_KEY, table_glance_at_key(table, ip->first, (uint32_t)ip->c),
             item = table_reach_key(vm->heap, table, ip->first, is_adding))
 /* The part is register c. */
-KEYED_THREE(LINE_KEY, CHARGE(STRING_WORK), table_glance_at_grid(table, ip->first, 0, F(ip->c)),
+KEYED_THREE(LINE_KEY, table_glance_at_grid(table, ip->first, 0, F(ip->c)),
             values[0] = integer_value(F(ip->c)); REACH_JOINED(1))
 /* The parts are registers c and d. */
-KEYED_THREE(GRID_KEY, CHARGE(STRING_WORK), table_glance_at_grid(table, ip->first, F(ip->c), F(ip->d)),
+KEYED_THREE(GRID_KEY, table_glance_at_grid(table, ip->first, F(ip->c), F(ip->d)),
             values[0] = integer_value(F(ip->c)); values[1] = integer_value(F(ip->d)); REACH_JOINED(2))
 /* The part is reference c, and d is the group. */
-KEYED_THREE(SPELT_KEY, CHARGE(STRING_WORK),
+KEYED_THREE(SPELT_KEY,
             table_glance_at_spelling(table, &vm->spellers[ip->d], ip->first, REFERENCE(ip->c), NO_VALUE),
             values[0] = REFERENCE(ip->c); REACH_JOINED(1))

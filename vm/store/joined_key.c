@@ -105,7 +105,7 @@ static void widen_grid(Heap *heap, TableKeys *keys, KeyGrid **link, Value patter
     free_grid(heap, old);
 }
 
-static uint64_t unfolded_length(JoinedKey key)
+static inline uint64_t unfolded_length(JoinedKey key)
 {
     uint64_t length = value_string(key.pattern)->length;
     for (uint32_t i = 0; i < key.count; i++)
@@ -134,15 +134,8 @@ static uint16_t *spell_part(const Speller *speller, uint16_t *out, Value part, b
 /* Borrowed until the next call. */
 static Value spell(Heap *heap, Speller *speller, JoinedKey key)
 {
-    uint64_t room = 2 * unfolded_length(key) + 1;
-    uint16_t *out;
-    if (UNLIKELY(value_string(speller->scratch)->capacity < room))
-        value_replace(
-            heap, &speller->scratch,
-            string_allocate(heap, room < LONGEST_STRING ? (size_t)room + LONGEST_CACHED_KEY : LONGEST_STRING,
-                            &out));
-    String *string = value_object(speller->scratch);
-    out = string->units;
+    String *string = string_reuse(heap, &speller->scratch, 2 * unfolded_length(key));
+    uint16_t *out = string->units;
     Units pattern = value_units(key.pattern);
     uint32_t used = 0;
     for (size_t i = 0; i < pattern.length; i++) {
@@ -153,7 +146,6 @@ static Value spell(Heap *heap, Speller *speller, JoinedKey key)
             out = spell_part(speller, out, key.parts[used++], unit == IR_QUOTED_KEY_HOLE);
     }
     string->length = (uint32_t)(out - string->units);
-    string->hash = 0;
     return speller->scratch;
 }
 

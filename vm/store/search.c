@@ -30,18 +30,31 @@ static int32_t find_by_hash(Units haystack, Units needle, size_t from)
     }
 }
 
-/* The first place from `at` to `last` that holds `unit`, or last + 1. Looks at four units at a time. */
-static size_t find_unit(const uint16_t *units, size_t at, size_t last, uint16_t unit)
+typedef uint16_t Block __attribute__((vector_size(16)));
+typedef uint8_t Flags __attribute__((vector_size(8)));
+
+/* The first place from `at` to `last` where the needle's first and last units stand, or last + 1. */
+static inline size_t find_ends(const uint16_t *units, size_t at, size_t last, Units needle)
 {
-    const uint64_t ones = 0x0001000100010001U;
-    for (; at + 3 <= last; at += 4) {
-        uint64_t four;
-        memcpy(&four, units + at, sizeof four);
-        four ^= unit * ones;
-        if ((four - ones) & ~four & ones << 15)
-            break;
+    const size_t lanes = sizeof(Block) / sizeof *units;
+    const uint16_t *ends = units + needle.length - 1;
+    uint16_t first = needle.units[0];
+    uint16_t final = needle.units[needle.length - 1];
+    /* The last block overlaps the one before it, and its repeated places are shifted out. */
+    while (at <= last && last + 1 >= lanes) {
+        size_t start = at + lanes <= last + 1 ? at : last + 1 - lanes;
+        Block heads;
+        Block tails;
+        memcpy(&heads, units + start, sizeof heads);
+        memcpy(&tails, ends + start, sizeof tails);
+        uint64_t found = (uint64_t) __builtin_convertvector((heads == first) & (tails == final), Flags);
+        found = (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? found : __builtin_bswap64(found)) >>
+                8 * (at - start);
+        if (found)
+            return at + (size_t)__builtin_ctzll(found) / 8;
+        at = start + lanes;
     }
-    while (at <= last && units[at] != unit)
+    while (at <= last && (units[at] != first || ends[at] != final))
         at++;
     return at;
 }
@@ -54,9 +67,7 @@ int32_t units_find(Units haystack, Units needle, size_t from)
         return (int32_t)from;
     size_t last = haystack.length - needle.length;
     uint64_t compared = 0;
-    for (size_t at = from; (at = find_unit(haystack.units, at, last, needle.units[0])) <= last; at++) {
-        if (haystack.units[at + needle.length - 1] != needle.units[needle.length - 1])
-            continue;
+    for (size_t at = from; (at = find_ends(haystack.units, at, last, needle)) <= last; at++) {
         if (needle.length <= 2 || matches_at(haystack.units + at, needle))
             return (int32_t)at;
         compared += needle.length;

@@ -5,7 +5,8 @@
 #include "ir/base/text.h"
 
 enum {
-    LONGEST_INTEGER = 11
+    LONGEST_INTEGER = 11,
+    USUAL_ROOM = 64
 };
 
 /* Its hash is set, since nothing may write to it. */
@@ -47,7 +48,7 @@ void value_free(Heap *heap, Value value)
 }
 
 /* Uses up the heap's grain. */
-static size_t rounded_capacity(Heap *heap, uint64_t length)
+static inline size_t rounded_capacity(Heap *heap, uint64_t length)
 {
     const size_t grain = HEAP_GRAIN / sizeof(uint16_t);
     if (length >= LONGEST_STRING)
@@ -55,7 +56,7 @@ static size_t rounded_capacity(Heap *heap, uint64_t length)
     return ((size_t)length + grain - 1) / grain * grain;
 }
 
-static String *new_string(Heap *heap, uint64_t length, uint64_t room)
+static inline String *new_string(Heap *heap, uint64_t length, uint64_t room)
 {
     size_t capacity = rounded_capacity(heap, room);
     String *string = heap_allocate(heap, string_size(capacity));
@@ -150,9 +151,16 @@ size_t units_from_integer(int32_t integer, uint16_t *units)
 {
     uint32_t magnitude = integer < 0 ? 0 - (uint32_t)integer : (uint32_t)integer;
     size_t length = 1 + (integer < 0);
+    units[0] = '-';
+    if (magnitude < 100) {
+        /* With no branch on the length. */
+        units[length - 1] = (uint16_t)('0' + magnitude / 10);
+        length += magnitude >= 10;
+        units[length - 1] = (uint16_t)('0' + magnitude % 10);
+        return length;
+    }
     for (uint64_t power = 10; power <= magnitude; power *= 10)
         length++;
-    units[0] = '-';
     uint16_t *digit = units + length;
     do
         *--digit = (uint16_t)('0' + magnitude % 10);
@@ -196,6 +204,16 @@ static bool is_unshared_string(Value value)
 {
     return value_kind(value) == VALUE_STRING && (value & VALUE_COUNTED) &&
            value_string(value)->references == 1;
+}
+
+String *string_reuse(Heap *heap, Value *place, uint64_t room)
+{
+    if (UNLIKELY(!is_unshared_string(*place) || value_string(*place)->capacity < room))
+        value_replace(heap, place,
+                      counted_string_value(new_string(heap, 0, room < USUAL_ROOM ? USUAL_ROOM : room)));
+    String *string = value_object(*place);
+    string->length = string->hash = 0;
+    return string;
 }
 
 /* Growing by half keeps a run of appends linear. */
@@ -276,7 +294,10 @@ int string_compare(Value a, Value b)
     const String *left = value_string(a);
     const String *right = value_string(b);
     uint32_t shared = left->length < right->length ? left->length : right->length;
-    for (uint32_t i = 0; i < shared; i++)
+    uint32_t same = 0;
+    while (same + 4 <= shared && memcmp(left->units + same, right->units + same, 4 * sizeof(uint16_t)) == 0)
+        same += 4;
+    for (uint32_t i = same; i < shared; i++)
         if (left->units[i] != right->units[i])
             return left->units[i] < right->units[i] ? -1 : 1;
     return (left->length > right->length) - (left->length < right->length);

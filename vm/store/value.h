@@ -138,6 +138,9 @@ static inline void value_replace(Heap *heap, Value *place, Value value)
 
 /* A string of `length` units, which the caller writes through `units` before any other use. */
 Value string_allocate(Heap *heap, size_t length, uint16_t **units);
+/* Makes `place` hold an empty string that nothing shares, with room for so many units, for the caller to
+ * write. */
+String *string_reuse(Heap *heap, Value *place, uint64_t room);
 /* It may give a constant. */
 Value string_from_units(Heap *heap, Units units);
 /* As IR_TEXT_PART. */

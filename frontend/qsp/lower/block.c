@@ -8,7 +8,8 @@
 
 enum {
     LONGEST_SWITCH = 2 * 4096,
-    NODES_IN_A_UNIT_OF_FUEL = 4
+    NODES_IN_A_UNIT_OF_FUEL = 4,
+    NODES_OF_A_KEY = 20
 };
 
 struct QspScope {
@@ -29,20 +30,25 @@ static bool is_present(IrOperand operand)
     return operand.kind != IR_ABSENT;
 }
 
-static size_t count_nodes(const QspExpression *expression)
+static size_t count_nodes(const QspUnit *unit, QspExpression *expression)
 {
-    size_t count = expression != NULL;
-    for (uint32_t i = 0; expression && i < expression->count; i++)
-        count += count_nodes(expression->operands[i]);
+    if (!expression)
+        return 0;
+    QspExpression *index =
+        expression->kind == QSP_VARIABLE && expression->count ? expression->operands[0] : NULL;
+    bool joins_key = index && index->kind != QSP_LITERAL_TEXT && qsp_type(unit, index) != QSP_NUMBER;
+    size_t count = joins_key ? NODES_OF_A_KEY : 1;
+    for (uint32_t i = 0; i < expression->count; i++)
+        count += count_nodes(unit, expression->operands[i]);
     return count;
 }
 
 /* A statement costs fuel by its size, so that an endless loop round a long formula ends as soon as any. */
 static void begin_command(QspLowering *lowering, const QspStatement *statement)
 {
-    size_t nodes = count_nodes(statement->value);
+    size_t nodes = count_nodes(lowering->unit, statement->value);
     for (uint32_t i = 0; i < statement->target_count; i++)
-        nodes += count_nodes(statement->targets[i]);
+        nodes += count_nodes(lowering->unit, statement->targets[i]);
     size_t weight = nodes < NODES_IN_A_UNIT_OF_FUEL ? 1 : nodes / NODES_IN_A_UNIT_OF_FUEL;
     ir_heavy_command(&lowering->builder, statement->position,
                      weight < UINT8_MAX ? (uint8_t)weight : UINT8_MAX);

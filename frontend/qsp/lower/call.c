@@ -75,7 +75,7 @@ IrOperand qsp_read_result(QspLowering *lowering)
     return read_any(lowering, lowering->unit->result, ir_integer(0));
 }
 
-static void set_argument(QspLowering *lowering, IrOperand item, QspValue value)
+void qsp_set_argument(QspLowering *lowering, IrOperand item, QspValue value)
 {
     QspName *arguments = lowering->unit->arguments;
     if (lowering->unit->legacy && value.type == QSP_ANY)
@@ -89,7 +89,7 @@ QspValue qsp_call_general(QspLowering *lowering, IrOperand function, const QspVa
 {
     IrOperand mark = qsp_open_call(lowering, with_result);
     for (uint32_t i = 0; i < count; i++)
-        set_argument(lowering, ir_integer((int32_t)i), arguments[i]);
+        qsp_set_argument(lowering, ir_integer((int32_t)i), arguments[i]);
     ir_call(&lowering->builder, function, NULL, 0, &mark, 1);
     QspValue result = {QSP_ANY, with_result ? qsp_read_result(lowering) : ir_no_value()};
     QSP_EMIT(lowering, IR_UNDO_TO, mark);
@@ -189,6 +189,8 @@ QspValue qsp_lower_call(QspLowering *lowering, QspExpression *call)
     QspValue result;
     if (call->callee) {
         result = call_known(lowering, call->callee, values + 1, call->count - 1, with_result);
+    } else if (qsp_runs_text(call->word) && call->count - 1 <= QSP_MOST_CONVENTIONAL_ARGUMENTS) {
+        result = qsp_call_fragment(lowering, values[0].operand, values + 1, call->count - 1, with_result);
     } else {
         IrOperand function = qsp_builtin(lowering, qsp_runs_text(call->word) ? "compile" : "location",
                                          QSP_NUMBER, &values[0].operand, 1);
@@ -197,6 +199,35 @@ QspValue qsp_lower_call(QspLowering *lowering, QspExpression *call)
     qsp_reload_after_call(lowering, call->callee);
     heap_free(lowering->unit->heap, values, QSP_MOST_ARGUMENTS * sizeof *values);
     return result;
+}
+
+void qsp_lower_in_registers(QspLowering *lowering, bool returns, QspType type)
+{
+    QspLocal *result = lowering->routine->result;
+    if (result) {
+        result->operand =
+            qsp_copy(lowering, (QspValue){result->type, qsp_default(lowering, result->type)}).operand;
+        lowering->has_result = qsp_copy(lowering, (QspValue){QSP_NUMBER, ir_integer(0)}).operand;
+    }
+    qsp_watch_clearings(lowering);
+    qsp_lower_body(lowering, (IrOperand){0});
+    if (!result || !returns)
+        return;
+    IrOperand omitted = qsp_new_label(lowering);
+    if (lowering->routine->may_omit_result) {
+        if (qsp_may_be_exposed(lowering, result)) {
+            IrOperand unexposed = qsp_skip_if_unexposed(lowering, result);
+            IrOperand global = qsp_read_result(lowering);
+            QSP_EMIT(lowering, IR_RETURN, global);
+            qsp_bind(lowering, unexposed);
+        }
+        QSP_EMIT(lowering, IR_JUMP_EQUAL, lowering->has_result, ir_integer(0), omitted);
+    }
+    IrOperand value =
+        type == QSP_ANY ? qsp_box(lowering, (QspValue){result->type, result->operand}) : result->operand;
+    QSP_EMIT(lowering, IR_RETURN, value);
+    if (lowering->routine->may_omit_result)
+        qsp_bind(lowering, omitted);
 }
 
 static void lower_direct(QspLowering *lowering)
@@ -209,31 +240,7 @@ static void lower_direct(QspLowering *lowering)
         IrClass class = class_of((*argument)->type);
         (*argument)->operand = ir_register(class, used[class]++);
     }
-    QspLocal *result = routine->result;
-    if (result) {
-        result->operand =
-            qsp_copy(lowering, (QspValue){result->type, qsp_default(lowering, result->type)}).operand;
-        lowering->has_result = qsp_copy(lowering, (QspValue){QSP_NUMBER, ir_integer(0)}).operand;
-    }
-    qsp_watch_clearings(lowering);
-    qsp_lower_body(lowering, (IrOperand){0});
-    if (!result)
-        return;
-    if (!routine->may_omit_result) {
-        QSP_EMIT(lowering, IR_RETURN, result->operand);
-        return;
-    }
-    if (qsp_may_be_exposed(lowering, result)) {
-        IrOperand unexposed = qsp_skip_if_unexposed(lowering, result);
-        IrOperand global = qsp_read_result(lowering);
-        QSP_EMIT(lowering, IR_RETURN, global);
-        qsp_bind(lowering, unexposed);
-    }
-    IrOperand omitted = qsp_new_label(lowering);
-    QSP_EMIT(lowering, IR_JUMP_EQUAL, lowering->has_result, ir_integer(0), omitted);
-    IrOperand boxed = qsp_box(lowering, (QspValue){result->type, result->operand});
-    QSP_EMIT(lowering, IR_RETURN, boxed);
-    qsp_bind(lowering, omitted);
+    qsp_lower_in_registers(lowering, true, routine->result ? result_type(routine) : QSP_ANY);
 }
 
 /* A built-in's arguments are fixed in number, so there is a call for each length of ARGS. */
@@ -259,18 +266,6 @@ static void lower_foreign(QspLowering *lowering)
     qsp_builtin_effect(lowering, "set_result", &result, 1);
 }
 
-/* All at once, since whatever the template calls may fill the table anew. */
-static void read_slots(QspLowering *lowering)
-{
-    VECTOR_EACH (QspExpression *, each, &lowering->unit->slots) {
-        QspExpression *slot = *each;
-        slot->early = qsp_new_register(lowering, slot->type);
-        QSP_EMIT(lowering, IR_TABLE_GET, slot->early,
-                 ir_variable(lowering->module, SLICE(QSP_LITERALS), IR_VARIABLE_TABLE, 1),
-                 ir_integer(slot->number));
-    }
-}
-
 void qsp_lower_pending(QspUnit *unit)
 {
     for (uint32_t i = 0; i < unit->pending.count; i++) {
@@ -284,7 +279,7 @@ void qsp_lower_pending(QspUnit *unit)
         lowering.uses_locals = !routine->tangled;
         lowering.direct = pending.direct;
         if (i == 0)
-            read_slots(&lowering);
+            qsp_read_slots(&lowering);
         if (pending.direct)
             lower_direct(&lowering);
         else if (routine->foreign.bytes)

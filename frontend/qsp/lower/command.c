@@ -72,7 +72,9 @@ static void lower_action(QspLowering *lowering, QspExpression *command)
     qsp_lower_operands(lowering, command, 0, values);
     IrOperand function =
         unit->kind == QSP_UNIT_FRAGMENT ? ir_integer(0) : qsp_function_of(unit, command->callee, false);
-    IrOperand source = lower_source(lowering, &command->callee->source);
+    const QspStatement *first = unit->is_template ? command->callee->body->first : NULL;
+    IrOperand source = first && first->value ? qsp_lower_whole(lowering, first->value).operand
+                                             : lower_source(lowering, &command->callee->source);
     qsp_builtin_effect(lowering, "act", IR_OPERANDS(values[0].operand, values[1].operand, source, function));
 }
 

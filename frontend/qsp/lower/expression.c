@@ -8,8 +8,41 @@ static QspValue number(IrOperand operand)
     return (QspValue){QSP_NUMBER, operand};
 }
 
+static bool may_be_number(const QspExpression *expression)
+{
+    return expression->type == QSP_NUMBER || expression->type == QSP_ANY;
+}
+
+/* Arithmetic on a call's result, which is nearly always a number, needs no built-in when it is. */
+static IrOperand lower_likely_number(QspLowering *lowering, QspExpression *operation)
+{
+    QspValue values[2];
+    qsp_lower_operands(lowering, operation, 0, values);
+    IrOperand other = qsp_new_label(lowering);
+    QspValue numbers[2];
+    for (int i = 0; i < 2; i++) {
+        if (values[i].type == QSP_ANY)
+            QSP_EMIT(lowering, IR_JUMP_OTHER_KIND, values[i].operand, ir_integer(QSP_NUMBER + 1), other);
+        numbers[i] = number(qsp_filter(lowering, values[i], QSP_NUMBER));
+    }
+    QspValue result =
+        qsp_copy(lowering, qsp_arithmetic(lowering, operation->word, numbers[0], numbers[1], QSP_NUMBER));
+    qsp_begin_rarely(lowering, other);
+    IrOperand any = qsp_arithmetic(lowering, operation->word, values[0], values[1], QSP_ANY).operand;
+    IrOperand converted = qsp_builtin(lowering, "to_number", QSP_NUMBER, &any, 1);
+    QSP_EMIT(lowering, IR_MOVE, result.operand, converted);
+    qsp_end_rarely(lowering, qsp_new_label(lowering));
+    return result.operand;
+}
+
 static IrOperand lower_as(QspLowering *lowering, QspExpression *expression, QspType type)
 {
+    if (type == QSP_NUMBER && qsp_type(lowering->unit, expression) == QSP_ANY &&
+        (qsp_is_operation(expression, QSP_WORD_ADD) || qsp_is_operation(expression, QSP_WORD_SUBTRACT) ||
+         qsp_is_operation(expression, QSP_WORD_MULTIPLY)) &&
+        may_be_number(expression->operands[0]) && may_be_number(expression->operands[1]) &&
+        (expression->operands[0]->type == QSP_ANY || expression->operands[1]->type == QSP_ANY))
+        return lower_likely_number(lowering, expression);
     return qsp_convert(lowering, qsp_lower_value(lowering, expression), type);
 }
 
@@ -35,6 +68,12 @@ QspValue qsp_lower_whole(QspLowering *lowering, QspExpression *expression)
 {
     begin_whole(lowering, expression);
     return qsp_lower_value(lowering, expression);
+}
+
+IrOperand qsp_lower_number(QspLowering *lowering, QspExpression *expression)
+{
+    begin_whole(lowering, expression);
+    return lower_as(lowering, expression, QSP_NUMBER);
 }
 
 void qsp_lower_parts(QspLowering *lowering, QspExpression *expression, QspOperands *parts)

@@ -68,6 +68,8 @@ QspValue qsp_arithmetic(QspLowering *lowering, QspWord word, QspValue left, QspV
 QspValue qsp_lower_value(QspLowering *lowering, QspExpression *expression);
 /* The same for an expression that is part of no other. */
 QspValue qsp_lower_whole(QspLowering *lowering, QspExpression *expression);
+/* The same, converted to a number. */
+IrOperand qsp_lower_number(QspLowering *lowering, QspExpression *expression);
 /* Adds the operands whose join is a whole expression's text. */
 void qsp_lower_parts(QspLowering *lowering, QspExpression *expression, QspOperands *parts);
 /* Jumps to `target` if a whole expression's truth is `when`. */
@@ -120,11 +122,22 @@ IrOperand qsp_function_of(QspUnit *unit, QspRoutine *routine, bool direct);
 /* Gives a call its own ARGS, and its own RESULT if `with_result` or not in 5.7. Returns the mark. */
 IrOperand qsp_open_call(QspLowering *lowering, bool with_result);
 IrOperand qsp_read_result(QspLowering *lowering);
+void qsp_set_argument(QspLowering *lowering, IrOperand item, QspValue value);
 QspValue qsp_call_general(QspLowering *lowering, IrOperand function, const QspValue *arguments,
                           uint32_t count, bool with_result);
 QspValue qsp_lower_call(QspLowering *lowering, QspExpression *call);
+/* The body of a function whose ARGS are in their registers. If it `returns` RESULT, that is as this type. */
+void qsp_lower_in_registers(QspLowering *lowering, bool returns, QspType type);
 /* Builds every function that has been asked for. */
 void qsp_lower_pending(QspUnit *unit);
+
+/* fragment.c */
+QspValue qsp_call_fragment(QspLowering *lowering, IrOperand text, const QspValue *arguments, uint32_t count,
+                           bool with_result);
+/* At the start of a template. */
+void qsp_read_slots(QspLowering *lowering);
+/* The convention is not 0. */
+void qsp_lower_fragment(QspUnit *unit, QspRoutine *routine, QspConvention convention);
 
 /* command.c: a statement that is a keyword with arguments, or a bare expression. */
 void qsp_lower_command(QspLowering *lowering, QspExpression *command);

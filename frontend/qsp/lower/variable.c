@@ -348,7 +348,12 @@ void qsp_lower_assignment(QspLowering *lowering, const QspStatement *statement, 
                source->count <= statement->target_count) {
         assign_each(lowering, statement, mark);
     } else if (several || !try_append(lowering, statement)) {
-        QspValue value = qsp_lower_whole(lowering, source);
+        /* With no index, nothing comes between working out the value and converting it. */
+        const QspExpression *first = statement->targets[0];
+        bool is_number = !several && statement->word == QSP_WORD_NONE && is_whole_variable(first) &&
+                         first->type == QSP_NUMBER && statement->kind == QSP_ASSIGN;
+        QspValue value = is_number ? (QspValue){QSP_NUMBER, qsp_lower_number(lowering, source)}
+                                   : qsp_lower_whole(lowering, source);
         declare_targets(lowering, statement, mark);
         if (several)
             assign_shares(lowering, statement, value);

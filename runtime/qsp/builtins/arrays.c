@@ -26,8 +26,9 @@ static void fill(Model *model, Table *target, const Value *items, uint32_t lengt
     vm_charge(model->vm, target->count + range.count);
     table_clear(model->heap, target);
     table_resize(model->heap, target, range.count);
+    Value *copies = target->items;
     for (uint32_t i = 0; i < range.count && range.first + i < length; i++)
-        target->items[i] = value_retain(items[range.first + i]);
+        copies[i] = value_retain(items[range.first + i]);
 }
 
 static void copy_table(Model *model, int32_t to, int32_t from, QspRange range)
@@ -50,8 +51,8 @@ BUILTIN(qsp_do_copyarr)
 {
     QspVariable to;
     QspVariable from;
-    if (!qsp_find_variable(model, value_units(arguments[0]), true, &to) ||
-        !qsp_find_variable(model, value_units(arguments[1]), false, &from) || to.values == from.values)
+    if (!qsp_variable_named(model, arguments[0], true, &to) ||
+        !qsp_variable_named(model, arguments[1], false, &from) || to.values == from.values)
         return NO_VALUE;
     QspRange range = range_of(arguments, count, 2, vm_table(model->vm, from.values)->count);
     copy_table(model, to.values, from.values, range);
@@ -64,7 +65,7 @@ BUILTIN(qsp_do_unpackarr)
 {
     QspVariable variable;
     const Tuple *tuple = qsp_items(arguments[1]);
-    if (qsp_find_variable(model, value_units(arguments[0]), true, &variable))
+    if (qsp_variable_named(model, arguments[0], true, &variable))
         fill(model, vm_table(model->vm, variable.values), tuple->items, tuple->count,
              range_of(arguments, count, 2, tuple->count));
     return NO_VALUE;
@@ -73,7 +74,7 @@ BUILTIN(qsp_do_unpackarr)
 BUILTIN(qsp_do_arrpack)
 {
     QspVariable variable;
-    if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
+    if (!qsp_variable_named(model, arguments[0], false, &variable))
         return NO_VALUE;
     const Table *table = vm_table(model->vm, variable.values);
     QspRange range = range_of(arguments, count, 1, table->count);
@@ -82,7 +83,7 @@ BUILTIN(qsp_do_arrpack)
 
 typedef struct Sorted {
     Value value;
-    uint32_t origin;
+    uint32_t origin, rank;
 } Sorted;
 
 typedef struct Sorter {
@@ -110,14 +111,48 @@ static void sort(const Sorter *sorter, Sorted *items, uint32_t count)
     }
 }
 
-static void sort_table(Model *model, Table *table, bool descending)
+/* A radix sort, a byte at a time; it too keeps equal items in order. */
+static void sort_numbers(const Sorter *sorter, Sorted *items, uint32_t count)
 {
+    uint32_t flip = sorter->direction < 0 ? INT32_MAX : (uint32_t)INT32_MIN;
+    uint32_t lowest = UINT32_MAX;
+    uint32_t highest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t rank = items[i].rank = (uint32_t)value_integer(items[i].value) ^ flip;
+        lowest = rank < lowest ? rank : lowest;
+        highest = rank > highest ? rank : highest;
+    }
+    Sorted *from = items;
+    Sorted *to = sorter->spare;
+    for (uint32_t shift = 0; shift < 32 && (highest - lowest) >> shift; shift += 8) {
+        uint32_t starts[UINT8_MAX + 2] = {0};
+        for (uint32_t i = 0; i < count; i++)
+            starts[(uint8_t)((from[i].rank - lowest) >> shift) + 1]++;
+        for (uint32_t digit = 0; digit < UINT8_MAX; digit++)
+            starts[digit + 1] += starts[digit];
+        for (uint32_t i = 0; i < count; i++)
+            to[starts[(uint8_t)((from[i].rank - lowest) >> shift)]++] = from[i];
+        Sorted *emptied = from;
+        from = to;
+        to = emptied;
+        vm_charge(sorter->model->vm, UINT8_MAX + 2 * (uint64_t)count);
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
+}
+
+static void sort_table(Model *model, Table *table, QspType type, bool descending)
+{
+    enum {
+        FEWEST_FOR_RADIX = 32
+    };
     uint32_t count = table->count;
-    Sorted *items = HEAP_ARRAY(model->heap, Sorted, 2 * (size_t)count);
+    Sorted *items = heap_allocate(model->heap, heap_array_size(model->heap, count, 2 * sizeof *items));
     Sorted *spare = items + count;
     for (uint32_t i = 0; i < count; i++)
-        items[i] = (Sorted){table->items[i], i};
-    sort(&(Sorter){model, descending ? -1 : 1, spare}, items, count);
+        items[i] = (Sorted){.value = table->items[i], .origin = i};
+    Sorter sorter = {model, descending ? -1 : 1, spare};
+    (type == QSP_NUMBER && count >= FEWEST_FOR_RADIX ? sort_numbers : sort)(&sorter, items, count);
     uint32_t *new_items = (uint32_t *)spare;
     for (uint32_t i = 0; i < count; i++) {
         table->items[i] = items[i].value;
@@ -131,7 +166,7 @@ BUILTIN(qsp_do_sortarr)
 {
     static const char *const types[] = {"a number", "a text", "a tuple"};
     QspVariable variable;
-    if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
+    if (!qsp_variable_named(model, arguments[0], false, &variable))
         return NO_VALUE;
     Table *table = vm_table(model->vm, variable.values);
     if (table->count < 2)
@@ -141,7 +176,7 @@ BUILTIN(qsp_do_sortarr)
             return vm_fail(model->vm, "qsp-type-mismatch",
                            "type mismatch: item %u is not %s, which the prefix of the array's name asks for",
                            i, types[variable.type]);
-    sort_table(model, table, qsp_number_or(arguments, count, 1, 0) != 0);
+    sort_table(model, table, variable.type, qsp_number_or(arguments, count, 1, 0) != 0);
     return NO_VALUE;
 }
 
@@ -180,7 +215,7 @@ static uint32_t find_item(Model *model, const Table *table, uint32_t first, uint
 BUILTIN(qsp_do_arrpos)
 {
     QspVariable variable;
-    if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
+    if (!qsp_variable_named(model, arguments[0], false, &variable))
         return NO_VALUE;
     Value sought = qsp_convert_value(model, arguments[1], variable.type);
     if (sought == NO_VALUE)
@@ -193,16 +228,43 @@ BUILTIN(qsp_do_arrpos)
     return integer_value(item < end ? (int32_t)item : -1);
 }
 
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Of a table that is not empty. Gives false if it holds a text or a tuple. With no branch on the items, since
+ * a number's value orders as the number does, and nothing as 0. */
+static bool extreme_number(const Table *table, int direction, int32_t *best)
+{
+    const Value *items = table->items;
+    Value flip = direction < 0 ? UINT64_MAX : 0;
+    Value tags = 0;
+    int64_t of_front = INT64_MIN;
+    int64_t of_back = INT64_MIN;
+    for (size_t front = 0, back = table->count - 1, half = (back + 2) / 2; front < half; front++, back--) {
+        tags |= items[front] | items[back];
+        of_front = larger(of_front, (int64_t)(items[front] ^ flip));
+        of_back = larger(of_back, (int64_t)(items[back] ^ flip));
+    }
+    *best = value_integer((Value)larger(of_front, of_back) ^ flip);
+    return value_kind(tags) <= VALUE_INTEGER;
+}
+
 static Value extreme_of_array(Model *model, Value name, int direction)
 {
     QspVariable variable;
     Value text = qsp_to_text(model, name);
-    bool found = qsp_find_variable(model, value_units(text), false, &variable);
+    bool found = qsp_variable_named(model, text, false, &variable);
     value_release(model->heap, text);
     if (!found)
         return NO_VALUE;
     const Table *table = qsp_typed_table(model, variable);
     bool skips_empty = qsp_state(model)->legacy && variable.type == QSP_TEXT;
+    int32_t number;
+    vm_charge(model->vm, table->count / 2);
+    if (variable.type == QSP_NUMBER && table->count && extreme_number(table, direction, &number))
+        return integer_value(number);
     Value best = NO_VALUE;
     vm_charge(model->vm, 3 * (uint64_t)table->count);
     for (uint32_t i = 0; i < table->count; i++) {

@@ -55,7 +55,7 @@
     X(qsp_do_arrival_arguments, "arrival_arguments", 0, 0, IR_USES_MODEL) \
     X(qsp_do_arrive, "arrive", 0, 0, IR_ANY_EFFECT) X(qsp_do_inclib, "inclib", 1, 1, IR_ANY_EFFECT) \
     X(qsp_do_freelib, "freelib", 0, 0, IR_ANY_EFFECT) X(qsp_do_openqst, "openqst", 1, 1, IR_ANY_EFFECT) \
-    X(qsp_do_compile, "compile", 1, 1, IR_ANY_EFFECT) \
+    X(qsp_do_compile, "compile", 1, 1, IR_ANY_EFFECT) X(qsp_do_compile_for, "compile_for", 2, 2, IR_ANY_EFFECT) \
     /* lists.c */ \
     X(qsp_do_act, "act", 4, 4, IR_ANY_EFFECT) X(qsp_do_delact, "delact", 1, 1, IR_ANY_EFFECT) \
     X(qsp_do_cla, "cla", 0, 0, IR_ANY_EFFECT) X(qsp_do_selact, "selact", 0, 0, IR_USES_MODEL) \

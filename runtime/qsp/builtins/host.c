@@ -44,16 +44,7 @@ static Value ask(Model *model, const char *name, const Value *arguments, uint32_
 static Value clear_window(Model *model, bool main)
 {
     Value *window = qsp_window_slot(model, main);
-    String *text =
-        value_kind(*window) == VALUE_STRING && (*window & VALUE_COUNTED) ? value_object(*window) : NULL;
-    if (text && text->references == 1) {
-        text->length = text->hash = 0;
-    } else {
-        uint16_t *units;
-        value_replace(model->heap, window,
-                      string_allocate(model->heap, value_string(*window)->length + 1, &units));
-        ((String *)value_object(*window))->length = 0;
-    }
+    string_reuse(model->heap, window, value_string(*window)->length);
     return NO_VALUE;
 }
 
@@ -271,7 +262,7 @@ static void gather_menu(Model *model, Menu *menu, const Table *items, int32_t st
 BUILTIN(qsp_do_menu)
 {
     QspVariable variable;
-    if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
+    if (!qsp_variable_named(model, arguments[0], false, &variable))
         return NO_VALUE;
     Menu menu = {0};
     gather_menu(model, &menu, vm_table(model->vm, variable.texts), qsp_number_or(arguments, count, 1, 0),

@@ -42,17 +42,64 @@ static const QspWorld *world_at(const QspState *state, uint32_t index)
     return index - own < state->included.count ? &state->included.items[index - own]->world : NULL;
 }
 
+/* It charges nothing. */
+static const QspEntry *entry_in(Model *model, const QspWorld *world, Units name)
+{
+    QspState *state = qsp_state(model);
+    name = qsp_trim_for(name, state->legacy);
+    uint16_t *key = string_reuse(model->heap, &state->scratch, name.length)->units;
+    const MapEntry *entry =
+        map_find(&world->names, qsp_key(qsp_between(key, qsp_fold_key(key, name, false))));
+    return entry && name.length ? &world->locations.items[entry->number] : NULL;
+}
+
+static void charge_for_world(Model *model, Units name)
+{
+    vm_charge(model->vm, 16 + name.length);
+}
+
 static Found find_location(Model *model, Units name)
 {
-    const QspState *state = qsp_state(model);
-    qsp_charge_scan(model, name.length);
-    Slice key = qsp_key(value_units(qsp_scratch_folded(model, qsp_trim_for(name, state->legacy))));
     const QspWorld *world;
-    for (uint32_t i = 0; key.length && (world = world_at(state, i)); i++) {
-        const MapEntry *entry = map_find(&world->names, key);
-        vm_charge(model->vm, 16 + key.length / 32);
+    for (uint32_t i = 0; (world = world_at(qsp_state(model), i)); i++) {
+        charge_for_world(model, name);
+        const QspEntry *entry = entry_in(model, world, name);
         if (entry)
-            return (Found){world, &world->locations.items[entry->number]};
+            return (Found){world, entry};
+    }
+    return (Found){0};
+}
+
+enum {
+    KNOWN_LOCATIONS = 512,
+    LONGEST_KNOWN_NAME = 64
+};
+
+/* A world never changes and stays loaded, so what is known of it stays true. `found` may have no entry. */
+struct QspKnownLocation {
+    Value name;
+    Found found;
+};
+
+/* The same for a name that is likely to come again. */
+static Found find_known_location(Model *model, Value name)
+{
+    QspState *state = qsp_state(model);
+    Units spelling = value_units(name);
+    if (!spelling.length || spelling.length > LONGEST_KNOWN_NAME)
+        return find_location(model, spelling);
+    if (!state->known_locations)
+        state->known_locations = HEAP_ARRAY(model->heap, QspKnownLocation, KNOWN_LOCATIONS);
+    const QspWorld *world;
+    for (uint32_t i = 0; (world = world_at(state, i)); i++) {
+        QspKnownLocation *known = &state->known_locations[(key_hash(name) + i) % KNOWN_LOCATIONS];
+        charge_for_world(model, spelling);
+        if (UNLIKELY(known->found.world != world || !keys_equal(known->name, name))) {
+            known->found = (Found){world, entry_in(model, world, spelling)};
+            value_replace(model->heap, &known->name, value_retain(name));
+        }
+        if (known->found.entry)
+            return known->found;
     }
     return (Found){0};
 }
@@ -111,7 +158,9 @@ int32_t qsp_location_function(Model *model, Units name)
 
 BUILTIN(qsp_do_location)
 {
-    return integer_value(function_of(require_location(model, value_units(arguments[0]))));
+    Found found = find_known_location(model, arguments[0]);
+    return integer_value(
+        function_of(found.entry ? found : require_location(model, value_units(arguments[0]))));
 }
 
 /* A blank name ends a list of handlers. */
@@ -123,7 +172,7 @@ BUILTIN(qsp_do_handler)
 
 BUILTIN(qsp_do_loc)
 {
-    return integer_value(qsp_location_function(model, value_units(arguments[0])) != 0);
+    return integer_value(find_known_location(model, arguments[0]).entry != NULL);
 }
 
 BUILTIN(qsp_do_desc)

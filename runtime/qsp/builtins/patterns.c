@@ -90,7 +90,7 @@ BUILTIN(qsp_do_arrcomp)
 {
     QspVariable variable;
     PatternSearch search;
-    if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable) ||
+    if (!qsp_variable_named(model, arguments[0], false, &variable) ||
         !begin_search(model, arguments[1], &search))
         return NO_VALUE;
     const Table *texts = vm_table(model->vm, variable.texts);
@@ -110,7 +110,7 @@ BUILTIN(qsp_do_scanstr)
 {
     QspVariable variable;
     PatternSearch search;
-    if (!qsp_find_variable(model, value_units(arguments[0]), true, &variable) ||
+    if (!qsp_variable_named(model, arguments[0], true, &variable) ||
         !begin_search(model, arguments[2], &search))
         return NO_VALUE;
     /* The text may be an item of the array that is about to be cleared. */

@@ -40,20 +40,9 @@ uint16_t *qsp_fold_key(uint16_t *out, Units text, bool quoted)
 
 Value qsp_scratch_folded(Model *model, Units text)
 {
-    enum {
-        USUAL_LENGTH = 64
-    };
     Value *scratch = &qsp_state(model)->scratch;
-    String *string = *scratch & VALUE_COUNTED ? value_object(*scratch) : NULL;
-    if (UNLIKELY(!string || string->references != 1 || string->capacity < text.length)) {
-        uint16_t *units;
-        value_replace(
-            model->heap, scratch,
-            string_allocate(model->heap, text.length > USUAL_LENGTH ? text.length : USUAL_LENGTH, &units));
-        string = value_object(*scratch);
-    }
+    String *string = string_reuse(model->heap, scratch, text.length);
     string->length = (uint32_t)text.length;
-    string->hash = 0;
     change_case(model, string->units, text, qsp_upper);
     return *scratch;
 }

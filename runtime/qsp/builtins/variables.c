@@ -6,8 +6,14 @@
 
 enum {
     LONGEST_REMEMBERED_NAME = 64,
+    KNOWN_VARIABLES = 512,
     SPARE_NAMES = 1024,
     WORK_OF_A_REMOVAL = 30
+};
+
+struct QspKnownVariable {
+    Value name;
+    QspVariable variable;
 };
 
 void qsp_hold_variable(Model *model, QspVariable variable)
@@ -40,12 +46,13 @@ void qsp_sweep_names(Model *model)
     add_event_lists(model, scratch, &held);
     vm_forget_unused_tables(vm, model->prepared->group, &held);
     heap_destroy(scratch);
-    map_free(model->heap, &state->handles);
+    for (size_t i = 0; state->known_variables && i < KNOWN_VARIABLES; i++)
+        value_replace(model->heap, &state->known_variables[i].name, NO_VALUE);
     /* The names made before the next sweep pay for it. */
     state->next_sweep = 2 * names->entries.count + (vm->tables.count + vm->codes.count) / 4;
 }
 
-static bool look_up(Model *model, Units name, bool create, QspVariable *variable)
+static void look_up(Model *model, Units name, bool create, QspVariable *variable)
 {
     Vm *vm = model->vm;
     Buffer spelling = {0};
@@ -58,22 +65,19 @@ static bool look_up(Model *model, Units name, bool create, QspVariable *variable
     if (qsp_state(model)->legacy && variable->values)
         variable->texts = vm_named_table(vm, group, buffer_slice(&spelling), true);
     VECTOR_FREE(model->heap, &spelling);
-    vm_charge(vm, 30 + name.length);
-    return variable->values != 0;
+}
+
+static void charge_for_name(Model *model, size_t length)
+{
+    vm_charge(model->vm, 12 + length);
 }
 
 bool qsp_find_variable(Model *model, Units name, bool create, QspVariable *variable)
 {
-    QspState *state = qsp_state(model);
-    vm_charge(model->vm, 4 + name.length / 2);
+    const QspState *state = qsp_state(model);
+    charge_for_name(model, name.length);
     Units bare = qsp_trim_for(name, state->legacy);
     variable->type = qsp_take_prefix(&bare, state->legacy);
-    const MapEntry *known = map_find(&state->handles, qsp_key(bare));
-    if (known) {
-        variable->values = (int32_t)(known->number & INT32_MAX);
-        variable->texts = (int32_t)(known->number >> 32);
-        return true;
-    }
     if (!qsp_is_variable_name(bare)) {
         Heap *scratch = heap_create_child(model->heap);
         vm_fail(model->vm, "qsp-variable-name", "'%s' cannot be the name of a variable",
@@ -81,15 +85,34 @@ bool qsp_find_variable(Model *model, Units name, bool create, QspVariable *varia
         heap_destroy(scratch);
         return false;
     }
-    if (create)
+    look_up(model, bare, false, variable);
+    if (!variable->values && create) {
         qsp_sweep_names(model);
-    /* One name has many spellings. */
-    if (state->handles.entries.count > SPARE_NAMES + 2 * model->vm->tables.count)
-        map_free(model->heap, &state->handles);
-    if (look_up(model, bare, create, variable) && bare.length <= LONGEST_REMEMBERED_NAME)
-        map_add(model->heap, &state->handles, qsp_key(bare), NULL)->number =
-            (int64_t)variable->texts << 32 | variable->values;
+        look_up(model, bare, true, variable);
+    }
     return true;
+}
+
+bool qsp_variable_named(Model *model, Value name, bool create, QspVariable *variable)
+{
+    QspState *state = qsp_state(model);
+    Units spelling = value_units(name);
+    if (!spelling.length || spelling.length > LONGEST_REMEMBERED_NAME)
+        return qsp_find_variable(model, spelling, create, variable);
+    if (!state->known_variables)
+        state->known_variables = HEAP_ARRAY(model->heap, QspKnownVariable, KNOWN_VARIABLES);
+    QspKnownVariable *known = &state->known_variables[key_hash(name) % KNOWN_VARIABLES];
+    if (keys_equal(known->name, name)) {
+        charge_for_name(model, spelling.length);
+        *variable = known->variable;
+        return true;
+    }
+    bool is_name = qsp_find_variable(model, spelling, create, variable);
+    if (is_name && variable->values) {
+        value_replace(model->heap, &known->name, value_retain(name));
+        known->variable = *variable;
+    }
+    return is_name;
 }
 
 Table *qsp_typed_table(const Model *model, QspVariable variable)
@@ -232,7 +255,7 @@ BUILTIN(qsp_do_set_result)
 BUILTIN(qsp_do_setvar)
 {
     QspVariable variable;
-    if (!qsp_find_variable(model, value_units(arguments[0]), true, &variable))
+    if (!qsp_variable_named(model, arguments[0], true, &variable))
         return NO_VALUE;
     int32_t item = count > 2 ? item_of(model, variable.values, arguments[2], true) : 0;
     Value value = item < 0 ? NO_VALUE : qsp_convert_value(model, arguments[1], variable.type);
@@ -244,7 +267,7 @@ BUILTIN(qsp_do_setvar)
 /* The item that (name [, index]) means; borrowed. */
 static Value named_item(Model *model, const Value *arguments, uint32_t count, QspVariable *variable)
 {
-    if (!qsp_find_variable(model, value_units(arguments[0]), false, variable))
+    if (!qsp_variable_named(model, arguments[0], false, variable))
         return NO_VALUE;
     return table_get(qsp_typed_table(model, *variable),
                      count > 1 ? item_of(model, variable->values, arguments[1], false) : 0);
@@ -268,7 +291,7 @@ BUILTIN(qsp_do_arrtype)
 BUILTIN(qsp_do_arrsize)
 {
     QspVariable variable;
-    if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable))
+    if (!qsp_variable_named(model, arguments[0], false, &variable))
         return NO_VALUE;
     return integer_value((int32_t)vm_table(model->vm, variable.values)->count);
 }
@@ -302,7 +325,7 @@ BUILTIN(qsp_do_killvar)
     QspVariable variable;
     if (!count) {
         clear_all(model);
-    } else if (!qsp_find_variable(model, value_units(arguments[0]), false, &variable)) {
+    } else if (!qsp_variable_named(model, arguments[0], false, &variable)) {
         return NO_VALUE;
     } else if (count == 1) {
         clear_variable(model, variable);

@@ -66,6 +66,7 @@ typedef enum QspPanel {
 typedef struct QspFragments {
     Table codes;
     size_t units;
+    QspConvention convention;
 } QspFragments;
 
 typedef struct QspVariable {
@@ -74,6 +75,9 @@ typedef struct QspVariable {
 } QspVariable;
 
 typedef struct QspTemplates QspTemplates;
+/* Caches by a name as it was spelt. */
+typedef struct QspKnownVariable QspKnownVariable;
+typedef struct QspKnownLocation QspKnownLocation;
 
 typedef struct QspState {
     const QspProgram *program;
@@ -90,8 +94,10 @@ typedef struct QspState {
     VECTOR(QspModule *) modules;
     QspModule *opened; /* by OPENQST, in place of the program's game */
     VECTOR(QspModule *) included;
-    QspFragments
-        fragments[2]; /* those whose errors name their caller's line, and those that have their own */
+    /* General functions: those whose errors name their caller's line, and those that have lines of their own.
+     */
+    QspFragments fragments[2];
+    VECTOR(QspFragments) conventional; /* one for each other convention that has been used */
 
     /* Where GOTO is heading. */
     int32_t destination;
@@ -108,7 +114,8 @@ typedef struct QspState {
     Value job_tuple;
 
     QspTemplates *templates;
-    Map handles;           /* by a variable's name as it was spelt */
+    QspKnownVariable *known_variables;
+    QspKnownLocation *known_locations;
     Map held;              /* its keys are the handles that outlive a built-in: see qsp_hold_variable() */
     uint32_t next_sweep;   /* how many names made at run time may gather before the unused ones go */
     QspVariable arguments; /* ARGS, once it has been looked up */
@@ -118,6 +125,17 @@ typedef struct QspState {
 static inline QspState *qsp_state(const Model *model)
 {
     return model->state;
+}
+
+static inline size_t qsp_fragment_cache_count(const QspState *state)
+{
+    return COUNT_OF(state->fragments) + state->conventional.count;
+}
+
+static inline QspFragments *qsp_fragment_cache(QspState *state, size_t index)
+{
+    const size_t general = COUNT_OF(state->fragments);
+    return index < general ? &state->fragments[index] : &state->conventional.items[index - general];
 }
 
 static inline Value *qsp_window_slot(const Model *model, bool main)
@@ -190,6 +208,8 @@ const char *qsp_translate_pattern(Heap *heap, UnitBuffer *output, Units pattern,
 /* variables.c */
 /* Fails if `name` cannot be a variable's. */
 bool qsp_find_variable(Model *model, Units name, bool create, QspVariable *variable);
+/* The same for a name that is likely to come again. */
+bool qsp_variable_named(Model *model, Value name, bool create, QspVariable *variable);
 /* Its handles then hold for the VM's life. Otherwise they do until a variable is made or code is compiled. */
 void qsp_hold_variable(Model *model, QspVariable variable);
 /* Now and then forgets the names, made at run time, of variables that hold nothing. */
@@ -232,9 +252,14 @@ QspModule *qsp_load_module(Model *model, Slice path, bool is_library);
 /* fragments.c: the number of the text's function, or 0 after failing. A `name` gives it lines of its own. */
 int32_t qsp_compile_text(Model *model, Value text, const char *name);
 
-/* templates.c: the template of a text that has many near twins, borrowed until the next call; or nothing. The
- * text's literals are then in QSP_LITERALS. */
-Value qsp_template_of(Model *model, Units text, uint32_t *literal_count);
+typedef struct QspTemplate {
+    Value text; /* after a mark; borrowed until the next is asked for */
+    uint32_t literal_count, action_count;
+} QspTemplate;
+
+/* templates.c: the template of a text that has many near twins, whose literals are then in QSP_LITERALS. Its
+ * `text` is nothing if the text is to be compiled as it is. */
+QspTemplate qsp_template_of(Model *model, Value text);
 /* The last template given turned out to be of no use. */
 void qsp_refuse_template(Model *model);
 

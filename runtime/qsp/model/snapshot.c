@@ -121,13 +121,13 @@ static void walk_modules(Archive *archive, Model *model)
 /* A cache unloads its code, so each piece of code must have one owner. */
 bool qsp_are_sound_fragments(const Model *model, Heap *scratch)
 {
-    const QspState *state = qsp_state(model);
+    QspState *state = qsp_state(model);
     Map owned = {0};
     bool sound = true;
     VECTOR_EACH (QspModule *, module, &state->modules)
         map_add(scratch, &owned, MAP_KEY((*module)->code), NULL);
-    for (size_t cache = 0; cache < COUNT_OF(state->fragments); cache++) {
-        const Table *codes = &state->fragments[cache].codes;
+    for (size_t cache = 0; cache < qsp_fragment_cache_count(state); cache++) {
+        const Table *codes = &qsp_fragment_cache(state, cache)->codes;
         for (uint32_t i = 0; sound && i < codes->count; i++) {
             uint32_t code = (uint32_t)value_integer(codes->items[i]);
             map_add(scratch, &owned, MAP_KEY(code), &sound);
@@ -153,6 +153,10 @@ void qsp_archive(Model *model, Snapshot *snapshot)
     walk_modules(archive, model);
     walk_fragments(snapshot, "fragments", &state->fragments[0]);
     walk_fragments(snapshot, "named-fragments", &state->fragments[1]);
+    ARCHIVE_EACH (archive, "conventions", model->heap, QspFragments, cache, &state->conventional) {
+        ARCHIVE_FIELD(archive, "convention", cache->convention);
+        walk_fragments(snapshot, "fragments", cache);
+    }
     archive_require(archive, !archive->reading || qsp_are_sound_fragments(model, archive->heap));
     snapshot_value(snapshot, "location", &state->location);
     ARCHIVE_FIELD(archive, "clock-readings", state->clock_readings);

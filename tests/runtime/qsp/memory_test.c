@@ -39,6 +39,11 @@ Test(qsp_memory, variables_that_dynamic_code_only_reads)
                   12000, "12000\n7\n");
 }
 
+Test(qsp_memory, a_short_text_that_is_kept_takes_about_four_kilobytes)
+{
+    expect_within("18M", "qsp5.9", "dynamic 'sum += 1 + a<<i>>'", 4000, "4000\n7\n");
+}
+
 Test(qsp_memory, spellings_of_one_name)
 {
     expect_within(
