@@ -7,11 +7,6 @@ enum {
     UNKNOWN_NAME = UINT32_MAX
 };
 
-static void open_level(Archive *archive, size_t start, size_t end)
-{
-    VECTOR_PUSH(archive->heap, &archive->levels, (ArchiveLevel){start, start, end});
-}
-
 void archive_begin_writing(Archive *archive, Writer *writer)
 {
     *archive = (Archive){.heap = writer->heap, .writer = writer, .run.heap = writer->heap};
@@ -40,67 +35,79 @@ void archive_begin_reading(Archive *archive, Heap *heap, Slice bytes)
         map_add(heap, &archive->names, read_slice(reader), &added);
         archive_require(archive, added);
     }
-    open_level(archive, 0, fields_end);
+    reader->offset = 0;
+    reader->data.length = fields_end;
+}
+
+static __attribute__((noinline)) void look_up(Archive *archive, const char *name, ArchiveTag *tag)
+{
+    const MapEntry *entry = archive->reading ? map_find(&archive->names, slice_of(name))
+                                             : map_add(archive->heap, &archive->names, slice_of(name), NULL);
+    *tag = (ArchiveTag){name, entry ? map_index(&archive->names, entry) + 1 : UNKNOWN_NAME};
 }
 
 /* A walk asks for the same few literals over and over, so their addresses find their numbers. */
-static inline uint32_t number_of(Archive *archive, const char *name)
+static inline uint64_t tag_of(Archive *archive, const char *name, ArchiveType type)
 {
     if (!name)
-        return 0;
-    ArchiveTag *tag = &archive->recent[(uint32_t)(uintptr_t)name * UINT32_C(0x9E3779B1) >> 24];
-    if (tag->name != name) {
-        const MapEntry *entry = archive->reading
-                                    ? map_find(&archive->names, slice_of(name))
-                                    : map_add(archive->heap, &archive->names, slice_of(name), NULL);
-        *tag = (ArchiveTag){name, entry ? map_index(&archive->names, entry) + 1 : UNKNOWN_NAME};
-    }
-    return tag->number;
+        return type;
+    ArchiveTag *tag = &archive->recent[(uintptr_t)name % COUNT_OF(archive->recent)];
+    if (UNLIKELY(tag->name != name))
+        look_up(archive, name, tag);
+    return (uint64_t)tag->number << TYPE_BITS | type;
 }
 
 /* Gives its end, with room for one more number. */
 static inline char *put_tag(Archive *archive, const char *name, ArchiveType type)
 {
-    uint64_t tag = (uint64_t)number_of(archive, name) << TYPE_BITS | type;
+    uint64_t tag = tag_of(archive, name, type);
     return put_unsigned(writer_reserve(archive->writer, 2), tag);
 }
 
-/* What follows a tag; nothing for a number, which goes to `number`. */
-static inline Slice read_contents(Reader *reader, ArchiveType type, int64_t *number)
-{
-    if (type != ARCHIVE_NUMBER)
-        return type == ARCHIVE_BYTES ? read_slice(reader) : read_bytes(reader, read_word32(reader));
-    *number = read_signed(reader);
-    return SLICE("");
-}
-
-/* Fields are mostly asked for in their stored order, so the search starts after the last one found. */
-static bool find_field(Archive *archive, const char *name, ArchiveType type, int64_t *number, Slice *contents)
+/* Looks from `next` to the end and then from the start, and stays at `next` if there is no such field. */
+static __attribute__((noinline)) bool search(Archive *archive, uint64_t wanted, size_t next)
 {
     Reader *reader = &archive->reader;
-    ArchiveLevel *level = &VECTOR_LAST(&archive->levels);
-    uint32_t wanted = number_of(archive, name);
-    reader->data.length = level->end;
-    for (int round = 0; round < (name ? 2 : 1) && wanted != UNKNOWN_NAME; round++) {
-        reader->offset = round ? level->start : level->next;
-        while (reader->offset < (round ? level->next : level->end) && !reader->failed) {
+    for (int round = 0; round < 2 && wanted >> TYPE_BITS != UNKNOWN_NAME; round++) {
+        reader->offset = round ? archive->start : next;
+        while (reader->offset < (round ? next : reader->data.length) && !reader->failed) {
             uint64_t tag = read_unsigned(reader);
-            ArchiveType found = (ArchiveType)(tag % (1 << TYPE_BITS));
-            *contents = read_contents(reader, found, number);
-            if (tag >> TYPE_BITS == wanted || !name) {
-                level->next = reader->offset;
-                return archive_require(archive, found == type);
-            }
+            if (tag >> TYPE_BITS == wanted >> TYPE_BITS)
+                return archive_require(archive, tag == wanted);
+            ArchiveType type = (ArchiveType)(tag % (1 << TYPE_BITS));
+            if (type == ARCHIVE_NUMBER)
+                read_unsigned(reader);
+            else
+                read_bytes(reader, type == ARCHIVE_BYTES ? read_count(reader) : read_word32(reader));
         }
     }
+    reader->offset = next;
+    return false;
+}
+
+/* Puts the reader after the field's tag. Fields are mostly asked for in their stored order. */
+static inline bool find_field(Archive *archive, const char *name, ArchiveType type)
+{
+    Reader *reader = &archive->reader;
+    uint64_t wanted = tag_of(archive, name, type);
+    size_t next = reader->offset;
+    if (LIKELY(reader_remaining(reader) >= 2 && !reader->failed)) {
+        const uint8_t *at = (const uint8_t *)reader->data.bytes + next;
+        bool is_long = at[0] >= 0x80;
+        reader->offset += 1 + is_long;
+        if (LIKELY(is_long ? at[1] < 0x80 && at[0] + (at[1] - 1U) * 0x80 == wanted : at[0] == wanted))
+            return true;
+    }
+    if (name)
+        return search(archive, wanted, next);
+    archive_require(archive, next == reader->data.length);
     return false;
 }
 
 int64_t archive_number(Archive *archive, const char *name, int64_t value)
 {
-    int64_t stored = 0;
     if (archive->reading)
-        return find_field(archive, name, ARCHIVE_NUMBER, &stored, &(Slice){0}) ? stored : value;
+        return find_field(archive, name, ARCHIVE_NUMBER) ? read_signed(&archive->reader) : value;
     writer_commit(archive->writer, put_signed(put_tag(archive, name, ARCHIVE_NUMBER), value));
     return value;
 }
@@ -115,36 +122,41 @@ uint32_t archive_below(Archive *archive, const char *name, uint32_t value, uint6
 
 uint32_t archive_count(Archive *archive, const char *name, uint32_t value)
 {
-    const ArchiveLevel *level = archive->reading ? &VECTOR_LAST(&archive->levels) : NULL;
-    return archive_below(archive, name, value, level ? level->end - level->start + 1 : UINT64_MAX);
+    return archive_below(archive, name, value, archive->reader.data.length - archive->start + 1);
 }
 
 Slice archive_bytes(Archive *archive, const char *name, Slice value)
 {
-    Slice stored;
     if (archive->reading)
-        return find_field(archive, name, ARCHIVE_BYTES, &(int64_t){0}, &stored) ? stored : value;
-    writer_commit(archive->writer, put_tag(archive, name, ARCHIVE_BYTES));
-    write_slice(archive->writer, value);
+        return find_field(archive, name, ARCHIVE_BYTES) ? read_slice(&archive->reader) : value;
+    writer_commit(archive->writer, put_unsigned(put_tag(archive, name, ARCHIVE_BYTES), value.length));
+    if (value.length)
+        buffer_append(archive->heap, &archive->writer->buffer, value);
     return value;
+}
+
+static void write_integers(Archive *archive, const char *name, const int32_t *items, size_t count)
+{
+    Writer *runs = &archive->run;
+    runs->buffer.count = 0;
+    for (size_t i = 0, after = 0; i < count; i++) {
+        if (items[i]) {
+            writer_commit(runs, put_signed(put_unsigned(writer_reserve(runs, 2), i - after), items[i]));
+            after = i + 1;
+        }
+    }
+    archive_bytes(archive, name, buffer_slice(&runs->buffer));
 }
 
 /* Each integer other than 0 comes after the number of zeros before it. */
 void archive_integers(Archive *archive, const char *name, int32_t *items, size_t count)
 {
-    Writer *runs = &archive->run;
-    runs->buffer.count = 0;
-    for (size_t i = 0, zeros = 0; !archive->reading && i < count; i++, zeros++) {
-        if (items[i]) {
-            writer_commit(runs, put_signed(put_unsigned(writer_reserve(runs, 2), zeros), items[i]));
-            zeros = SIZE_MAX;
-        }
-    }
-    Reader reader = {
-        .data = archive_bytes(archive, name, archive->reading ? (Slice){0} : buffer_slice(&runs->buffer))};
-    if (!archive->reading || !reader.data.bytes)
+    if (!archive->reading) {
+        write_integers(archive, name, items, count);
         return;
-    if (count)
+    }
+    Reader reader = {.data = archive_bytes(archive, name, (Slice){0})};
+    if (count && reader.data.bytes)
         memset(items, 0, count * sizeof *items);
     for (size_t i = 0; reader_remaining(&reader) && !reader.failed; i++) {
         i += read_below(&reader, count - i);
@@ -156,15 +168,19 @@ void archive_integers(Archive *archive, const char *name, int32_t *items, size_t
 
 static void open_field(Archive *archive, const char *name, ArchiveType type)
 {
-    Slice contents;
+    Reader *reader = &archive->reader;
+    size_t length = 0;
     if (!archive->reading) {
         writer_commit(archive->writer, put_tag(archive, name, type) + LENGTH_SIZE);
-        open_level(archive, archive->writer->buffer.count, 0);
-    } else if (find_field(archive, name, type, &(int64_t){0}, &contents)) {
-        open_level(archive, archive->reader.offset - contents.length, archive->reader.offset);
-    } else {
-        open_level(archive, 0, 0);
+        reader->offset = archive->writer->buffer.count;
+    } else if (find_field(archive, name, type)) {
+        length = read_word32(reader);
+        length = archive_require(archive, length <= reader_remaining(reader)) ? length : 0;
     }
+    VECTOR_PUSH(archive->heap, &archive->outer,
+                (ArchiveLevel){archive->start, reader->offset + length, reader->data.length});
+    archive->start = reader->offset;
+    reader->data.length = reader->offset + length;
 }
 
 void archive_record(Archive *archive, const char *name)
@@ -179,22 +195,22 @@ uint32_t archive_list(Archive *archive, const char *name, uint32_t count)
         write_unsigned(archive->writer, count);
         return count;
     }
-    ArchiveLevel *level = &VECTOR_LAST(&archive->levels);
-    if (level->start == level->end)
-        return 0;
-    archive->reader.offset = level->start;
-    archive->reader.data.length = level->end;
-    count = read_count(&archive->reader);
-    level->start = level->next = archive->reader.offset;
-    return count;
+    return reader_remaining(&archive->reader) ? read_count(&archive->reader) : 0;
 }
 
 void archive_end(Archive *archive)
 {
-    size_t start = VECTOR_POP(&archive->levels).start;
-    for (size_t i = 0; !archive->reading && i < LENGTH_SIZE; i++)
-        archive->writer->buffer.items[start - LENGTH_SIZE + i] =
-            (char)((archive->writer->buffer.count - start) >> (8 * i));
+    if (!archive->reading) {
+        Buffer *buffer = &archive->writer->buffer;
+        uint32_t length = buffer->count - (uint32_t)archive->start;
+        const uint8_t bytes[] = {(uint8_t)length, (uint8_t)(length >> 8), (uint8_t)(length >> 16),
+                                 (uint8_t)(length >> 24)};
+        memcpy(buffer->items + archive->start - LENGTH_SIZE, bytes, LENGTH_SIZE);
+    }
+    ArchiveLevel outer = VECTOR_POP(&archive->outer);
+    archive->start = outer.start;
+    archive->reader.offset = outer.next;
+    archive->reader.data.length = outer.end;
 }
 
 void *archive_vector(Archive *archive, const char *name, Heap *heap, void *items, uint32_t *count,

@@ -20,6 +20,7 @@ typedef enum ArchiveType {
     ARCHIVE_LIST = 3    /* a 32-bit length, a count, then that many fields with no name */
 } ArchiveType;
 
+/* A record or a list, and when reading the next field in it. */
 typedef struct ArchiveLevel {
     size_t start, next, end;
 } ArchiveLevel;
@@ -33,10 +34,11 @@ typedef struct Archive {
     Heap *heap;
     bool reading;
     Writer *writer;
-    Reader reader;
-    VECTOR(ArchiveLevel) levels;
-    Map names; /* in the order of their numbers, from 1 */
-    ArchiveTag recent[256];
+    Reader reader;              /* at the next field of the open record or list, and ending with that */
+    size_t start;               /* of the open record's or list's fields */
+    VECTOR(ArchiveLevel) outer; /* those around it */
+    Map names;                  /* in the order of their numbers, from 1 */
+    ArchiveTag recent[1024];
     Writer run; /* scratch */
     VECTOR(int32_t) column;
 } Archive;

@@ -102,12 +102,16 @@ uint64_t read_word64(Reader *reader)
 
 uint64_t read_long_unsigned(Reader *reader)
 {
+    const size_t longest = 10;
+    size_t remaining = reader->failed ? 0 : reader_remaining(reader);
     uint64_t number = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = read_byte(reader);
-        number |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
-            return reader->failed ? 0 : number;
+    for (size_t i = 0; i < remaining && i < longest; i++) {
+        uint8_t byte = (uint8_t)reader->data.bytes[reader->offset + i];
+        number |= (uint64_t)(byte & 0x7F) << (7 * i);
+        if (byte < 0x80) {
+            reader->offset += i + 1;
+            return number;
+        }
     }
     reader->failed = true;
     return 0;

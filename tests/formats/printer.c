@@ -127,7 +127,7 @@ void print_archive(Heap *heap, Buffer *text, Slice archive)
 {
     Printer printer = {.heap = heap, .text = text};
     snapshot_begin_reading(&printer.snapshot, &(Vm){.heap = heap}, heap, archive);
-    archive.length = printer.snapshot.archive.levels.items[0].end;
+    archive.length = printer.snapshot.archive.reader.data.length;
     print_fields(&printer, (Reader){.data = archive}, SLICE(""), 0);
 }
 

@@ -2,10 +2,17 @@
  * twice an object's number from 1. */
 #include "vm/snapshot/snapshot.h"
 
-static int64_t number_of(Snapshot *snapshot, Value value)
+static int64_t number_of_object(Snapshot *snapshot, Value value);
+
+static inline int64_t number_of(Snapshot *snapshot, Value value)
 {
-    if (value_kind(value) <= VALUE_INTEGER)
-        return value == NO_VALUE ? 0 : (int64_t)value_integer(value) * 2 + 1;
+    if (value_kind(value) > VALUE_INTEGER)
+        return number_of_object(snapshot, value);
+    return value == NO_VALUE ? 0 : (int64_t)value_integer(value) * 2 + 1;
+}
+
+static int64_t number_of_object(Snapshot *snapshot, Value value)
+{
     Heap *heap = snapshot->archive.heap;
     bool is_shared = !(value & VALUE_COUNTED) || *(const uint32_t *)value_object(value) > 1;
     const MapEntry *known = is_shared ? map_find(&snapshot->shared, MAP_KEY(value)) : NULL;
@@ -24,7 +31,7 @@ static int64_t number_of(Snapshot *snapshot, Value value)
 }
 
 /* Borrowed. */
-static Value value_of(Snapshot *snapshot, int64_t number)
+static inline Value value_of(Snapshot *snapshot, int64_t number)
 {
     if (number % 2)
         return integer_value((int32_t)((number - 1) / 2));
@@ -123,7 +130,7 @@ void snapshot_values(Snapshot *snapshot, const char *name, Value *places, size_t
     if (!archive->reading) {
         Writer run = {.heap = archive->heap};
         for (size_t i = 0; i < count; i++)
-            write_signed(&run, number_of(snapshot, places[i]));
+            writer_commit(&run, put_signed(writer_reserve(&run, 1), number_of(snapshot, places[i])));
         write_run(snapshot, name, &run);
         return;
     }

@@ -139,7 +139,7 @@ static bool reads_well(Slice bytes)
                           (Slice){heap_copy(scratch, bytes.bytes, bytes.length), bytes.length});
     walk_shape(&archive, &shape);
     cr_assert(shape.points.count <= bytes.length && shape.sides.count <= bytes.length);
-    cr_assert_eq(archive.levels.count, 1);
+    cr_assert_eq(archive.outer.count, 0);
     heap_destroy(scratch);
     return archive_is_good(&archive);
 }
