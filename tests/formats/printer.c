@@ -10,7 +10,7 @@
 #define VALUES \
     " text value input name image source new-title new-image location destination-name " \
     "destination-arguments job-tuple answer main-window status-window "
-#define TEXTS " key path callee name opened included unhandled links "
+#define TEXTS " key names path callee name opened included unhandled links "
 
 typedef struct Printer {
     Heap *heap;

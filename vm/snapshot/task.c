@@ -6,7 +6,9 @@
 #include "vm/snapshot/restore.h"
 
 enum {
-    MOST_PREPAID = 1 << 30
+    MOST_PREPAID = 1 << 30,
+    AHEAD = 4,
+    CACHE_LINE = 64
 };
 
 /* To each of its entries' pointers, a Body. */
@@ -195,6 +197,12 @@ static Task *walk_task(Snapshot *snapshot, Task *task, Bodies *bodies)
     return task;
 }
 
+static void prefetch_task(const Task *task)
+{
+    for (size_t offset = 0; offset < sizeof *task; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)task + offset);
+}
+
 void snapshot_tasks(Snapshot *snapshot)
 {
     Archive *archive = &snapshot->archive;
@@ -202,23 +210,21 @@ void snapshot_tasks(Snapshot *snapshot)
     Bodies bodies = {0};
     if (archive->reading)
         walk_bodies(archive, vm, &bodies);
+    Tasks *tasks = &snapshot->tasks;
+    for (Task *task = vm->tasks; task && !archive->reading; task = task->next_task)
+        VECTOR_PUSH(archive->heap, tasks, task);
     /* The oldest first, so that reading them makes the list in the same order. */
-    Task *next = NULL;
-    uint32_t count = 0;
-    for (Task *task = vm->tasks; task && !archive->reading; task = task->next_task, count++)
-        next = task;
-    count = archive_list(archive, "tasks", count);
-    for (uint32_t i = 0; i < count && archive_is_good(archive); i++) {
-        archive_record(archive, NULL);
-        Task *task = walk_task(snapshot, next, &bodies);
-        archive_end(archive);
+    ARCHIVE_RECORDS (archive, "tasks", i, tasks->count) {
+        if (i + AHEAD < tasks->count)
+            prefetch_task(tasks->items[tasks->count - 1 - i - AHEAD]);
+        Task *task =
+            walk_task(snapshot, archive->reading ? NULL : tasks->items[tasks->count - 1 - i], &bodies);
         if (!task)
             break;
         task->number = i;
-        VECTOR_PUSH(archive->heap, &snapshot->tasks, task);
-        next = archive->reading ? NULL : task->previous_task;
+        if (archive->reading)
+            VECTOR_PUSH(archive->heap, tasks, task);
     }
-    archive_end(archive);
     if (!archive->reading)
         walk_bodies(archive, vm, &bodies);
 }

@@ -226,8 +226,13 @@ void cob_archive(Model *model, Snapshot *snapshot)
     ARCHIVE_FIELD(archive, "self", game->self);
     ARCHIVE_FIELD(archive, "given-readers", game->given_readers);
     walk_calls(archive, game);
-    ARCHIVE_RECORDS (archive, "units", i, game->units.count)
+    ARCHIVE_RECORDS (archive, "units", i, game->units.count) {
+        if (i + 2 < game->units.count)
+            VECTOR_EACH (const CobThread, thread, &game->units.items[i + 2].threads)
+                if (thread->task)
+                    __builtin_prefetch(&thread->task->number);
         walk_unit(snapshot, game, archive->reading ? &(CobUnit){0} : &game->units.items[i]);
+    }
     walk_progress(archive, game);
     walk_lua(archive, game, &game->immediate);
     if (archive->reading && archive_is_good(archive))

@@ -56,25 +56,46 @@ static void walk_scopes(Snapshot *snapshot, Heap *heap, ErmState *state)
     ARCHIVE_NUMBERS(archive, "saved-numbers", heap, &state->saved_numbers);
 }
 
-static Slice walk_key(Archive *archive, const Map *map, uint32_t index)
+static ErmNamed *named_at(const ErmState *state, uint32_t index)
 {
-    return archive_bytes(archive, "key", archive->reading ? SLICE("") : map->entries.items[index].key);
+    return state->named.entries.items[index].pointer;
 }
 
-static void walk_variables(Snapshot *snapshot, Model *model, ErmState *state)
+/* There may be millions, and few have a text. */
+static void walk_named(Snapshot *snapshot, Model *model, ErmState *state)
 {
     Archive *archive = &snapshot->archive;
-    ARCHIVE_RECORDS (archive, "named", i, state->named.entries.count) {
-        Slice key = walk_key(archive, &state->named, i);
-        ErmNamed *named =
-            archive->reading ? erm_restore_named(model, key) : state->named.entries.items[i].pointer;
-        ARCHIVE_FIELD(archive, "integer", named->integer);
-        snapshot_value(snapshot, "text", &named->text);
+    Indexes with_text = {0};
+    archive_record(archive, "named");
+    uint32_t count = archive_list(archive, "names", state->named.entries.count);
+    for (uint32_t i = 0; i < count && archive_is_good(archive); i++) {
+        Slice key =
+            archive_bytes(archive, NULL, archive->reading ? SLICE("") : state->named.entries.items[i].key);
+        if (archive->reading)
+            erm_restore_named(model, key);
+        else if (named_at(state, i)->text != NO_VALUE)
+            VECTOR_PUSH(archive->heap, &with_text, i);
     }
+    archive_end(archive);
+    if (!archive_require(archive, state->named.entries.count == count))
+        count = 0;
+    ARCHIVE_COLUMN(archive, "integers", i, count, named_at(state, i)->integer);
+    ARCHIVE_EACH (archive, "texts", archive->heap, uint32_t, index, &with_text) {
+        ARCHIVE_BELOW(archive, "index", *index, count);
+        if (archive_is_good(archive))
+            snapshot_value(snapshot, "text", &named_at(state, *index)->text);
+    }
+    archive_end(archive);
+}
+
+static void walk_properties(Snapshot *snapshot, Model *model, ErmState *state)
+{
+    Archive *archive = &snapshot->archive;
     /* So the bytes that erm_property_key() gives are a format. */
     Map *properties = &state->properties;
     ARCHIVE_RECORDS (archive, "properties", i, properties->entries.count) {
-        Slice key = walk_key(archive, properties, i);
+        Slice key =
+            archive_bytes(archive, "key", archive->reading ? SLICE("") : properties->entries.items[i].key);
         MapEntry *entry =
             archive->reading ? map_add(model->heap, properties, key, NULL) : &properties->entries.items[i];
         Value value = (Value)entry->number;
@@ -110,7 +131,8 @@ void erm_archive(Model *model, Snapshot *snapshot)
     ARCHIVE_FIELD(archive, "local-player", state->local_player);
     ARCHIVE_FIELD(archive, "unseeded-random", state->unseeded_random);
     walk_scopes(snapshot, model->heap, state);
-    walk_variables(snapshot, model, state);
+    walk_named(snapshot, model, state);
+    walk_properties(snapshot, model, state);
     walk_arrays(archive, model, state);
     ARCHIVE_FIELD(archive, "next-window", state->next_window);
     ARCHIVE_NUMBERS(archive, "windows", model->heap, &state->windows);
