@@ -38,6 +38,12 @@ static Slice *name_of(const Vm *vm, int32_t handle)
     return index < vm->named_tables.count ? &vm->named_tables.items[index] : NULL;
 }
 
+int32_t directory_find_key(const Table *directory, int32_t id)
+{
+    int32_t item = directory->index ? table_find_key(directory, integer_value(id)) : 0;
+    return item < 0 ? 0 : item;
+}
+
 int32_t vm_create_table(Vm *vm)
 {
     if (vm->free_tables.count) {

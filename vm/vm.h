@@ -105,6 +105,16 @@ static inline uint32_t directory_item(int32_t id)
     return (uint32_t)id << 1 ^ (id < 0 ? UINT32_MAX : 0);
 }
 
+/* Where the id's item is past the end: the number of the item that the id names as a key, or 0. */
+int32_t directory_find_key(const Table *directory, int32_t id);
+
+static inline int32_t directory_find(const Table *directory, int32_t id)
+{
+    uint32_t item = directory_item(id);
+    return LIKELY(item < directory->count) ? value_integer(directory->items[item])
+                                           : directory_find_key(directory, id);
+}
+
 /* Instance 0 always exists. A number that names no instance means that one. */
 uint32_t vm_create_instance(Vm *vm);
 void vm_destroy_instance(Vm *vm, uint32_t instance);

@@ -182,6 +182,9 @@ typedef enum ErmArrayFact {
     ERM_ARRAY_ADDRESS
 } ErmArrayFact;
 
+/* What an infinite result becomes. */
+#define ERM_LARGEST_FLOAT 3.4e38F
+
 /* For the built-in `round`, beside -1 for down, 0 for the nearest and 1 for up. */
 #define ERM_TOWARD_ZERO 2
 

@@ -28,7 +28,7 @@ static int32_t evaluate_float(IrOperation operation, const int32_t *sources)
         return float_to_bits((float)sources[0]);
     float a = float_from_bits(sources[0]);
     if (operation == IR_FLOAT_TO_INTEGER)
-        return a >= -2147483648.0F && a < 2147483648.0F ? (int32_t)a : INT32_MIN;
+        return truncate_float(a);
     float b = float_from_bits(sources[1]);
     switch (operation) {
     case IR_FLOAT_ADD:
@@ -39,8 +39,16 @@ static int32_t evaluate_float(IrOperation operation, const int32_t *sources)
         return float_to_bits(a * b);
     case IR_FLOAT_DIVIDE:
         return float_to_bits(a / b);
+    case IR_FINITE_ADD:
+        return finite_bits(a + b, sources[2]);
+    case IR_FINITE_SUBTRACT:
+        return finite_bits(a - b, sources[2]);
+    case IR_FINITE_MULTIPLY:
+        return finite_bits(a * b, sources[2]);
+    case IR_FINITE_DIVIDE:
+        return finite_bits(a / b, sources[2]);
     default:
-        return (a > b) - (a < b);
+        return compare_floats(a, b);
     }
 }
 

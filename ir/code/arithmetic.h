@@ -56,6 +56,26 @@ static inline int32_t float_to_bits(float value)
     return bits;
 }
 
+/* A NaN gives 0, and an infinity the float `limit` with its sign. */
+static inline int32_t finite_bits(float value, int32_t limit)
+{
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    if (__builtin_expect((bits & INT32_MAX) < 0x7F800000, 1))
+        return bits;
+    return __builtin_isnan(value) ? 0 : (bits & INT32_MIN) | (limit & INT32_MAX);
+}
+
+static inline int32_t compare_floats(float a, float b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline int32_t truncate_float(float value)
+{
+    return value >= -2147483648.0F && value < 2147483648.0F ? (int32_t)value : INT32_MIN;
+}
+
 /* The result of an operation of IR_IS_ARITHMETIC. */
 int32_t ir_evaluate(IrOperation operation, const int32_t *sources);
 /* Whether a jump of IR_IS_INTEGER_TEST is taken. */

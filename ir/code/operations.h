@@ -116,6 +116,10 @@ typedef enum IrOperationClass {
     X(FLOAT_SUBTRACT,      26, "dss",     FLOAT,         IR_PURE,                           "a = b - c as float32") \
     X(FLOAT_MULTIPLY,      27, "dss",     FLOAT,         IR_PURE,                           "a = b * c as float32") \
     X(FLOAT_DIVIDE,        28, "dss",     FLOAT,         IR_PURE,                           "a = b / c as float32") \
+    X(FINITE_ADD,          78, "dsss",    FLOAT,         IR_PURE,                           "a = b + c as float32; a NaN gives 0, and an infinity the float d with its sign") \
+    X(FINITE_SUBTRACT,     79, "dsss",    FLOAT,         IR_PURE,                           "a = b - c as float32, likewise") \
+    X(FINITE_MULTIPLY,     80, "dsss",    FLOAT,         IR_PURE,                           "a = b * c as float32, likewise") \
+    X(FINITE_DIVIDE,       81, "dsss",    FLOAT,         IR_PURE,                           "a = b / c as float32, likewise") \
     X(FLOAT_COMPARE,       29, "dss",     FLOAT,         IR_PURE,                           "a = -1, 0 or 1 as float b is below, equal to or above c; 0 for a NaN") \
     X(INTEGER_TO_FLOAT,    30, "ds",      FLOAT,         IR_PURE,                           "a = the float32 nearest to b") \
     X(FLOAT_TO_INTEGER,    31, "ds",      FLOAT,         IR_PURE,                           "a = float b toward zero; the lowest integer if it does not fit") \
@@ -141,7 +145,7 @@ typedef enum IrOperationClass {
     X(TABLE_LOAD,          51, "xssl",    TABLE,         IR_READS_TABLES | IR_BRANCHES,     "a = item c of table b; go to d if there is none") \
     X(TABLE_STORE,         52, "ssal",    TABLE,         IR_CHANGES_TABLES | IR_BRANCHES,   "item b of table a = c; go to d if there is none") \
     X(TABLE_LENGTH,        53, "ds",      TABLE,         IR_READS_TABLES,                   "a = the number of items in table b") \
-    X(TABLE_FIND,          54, "dss",     TABLE,         IR_READS_TABLES,                   "a = item 2c of table b, or item -2c - 1 for a negative c: a directory of handles by signed id, which code writes only by its name") \
+    X(TABLE_FIND,          54, "dss",     TABLE,         IR_READS_TABLES,                   "a = item 2c of table b, or item -2c - 1 for a negative c, or past its end the number of the item that key c names: a directory of handles by signed id, which code writes only by its name") \
     X(TABLE_APPEND,        55, "ss[a]",   TABLE,         IR_CHANGES_TABLES | IR_WORKS,      "join the rest to the string in item b of table a, which grows as in table_set") \
     X(KEY_FIND,            56, "dsa",     TABLE,         IR_READS_TABLES,                   "a = the item of table b that key c names, or -1; a key is an integer or a string") \
     X(KEY_ADD,             57, "dsa",     TABLE,         IR_CHANGES_TABLES,                 "a = the same, but a new key is given a new last item") \

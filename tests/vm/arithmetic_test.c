@@ -24,6 +24,10 @@ Test(arithmetic, edge_cases_have_the_documented_values)
         {IR_INTEGER_TO_FLOAT, {3}, 0x40400000},
         {IR_FLOAT_DIVIDE, {0x40400000, 0x40000000}, 0x3FC00000},
         {IR_FLOAT_DIVIDE, {0, 0}, 0x7FC00000},
+        {IR_FINITE_DIVIDE, {0x40400000, 0x40000000, 0x7F000000}, 0x3FC00000},
+        {IR_FINITE_DIVIDE, {0, 0, 0x7F000000}, 0},
+        {IR_FINITE_MULTIPLY, {0x7F000000, 0x7F000000, 0x7E000000}, 0x7E000000},
+        {IR_FINITE_SUBTRACT, {0, 0x7F800000, 0x7E000000}, INT32_MIN + 0x7E000000},
         {IR_FLOAT_TO_INTEGER, {0x3FC00000}, 1},
         {IR_FLOAT_TO_INTEGER, {0x7FC00000}, INT32_MIN},
         {IR_FLOAT_COMPARE, {0x3FC00000, 0x40000000}, -1},
@@ -79,7 +83,7 @@ static int32_t emit_binary(Rig *rig, IrOperation operation, const IrOperand *ope
 {
     ir_emit(&rig->builder, operation,
             (IrOperand[]){operands[0], operands[1], operands[2], ir_integer(values[2])},
-            ir_is(operation, IR_IS_CLAMPED) ? 4 : 3);
+            strlen(ir_operations[operation].operands));
     RIG_NOTE(rig, operands[0]);
     return ir_evaluate(operation, values);
 }
@@ -97,8 +101,7 @@ static int32_t emit_test(Rig *rig, IrOperation operation, const IrOperand *opera
 Test(arithmetic, every_handler_agrees_with_the_folder)
 {
     for (int operation = 0; operation < IR_OPERATION_COUNT; operation++)
-        if (ir_is(operation, IR_IS_INTEGER | IR_IS_COMPARISON | IR_IS_CLAMPED) &&
-            operation != IR_SCALE_CLAMPED)
+        if (ir_is(operation, IR_IS_ARITHMETIC) && operation != IR_SCALE_CLAMPED)
             try_every_shape(operation, emit_binary);
         else if (ir_is(operation, IR_IS_INTEGER_TEST))
             try_every_shape(operation, emit_test);

@@ -30,6 +30,11 @@ EACH_DSDS(MOVE_TWO, MOVE_TWO)
 #define COMPUTE_ADD_CLAMPED(x, y) clamp_wide((int64_t)(x) + (y), ip->e)
 #define COMPUTE_SUBTRACT_CLAMPED(x, y) clamp_wide((int64_t)(x) - (y), ip->e)
 #define COMPUTE_MULTIPLY_CLAMPED(x, y) clamp_wide((int64_t)(x) * (y), ip->e)
+#define COMPUTE_FINITE_ADD(x, y) finite_bits(float_from_bits(x) + float_from_bits(y), ip->e)
+#define COMPUTE_FINITE_SUBTRACT(x, y) finite_bits(float_from_bits(x) - float_from_bits(y), ip->e)
+#define COMPUTE_FINITE_MULTIPLY(x, y) finite_bits(float_from_bits(x) * float_from_bits(y), ip->e)
+#define COMPUTE_FINITE_DIVIDE(x, y) finite_bits(float_from_bits(x) / float_from_bits(y), ip->e)
+#define COMPUTE_FLOAT_COMPARE(x, y) compare_floats(float_from_bits(x), float_from_bits(y))
 /* e is the factor. */
 #define COMPUTE_MULTIPLY_ADD(x, y) wrapping_add(wrapping_multiply(x, ip->e), y)
 
@@ -49,6 +54,11 @@ EACH_DD(UNARY, DIVIDE_BY_SHIFT)
 EACH_DD(UNARY, REMAINDER_BY_MASK)
 EACH_DD(UNARY, DIVIDE_BY_RECIPROCAL)
 EACH_DD(UNARY, REMAINDER_BY_RECIPROCAL)
+
+#define COMPUTE_INTEGER_TO_FLOAT(x) float_to_bits((float)(x))
+#define COMPUTE_FLOAT_TO_INTEGER(x) truncate_float(float_from_bits(x))
+EACH_DD(UNARY, INTEGER_TO_FLOAT)
+EACH_DD(UNARY, FLOAT_TO_INTEGER)
 
 /* The rare operations: second = operation d of the c sources in the list. */
 EVALUATE: {

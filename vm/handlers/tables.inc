@@ -1,19 +1,23 @@
 /* Handlers for ranges, tables and the undo log. */
 /* clang-format off */
 
-/* A range of f cells at offset e, whose first is number c. The index is b, and the value a. */
-#define IN_CELL_RANGE(INDEX, access) { \
+/* A range of f cells or raw registers at offset e, whose first is number c. The index is b, and the value a. */
+#define IN_RAW_RANGE(base, INDEX, access) { \
         uint32_t item = (uint32_t)INDEX(ip->b) - (uint32_t)ip->c; \
         if (UNLIKELY(item >= (uint32_t)ip->f)) \
             TAKE_NEXT_JUMP(); \
-        int32_t *cell = (int32_t *)((char *)vm->cells + ip->e) + item; \
+        int32_t *cell = (int32_t *)((char *)(base) + ip->e) + item; \
         access; \
         SKIP_NEXT_JUMP(); \
     }
-#define LOAD_CELL(name, D, INDEX) name##_##D##INDEX: IN_CELL_RANGE(INDEX, D(ip->a) = *cell)
-#define STORE_CELL(name, S, INDEX) name##_##S##INDEX: IN_CELL_RANGE(INDEX, *cell = S(ip->a))
+#define LOAD_CELL(name, D, INDEX) name##_##D##INDEX: IN_RAW_RANGE(vm->cells, INDEX, D(ip->a) = *cell)
+#define STORE_CELL(name, S, INDEX) name##_##S##INDEX: IN_RAW_RANGE(vm->cells, INDEX, *cell = S(ip->a))
 EACH_DS(LOAD_CELL, LOAD_CELL)
 EACH_SS(STORE_CELL, STORE_CELL)
+#define LOAD_REGISTER(name, D, INDEX) name##_##D##INDEX: IN_RAW_RANGE(frame, INDEX, D(ip->a) = *cell)
+#define STORE_REGISTER(name, S, INDEX) name##_##S##INDEX: IN_RAW_RANGE(frame, INDEX, *cell = S(ip->a))
+EACH_DS(LOAD_REGISTER, LOAD_REGISTER)
+EACH_SS(STORE_REGISTER, STORE_REGISTER)
 
 /* Any other range, of d items, whose first is number c. The list is its first item and the index. Here, as
  * above, cells are the VM's and never an instance's. */
@@ -84,7 +88,7 @@ grow_table: {
     name##_##S##T##ITEM: \
         IN_TABLE(TABLE_##T, ITEM(ip->c), PUT_INTEGER(S(ip->a)))
 #define TABLE_FIND(name, D, T, ID) \
-    name##_##D##T##ID: D(ip->a) = value_integer(table_get(TABLE_##T, (int32_t)directory_item(ID(ip->c)))); NEXT();
+    name##_##D##T##ID: D(ip->a) = directory_find(TABLE_##T, ID(ip->c)); NEXT();
 #define TABLE_LENGTH(name, D, T) name##_##D##T: D(ip->a) = (int32_t)TABLE_##T->count; NEXT();
 EACH_DSS(TABLE_GET_RAW, TABLE_GET_RAW)
 EACH_SSS(TABLE_SET_RAW, TABLE_SET_RAW)
@@ -113,7 +117,7 @@ EACH_S(TABLE_SET_SUM, TABLE_SET_SUM)
 
 /* The table is the one that directory e has for the id b. */
 #define FOUND_TABLE(ID) \
-    vm_table(vm, value_integer(table_get(vm->tables.items + (uint32_t)ip->e, (int32_t)directory_item(ID(ip->b)))))
+    vm_table(vm, directory_find(vm->tables.items + (uint32_t)ip->e, ID(ip->b)))
 #define FOUND_LOAD(name, D, ID, ITEM) \
     name##_##D##ID##ITEM: IN_TABLE(FOUND_TABLE(ID), ITEM(ip->c), D(ip->a) = value_integer(table->items[item]))
 #define FOUND_STORE(name, S, ID, ITEM) \

@@ -19,10 +19,12 @@ static void emit_range_access(Emitter *emitter, bool loads, IrOperand value, con
         count = (int32_t)variable->count;
     }
     Instruction *instruction;
-    if (first.kind == IR_CELL && ir_is_raw(value)) {
+    if (ir_is_raw(first) && ir_is_raw(value)) {
+        Handler of_cells = loads ? HANDLER_LOAD_CELL_FF : HANDLER_STORE_CELL_FF;
+        Handler of_registers = loads ? HANDLER_LOAD_REGISTER_FF : HANDLER_STORE_REGISTER_FF;
         Shaped x = shaped(emitter, value);
         Shaped index = shaped(emitter, range[1]);
-        instruction = emit(emitter, variant2(loads ? HANDLER_LOAD_CELL_FF : HANDLER_STORE_CELL_FF, x, index));
+        instruction = emit(emitter, variant2(first.kind == IR_CELL ? of_cells : of_registers, x, index));
         instruction->a = x.value;
         instruction->b = index.value;
         instruction->e = shaped(emitter, first).value;

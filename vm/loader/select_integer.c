@@ -20,19 +20,25 @@ Instruction *emit_binary(Emitter *emitter, Handler first, IrOperand destination,
     return instruction;
 }
 
-static void emit_constant_division(Emitter *emitter, bool remainder, const IrOperand *operands)
+static Instruction *emit_from_place(Emitter *emitter, Handler first, const IrOperand *operands)
 {
     Shaped to = shaped(emitter, operands[0]);
     Shaped x = shaped_place(emitter, operands[1]);
+    Instruction *instruction = emit(emitter, (Handler)(first + to.shape * PLACE_SHAPES + x.shape));
+    instruction->a = to.value;
+    instruction->b = x.value;
+    return instruction;
+}
+
+static void emit_constant_division(Emitter *emitter, bool remainder, const IrOperand *operands)
+{
     int32_t divisor = operands[2].value;
     int bits = 32 - __builtin_clz((uint32_t)divisor - 1);
     bool shifts = is_power_of_two(operands[2]);
     Handler first = shifts
                         ? (remainder ? HANDLER_REMAINDER_BY_MASK_FF : HANDLER_DIVIDE_BY_SHIFT_FF)
                         : (remainder ? HANDLER_REMAINDER_BY_RECIPROCAL_FF : HANDLER_DIVIDE_BY_RECIPROCAL_FF);
-    Instruction *instruction = emit(emitter, (Handler)(first + to.shape * PLACE_SHAPES + x.shape));
-    instruction->a = to.value;
-    instruction->b = x.value;
+    Instruction *instruction = emit_from_place(emitter, first, operands);
     /* Granlund and Montgomery: this reciprocal is exact for every 32-bit dividend. */
     instruction->c = shifts ? bits : 31 + bits;
     instruction->d = shifts ? divisor - 1 : divisor;
@@ -44,13 +50,18 @@ void select_arithmetic(Emitter *emitter)
     const IrInstruction *instruction = in_hand(emitter);
     const IrOperand *operands = instruction->operands;
     IrOperation operation = instruction->operation;
-    bool clamps = ir_is(operation, IR_IS_CLAMPED);
+    bool clamps = instruction->operand_count > 3;
     if ((operation == IR_DIVIDE || operation == IR_REMAINDER) && operands[2].kind == IR_INTEGER &&
         operands[2].value > 1) {
         emit_constant_division(emitter, operation == IR_REMAINDER, operands);
     } else if (families[operation] && (!clamps || operands[3].kind == IR_INTEGER)) {
         emit_binary(emitter, families[operation], operands[0], operands[1], operands[2])->e =
             clamps ? operands[3].value : 0;
+    } else if (operation == IR_INTEGER_TO_FLOAT || operation == IR_FLOAT_TO_INTEGER) {
+        emit_from_place(emitter,
+                        operation == IR_INTEGER_TO_FLOAT ? HANDLER_INTEGER_TO_FLOAT_FF
+                                                         : HANDLER_FLOAT_TO_INTEGER_FF,
+                        operands);
     } else {
         Instruction *evaluate = emit(emitter, HANDLER_EVALUATE);
         evaluate->second = general(emitter, operands[0]);

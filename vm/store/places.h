@@ -68,10 +68,11 @@ static inline bool place_key(Value constant, const Value *keys, uint32_t count, 
     return fits;
 }
 
-/* A key under which a dialect may remember anything else, since the interpreter never looks there. */
-static inline PlaceKey place_key_apart(PlaceKey key)
+/* Keys of `sort` 1, 2 and 3 are for a dialect to remember anything else by: the interpreter never looks
+ * there. */
+static inline PlaceKey place_key_apart(PlaceKey key, unsigned sort)
 {
-    key.constant |= VALUE_TAG_MASK;
+    key.constant ^= (Value)(sort & 3) << 1;
     return key;
 }
 

@@ -385,23 +385,36 @@ static void dispatch_to(ErmLowering *lowering, ErmEvent *callee)
     ERM_EMIT(lowering, IR_JUMP, lowering->after_event);
 }
 
-void erm_lower_dispatcher_body(ErmLowering *lowering)
+/* The events that have names, or the others. */
+static void dispatch_among(ErmLowering *lowering, bool named)
 {
     Heap *heap = lowering->program->heap;
     const Map *events = &lowering->program->events;
-    for (uint32_t first = 0; first < events->entries.count; first += MOST_CASES) {
+    for (uint32_t next = 0; next < events->entries.count;) {
         ErmParts operands = {0};
         VECTOR_PUSH(heap, &operands, ir_register(IR_CLASS_RAW, 0));
         VECTOR_PUSH(heap, &operands, erm_label(lowering));
-        for (uint32_t i = first; i < events->entries.count && i - first < MOST_CASES; i++) {
-            VECTOR_PUSH(heap, &operands, ir_integer(((ErmEvent *)events->entries.items[i].pointer)->id));
+        for (; next < events->entries.count && operands.count < 2 * MOST_CASES; next++) {
+            const ErmEvent *event = events->entries.items[next].pointer;
+            if ((event->name.bytes && event->id >= ERM_EVENT_FIRST_NAMED) != named)
+                continue;
+            VECTOR_PUSH(heap, &operands, ir_integer(event->id));
             VECTOR_PUSH(heap, &operands, erm_label(lowering));
         }
+        if (operands.count == 2)
+            return;
         erm_emit_list(lowering, IR_SWITCH, operands.items, operands.count);
-        for (uint32_t i = 1; i < operands.count / 2; i++) {
-            erm_bind(lowering, operands.items[2 * i + 1]);
-            dispatch_to(lowering, events->entries.items[first + i - 1].pointer);
+        for (uint32_t i = 2; i < operands.count; i += 2) {
+            erm_bind(lowering, operands.items[i + 1]);
+            dispatch_to(lowering, erm_find_event(lowering->program, operands.items[i].value));
         }
         erm_bind(lowering, operands.items[1]);
     }
+}
+
+/* The ids of names are in a row, so their switch needs no hashing. */
+void erm_lower_dispatcher_body(ErmLowering *lowering)
+{
+    dispatch_among(lowering, true);
+    dispatch_among(lowering, false);
 }

@@ -142,7 +142,20 @@ static void lower_size(ErmLowering *lowering, const ErmOperand *parameter, IrOpe
         erm_modify(lowering, parameter->mode, size, size, value, parameter->position);
         value = size;
     }
+    /* An array of integers grows by being written to. */
+    IrOperand table = table_of(lowering, &(Item){.id = id});
+    IrOperand length = erm_raw(lowering);
+    IrOperand other = erm_label(lowering);
+    IrOperand done = erm_label(lowering);
+    ERM_EMIT(lowering, IR_JUMP_EQUAL, table, ir_integer(0), other);
+    ERM_EMIT(lowering, IR_TABLE_LENGTH, length, table);
+    ERM_EMIT(lowering, IR_JUMP_LESS_EQUAL, value, length, other);
+    ERM_EMIT(lowering, IR_TABLE_SET, table, erm_binary(lowering, IR_SUBTRACT, value, ir_integer(1)),
+             ir_integer(0));
+    erm_bind(lowering, done);
+    erm_begin_cold(lowering, other);
     ERM_CHECKED(lowering, ERM_TEXT, "array_resize", id, value);
+    erm_end_cold(lowering, done);
 }
 
 static void lower_description(ErmLowering *lowering, const ErmCommand *command, const IrOperand *values)

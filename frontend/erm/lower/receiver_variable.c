@@ -4,7 +4,6 @@
 #include "ir/code/arithmetic.h"
 
 enum {
-    FLOAT_INFINITY = 0x7F800000,
     LAST_TEXT_METHOD = 6
 };
 
@@ -32,16 +31,6 @@ static bool need_number(ErmLowering *lowering, const ErmCommand *command)
     return need_variable(lowering, command, erm_type_of(variable_of(lowering)) != ERM_TEXT, "a numeric");
 }
 
-/* NaN becomes 0, and an infinity the largest value that ERM has. */
-static IrOperand normalised(ErmLowering *lowering, IrOperand value)
-{
-    IrOperand special = erm_label(lowering);
-    ERM_EMIT(lowering, IR_JUMP_GREATER_EQUAL, erm_binary(lowering, IR_AND, value, ir_integer(INT32_MAX)),
-             ir_integer(FLOAT_INFINITY), special);
-    erm_mend(lowering, special, value, "normalise", &value, 1);
-    return value;
-}
-
 /* Beyond 32 bits ERA keeps the low ones. */
 static IrOperand truncated(ErmLowering *lowering, IrOperand value)
 {
@@ -55,18 +44,20 @@ static IrOperand truncated(ErmLowering *lowering, IrOperand value)
 
 static IrOperand float_operation(ErmLowering *lowering, ErmMode mode, IrOperand left, IrOperand right)
 {
-    static const IrOperation operations[] = {[ERM_ADD] = IR_FLOAT_ADD,
-                                             [ERM_SUBTRACT] = IR_FLOAT_SUBTRACT,
-                                             [ERM_MULTIPLY] = IR_FLOAT_MULTIPLY,
-                                             [ERM_DIVIDE] = IR_FLOAT_DIVIDE};
+    static const IrOperation operations[] = {[ERM_ADD] = IR_FINITE_ADD,
+                                             [ERM_SUBTRACT] = IR_FINITE_SUBTRACT,
+                                             [ERM_MULTIPLY] = IR_FINITE_MULTIPLY,
+                                             [ERM_DIVIDE] = IR_FINITE_DIVIDE};
     if (mode < ERM_ADD || mode > ERM_REMAINDER)
         return right;
     if (mode >= ERM_DIVIDE)
         erm_require_divisor(lowering, erm_binary(lowering, IR_AND, right, ir_integer(INT32_MAX)),
                             NO_POSITION);
     if (mode == ERM_REMAINDER)
-        return normalised(lowering, ERM_RAW(lowering, "float_remainder", left, right));
-    return normalised(lowering, erm_binary(lowering, operations[mode], left, right));
+        return ERM_RAW(lowering, "normalise", ERM_RAW(lowering, "float_remainder", left, right));
+    IrOperand result = erm_raw(lowering);
+    ERM_EMIT(lowering, operations[mode], result, left, right, ir_integer(float_to_bits(ERM_LARGEST_FLOAT)));
+    return result;
 }
 
 /* target = target `mode` source, for numbers of either type. `rounding` may be NULL. */

@@ -200,6 +200,9 @@ static ErmSpot locate_indexed(ErmLowering *lowering, const ErmOperand *operand)
     }
     for (uint32_t i = 0; index.kind == ERM_Y && i < lowering->subscripts.count; i++) {
         const ErmSubscript *array = lowering->subscripts.items[i];
+        if (array->pointer == index.number && array->kind == ERM_Z && operand->kind == ERM_Z)
+            return (ErmSpot){ERM_SPOT_INDEXED, ERM_Z, ERM_TEXT, .index = erm_value(lowering, &index),
+                             .array = array};
         if (array->pointer == index.number && array->kind == operand->kind && is_framed(array->kind))
             return (ErmSpot){ERM_SPOT_ITEM, array->kind, erm_type_of(operand),
                              .index = lowering->subscript_values.items[i], .array = array};
@@ -358,6 +361,33 @@ IrOperand erm_text_at(ErmLowering *lowering, IrOperand index)
     return ERM_CHECKED(lowering, ERM_TEXT, "text_at", index, ir_integer(erm_stores_texts(lowering)));
 }
 
+/* Tries the z variables that the index most likely names: a local array's, or else the global ones. */
+static void try_text(const Access *access, const ErmSpot *spot, IrOperand missing)
+{
+    ErmLowering *lowering = access->lowering;
+    if (spot->array)
+        transfer(access, erm_store_range(lowering, ERM_STORE_LOCAL_Z),
+                 erm_binary(lowering, IR_SUBTRACT, ir_integer(0), spot->index), 1, missing);
+    else
+        transfer(access, erm_store_range(lowering, ERM_STORE_Z), spot->index, 1, missing);
+}
+
+/* In ERM 2 the index is mostly that of a temporary, which only the built-in can reach. */
+static IrOperand read_indexed_text(ErmLowering *lowering, const ErmSpot *spot)
+{
+    if (spot->array ? !erm_stores_texts(lowering) : !lowering->statement->classic)
+        return erm_text_at(lowering, spot->index);
+    Access access = {lowering, false, erm_reference(lowering)};
+    IrOperand missing = erm_label(lowering);
+    IrOperand done = erm_label(lowering);
+    try_text(&access, spot, missing);
+    erm_bind(lowering, done);
+    erm_begin_cold(lowering, missing);
+    ERM_EMIT(lowering, IR_MOVE, access.value, erm_text_at(lowering, spot->index));
+    erm_end_cold(lowering, done);
+    return access.value;
+}
+
 static IrOperand read_row(ErmLowering *lowering, int32_t index)
 {
     const MapEntry *entry = map_find(&lowering->program->rows, MAP_KEY(index));
@@ -383,7 +413,7 @@ IrOperand erm_read(ErmLowering *lowering, const ErmSpot *spot)
         return erm_register_for(lowering, spot->type);
     if (spot->kind == ERM_Z)
         return spot->spot == ERM_SPOT_FIXED ? read_row(lowering, spot->number)
-                                            : erm_text_at(lowering, spot->index);
+                                            : read_indexed_text(lowering, spot);
     Access access = {lowering, false, erm_register_for(lowering, spot->type)};
     if (spot->spot == ERM_SPOT_NAMED)
         access_named(lowering, spot, spot->type == ERM_TEXT ? "filled_text" : "filled_integer", access.value,
@@ -398,13 +428,19 @@ IrOperand erm_destination(ErmLowering *lowering, const ErmSpot *spot)
     return is_direct(spot) ? direct_home(lowering, spot) : erm_register_for(lowering, spot->type);
 }
 
-static void cut_to_fit(ErmLowering *lowering, IrOperand home)
+/* Gives where it goes if the text is too long for a z variable. */
+static IrOperand test_fit(ErmLowering *lowering, IrOperand text)
 {
     IrOperand length = erm_raw(lowering);
     IrOperand too_long = erm_label(lowering);
-    ERM_EMIT(lowering, IR_TEXT_LENGTH, length, home);
+    ERM_EMIT(lowering, IR_TEXT_LENGTH, length, text);
     ERM_EMIT(lowering, IR_JUMP_GREATER, length, ir_integer(ERM_LONGEST_Z), too_long);
-    erm_mend(lowering, too_long, home, "substring",
+    return too_long;
+}
+
+static void cut_to_fit(ErmLowering *lowering, IrOperand home)
+{
+    erm_mend(lowering, test_fit(lowering, home), home, "substring",
              IR_OPERANDS(home, ir_integer(0), ir_integer(ERM_LONGEST_Z)));
 }
 
@@ -435,6 +471,17 @@ static void write_text_at(ErmLowering *lowering, const ErmSpot *spot, const char
     ERM_CHECKED(lowering, ERM_TEXT, builtin, spot->index, value);
 }
 
+static void write_indexed_text(ErmLowering *lowering, const ErmSpot *spot, IrOperand value)
+{
+    IrOperand other = test_fit(lowering, value);
+    IrOperand done = erm_label(lowering);
+    try_text(&(Access){lowering, true, value}, spot, other);
+    erm_bind(lowering, done);
+    erm_begin_cold(lowering, other);
+    write_text_at(lowering, spot, "set_text_at", value);
+    erm_end_cold(lowering, done);
+}
+
 void erm_write(ErmLowering *lowering, const ErmSpot *spot, IrOperand value)
 {
     if (is_direct(spot)) {
@@ -447,6 +494,8 @@ void erm_write(ErmLowering *lowering, const ErmSpot *spot, IrOperand value)
     } else if (spot->spot == ERM_SPOT_NAMED) {
         access_named(lowering, spot, spot->type == ERM_TEXT ? "set_filled_text" : "set_filled_integer",
                      (IrOperand){0}, value);
+    } else if (spot->spot == ERM_SPOT_INDEXED && spot->kind == ERM_Z) {
+        write_indexed_text(lowering, spot, value);
     } else if (spot->spot != ERM_SPOT_NONE && spot->kind == ERM_Z) {
         write_text_at(lowering, spot, "set_text_at", value);
     } else if (spot->spot != ERM_SPOT_NONE) {

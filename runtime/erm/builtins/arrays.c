@@ -1,4 +1,5 @@
-/* SN:M arrays. Each is a table; compiled code finds those with small ids through a directory. */
+/* SN:M arrays. Each is a table, which a directory for its type finds: by an item for a small id, and else by
+ * a key. */
 #include "runtime/erm/builtins/builtins.h"
 
 #include "ir/code/arithmetic.h"
@@ -10,26 +11,45 @@ enum {
     TRIGGER_LOCAL = -1
 };
 
-ErmArray *erm_find_array(Model *model, int32_t id)
+static Table *directory_of(const Model *model, bool is_text)
 {
-    ErmState *state = erm_state(model);
-    int32_t record = table_find_key(&state->array_ids, integer_value(id));
-    return record < 0 ? NULL : &state->arrays.items[record];
+    ErmStore store = is_text ? ERM_STORE_TEXT_ARRAYS : ERM_STORE_INTEGER_ARRAYS;
+    return vm_table(model->vm, (int32_t)erm_state(model)->data->first[store]);
 }
 
-static void set_directory(Model *model, const ErmArray *array, Value entry)
+static inline ErmArray *find_of_type(const Model *model, int32_t id, bool is_text)
 {
-    ErmStore store = array->is_text ? ERM_STORE_TEXT_ARRAYS : ERM_STORE_INTEGER_ARRAYS;
-    if (directory_item(array->id) < DIRECTORY_SIZE)
-        table_set(model->heap, vm_table(model->vm, (int32_t)erm_state(model)->data->first[store]),
-                  directory_item(array->id), entry);
+    const ErmState *state = erm_state(model);
+    const Table *directory = directory_of(model, is_text);
+    int32_t table = directory_item(id) < DIRECTORY_SIZE
+                        ? value_integer(table_get(directory, (int32_t)directory_item(id)))
+                        : directory_find_key(directory, id);
+    uint32_t record = (uint32_t)table < state->array_records.count ? state->array_records.items[table] : 0;
+    ErmArray *array = record ? &state->arrays.items[record - 1] : NULL;
+    /* A damaged module can write to the directory. */
+    return array && array->id == id && array->table == table ? array : NULL;
+}
+
+ErmArray *erm_find_array(Model *model, int32_t id)
+{
+    ErmArray *array = find_of_type(model, id, false);
+    return array ? array : find_of_type(model, id, true);
 }
 
 void erm_index_array(Model *model, uint32_t record)
 {
     ErmState *state = erm_state(model);
-    table_place(model->heap, &state->array_ids, record);
-    table_bind_key(model->heap, &state->array_ids, integer_value(state->arrays.items[record].id), record);
+    const ErmArray *array = &state->arrays.items[record];
+    Table *directory = directory_of(model, array->is_text);
+    while (state->array_records.count <= (uint32_t)array->table)
+        VECTOR_PUSH(model->heap, &state->array_records, 0);
+    state->array_records.items[array->table] = record + 1;
+    if (directory_item(array->id) < DIRECTORY_SIZE) {
+        table_set(model->heap, directory, directory_item(array->id), integer_value(array->table));
+    } else {
+        table_place(model->heap, directory, (uint32_t)array->table);
+        table_bind_key(model->heap, directory, integer_value(array->id), (uint32_t)array->table);
+    }
 }
 
 void erm_delete_array(Model *model, int32_t id)
@@ -38,8 +58,10 @@ void erm_delete_array(Model *model, int32_t id)
     ErmArray *array = erm_find_array(model, id);
     if (!array)
         return;
-    set_directory(model, array, NO_VALUE);
-    table_unbind_key(model->heap, &state->array_ids, integer_value(id));
+    if (directory_item(id) < DIRECTORY_SIZE)
+        table_set(model->heap, directory_of(model, array->is_text), directory_item(id), NO_VALUE);
+    else
+        table_unbind_key(model->heap, directory_of(model, array->is_text), integer_value(id));
     vm_destroy_table(model->vm, array->table);
     array->table = 0;
     VECTOR_PUSH(model->heap, &state->free_arrays, (uint32_t)(array - state->arrays.items));
@@ -57,7 +79,6 @@ ErmArray *erm_create_array(Model *model, int32_t id, bool is_text, int32_t stora
     ErmArray *array = &state->arrays.items[record];
     *array = (ErmArray){id, vm_create_table(model->vm), is_text, .storage = (int8_t)storage};
     erm_index_array(model, record);
-    set_directory(model, array, integer_value(array->table));
     vm_charge(model->vm, 30);
     return array;
 }

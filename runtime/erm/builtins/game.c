@@ -41,6 +41,10 @@ void erm_answer(Model *model, const ErmGameCall *call, uint32_t index, Value val
 
 bool erm_modified(Model *model, ErmMode mode, int32_t value, int32_t *target)
 {
+    if (mode == ERM_ADD) {
+        *target = wrapping_add(*target, value);
+        return true;
+    }
     if (value == 0 && (mode == ERM_DIVIDE || mode == ERM_REMAINDER)) {
         erm_fail(model, ERM_FAULT_DIVISION, "division by zero");
         return false;
@@ -66,14 +70,17 @@ static ErmMode mode_of(Units word)
 static bool read_form(ErmGameCall *call, Units form, uint32_t value_count)
 {
     size_t at = 0;
-    for (; at < form.length && form.units[at] != ':'; at++)
-        call->selector_count += form.units[at] == '#';
-    for (at++; at < form.length && call->count < COUNT_OF(call->modes); at++) {
-        call->modes[call->count++] = (uint8_t)mode_of((Units){form.units + at, form.length - at});
-        for (at++; at < form.length && form.units[at] != '/';)
-            at++;
+    uint32_t count = 0;
+    while (at < form.length && form.units[at] != ':')
+        at++;
+    call->selector_count = (uint32_t)(at + 1) / 2;
+    for (at++; at < form.length && count < COUNT_OF(call->modes); count++) {
+        ErmMode mode = mode_of((Units){form.units + at, form.length - at});
+        call->modes[count] = (uint8_t)mode;
+        at += 2 + (mode >= ERM_ADD) + (mode == ERM_SHIFT_LEFT || mode == ERM_SHIFT_RIGHT);
     }
-    return call->selector_count <= ERM_MOST_SELECTORS && call->selector_count + call->count == value_count;
+    call->count = count;
+    return call->selector_count <= ERM_MOST_SELECTORS && call->selector_count + count == value_count;
 }
 
 /* A '?' that nothing answers gets back the value that it was passed with. */

@@ -115,13 +115,13 @@ static ErmNamed *find_named(Model *model, Value name, bool create)
 }
 
 /* The first argument is a name in small letters with holes, and the other `count` fill those. */
-static ErmNamed *spell_named(Model *model, const Value *arguments, uint32_t count)
+static ErmNamed *spell_named(Model *model, const Value *arguments, uint32_t count, bool is_free)
 {
     Units pattern = value_units(arguments[0]);
     size_t texts = 0;
     for (uint32_t i = 1; i <= count; i++)
         texts += value_units(arguments[i]).length;
-    vm_charge(model->vm, (texts + (pattern.length > LONGEST_FREE_PATTERN ? pattern.length : 0)) / 2);
+    vm_charge(model->vm, is_free ? 0 : (texts + pattern.length) / 2);
     Buffer *key = &erm_state(model)->key;
     VECTOR_RESERVE(model->heap, key, pattern.length + texts + (count + 1) * LONGEST_INTEGER);
     char *at = key->items;
@@ -186,19 +186,37 @@ BUILTIN(erm_builtin_append_named_text)
     return append_to(model, erm_named_text(model, find_named(model, arguments[0], true)), arguments[1]);
 }
 
+/* A short word, as in i^seen_%z1^, is its own key: its bytes and their count. */
+static bool word_key(Value pattern, Value word, PlaceKey *key)
+{
+    Units letters = value_units(word);
+    uint64_t low = letters.length;
+    uint32_t high = 0;
+    if (value_kind(pattern) != VALUE_STRING || letters.length >= sizeof key->keys)
+        return false;
+    for (size_t i = 0; i < letters.length; i++) {
+        high = high << 8 | (uint32_t)(low >> 56);
+        low = low << 8 | (uint8_t)letters.units[i];
+    }
+    *key = (PlaceKey){pattern, {(int32_t)low, (int32_t)(low >> 32), (int32_t)high}};
+    return true;
+}
+
 /* The int32 or the Value that a pattern and its parts name. */
 static inline void *filled_place(Model *model, const Value *arguments, uint32_t count, bool is_text)
 {
     Places *places = &model->vm->places;
     PlaceKey key;
+    bool by_word = count == 1 && value_kind(arguments[1]) != VALUE_INTEGER;
     bool has_key = value_units(arguments[0]).length <= LONGEST_FREE_PATTERN &&
-                   place_key(arguments[0], arguments + 1, count, &key);
-    if (has_key && is_text)
-        key = place_key_apart(key);
+                   (by_word ? word_key(arguments[0], arguments[1], &key)
+                            : place_key(arguments[0], arguments + 1, count, &key));
+    if (has_key)
+        key = place_key_apart(key, 2 * by_word + is_text);
     void *place = has_key ? places_find(places, key) : NULL;
     if (place)
         return place;
-    ErmNamed *named = spell_named(model, arguments, count);
+    ErmNamed *named = spell_named(model, arguments, count, has_key);
     place = is_text ? (void *)erm_named_text(model, named) : erm_named_integer(model, named);
     if (has_key)
         places_remember(model->heap, places, arguments[0], key, place);

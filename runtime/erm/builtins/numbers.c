@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define LARGEST_FLOAT 3.4e38F
-
 static float float_argument(Value value)
 {
     return float_from_bits(value_integer(value));
@@ -19,8 +17,7 @@ static Value float_value(float value)
 
 BUILTIN(erm_builtin_normalise)
 {
-    float value = float_argument(arguments[0]);
-    return float_value(isnan(value) ? 0 : isinf(value) ? copysignf(LARGEST_FLOAT, value) : value);
+    return integer_value(finite_bits(float_argument(arguments[0]), float_to_bits(ERM_LARGEST_FLOAT)));
 }
 
 BUILTIN(erm_builtin_float_remainder)

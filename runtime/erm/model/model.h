@@ -72,7 +72,7 @@ enum {
 
 /* Where a property with few parts, all integers, was last found. */
 typedef struct ErmRecent {
-    uint32_t key[6];
+    uint64_t key[3];
     uint32_t entry;   /* in the map of properties, or ERM_NOWHERE */
     uint32_t counted; /* for one that was not there: how many there were */
 } ErmRecent;
@@ -111,7 +111,7 @@ typedef struct ErmState {
 
     VECTOR(ErmArray) arrays;
     Indexes free_arrays;
-    Table array_ids; /* its keys name the records */
+    Indexes array_records; /* by table: 1 + the last record that had it */
     int32_t next_array_id;
 
     VECTOR(int32_t) windows; /* the id of the array whose items have each stretch of addresses */

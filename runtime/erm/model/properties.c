@@ -13,7 +13,7 @@ enum {
     RECENT_PROPERTIES = 4096
 };
 
-#define GOLDEN_RATIO 0x9E3779B1U
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
 static int32_t state_cell(const Model *model, ErmStateCell cell)
 {
@@ -26,12 +26,14 @@ ErmProperty erm_keyed_property(uint32_t code, int32_t key, uint32_t position)
 }
 
 /* -1 is the current hero or player. */
-static int32_t first_part(const Model *model, const ErmProperty *property)
+static inline int32_t first_part(const Model *model, const ErmProperty *property)
 {
     int32_t part = property->selector_count + property->key_count ? value_integer(property->parts[0]) : 0;
-    if (part == -1 && property->code >> 8 == ERM_COMMAND(0, 'O', 'W'))
+    if (part != -1)
+        return part;
+    if (property->code >> 8 == ERM_COMMAND(0, 'O', 'W'))
         return state_cell(model, ERM_STATE_PLAYER);
-    if (part == -1 && property->code >> 8 == ERM_COMMAND(0, 'H', 'E') && property->selector_count == 1)
+    if (property->code >> 8 == ERM_COMMAND(0, 'H', 'E') && property->selector_count == 1)
         return state_cell(model, ERM_STATE_HERO);
     return part;
 }
@@ -131,37 +133,46 @@ static MapEntry *search(Model *model, const ErmProperty *property)
     return map_find(&erm_state(model)->properties, erm_property_key(model, property));
 }
 
+static __attribute__((noinline)) void search_again(Model *model, const ErmProperty *property,
+                                                   ErmRecent *recent)
+{
+    const Map *properties = &erm_state(model)->properties;
+    const MapEntry *entry = search(model, property);
+    recent->entry = entry ? map_index(properties, entry) : ERM_NOWHERE;
+    recent->counted = properties->entries.count;
+}
+
+static uint64_t pair_of(uint32_t low, uint32_t high)
+{
+    return (uint64_t)high << 32 | low;
+}
+
 /* Scripts ask for the same few thousand properties over and over, and spelling out a key is most of the work.
  */
-static MapEntry *find_property(Model *model, const ErmProperty *property)
+static inline MapEntry *find_property(Model *model, const ErmProperty *property)
 {
     ErmState *state = erm_state(model);
-    uint32_t parts = property->selector_count + property->key_count;
-    if (!state->recent && ++state->searches == RECENT_PROPERTIES / 16)
+    uint32_t count = property->selector_count + property->key_count;
+    if (UNLIKELY(!state->recent) && ++state->searches == RECENT_PROPERTIES / 16)
         state->recent = HEAP_ARRAY(model->heap, ErmRecent, RECENT_PROPERTIES);
-    if (!state->recent || parts >= COUNT_OF(state->recent->key))
+#define PART(number) ((number) < count ? property->parts[number] : integer_value(0))
+    if (UNLIKELY(!state->recent || count > 5 ||
+                 value_kind(PART(0) & PART(1) & PART(2) & PART(3) & PART(4)) != VALUE_INTEGER))
         return search(model, property);
     /* A letter takes 7 bits and a position 5, which leaves room for the two counts. */
-    uint32_t key[COUNT_OF(state->recent->key)];
-    key[0] = (property->code & 0x7F) | (property->code >> 1 & 0x3F80) | (property->code >> 2 & 0x1FC000) |
-             property->position << 21 | property->selector_count << 26 | property->key_count << 29;
-    uint32_t hash = key[0] * GOLDEN_RATIO;
-    for (uint32_t i = 0; i < parts; i++) {
-        if (value_kind(property->parts[i]) != VALUE_INTEGER)
-            return search(model, property);
-        key[1 + i] = (uint32_t)(i ? value_integer(property->parts[i]) : first_part(model, property));
-        hash = (hash + key[1 + i]) * GOLDEN_RATIO;
-    }
-    ErmRecent *recent = &state->recent[hash / (UINT32_MAX / RECENT_PROPERTIES + 1)];
-    bool known = recent->entry != ERM_NOWHERE || recent->counted == state->properties.entries.count;
-    for (uint32_t i = 0; i <= parts; i++) {
-        known &= recent->key[i] == key[i];
-        recent->key[i] = key[i];
-    }
-    if (!known || !key[0]) {
-        const MapEntry *entry = search(model, property);
-        recent->entry = entry ? map_index(&state->properties, entry) : ERM_NOWHERE;
-        recent->counted = state->properties.entries.count;
+    uint32_t head = (property->code & 0x7F) | (property->code >> 1 & 0x3F80) |
+                    (property->code >> 2 & 0x1FC000) | property->position << 21 |
+                    property->selector_count << 26 | property->key_count << 29;
+    uint64_t first = pair_of(head, (uint32_t)first_part(model, property));
+    uint64_t second = pair_of((uint32_t)value_integer(PART(1)), (uint32_t)value_integer(PART(2)));
+    uint64_t third = pair_of((uint32_t)value_integer(PART(3)), (uint32_t)value_integer(PART(4)));
+#undef PART
+    uint64_t hash = (first + (second + third * GOLDEN_RATIO) * GOLDEN_RATIO) * GOLDEN_RATIO;
+    ErmRecent *recent = &state->recent[hash / (UINT64_MAX / RECENT_PROPERTIES + 1)];
+    if (UNLIKELY((recent->key[0] ^ first) | (recent->key[1] ^ second) | (recent->key[2] ^ third) || !head ||
+                 (recent->entry == ERM_NOWHERE && recent->counted != state->properties.entries.count))) {
+        *recent = (ErmRecent){.key = {first, second, third}};
+        search_again(model, property, recent);
     }
     return recent->entry == ERM_NOWHERE ? NULL : &state->properties.entries.items[recent->entry];
 }
@@ -205,33 +216,40 @@ void erm_clear_properties(Model *model)
         memset(state->recent, 0, RECENT_PROPERTIES * sizeof(ErmRecent));
 }
 
+/* A bare 'd'. */
+static bool changes_nothing(const ErmGameCall *call, uint32_t index)
+{
+    return call->modes[index] == ERM_ADD && value_integer(call->values[index]) == 0;
+}
+
 /* Sets `invented` where a value had to be made up. */
-static bool apply_parameter(Model *model, const ErmGameCall *call, uint32_t index,
-                            const ErmProperty *property, bool *invented)
+static inline bool apply_parameter(Model *model, const ErmGameCall *call, uint32_t index,
+                                   const ErmProperty *property, bool *invented)
 {
     ErmMode mode = call->modes[index];
     Value given = call->values[index];
     if (UNLIKELY(model->doubts) && mode == ERM_GET)
         erm_doubt_property(model, property, value_kind(given) != VALUE_INTEGER);
-    else if (UNLIKELY(model->doubts) && (mode != ERM_ADD || value_integer(given)))
+    else if (UNLIKELY(model->doubts))
         erm_track_property(model, property, mode == ERM_SET);
     if (mode == ERM_SET) {
         erm_set_property(model, property, value_kind(given) == VALUE_INTEGER ? given : erm_as_text(given));
         return true;
     }
-    if (mode == ERM_ADD && value_integer(given) == 0)
-        return true;
-    Value held = erm_get_property(model, property);
+    MapEntry *entry = find_property(model, property);
+    Value held = entry ? (Value)entry->number : default_of(model, property);
     *invented |= held == NO_VALUE;
     int32_t number = value_integer(held);
     if (mode == ERM_GET)
         erm_answer(model, call, index, value_retain(held));
     else if (mode == ERM_APPEND)
         erm_set_property(model, property, string_join(model->heap, (const Value[]){held, given}, 2));
-    else if (erm_modified(model, mode, value_integer(given), &number))
-        erm_set_property(model, property, integer_value(number));
-    else
+    else if (!erm_modified(model, mode, value_integer(given), &number))
         return false;
+    else if (entry && value_kind(held) == VALUE_INTEGER)
+        entry->number = (int64_t)integer_value(number);
+    else
+        erm_set_property(model, property, integer_value(number));
     return true;
 }
 
@@ -333,7 +351,9 @@ static ErmOutcome reach_machine(Model *model, const ErmGameCall *call)
     if (call->code == ERM_COMMAND('U', 'N', 'C') && call->count == 4)
         property.parts[0] = integer_value(wrapping_add(erm_argument(call, 0), erm_argument(call, 1)));
     if (erm_get_property(model, &property) != NO_VALUE)
-        return apply_parameter(model, call, last, &property, &invented) ? ERM_HANDLED : ERM_FAILED;
+        return changes_nothing(call, last) || apply_parameter(model, call, last, &property, &invented)
+                   ? ERM_HANDLED
+                   : ERM_FAILED;
     if (model->doubts && call->modes[last] == ERM_GET)
         erm_doubt_property(model, &property, false);
     return ERM_DECLINED;
@@ -349,7 +369,10 @@ ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
         return find_object(model, call);
     if (call->code == ERM_COMMAND('C', 'A', 'B') && call->count == 2)
         return change_building(model, call);
-    ErmProperty property = {call->code, call->selector_count, .key_count = call->traits & ERM_TRAIT_KEYS};
+    ErmProperty property; /* clearing all its parts would take as long as the rest */
+    property.code = call->code;
+    property.selector_count = call->selector_count;
+    property.key_count = call->traits & ERM_TRAIT_KEYS;
     if (call->traits & ERM_TRAIT_ACTION || property.key_count >= call->count ||
         property.key_count > ERM_MOST_KEYS)
         return ERM_DECLINED;
@@ -363,11 +386,13 @@ ErmOutcome erm_property_command(Model *model, const ErmGameCall *call)
         invented |= call->modes[i] == ERM_GET;
     if (invented)
         model_doubt(model, DOUBT_INVENTED, call->name, NULL);
+    vm_charge(model->vm, cost * (call->count - property.key_count));
     for (uint32_t i = property.key_count; i < call->count; i++) {
+        if (changes_nothing(call, i))
+            continue;
         property.position = position_of(call, i - property.key_count);
         if (!apply_parameter(model, call, i, &property, &invented))
             return ERM_FAILED;
-        vm_charge(model->vm, cost);
     }
     return invented ? ERM_DECLINED : ERM_HANDLED;
 }
