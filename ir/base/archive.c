@@ -156,7 +156,9 @@ void archive_integers(Archive *archive, const char *name, int32_t *items, size_t
         return;
     }
     Reader reader = {.data = archive_bytes(archive, name, (Slice){0})};
-    if (count && reader.data.bytes)
+    if (!reader.data.bytes)
+        return;
+    if (count)
         memset(items, 0, count * sizeof *items);
     for (size_t i = 0; reader_remaining(&reader) && !reader.failed; i++) {
         i += read_below(&reader, count - i);

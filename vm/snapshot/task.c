@@ -89,7 +89,8 @@ static void walk_bodies(Archive *archive, Vm *vm, Bodies *bodies)
 {
     for (uint32_t i = 0, count = archive_list(archive, "bodies", bodies->entries.count);
          i < count && archive_is_good(archive); i++) {
-        const Body *body = archive->reading ? &(Body){.image = SLICE("")} : bodies->entries.items[i].pointer;
+        bool is_new = archive->reading || !bodies->entries.items;
+        const Body *body = is_new ? &(Body){.image = SLICE("")} : bodies->entries.items[i].pointer;
         archive_record(archive, NULL);
         const Routine *routine = restore_routine(
             vm, archive_below(archive, "routine", body->routine ? body->routine->number : 0, INT32_MAX));
@@ -126,7 +127,7 @@ static void walk_frames(Archive *archive, Task *task, Bodies *bodies)
         ARCHIVE_BELOW(archive, "body", number, bodies->entries.count);
         ARCHIVE_FIELD(archive, "origin", origin);
         archive_end(archive);
-        if (archive->reading && archive_is_good(archive))
+        if (archive->reading && archive_is_good(archive) && bodies->entries.items)
             archive_require(
                 archive, restore_frame(task, bodies->entries.items[number].pointer, origin, depth < count));
     }

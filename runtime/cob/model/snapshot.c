@@ -35,7 +35,7 @@ static bool finish_unit(const CobGame *game, CobUnit *unit)
         unit->stalled |= unit->channels[i].stalled;
     VECTOR_EACH (const CobThread, thread, &unit->threads) {
         const Task *task = thread->task;
-        sound &= !task || (thread->call <= game->results.count &&
+        sound &= !task || (unit->type && thread->call <= game->results.count &&
                            (thread->state != COB_AWAITING_PIECE || thread->awaited < unit->channel_count) &&
                            task->instance == (uint32_t)(unit - game->units.items) &&
                            task->tags[COB_TAG_SLOT] == thread - unit->threads.items &&
