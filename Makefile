@@ -16,7 +16,11 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
 LANGUAGE := -std=c11 -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -I. -Iruntime/include
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS)
 LIBRARY_LIBS := -lpcre2-16 -lutf8proc -lyaml -ljansson -lexpat -llz4 -lffi -lm -pthread
-COMMAND_LIBS := $(LIBRARY_LIBS) -ledit
+# Loading shared libraries would be a third of a short run, so the command takes in those that the system has as
+# archives. `make ARCHIVES=` leaves them all shared, as a distribution's package would.
+ARCHIVES ?= $(filter-out -lm -pthread,$(LIBRARY_LIBS))
+archive_of = $(if $(filter $(1),$(ARCHIVES)),$(filter /%,$(shell $(CC) -print-file-name=$(1:-l%=lib%.a))))
+COMMAND_LIBS = $(foreach library,$(LIBRARY_LIBS),$(or $(call archive_of,$(library)),$(library)))
 
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -53,7 +57,7 @@ $(BUILD)/modvm: $(call objects_of,$(COMMAND_SOURCES)) $(BUILD)/internal.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -o $@
 
 $(BUILD)/tests: $(call objects_of,$(TEST_SOURCES)) $(BUILD)/internal.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMMAND_LIBS) -lcriterion -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lcriterion -o $@
 
 # ONLY='erm*/*' runs the C tests that match. CASES=qsp/arrays runs the script cases whose path or name holds that.
 ONLY ?= $(if $(CASES),cases/*)

@@ -89,14 +89,23 @@ static int read_input_byte(int milliseconds)
     return read(STDIN_FILENO, &byte, 1) == 1 ? byte : KEY_END_OF_INPUT;
 }
 
+/* libedit and what it needs would take a third of every start, so it is loaded for the first prompt. Debian
+ * numbers it differently from its authors. */
+static SystemFunction find_in_editor(const char *symbol)
+{
+    const char *problem;
+    SystemFunction found = system_find_function("libedit.so.2", symbol, &problem);
+    return found ? found : system_find_function("libedit.so.0", symbol, &problem);
+}
+
 static bool read_edited_line(Heap *heap, const char *prompt, Buffer *line)
 {
     /* libedit needs the locale to take anything but ASCII, and the scripts must not depend on it. */
     if (!setlocale(LC_CTYPE, "C.UTF-8"))
         setlocale(LC_CTYPE, "");
-    char *text = readline(prompt);
+    char *text = ((__typeof__(&readline))find_in_editor("readline"))(prompt);
     if (text && text[0])
-        add_history(text);
+        ((__typeof__(&add_history))find_in_editor("add_history"))(text);
     setlocale(LC_CTYPE, "C");
     if (!text)
         return false;
@@ -108,7 +117,7 @@ static bool read_edited_line(Heap *heap, const char *prompt, Buffer *line)
 bool system_read_line(Heap *heap, const char *prompt, Buffer *line)
 {
     fflush(stdout);
-    if (system_is_terminal(stdin) && system_is_terminal(stdout))
+    if (system_is_terminal(stdin) && system_is_terminal(stdout) && find_in_editor("readline"))
         return read_edited_line(heap, prompt, line);
     fputs(prompt, stdout);
     fflush(stdout);
