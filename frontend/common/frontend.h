@@ -35,6 +35,7 @@ typedef struct Compilation {
     bool engine_given;                /* by the user, and not the default */
     const char *encoding;             /* --encoding, or NULL; recorded in the section "encoding" */
     bool check_only;                  /* no module is wanted, so the front end may leave it empty */
+    bool emit_only;                   /* nor is one wanted beside the files of `emit` */
     const char *emit;                 /* the front end's `emits`, or NULL */
     VECTOR(EmittedFile) emitted;      /* out */
     bool (*is_own_output)(File file); /* whether an earlier build wrote it; may be NULL */

@@ -44,20 +44,23 @@ Slice path_stem(Slice path)
 
 const char *path_join(Heap *heap, Slice folder, Slice relative)
 {
-    Buffer joined = {0};
+    char *joined = heap_allocate(heap, folder.length + relative.length + 2);
+    char *end = joined;
     if (!path_root(relative).length && folder.length) {
-        buffer_append(heap, &joined, folder);
-        if (!is_slash(VECTOR_LAST(&joined)))
-            VECTOR_PUSH(heap, &joined, '/');
+        end = (char *)memcpy(joined, folder.bytes, folder.length) + folder.length;
+        if (!is_slash(end[-1]))
+            *end++ = '/';
     }
     for (size_t i = 0; i < relative.length; i++)
-        VECTOR_PUSH(heap, &joined, (char)(is_slash(relative.bytes[i]) ? '/' : relative.bytes[i]));
-    return buffer_finish(heap, &joined).bytes;
+        *end++ = (char)(is_slash(relative.bytes[i]) ? '/' : relative.bytes[i]);
+    *end = '\0';
+    return joined;
 }
 
 Slice path_normal(Heap *heap, Slice path)
 {
     Buffer normal = {0};
+    VECTOR_RESERVE(heap, &normal, path.length + 1);
     uint32_t root = (uint32_t)path_root(path).length;
     uint32_t depth = 0;
     for (uint32_t i = 0; i < root; i++)

@@ -193,8 +193,9 @@ void text_append_lower(Heap *heap, Buffer *output, Slice utf8)
     VECTOR_RESERVE(heap, output, output->count + heap_array_size(heap, utf8.length, 2));
     for (int32_t character; utf8.length;) {
         utf8proc_uint8_t *end = (utf8proc_uint8_t *)output->items + output->count;
-        *end = (utf8proc_uint8_t)utf8.bytes[0];
-        utf8 = slice_after(utf8, text_take_lower(utf8, &character));
+        *end = (utf8proc_uint8_t)ascii_lower(utf8.bytes[0]);
+        character = -1;
+        utf8 = slice_after(utf8, *end < 0x80 ? 1 : text_take_lower(utf8, &character));
         output->count += character < 0 ? 1 : (uint32_t)utf8proc_encode_char(character, end);
     }
 }

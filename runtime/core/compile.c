@@ -129,6 +129,7 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, const Un
     compilation->is_own_output = job->is_own_output;
     apply_settings(compilation, unit->dialect);
     compilation->check_only = !module && !compilation->emit;
+    compilation->emit_only = !module && compilation->emit;
     compilation->module->names_locals = settings_find(host->settings, "observe") != NULL;
     Fingerprinting fingerprinting;
     if (module)

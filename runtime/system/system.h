@@ -67,6 +67,7 @@ typedef struct SystemDraft {
     const char *path, *folder;
     const char *temporary; /* its name on the way to `path` */
     bool is_nameless;      /* so far */
+    bool is_first;         /* the caller may set it, having just seen that no file has the path */
 } SystemDraft;
 
 /* The path's last part is no link. */

@@ -91,7 +91,8 @@ bool system_begin_draft(Heap *heap, const char *path, SystemDraft *draft)
     Slice temporary =
         slice_format(heap, "%s/.modvm-%016" PRIx64, folder, hash_bytes(name.bytes, name.length));
     int file = access("/proc/self/fd", F_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
-    *draft = (SystemDraft){NULL, path, folder, temporary.bytes, file >= 0};
+    *draft =
+        (SystemDraft){.path = path, .folder = folder, .temporary = temporary.bytes, .is_nameless = file >= 0};
     /* Some file systems have no nameless files. */
     for (uint32_t serial = 0; file < 0 && (serial == 0 || errno == EEXIST); serial++) {
         draft->temporary = slice_format(heap, "%s-%u", temporary.bytes, serial).bytes;
@@ -101,16 +102,19 @@ bool system_begin_draft(Heap *heap, const char *path, SystemDraft *draft)
     return draft->stream != NULL;
 }
 
-/* A nameless file cannot take a name that is in use, so it goes by way of another. Only whole drafts of this
- * file ever have that one. So where another process has left its own there, perhaps by dying, finishing its
- * work is right. */
-static bool name_draft(const SystemDraft *draft, bool replaces)
+static bool link_draft(const SystemDraft *draft, const char *path)
 {
     char own[32];
     snprintf(own, sizeof own, "/proc/self/fd/%d", fileno(draft->stream));
-    if (!replaces && linkat(AT_FDCWD, own, AT_FDCWD, draft->path, AT_SYMLINK_FOLLOW) == 0)
-        return true;
-    while (linkat(AT_FDCWD, own, AT_FDCWD, draft->temporary, AT_SYMLINK_FOLLOW) != 0)
+    return linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* A nameless file cannot take a name that is in use, so it goes by way of another. Only whole drafts of this
+ * file ever have that one. So where another process has left its own there, perhaps by dying, finishing its
+ * work is right. */
+static bool name_draft(const SystemDraft *draft)
+{
+    while (!link_draft(draft, draft->temporary))
         if (errno != EEXIST || (rename(draft->temporary, draft->path) != 0 && errno != ENOENT))
             return false;
     if (rename(draft->temporary, draft->path) == 0 || errno == ENOENT)
@@ -140,15 +144,17 @@ bool system_commit_draft(SystemDraft *draft, uint64_t stamp, bool flush)
 {
     int file = fileno(draft->stream);
     struct stat earlier;
-    bool replaces = stat(draft->path, &earlier) == 0;
+    bool replaces = !draft->is_first && stat(draft->path, &earlier) == 0;
     if (stamp)
         fsetxattr(file, STAMP_ATTRIBUTE, &stamp, sizeof stamp, 0);
     if (replaces)
         fchmod(file, earlier.st_mode & 0777);
     bool good = fflush(draft->stream) == 0 && !ferror(draft->stream) && (!flush || fsync(file) == 0);
-    bool were_held = system_hold_signals(true);
-    good = good &&
-           (draft->is_nameless ? name_draft(draft, replaces) : rename(draft->temporary, draft->path) == 0);
+    /* No signal can come between the steps where there is but one. */
+    bool is_named = good && draft->is_nameless && !replaces && link_draft(draft, draft->path);
+    bool were_held = is_named || system_hold_signals(true);
+    good = is_named ||
+           (good && (draft->is_nameless ? name_draft(draft) : rename(draft->temporary, draft->path) == 0));
     draft->is_nameless |= good;
     system_drop_draft(draft);
     if (!were_held)

@@ -1,6 +1,7 @@
 #include "runtime/workspace/access.h"
 
 #include "ir/base/path.h"
+#include "ir/base/text.h"
 #include "runtime/dialect.h"
 #include "runtime/workspace/files.h"
 
@@ -10,6 +11,7 @@ Access *access_new(Heap *heap, Heap *shared_heap)
 {
     Access access = {.heap = heap,
                      .working_folder = system_real_path(heap, "."),
+                     .listings_heap = heap_create_child(heap),
                      .lock = system_lock_new(heap),
                      .shared_heap = shared_heap};
     return heap_copy(heap, &access, sizeof access);
@@ -24,7 +26,8 @@ static bool is_marker(Slice name)
 {
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
         for (const char *const *marker = (*dialect)->frontend->markers; marker && *marker; marker++)
-            if (slice_equal_caseless(name, slice_of(*marker)))
+            if (name.length && ascii_lower(name.bytes[0]) == **marker &&
+                slice_equal_caseless(name, slice_of(*marker)))
                 return true;
     return false;
 }
@@ -34,6 +37,35 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+const FolderNames *folder_names_new(Heap *heap, const char *folder, FolderEntries *entries)
+{
+    FolderNames *listing = HEAP_NEW(heap, FolderNames);
+    listing->is_complete = system_list_folder(heap, folder, entries);
+    Buffer key = {0};
+    VECTOR_EACH (const FolderEntry, entry, entries) {
+        key.count = 0;
+        text_append_lower(heap, &key, slice_of(entry->name));
+        MapEntry *known = map_add(heap, &listing->names, buffer_slice(&key), NULL);
+        /* The choice between two spellings must not depend on the disk's order. */
+        if (!known->pointer || strcmp(entry->name, known->pointer) < 0)
+            known->pointer = (void *)entry->name;
+    }
+    return listing;
+}
+
+const FolderNames *access_listing(const Access *access, const char *folder)
+{
+    const MapEntry *entry = map_find(&access->listings, slice_of(folder));
+    return entry ? entry->pointer : NULL;
+}
+
+void access_forget_listings(Access *access)
+{
+    heap_destroy(access->listings_heap);
+    access->listings_heap = heap_create_child(access->heap);
+    access->listings = (Map){0};
+}
+
 const Marks *access_marks(Access *access, const char *folder)
 {
     Heap *heap = access->heap;
@@ -41,10 +73,12 @@ const Marks *access_marks(Access *access, const char *folder)
     if (known->pointer)
         return known->pointer;
     Marks *marks = known->pointer = HEAP_NEW(heap, Marks);
-    Heap *scratch = heap_create_child(heap);
+    Heap *scratch = access->listings_heap;
     FolderEntries entries = {0};
+    const FolderNames *listing = folder_names_new(scratch, folder, &entries);
+    map_add(scratch, &access->listings, slice_of(folder), NULL)->pointer = (void *)listing;
     /* A folder that cannot be listed may still be passed through. */
-    if (!system_list_folder(scratch, folder, &entries) &&
+    if (!listing->is_complete &&
         system_entry_kind(path_join(scratch, slice_of(folder), SLICE("modvm.yaml"))) != ENTRY_MISSING)
         VECTOR_PUSH(scratch, &entries, (FolderEntry){"modvm.yaml", ENTRY_FILE});
     VECTOR_EACH (const FolderEntry, entry, &entries) {
@@ -54,7 +88,7 @@ const Marks *access_marks(Access *access, const char *folder)
         if (is_settings)
             VECTOR_PUSH(heap, &marks->settings, VECTOR_LAST(&marks->all));
     }
-    heap_destroy(scratch);
+    VECTOR_FREE(scratch, &entries);
     if (marks->settings.count > 1)
         qsort(marks->settings.items, marks->settings.count, sizeof(char *), compare_texts);
     return marks;
@@ -165,13 +199,12 @@ static bool is_script_or_header(const char *path)
 bool access_allows_file(const Access *access, Reach reach, const char *path)
 {
     Slice name = path_name(slice_of(path));
-    Slice folder = path_folder(slice_of(path));
     if ((reach == REACH_ALL && !path_is_hidden(name)) || map_find(&access->roots, slice_of(path)))
         return true;
     if (path_is_hidden(name))
         return false;
     /* A front end looks for these from a script's folder upwards. */
-    if (is_marker(name) && map_find(&access->above, folder))
+    if (is_marker(name) && map_find(&access->above, path_folder(slice_of(path))))
         return true;
     return reach == REACH_SCRIPTS && is_script_or_header(path);
 }

@@ -13,6 +13,10 @@ typedef struct Access {
     Map above;                  /* the folders that hold those */
     Map servers;                /* of those, as spelt and as they really are */
     Map marks;                  /* by folder */
+    /* Looking for marks lists each folder of scripts and all above it, so a batch need not list them again.
+     * No thread but the first adds to these, and it does so before the others start. */
+    Heap *listings_heap;
+    Map listings;
     /* A build may read its own earlier outputs. */
     const char *output_folder, *output_ending;
     uint64_t size_limit;
@@ -34,6 +38,15 @@ typedef struct Marks {
     Texts all;
 } Marks;
 
+/* A folder's names, from lower case to their own spelling. */
+typedef struct FolderNames {
+    Map names;
+    bool is_complete; /* so that a miss needs no system call */
+} FolderNames;
+
+/* `entries` gets them all, though two may differ only in letter case. */
+const FolderNames *folder_names_new(Heap *heap, const char *folder, FolderEntries *entries);
+
 Access *access_new(Heap *heap, Heap *shared_heap);
 
 /* These take paths as the user spelt them. The first allows a file or a folder, and is false if the path
@@ -48,6 +61,10 @@ Reach access_reach(const Access *access, Slice path);
 /* `reach` is that of the file's folder. */
 bool access_allows_file(const Access *access, Reach reach, const char *path);
 const Marks *access_marks(Access *access, const char *folder);
+/* NULL unless access_marks() has listed the folder. */
+const FolderNames *access_listing(const Access *access, const char *folder);
+/* For an access that outlives its first reading of the scripts. */
+void access_forget_listings(Access *access);
 bool is_settings_name(Slice name);
 
 /* A use is NULL for reading, or else whatever tells one kind of output from another. Reading overrides an

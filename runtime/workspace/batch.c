@@ -52,15 +52,15 @@ static void give_findings(Pool *pool, Job *job)
 static Job *exchange_job(Pool *pool, Job *done)
 {
     Batch *batch = pool->batch;
+    /* A job from the cache takes less time than the question. */
+    bool stops = batch->holds_signals && !(done && done->cached) && system_signal_waits();
     system_lock(pool->lock);
     if (done) {
         done->done = true;
         while (pool->given < batch->jobs.count && batch->jobs.items[pool->given].done)
             give_findings(pool, &batch->jobs.items[pool->given++]);
     }
-    Job *next = pool->started < batch->jobs.count && !(batch->holds_signals && system_signal_waits())
-                    ? &batch->jobs.items[pool->started++]
-                    : NULL;
+    Job *next = pool->started < batch->jobs.count && !stops ? &batch->jobs.items[pool->started++] : NULL;
     system_unlock(pool->lock);
     return next;
 }

@@ -23,6 +23,7 @@ typedef struct Job {
     Report report;
     Report aftermath; /* of writing: it joins the report, but the cache does not repeat it */
     Fingerprints inputs, outputs;
+    Slice key, recalled; /* in the cache: the job's name, and its entry if that still holds */
     ExitStatus status;
     bool unrepeatable; /* its outcome rests on more than its inputs, as when the disk is full */
     bool notes_inputs, cached, done;

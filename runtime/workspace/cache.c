@@ -195,12 +195,16 @@ void cache_remember(Cache *cache, const Job *job)
 {
     if (job->unrepeatable)
         return;
+    write_slice(&cache->later, job->key);
+    if (job->cached) {
+        write_slice(&cache->later, job->recalled);
+        return;
+    }
     Writer entry = {.heap = job->heap};
     write_unsigned(&entry, job->status);
     write_fingerprints(&entry, &job->inputs);
     write_fingerprints(&entry, &job->outputs);
     write_report(&entry, &job->report);
-    write_slice(&cache->later, key_of(cache, job));
     write_slice(&cache->later, buffer_slice(&entry.buffer));
 }
 
@@ -233,14 +237,16 @@ static bool input_is_unchanged(CacheWorker *worker, const Fingerprint *input)
     const MapEntry *surveyed = map_find(worker->cache->known, slice_of(input->path));
     if (surveyed)
         return same_hash(surveyed->pointer, input);
-    MapEntry *known = map_add(worker->heap, &worker->fingerprints, slice_of(input->path), NULL);
-    if (!known->pointer) {
-        File file;
-        FileStatus status = files_read(worker->files, input->path, &file);
-        Fingerprint now = fingerprint_of_input(NULL, status, status == FILE_READ ? &file : NULL);
-        known->pointer = heap_copy(worker->heap, &now, sizeof now);
-    }
-    return same_hash(known->pointer, input);
+    const MapEntry *known = map_find(&worker->fingerprints, slice_of(input->path));
+    if (known)
+        return same_hash(known->pointer, input);
+    File file;
+    FileStatus status = files_read(worker->files, input->path, &file);
+    Fingerprint now = fingerprint_of_input(NULL, status, status == FILE_READ ? &file : NULL);
+    if (status == FILE_READ)
+        map_add(worker->heap, &worker->fingerprints, slice_of(input->path), NULL)->pointer =
+            heap_copy(worker->heap, &now, sizeof now);
+    return same_hash(&now, input);
 }
 
 static bool output_is_unchanged(CacheWorker *worker, const Fingerprint *output)
@@ -271,8 +277,9 @@ static bool read_entry(CacheWorker *worker, Slice entry, Job *job)
 
 bool cache_recall(CacheWorker *worker, Job *job)
 {
-    const MapEntry *entry = map_find(&worker->cache->entries, key_of(worker->cache, job));
-    if (entry && read_entry(worker, *(const Slice *)entry->pointer, job))
+    job->key = key_of(worker->cache, job);
+    const MapEntry *entry = map_find(&worker->cache->entries, job->key);
+    if (entry && read_entry(worker, job->recalled = *(const Slice *)entry->pointer, job))
         return true;
     job->status = EXIT_FINE;
     job->inputs.count = job->outputs.count = job->report.messages.count = 0;

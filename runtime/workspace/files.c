@@ -16,15 +16,14 @@ enum {
 struct RecentFile {
     Buffer asked, found, contents;
     FileStatus status;
+    bool is_wanted; /* it has been asked for again, since another last came for its place */
 };
 
 typedef struct Folder {
-    const char *spelling; /* as it was asked for, but in the disk's letter case */
-    const char *real;     /* NULL if it is missing */
-    Reach reach;          /* for a missing one, that of the nearest one above it */
-    bool listed;
-    bool is_complete; /* `names` is, so that a miss needs no system call */
-    Map names;        /* in lower case, to their own spelling */
+    const char *spelling;       /* as it was asked for, but in the disk's letter case */
+    const char *real;           /* NULL if it is missing */
+    Reach reach;                /* for a missing one, that of the nearest one above it */
+    const FolderNames *listing; /* NULL until it is needed */
 } Folder;
 
 const char *folder_of(Heap *heap, const char *path)
@@ -45,34 +44,24 @@ void files_end(Files *files)
     heap_destroy(files->heap);
 }
 
-static Slice lower_case(Heap *heap, Buffer *output, Slice name)
-{
-    output->count = 0;
-    text_append_lower(heap, output, name);
-    return buffer_slice(output);
-}
-
-static void list_names(Files *files, Folder *folder)
-{
-    FolderEntries entries = {0};
-    folder->is_complete = system_list_folder(files->heap, folder->real, &entries);
-    VECTOR_EACH (FolderEntry, entry, &entries) {
-        Slice key = lower_case(files->heap, &files->path, slice_of(entry->name));
-        MapEntry *known = map_add(files->heap, &folder->names, key, NULL);
-        /* The choice between two spellings must not depend on the disk's order. */
-        if (!known->pointer || strcmp(entry->name, known->pointer) < 0)
-            known->pointer = (void *)entry->name;
-    }
-    VECTOR_FREE(files->heap, &entries);
-    folder->listed = true;
-}
-
 static const char *find_in_any_case(Files *files, Folder *folder, Slice name)
 {
-    if (!folder->listed)
-        list_names(files, folder);
-    const MapEntry *entry = map_find(&folder->names, lower_case(files->heap, &files->path, name));
+    if (!folder->listing) {
+        FolderEntries entries = {0};
+        folder->listing = folder_names_new(files->heap, folder->real, &entries);
+        VECTOR_FREE(files->heap, &entries);
+    }
+    files->path.count = 0;
+    text_append_lower(files->heap, &files->path, name);
+    const MapEntry *entry = map_find(&folder->listing->names, buffer_slice(&files->path));
     return entry ? entry->pointer : NULL;
+}
+
+/* In a batch, a listing at hand answers for a name that it lacks. */
+static bool is_known_absent(Files *files, Folder *folder, Slice name)
+{
+    return files->is_batch && folder->listing && folder->listing->is_complete &&
+           !find_in_any_case(files, folder, name);
 }
 
 static const char *join(Files *files, Buffer *output, const char *folder, Slice name)
@@ -97,7 +86,8 @@ static void search_for_folder(Files *files, Folder *folder, Slice path)
     if (!above->real)
         return;
     Slice name = path_name(path);
-    folder->real = system_real_path(files->heap, join(files, &files->path, above->real, name));
+    if (!text_equal(above->spelling, path_join(files->heap, SLICE(""), path_folder(path))))
+        folder->real = system_real_path(files->heap, join(files, &files->path, above->real, name));
     const char *other = folder->real ? NULL : find_in_any_case(files, above, name);
     if (other) {
         name = slice_of(other);
@@ -121,6 +111,8 @@ static Folder *find_folder(Files *files, Slice path)
         search_for_folder(files, folder, path);
     if (folder->real)
         folder->reach = access_reach(files->access, slice_of(folder->real));
+    if (folder->real && files->is_batch)
+        folder->listing = access_listing(files->access, folder->real);
     return folder;
 }
 
@@ -174,7 +166,7 @@ static FileStatus read_from_disk(Files *files, Slice whole, File *file)
     if (!folder->real)
         return folder->reach ? FILE_MISSING : FILE_REFUSED;
     Slice name = path_name(whole);
-    bool is_absent = files->is_batch && folder->is_complete && !find_in_any_case(files, folder, name);
+    bool is_absent = is_known_absent(files, folder, name);
     FileStatus status = read_in_folder(files, folder, name, is_absent);
     /* A batch lists a folder at its first failure there, since each of its programs is apt to fail likewise.
      */
@@ -216,11 +208,15 @@ FileStatus files_read(Files *files, const char *path, File *file)
     RecentFile *recent = &files->recent[hash_bytes(whole.bytes, whole.length) % RECENT_FILES];
     if (slice_equal(buffer_slice(&recent->asked), whole)) {
         *file = (File){recent->found.items, buffer_slice(&recent->contents)};
+        recent->is_wanted = true;
         return recent->status;
     }
     *file = (File){"", SLICE("")};
     FileStatus status = read_from_disk(files, whole, file);
-    if (file->bytes.length <= LARGEST_RECENT_FILE) {
+    /* Each program looks for files of its own name, which are not to push the headers out. */
+    bool is_kept = recent->is_wanted;
+    recent->is_wanted = false;
+    if (file->bytes.length <= LARGEST_RECENT_FILE && !is_kept) {
         keep(files, &recent->asked, whole);
         keep(files, &recent->found, slice_of(file->path));
         keep(files, &recent->contents, file->bytes);
@@ -254,6 +250,14 @@ FileReader files_reader(Files *files)
 FileReader files_shared_reader(Access *access)
 {
     return (FileReader){read_afresh, access};
+}
+
+const char *files_real_folder(Files *files, const char *folder)
+{
+    MapEntry *known = map_add(files->heap, &files->real_folders, slice_of(folder), NULL);
+    if (!known->pointer)
+        known->pointer = (void *)system_real_path(files->heap, folder);
+    return known->pointer;
 }
 
 FileStatus files_locate(Files *files, Heap *heap, const char **path)

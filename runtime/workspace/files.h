@@ -13,7 +13,7 @@ typedef struct Files {
     Access *access;
     Heap *heap;
     size_t most_used; /* by the heap's family, before all is forgotten */
-    Map folders;
+    Map folders, real_folders;
     /* Set it where files may be taken not to change meanwhile. The last few small ones are then kept, since
      * every script of a mod includes the same headers. */
     bool is_batch;
@@ -35,6 +35,9 @@ FileReader files_shared_reader(Access *access);
 FileStatus files_locate(Files *files, Heap *heap, const char **path);
 /* The real path of the nearest folder above it that exists, and then the rest; or NULL. */
 const char *files_absolute(Files *files, Heap *heap, const char *path);
+
+/* system_real_path(), for a folder that many outputs share. It lasts until the next read. */
+const char *files_real_folder(Files *files, const char *folder);
 
 /* The dialect that claims a file on the disk, or NULL. */
 const Dialect *classify_file(const char *path);

@@ -33,6 +33,7 @@ static ModvmStatus link_units(Host *host, void *context)
     Host compiling = *host;
     Heap *scratch = compiling.heap = heap_create_child(host->heap);
     Files files = files_begin(scratch, loading->access);
+    files.is_batch = true;
     ModvmModule module = {.heap = scratch};
     ToolsCompile job = {
         .units = loading->units->items, .count = loading->units->count, .disk = files_reader(&files)};
@@ -78,6 +79,7 @@ static ModvmStatus load_paths(Host *host, void *context)
     loading->units = &discovery.units;
     ModvmStatus status = link_units(host, loading);
     heap_destroy(workspace.heap);
+    access_forget_listings(workspace.access);
     return status;
 }
 

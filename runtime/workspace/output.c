@@ -63,7 +63,8 @@ static bool find_target(Output *output)
         return fail(output);
     }
     const char *folder = folder_of(heap, path);
-    const char *real = system_real_path(heap, folder);
+    const char *real =
+        output->files ? files_real_folder(output->files, folder) : system_real_path(heap, folder);
     if (!real && output->ending && !output->is_link && system_make_folders(heap, folder))
         real = system_real_path(heap, folder);
     output->target = real ? path_join(heap, slice_of(real), path_name(slice_of(path))) : NULL;
@@ -96,6 +97,7 @@ static bool open_output(Output *output)
         output->stream = system_open_stream(output->path);
     } else if (system_begin_draft(output->report->heap, output->target, &output->draft)) {
         output->stream = output->draft.stream;
+        output->draft.is_first = output->in_bulk && output->earlier.kind == ENTRY_MISSING;
     }
     return output->stream || fail(output);
 }
@@ -121,6 +123,7 @@ static bool store(Output *output, Slice bytes, uint64_t stamp)
 {
     if (!open_output(output))
         return false;
+    setvbuf(output->stream, NULL, _IONBF, 0);
     if (bytes.length)
         fwrite(bytes.bytes, 1, bytes.length, output->stream);
     return close_output(output, stamp);

@@ -23,6 +23,7 @@ typedef struct Output {
      * are then made. */
     const char *ending;
     bool in_bulk; /* system_flush_disk() will follow */
+    Files *files; /* optional: it remembers the folders */
     /* The rest is filled in. */
     FILE *stream;
     Slice replaced; /* for a kind that keeps copies, what was there before; else NULL bytes */

@@ -47,14 +47,14 @@ void bos_index_command(BosIndexer *indexer, CobOpcode opcode, CobSpot spot);
 /* A routine's region opens at its name, which that defines. */
 void bos_index_open(BosIndexer *indexer, RegionKind kind, const BosToken *first);
 void bos_index_close(BosIndexer *indexer, const BosToken *last);
-void bos_index_finish(BosIndexer *indexer, Map *symbols);
+void bos_index_finish(BosIndexer *indexer, BosSymbols *symbols);
 
 /* The preprocessor starts on a source, passes over a part of it, or has looked for a header. */
 void bos_index_source(BosIndexer *indexer, const Source *source);
 void bos_index_skipped(BosIndexer *indexer, Position start, Position end);
 void bos_index_include(BosIndexer *indexer, const char *path, Span name);
 /* Comes last, since a word is a keyword only where it is the use of no name. */
-void bos_index_text(BosIndexer *indexer, Map *symbols);
+void bos_index_text(BosIndexer *indexer, BosSymbols *symbols);
 
 void cob_index_binary(CobFile *file, const char *path);
 

@@ -124,7 +124,7 @@ void bos_index_close(BosIndexer *indexer, const BosToken *last)
     index_close(index, region->span.end);
 }
 
-void bos_index_finish(BosIndexer *indexer, Map *symbols)
+void bos_index_finish(BosIndexer *indexer, BosSymbols *symbols)
 {
     VECTOR_EACH (const BosMention, mention, &indexer->mentions) {
         const BosSymbol *folded = mention->name.symbol->folded;

@@ -262,7 +262,7 @@ static void take_line(BosLexer *lexer, BosToken *ahead, BosTokens *line)
 }
 
 /* The predefined macros are in no file, so they have values but no definitions. */
-static void scan_source(Scanner *scanner, Map *symbols, const Source *source)
+static void scan_source(Scanner *scanner, BosSymbols *symbols, const Source *source)
 {
     CobFile quiet = {.compilation = scanner->indexer->file->compilation, .abandoned = true};
     BosLexer lexer = {&quiet, symbols, source, source->text.bytes, 0};
@@ -290,7 +290,7 @@ static int compare_counts(const void *first, const void *second)
     return (a->position > b->position) - (a->position < b->position);
 }
 
-void bos_index_text(BosIndexer *indexer, Map *symbols)
+void bos_index_text(BosIndexer *indexer, BosSymbols *symbols)
 {
     Scanner scanner = {.indexer = indexer, .index = indexer->index};
     qsort(indexer->counts.items, indexer->counts.count, sizeof(BosCount), compare_counts);

@@ -285,6 +285,26 @@ static void lower_function(CobLowering *lowering, uint32_t index, IrOperand func
     ir_end(&lowering->builder);
 }
 
+/* Lowering warns only of a `get`, a `set` or a deep stack. Code in whole statements shows its depth at a
+ * glance. */
+static bool may_warn(const CobLowering *lowering, uint32_t index)
+{
+    const CobFile *file = lowering->file;
+    const CobScript *script = &file->scripts.items[index];
+    uint32_t depth = 0;
+    for (uint32_t at = script->start; at < script->end; at++) {
+        const CobInstruction *instruction = &file->code.items[at];
+        CobOpcode opcode = instruction->opcode;
+        if (opcode == COB_GET || opcode == COB_GET_VALUE || opcode == COB_SET ||
+            cob_pops(instruction) > depth)
+            return true;
+        depth += cob_opcodes[opcode].pushes - cob_pops(instruction);
+        if ((depth && !cob_opcodes[opcode].pushes) || lowering->plans[index].locals + depth >= COB_TA_STACK)
+            return true;
+    }
+    return false;
+}
+
 static void describe_unit(const CobLowering *lowering, Slice name)
 {
     const CobFile *file = lowering->file;
@@ -321,6 +341,8 @@ void cob_lower(CobFile *file, Slice name)
     if (!cob_plan_functions(&lowering))
         return;
     for (uint32_t i = 0; i < file->scripts.count; i++) {
+        if ((file->compilation->check_only || file->compilation->emit_only) && !may_warn(&lowering, i))
+            continue;
         lower_function(&lowering, i, lowering.plans[i].entry);
         if (!ir_same(lowering.plans[i].callee, lowering.plans[i].entry))
             lower_function(&lowering, i, lowering.plans[i].callee);

@@ -122,6 +122,26 @@ static bool ends_unseen(Comparison *comparison, const CobScript *script, uint32_
     return returns_zero(old, at);
 }
 
+/* Most statements are alike word for word, which is quicker to see than their hashes. Statics have to be
+ * renamed, so they are left to those. */
+static bool read_twins(const Comparison *comparison, Pair pair, CobStatement *statements)
+{
+    const CobFile *file = comparison->files[NEW], *old = comparison->files[OLD];
+    for (;; pair.at[NEW]++, pair.at[OLD]++) {
+        const CobInstruction *fresh = &file->code.items[pair.at[NEW]];
+        CobOpcode opcode = fresh->opcode;
+        if (!is_opcode(old, pair.at[OLD], opcode) || opcode == COB_PUSH_STATIC || opcode == COB_POP_STATIC ||
+            (cob_opcodes[opcode].operands == COB_NUMBER && opcode != COB_JUMP_IF_ZERO &&
+             fresh->first != old->code.items[pair.at[OLD]].first))
+            return false;
+        if (!cob_opcodes[opcode].pushes)
+            break;
+    }
+    for (int side = 0; side < SIDES; side++)
+        statements[side] = (CobStatement){.end = pair.at[side] + 1};
+    return true;
+}
+
 /* Follows one path. False where the two differ, and then `pair` is that place. */
 static bool walk(Comparison *comparison, Pair *pair)
 {
@@ -145,7 +165,8 @@ static bool walk(Comparison *comparison, Pair *pair)
         if (ended)
             return ends[NEW] && ends_unseen(comparison, script, pair->at[OLD]);
         CobStatement statements[SIDES];
-        for (int side = 0; side < SIDES; side++)
+        bool are_twins = read_twins(comparison, *pair, statements);
+        for (int side = 0; side < SIDES && !are_twins; side++)
             statements[side] =
                 cob_read_statement(comparison->files[side], pair->at[side], NULL, &comparison->statics[side]);
         const CobInstruction *last = &comparison->files[NEW]->code.items[statements[NEW].end - 1];

@@ -14,6 +14,7 @@ enum {
 /* A statement of the source that compilers may disagree on. */
 typedef struct Doubt {
     CobStatement by_habit[HABIT_COUNT];
+    CobOpcode last;
 } Doubt;
 
 typedef VECTOR(Doubt) Doubts;
@@ -38,12 +39,15 @@ static Doubts gather_doubts(const CobFile *file, BosReading reading)
         if (cob_opcodes[instruction->opcode].pushes)
             continue;
         if (doubtful) {
-            Doubt doubt;
+            Doubt doubt = {.last = instruction->opcode};
+            bool differs = false;
             for (uint32_t habit = 0; habit < HABIT_COUNT; habit++) {
                 adopt(&reading, habit);
                 doubt.by_habit[habit] = cob_read_statement(file, start, &reading, NULL);
+                differs |= doubt.by_habit[habit].exact != doubt.by_habit[0].exact;
             }
-            VECTOR_PUSH(file->compilation->heap, &doubts, doubt);
+            if (differs || doubt.by_habit[0].grouping)
+                VECTOR_PUSH(file->compilation->heap, &doubts, doubt);
         }
         start = at + 1;
         doubtful = scaled = false;
@@ -51,14 +55,21 @@ static Doubts gather_doubts(const CobFile *file, BosReading reading)
     return doubts;
 }
 
-static Map hash_statements(Heap *heap, const CobPrevious *previous)
+/* Of the old statements, only those that end as some doubt does can match one. */
+static Map hash_statements(Heap *heap, const CobFile *old, const Doubts *doubts)
 {
+    bool wanted[COB_OPCODE_COUNT] = {0};
+    VECTOR_EACH (const Doubt, doubt, doubts)
+        wanted[doubt->last] = true;
     Map hashes = {0};
-    for (uint32_t at = 0; at < previous->file.code.count;) {
-        CobStatement statement = cob_read_statement(&previous->file, at, NULL, NULL);
-        map_add(heap, &hashes, MAP_KEY(statement.exact), NULL);
-        map_add(heap, &hashes, MAP_KEY(statement.loose), NULL);
-        at = statement.end;
+    for (uint32_t at = 0, start = 0; at < old->code.count; at++) {
+        CobOpcode opcode = old->code.items[at].opcode;
+        if (wanted[opcode]) {
+            CobStatement statement = cob_read_statement(old, start, NULL, NULL);
+            map_add(heap, &hashes, MAP_KEY(statement.exact), NULL);
+            map_add(heap, &hashes, MAP_KEY(statement.loose), NULL);
+        }
+        start = cob_opcodes[opcode].pushes ? start : at + 1;
     }
     return hashes;
 }
@@ -94,7 +105,7 @@ void bos_match_habits(CobFile *file, const CobPrevious *previous, BosReading *re
 {
     Heap *heap = file->compilation->heap;
     Doubts doubts = gather_doubts(file, *reading);
-    Map hashes = doubts.count ? hash_statements(heap, previous) : (Map){0};
+    Map hashes = doubts.count ? hash_statements(heap, &previous->file, &doubts) : (Map){0};
     uint32_t votes[HABIT_COUNT] = {0}, best = 0;
     for (uint32_t habit = 0; habit < HABIT_COUNT; habit++) {
         VECTOR_EACH (const Doubt, doubt, &doubts)

@@ -17,11 +17,12 @@ static void decode(CobPrevious *previous, const CobFile *file, File binary)
 static bool read_apart(Compilation *compilation, const char *folder, Slice name, File *binary)
 {
     Heap *heap = compilation->heap;
+    if (compilation_try_read(compilation, path_join(heap, slice_of(folder), name), binary) != FILE_READ)
+        return false;
     Slice stem = path_stem(name);
     Slice source = slice_format(heap, "%.*s.bos", (int)stem.length, stem.bytes);
-    return compilation_try_read(compilation, path_join(heap, slice_of(folder), name), binary) == FILE_READ &&
-           compilation_try_read(compilation, path_join(heap, slice_of(folder), source), &(File){0}) !=
-               FILE_READ;
+    return compilation_try_read(compilation, path_join(heap, slice_of(folder), source), &(File){0}) !=
+           FILE_READ;
 }
 
 /* Beside the source, or else in a folder above it or in the `scripts` of one: the nearest. */

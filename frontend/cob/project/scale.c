@@ -276,7 +276,10 @@ static BosScale infer_scale(Scaling *scaling, int usual)
     visit_constants(scaling, scaling->file, note_use);
     BosScale usual_scale = usual_scales[measure][usual], other_scale = usual_scales[measure][!usual];
     other_scale.nearest = usual_scale.nearest;
-    Votes votes = try_scale(scaling, usual_scale), other = try_scale(scaling, other_scale);
+    Votes votes = try_scale(scaling, usual_scale);
+    if (measure == BOS_ANGLE && votes.in_place == scaling->uses.count)
+        return votes.scale;
+    Votes other = try_scale(scaling, other_scale);
     Votes best = other.score > votes.score ? other : votes;
     for (size_t i = 0; measure == BOS_ANGLE && i < COUNT_OF(short_angle_scales) &&
                        best.in_place < count_placed(&scaling->uses);

@@ -10,10 +10,13 @@ typedef struct Tree {
 
 typedef VECTOR(Tree) Trees;
 
-static uint64_t mix(uint64_t hash, uint64_t word)
+/* SplitMix64's steps. A call of hash_bytes() for each word would be most of a comparison's time. */
+static inline uint64_t mix(uint64_t hash, uint64_t word)
 {
-    const uint64_t both[] = {hash, word};
-    return hash_bytes(both, sizeof both);
+    hash = (hash + 1) * 0x9E3779B97F4A7C15U + word;
+    hash = (hash ^ hash >> 30) * 0xBF58476D1CE4E5B9U;
+    hash = (hash ^ hash >> 27) * 0x94D049BB133111EBU;
+    return hash ^ hash >> 31;
 }
 
 static uint64_t word_of(CobOpcode opcode, int32_t number)
@@ -48,7 +51,7 @@ static int32_t number_of(const CobFile *file, uint32_t at, const BosReading *rea
     const CobInstruction *instruction = &file->code.items[at];
     switch (instruction->opcode) {
     case COB_PUSH_CONSTANT:
-        return cob_constant_value(file, (CobConstant){at, at + 1}, reading);
+        return reading ? cob_constant_value(file, (CobConstant){at, at + 1}, reading) : instruction->first;
     case COB_PUSH_STATIC:
     case COB_POP_STATIC:
         if (!renaming)

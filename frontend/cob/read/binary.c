@@ -115,7 +115,7 @@ static CobOpcode find_opcode(const CobFile *file, uint32_t word)
 }
 
 /* Whatever lies outside the code is an unknown opcode, at its end. */
-static CobInstruction decode(const CobLoader *loader, uint32_t at)
+static inline __attribute__((always_inline)) CobInstruction decode(const CobLoader *loader, uint32_t at)
 {
     uint32_t code = loader->header[COB_CODE];
     CobOpcode opcode =

@@ -94,6 +94,9 @@ static bool parse_number(BosParser *parser, BosNumber *number, bool scaled)
                               ? "is not a number that fits in 32 bits"
                               : "is not a number; BOS has forms such as 12, 1.5 and 0xFF");
     number->negative = negative;
+    /* Decompilers write [1.000000], and each digit costs something at each scale that is tried. */
+    while (slice_ends_with(number->fraction, SLICE("0")))
+        number->fraction.length--;
     parser->at++;
     return true;
 }
@@ -110,11 +113,8 @@ static bool parse_constant(BosParser *parser)
     BosNumber number = {0};
     if (!parse_number(parser, &number, false))
         return false;
-    int64_t value = bos_scale_number(number, (BosScale){1, 1, false});
-    bool whole = true;
-    for (size_t i = 0; i < number.fraction.length; i++)
-        whole &= number.fraction.bytes[i] == '0';
-    if (whole)
+    uint64_t value = number.negative ? 0 - number.whole : number.whole;
+    if (number.fraction.length == 0)
         bos_emit(parser, COB_PUSH_CONSTANT, (int32_t)(uint32_t)value, 0, spot);
     else
         emit_literal(parser, (BosLiteral){BOS_DECIMAL, number, spot});

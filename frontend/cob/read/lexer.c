@@ -7,9 +7,24 @@ const char *const bos_words[WORD_COUNT] = {"",
 #undef WORD
 };
 
-static inline bool is_letter(char letter)
+enum {
+    LETTER = 1,
+    DIGIT = 2,
+    BLANK = 4,
+    LINE_END = 8,
+    MAY_BE_BLANK = 16
+};
+
+/* clang-format off */
+static const uint8_t classes[256] = {
+    ['A' ... 'Z'] = LETTER, ['a' ... 'z'] = LETTER, ['_'] = LETTER, ['0' ... '9'] = DIGIT,
+    [' '] = BLANK, ['\t'] = BLANK, ['\v'] = BLANK, ['\f'] = BLANK, ['\n'] = BLANK | LINE_END, ['\r'] = BLANK | LINE_END,
+    ['/'] = MAY_BE_BLANK, ['\\'] = MAY_BE_BLANK, [0x80 ... 0xFF] = MAY_BE_BLANK};
+/* clang-format on */
+
+static inline uint32_t class_of(char letter)
 {
-    return (unsigned)((letter | 0x20) - 'a') < 26 || letter == '_';
+    return classes[(uint8_t)letter];
 }
 
 static inline bool is_line_end(char letter)
@@ -17,37 +32,46 @@ static inline bool is_line_end(char letter)
     return letter == '\n' || letter == '\r';
 }
 
-static BosSymbol *add_symbol(Heap *heap, Map *symbols, Slice text, bool *added)
+static BosWord find_word(Slice lower)
 {
-    MapEntry *entry = map_add(heap, symbols, text, added);
-    if (*added) {
-        BosSymbol *symbol = heap_allocate(heap, sizeof *symbol);
-        *symbol = (BosSymbol){.text = entry->key, .index = map_index(symbols, entry), .folded = symbol};
-        entry->pointer = symbol;
-    }
-    return entry->pointer;
+    /* A chain of comparisons with constants, which the compiler sorts out by length. */
+#define WORD(name, text) \
+    lower.length == sizeof(text) - 1 && !memcmp(lower.bytes, text, sizeof(text) - 1) ? WORD_##name:
+    return BOS_WORDS(WORD) WORD_NONE;
+#undef WORD
 }
 
-BosSymbol *bos_intern(Heap *heap, Map *symbols, Slice text)
+BosSymbol *bos_intern(Heap *heap, BosSymbols *symbols, Slice text)
 {
-    bool added;
-    BosSymbol *symbol = add_symbol(heap, symbols, text, &added);
-    if (added) {
-        char *lower = heap_allocate(heap, text.length + 1);
-        for (size_t i = 0; i < text.length; i++)
-            lower[i] = ascii_lower(text.bytes[i]);
-        symbol->folded = add_symbol(heap, symbols, (Slice){lower, text.length}, &added);
-        symbol->word = symbol->folded->word;
-        heap_free(heap, lower, text.length + 1);
-    }
+    MapEntry *entry = map_add(heap, &symbols->map, text, NULL);
+    if (entry->pointer)
+        return entry->pointer;
+    BosSymbol *symbol = entry->pointer = heap_allocate(heap, sizeof *symbol);
+    *symbol = (BosSymbol){.text = entry->key, .index = map_index(&symbols->map, entry), .folded = symbol};
+    char *lower = heap_allocate(heap, text.length + 1);
+    for (size_t i = 0; i < text.length; i++)
+        lower[i] = ascii_lower(text.bytes[i]);
+    bool differs = memcmp(lower, text.bytes, text.length) != 0;
+    if (differs)
+        symbol->folded = bos_intern(heap, symbols, (Slice){lower, text.length});
+    symbol->word = differs ? symbol->folded->word : find_word(text);
+    heap_free(heap, lower, text.length + 1);
     return symbol;
 }
 
-void bos_add_words(Heap *heap, Map *symbols)
+/* Returns the name's end. */
+static inline const char *take_name(BosLexer *lexer, const char *start, BosSymbol **symbol)
 {
-    bool added;
-    for (int word = WORD_NONE + 1; word < WORD_COUNT; word++)
-        add_symbol(heap, symbols, slice_of(bos_words[word]), &added)->word = (BosWord)word;
+    const char *at = start;
+    uint32_t hash = 0;
+    for (; class_of(*at) & (LETTER | DIGIT); at++)
+        hash = hash * 9 + (uint8_t)*at;
+    Slice text = slice_between(start, at);
+    BosSymbol **recent = &lexer->symbols->recent[hash % BOS_RECENT_SYMBOLS];
+    if (!*recent || !slice_equal((*recent)->text, text))
+        *recent = bos_intern(lexer->file->compilation->heap, lexer->symbols, text);
+    *symbol = *recent;
+    return at;
 }
 
 /* The length of a space that text pasted from a web page brings, or 0. */
@@ -99,7 +123,7 @@ static CobSpot spot_between(const BosLexer *lexer, const char *start, const char
 }
 
 /* Past a comment, a continuation or an odd space, or NULL where there is none. */
-static const char *skip_rare_blank(BosLexer *lexer, const char *at, const char *end)
+static __attribute__((noinline)) const char *skip_rare_blank(BosLexer *lexer, const char *at, const char *end)
 {
     if (at[0] == '\\')
         return skip_continuation(at);
@@ -116,18 +140,16 @@ static const char *skip_rare_blank(BosLexer *lexer, const char *at, const char *
 
 static const char *skip_blanks(BosLexer *lexer, const char *end, bool *starts_line)
 {
-    for (const char *at = lexer->at, *next;;) {
-        char letter = *at;
-        if (letter == ' ' || (letter >= '\t' && letter <= '\r')) {
-            *starts_line |= is_line_end(letter);
-            at++;
-        } else if ((letter == '/' || letter == '\\' || (letter & 0x80)) &&
-                   (next = skip_rare_blank(lexer, at, end))) {
-            at = next;
-        } else {
-            return at;
-        }
+    uint32_t met = 0;
+    const char *at = lexer->at;
+    for (const char *next;; at = next) {
+        for (; class_of(*at) & BLANK; at++)
+            met |= class_of(*at);
+        if (LIKELY(class_of(*at) != MAY_BE_BLANK) || !(next = skip_rare_blank(lexer, at, end)))
+            break;
     }
+    *starts_line |= (met & LINE_END) != 0;
+    return at;
 }
 
 static const char *skip_string(const char *at)
@@ -155,13 +177,11 @@ void bos_lex(BosLexer *lexer, BosToken *token)
                         .starts_line = starts_line,
                         .after_blank = start != lexer->at,
                         .text = start};
-    if (is_letter(*start)) {
-        while (is_letter(*at) || ascii_is_digit(*at))
-            at++;
+    if (class_of(*start) == LETTER) {
+        at = take_name(lexer, start, &token->symbol);
         token->kind = TOKEN_NAME;
-        token->symbol = bos_intern(lexer->file->compilation->heap, lexer->symbols, slice_between(start, at));
     } else if (ascii_is_digit(*start) || (*start == '.' && ascii_is_digit(*at))) {
-        while (ascii_is_digit(*at) || *at == '.' || is_letter(*at))
+        while (class_of(*at) & (LETTER | DIGIT) || *at == '.')
             at++;
         token->kind = TOKEN_NUMBER;
     } else if (*start == '"') {

@@ -44,6 +44,16 @@ typedef struct BosSymbol {
 } BosSymbol;
 
 enum {
+    BOS_RECENT_SYMBOLS = 256
+};
+
+/* A unit says a few names again and again, so the last one of each rough hash is found without the map. */
+typedef struct BosSymbols {
+    Map map; /* from a spelling to its BosSymbol */
+    BosSymbol *recent[BOS_RECENT_SYMBOLS];
+} BosSymbols;
+
+enum {
     /* A macro repeats a token for the price of one, so a token must be cheap. */
     BOS_LONGEST_TOKEN = 255
 };
@@ -75,7 +85,7 @@ typedef VECTOR(BosToken) BosTokens;
 
 typedef struct BosLexer {
     CobFile *file;
-    Map *symbols;
+    BosSymbols *symbols;
     const Source *source;
     const char *at;
     uint32_t origin;
@@ -92,9 +102,7 @@ static inline bool bos_is_named(const BosToken *token, const char *name)
     return token->kind == TOKEN_NAME && strcmp(token->symbol->folded->text.bytes, name) == 0;
 }
 
-/* `symbols` maps a spelling to its BosSymbol. */
-void bos_add_words(Heap *heap, Map *symbols);
-BosSymbol *bos_intern(Heap *heap, Map *symbols, Slice text);
+BosSymbol *bos_intern(Heap *heap, BosSymbols *symbols, Slice text);
 void bos_lex(BosLexer *lexer, BosToken *token);
 /* Past the comment that starts at `at`, or NULL where it never ends. */
 const char *bos_skip_comment(const char *at, const char *end);

@@ -41,8 +41,8 @@ int64_t bos_scale_number(BosNumber number, BosScale scale)
         carry /= 10;
     }
     uint64_t product = number.whole * factor + carry;
-    inexact |= product % scale.denominator != 0;
-    uint64_t halves = product / scale.denominator, value = halves / 2;
+    uint64_t halves = scale.denominator == 1 ? product : product / scale.denominator, value = halves / 2;
+    inexact |= halves * scale.denominator != product;
     value += scale.nearest && (halves & 1) && (inexact || (value & 1));
     return number.negative ? -(int64_t)value : (int64_t)value;
 }

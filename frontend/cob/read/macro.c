@@ -228,6 +228,8 @@ static void begin_expansion(BosPreprocessor *preprocessor, const BosToken *name,
 void bos_expand_files(BosPreprocessor *preprocessor, BosTokens *output)
 {
     for (;;) {
+        if (!preprocessor->expansions.count)
+            bos_pass_plain_tokens(preprocessor, output);
         BosToken token =
             preprocessor->expansions.count ? read_token(preprocessor) : bos_read_file_token(preprocessor);
         if (token.kind == TOKEN_END)

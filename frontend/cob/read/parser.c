@@ -311,7 +311,7 @@ static void report_unknown(BosParser *parser, const CobInstruction *instruction,
     } else if (instruction->opcode == COB_PUSH_STATIC || instruction->opcode == COB_POP_STATIC) {
         code = "cob-unknown-name";
         what = instruction->opcode == COB_POP_STATIC ? "a variable" : "a variable, a piece or a macro";
-        VECTOR_EACH (const MapEntry, entry, &parser->symbols.entries)
+        VECTOR_EACH (const MapEntry, entry, &parser->symbols.map.entries)
             if (((const BosSymbol *)entry->pointer)->macro)
                 suggestion_offer(&suggestion, entry->key);
         offer_names(&suggestion, &file->statics);
@@ -331,7 +331,7 @@ static void resolve_name(BosParser *parser, CobInstruction *instruction)
     if (!piece && operands != COB_COUNTED && instruction->opcode != COB_PUSH_STATIC &&
         instruction->opcode != COB_POP_STATIC)
         return;
-    BosSymbol *symbol = parser->symbols.entries.items[instruction->first].pointer;
+    BosSymbol *symbol = parser->symbols.map.entries.items[instruction->first].pointer;
     const BosSymbol *folded = symbol->folded;
     if (instruction->opcode == COB_PUSH_STATIC && !folded->cell && folded->piece) {
         instruction->opcode = COB_PUSH_CONSTANT;
@@ -363,7 +363,6 @@ bool cob_parse(CobFile *file, File source)
         return false;
     BosParser parser = {.file = file, .heap = compilation->heap};
     bos_start_index(file);
-    bos_add_words(parser.heap, &parser.symbols);
     BosTokens tokens = bos_preprocess(file, &parser.symbols, text);
     bos_read_axes(&parser);
     VECTOR_RESERVE(parser.heap, &file->code, tokens.count / 2);

@@ -21,7 +21,7 @@ typedef struct BosAxis {
 typedef struct BosParser {
     CobFile *file;
     Heap *heap;
-    Map symbols;
+    BosSymbols symbols;
     const BosToken *at;
     const BosToken *unclosed_to; /* a search for a lost macro's ')' failed here, and is not made twice */
     uint32_t depth;

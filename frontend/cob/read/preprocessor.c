@@ -57,16 +57,17 @@ static void open_source(BosPreprocessor *preprocessor, const Source *source, uin
     advance(preprocessor);
 }
 
-/* Ends with TOKEN_END, placed at the last token, or at `spot` if there is none. */
+/* Ends with TOKEN_END, placed at the last token, or at `spot` if there is none. It lasts until the next. */
 static BosTokens take_line(BosPreprocessor *preprocessor, CobSpot spot)
 {
-    BosTokens line = {0};
+    BosTokens line = preprocessor->line;
+    line.count = 0;
     while (!preprocessor->input.ahead.starts_line) {
         spot = preprocessor->input.ahead.spot;
         VECTOR_PUSH(preprocessor->heap, &line, advance(preprocessor));
     }
     VECTOR_PUSH(preprocessor->heap, &line, (BosToken){.kind = TOKEN_END, .spot = spot});
-    return line;
+    return preprocessor->line = line;
 }
 
 /* NULL where it is not to be read. */
@@ -262,7 +263,6 @@ static void read_directive(BosPreprocessor *preprocessor)
         BosToken word = advance(preprocessor);
         BosTokens line = take_line(preprocessor, word.spot);
         counts = apply_directive(preprocessor, &word, line.items);
-        VECTOR_FREE(preprocessor->heap, &line);
     } while (!counts && skip_branch(preprocessor));
 }
 
@@ -285,6 +285,17 @@ BosToken bos_read_file_token(BosPreprocessor *preprocessor)
     return (BosToken){.kind = TOKEN_END};
 }
 
+void bos_pass_plain_tokens(BosPreprocessor *preprocessor, BosTokens *output)
+{
+    BosInput *input = &preprocessor->input;
+    const BosToken *ahead = &input->ahead;
+    while (ahead->kind != '#' && ahead->kind != TOKEN_END && ahead->length <= BOS_LONGEST_TOKEN &&
+           !(ahead->kind == TOKEN_NAME && ahead->symbol->macro)) {
+        VECTOR_PUSH(preprocessor->heap, output, *ahead);
+        bos_lex(&input->lexer, &input->ahead);
+    }
+}
+
 static void define_given(Heap *heap, Buffer *text, const char *definition)
 {
     size_t name_length = strcspn(definition, "=");
@@ -299,9 +310,13 @@ static const Source *add_predefinitions(CobFile *file)
     Heap *heap = compilation->heap;
     Buffer text = {0};
     buffer_append(heap, &text, SLICE("#define TRUE 1\n#define FALSE 0\n#define UNKNOWN_UNIT_VALUE\n"));
-    for (uint32_t extension = 0; extension < COB_EXTENSION_COUNT; extension++)
-        buffer_format(heap, &text, "#define %s %d\n", cob_extensions[extension].macro,
-                      file->profile.mounts[extension]);
+    for (uint32_t extension = 0; extension < COB_EXTENSION_COUNT; extension++) {
+        int32_t mount = file->profile.mounts[extension];
+        buffer_append(heap, &text, SLICE("#define "));
+        buffer_append(heap, &text, slice_of(cob_extensions[extension].macro));
+        /* Formatting would take a tenth of a small unit's time. */
+        buffer_append(heap, &text, mount == -1 ? SLICE(" -1\n") : slice_format(heap, " %d\n", mount));
+    }
     uint32_t cursor = 0;
     for (const char *definition; (definition = settings_next(compilation->settings, "define", &cursor));)
         define_given(heap, &text, definition);
@@ -309,7 +324,7 @@ static const Source *add_predefinitions(CobFile *file)
                        buffer_slice(&text));
 }
 
-BosTokens bos_preprocess(CobFile *file, Map *symbols, const Source *source)
+BosTokens bos_preprocess(CobFile *file, BosSymbols *symbols, const Source *source)
 {
     Heap *heap = file->compilation->heap;
     BosPreprocessor preprocessor = {

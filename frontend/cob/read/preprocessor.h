@@ -35,24 +35,27 @@ typedef struct BosInput {
 typedef struct BosPreprocessor {
     CobFile *file;
     Heap *heap;
-    Map *symbols;
+    BosSymbols *symbols;
     const char *main_file;
     BosInput input;
     VECTOR(BosInput) includers;
     VECTOR(BosCondition) conditions;
     VECTOR(BosExpansion) expansions;
-    Map headers; /* path to Source, or to NULL after #pragma once */
-    Map missing; /* the names of headers that have been reported */
+    BosTokens line; /* of the directive in hand */
+    Map headers;    /* path to Source, or to NULL after #pragma once */
+    Map missing;    /* the names of headers that have been reported */
     uint64_t work;
 } BosPreprocessor;
 
 /* The unit's tokens, ended by TOKEN_END. */
-BosTokens bos_preprocess(CobFile *file, Map *symbols, const Source *source);
+BosTokens bos_preprocess(CobFile *file, BosSymbols *symbols, const Source *source);
 
 /* Between the preprocessor's own files. */
 
 /* The next token of the files, after any directives. */
 BosToken bos_read_file_token(BosPreprocessor *preprocessor);
+/* Passes on the tokens ahead in the file, as far as the next that is a directive, a macro or faulty. */
+void bos_pass_plain_tokens(BosPreprocessor *preprocessor, BosTokens *output);
 /* Counts tokens that macros and repeated includes make; false once there are too many. */
 bool bos_charge(BosPreprocessor *preprocessor, uint64_t tokens, CobSpot spot);
 /* `last` is the end of the use that starts at `spot`. */

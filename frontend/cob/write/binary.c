@@ -8,8 +8,10 @@ typedef struct Output {
 
 static void put_word(Output *output, uint32_t word)
 {
-    for (int shift = 0; shift < 32; shift += 8)
-        output->bytes[output->words++] = (char)(word >> shift);
+    const uint8_t bytes[COB_WORD] = {(uint8_t)word, (uint8_t)(word >> 8), (uint8_t)(word >> 16),
+                                     (uint8_t)(word >> 24)};
+    memcpy(output->bytes + output->words, bytes, COB_WORD);
+    output->words += COB_WORD;
 }
 
 static void put_name(Output *output, Slice name)

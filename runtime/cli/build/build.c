@@ -207,7 +207,8 @@ static void write_output(BuildJob *work, const Product *product)
                      .kind = build->emit ? &game_file_kind : &module_kind,
                      .path = product->path,
                      .ending = build->ending.bytes,
-                     .in_bulk = build->in_bulk};
+                     .in_bulk = build->in_bulk,
+                     .files = job->files};
     if (output_write(&output, product->bytes)) {
         VECTOR_PUSH(job->heap, &job->outputs,
                     fingerprint_of(text_copy(job->heap, product->path), product->bytes));
