@@ -68,6 +68,8 @@ typedef struct Listing {
     const Family *family; /* NULL for routines and pieces */
     Buffer name;          /* "dialect:", and whatever has been put after that for the next name */
     uint32_t prefix_length;
+    /* Rises with each name of a family. One that has a list_at() sets it, so that both hooks agree. */
+    uint64_t order;
     void (*visit)(struct Listing *listing, Slice name, Value value);
     void *context;
 } Listing;
@@ -94,6 +96,9 @@ struct Family {
     bool (*is_used)(Model *model, const Name *name, Suggestion *nearest);
     int32_t *(*cell)(Model *model,
                      const Place *place); /* in place of read() and write(), for a cell that moves */
+    /* Adds what list() would, of the names that this spot alone decides. Gives false if the spot is not its
+     * own; one that is no row's makes a trace list everything. */
+    bool (*list_at)(Listing *listing, StoreSpot spot);
 };
 
 /* All but `families` are optional. */
@@ -105,6 +110,7 @@ typedef struct Names {
     void (*refuse)(Model *model, Slice name); /* fails, and says what names look like */
     void (*list_routines)(Listing *listing);  /* without it, the routines of its modules */
     void (*list_pieces)(Listing *listing);
+    IrEffects unlisted; /* effects that change nothing that the rows list */
 } Names;
 
 /* Gives false if no family has the name, which only sometimes is after vm_fail(). */
@@ -128,7 +134,8 @@ static inline bool value_is_blank(Value value)
 void listing_add(Listing *listing, Value value, Slice name);
 void listing_format(Listing *listing, Value value, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* The list() of a row whose `item` counts through the cells or slots that follow item 0. It needs no clear().
+/* The list() of a row whose `item` counts through the cells or slots that follow item 0. It needs no clear()
+ * or list_at().
  */
 void list_range(Listing *listing);
 

@@ -148,6 +148,25 @@ typedef struct ToolsStep {
 /* Calls `step` before each source command of a program that was linked with the setting "observe". It may
  * read and list variables. */
 void tools_observe(ModvmVm *vm, void (*step)(void *user, const ToolsStep *step), void *user);
+
+/* Where a name stands among those of modvm_list(): they are sorted by each of these in turn. */
+typedef struct ToolsRank {
+    uint32_t dialect, family;
+    uint64_t order;
+} ToolsRank;
+
+/* Both are given names as modvm_list() gives those of variables, and may not use the VM. */
+typedef struct ToolsFollower {
+    void (*before)(void *user, const char *name); /* it is listed, and is about to be written */
+    void (*after)(void *user, const char *name, ToolsRank rank);
+    void *user;
+} ToolsFollower;
+
+/* For a program that is observed. The follower is borrowed. */
+void tools_follow_writes(ModvmVm *vm, const ToolsFollower *follower);
+/* Gives `after` the listed variables that scripts may have written since the last call. Returns true where
+ * that is not known, and it was given them all. */
+bool tools_list_written(ModvmVm *vm);
 /* In `step`: the call under way returns MODVM_INTERRUPTED before that command, and modvm_resume() goes on
  * with it. Gives false, and does nothing, in a step that is `resumed`, or in a script that a callback has
  * called. */

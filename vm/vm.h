@@ -28,6 +28,14 @@ typedef struct Entry {
     uint32_t calls;
 } Entry;
 
+/* A cell or a slot, a cell of the instance `item`, or an item of a table: a new last one if that is negative.
+ */
+typedef struct StoreSpot {
+    IrVariableKind kind;
+    uint32_t index;
+    int32_t item;
+} StoreSpot;
+
 typedef struct Vm {
     Heap *heap;
     const Program *program;
@@ -71,6 +79,8 @@ typedef struct Vm {
     uint64_t instruction_count; /* in a program made to count them */
     /* In a program made to be observed: called before each command. */
     void (*observer)(void *context, Task *task);
+    /* Likewise before whatever may change the store or a model. `spot` is NULL where it is not known what. */
+    void (*write_observer)(void *context, IrEffects effects, const StoreSpot *spot);
     void *observer_context;
 } Vm;
 

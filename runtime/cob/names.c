@@ -158,19 +158,34 @@ static int32_t *static_at(Model *model, const Place *place)
     return unit ? &statics_of(model, unit)[place->item] : NULL;
 }
 
+static void list_unit(Listing *listing, const CobUnit *unit)
+{
+    const CobGame *game = listing->model->state;
+    const Code *code = unit->type ? unit->type->code : NULL;
+    for (uint32_t i = 0; code && i < code->variable_count; i++) {
+        int32_t value = statics_of(listing->model, unit)[code->variables[i].first];
+        listing->order = (uint64_t)(unit - game->units.items) << 32 | i;
+        if (value && unit != game->units.items)
+            buffer_format(listing->heap, &listing->name, "%u.", unit->id);
+        if (value)
+            listing_add(listing, integer_value(value), code->module->variables.items[i].name);
+    }
+}
+
 static void list_statics(Listing *listing)
 {
     const CobGame *game = listing->model->state;
-    VECTOR_EACH (const CobUnit, unit, &game->units) {
-        const Code *code = unit->type ? unit->type->code : NULL;
-        for (uint32_t i = 0; code && i < code->variable_count; i++) {
-            int32_t value = statics_of(listing->model, unit)[code->variables[i].first];
-            if (value && unit != game->units.items)
-                buffer_format(listing->heap, &listing->name, "%u.", unit->id);
-            if (value)
-                listing_add(listing, integer_value(value), code->module->variables.items[i].name);
-        }
-    }
+    VECTOR_EACH (const CobUnit, unit, &game->units)
+        list_unit(listing, unit);
+}
+
+static bool list_statics_at(Listing *listing, StoreSpot spot)
+{
+    const CobGame *game = listing->model->state;
+    bool is_own = spot.kind == IR_VARIABLE_INSTANCE_CELLS && (uint32_t)spot.item < game->units.count;
+    if (is_own)
+        list_unit(listing, &game->units.items[spot.item]);
+    return is_own;
 }
 
 static void clear_statics(Model *model)
@@ -202,7 +217,8 @@ static const Family families[] = {
     {OF_UNIT("*.{x|y|z|x-angle|y-angle|z-angle}"), .find = find_piece, read_coordinate, write_coordinate},
     {OF_UNIT("*.visible"), .type = PLACE_FLAG, .find = find_piece, read_visible, write_visible},
     {OF_UNIT("*.*"), .find = refuse_property},
-    {OF_UNIT("*"), .find = find_static, .list = list_statics, clear_statics, .cell = static_at},
+    {OF_UNIT("*"), .find = find_static, .list = list_statics, clear_statics, .cell = static_at,
+     list_statics_at},
     {0}};
 
 const Names cob_names = {families, .loose = true, .list_routines = list_scripts, .list_pieces = list_pieces};

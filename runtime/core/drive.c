@@ -126,6 +126,7 @@ static ModvmStatus run_top(Runtime *runtime, bool may_pause)
     const Activation *top = &VECTOR_LAST(&runtime->activations);
     if (top->task->status >= TASK_FINISHED)
         return end_top(runtime);
+    runtime->writes.are_known = false; /* a scheduler or the host has had its turn */
     if (top->reply != REPLY_PENDING)
         task_run(top->task, top->kind == ACTIVATION_SCHEDULED ? top->model->command_limit : UINT64_MAX);
     return after_run(runtime, count, may_pause);

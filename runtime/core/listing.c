@@ -8,6 +8,7 @@ void listing_add(Listing *listing, Value value, Slice name)
     buffer_append(listing->heap, &listing->name, name);
     listing->visit(listing, buffer_finish(listing->heap, &listing->name), value);
     listing->name.count = listing->prefix_length;
+    listing->order++;
 }
 
 void listing_format(Listing *listing, Value value, const char *format, ...)
@@ -49,19 +50,39 @@ static void spell_item(Listing *listing, int32_t item)
     }
 }
 
+static void list_item(Listing *listing, Place first, uint32_t item)
+{
+    const Vm *vm = listing->model->vm;
+    uint32_t at = first.index + item;
+    listing->order = item;
+    spell_item(listing, (int32_t)item);
+    listing_add(listing, first.kind == PLACE_SLOT ? vm->slots[at] : integer_value(vm->cells[at]), SLICE(""));
+}
+
+static inline bool holds_something(const Vm *vm, PlaceKind kind, uint32_t index)
+{
+    return kind == PLACE_SLOT ? !value_is_blank(vm->slots[index]) : vm->cells[index] != 0;
+}
+
 void list_range(Listing *listing)
 {
     const Vm *vm = listing->model->vm;
     Place first;
     uint32_t count = find_range(listing->model, listing->family, &first);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t at = first.index + i;
-        if (first.kind == PLACE_SLOT ? !value_is_blank(vm->slots[at]) : vm->cells[at] != 0) {
-            spell_item(listing, (int32_t)i);
-            listing_add(listing, first.kind == PLACE_SLOT ? vm->slots[at] : integer_value(vm->cells[at]),
-                        SLICE(""));
-        }
-    }
+    for (uint32_t i = 0; i < count; i++)
+        if (holds_something(vm, first.kind, first.index + i))
+            list_item(listing, first, i);
+}
+
+static bool list_range_at(Listing *listing, StoreSpot spot)
+{
+    Place first;
+    uint32_t count = find_range(listing->model, listing->family, &first);
+    bool is_own = spot.kind == (first.kind == PLACE_SLOT ? IR_VARIABLE_SLOTS : IR_VARIABLE_CELLS) &&
+                  spot.index - first.index < count;
+    if (is_own && holds_something(listing->model->vm, first.kind, spot.index))
+        list_item(listing, first, spot.index - first.index);
+    return is_own;
 }
 
 void family_clear(Model *model, const Family *family)
@@ -103,12 +124,40 @@ static void list_declared(Listing *listing)
     }
 }
 
+static Listing begin_listing(Model *model, void (*visit)(Listing *listing, Slice name, Value value),
+                             void *context)
+{
+    Listing listing = {
+        .model = model, .heap = heap_create_child(model->heap), .visit = visit, .context = context};
+    buffer_format(listing.heap, &listing.name, "%s:", model->prepared->dialect->frontend->name);
+    listing.prefix_length = listing.name.count;
+    return listing;
+}
+
+bool model_list_at(Model *model, const StoreSpot *spots, uint32_t count,
+                   void (*visit)(Listing *listing, Slice name, Value value), void *context)
+{
+    Vm *vm = model->vm;
+    int64_t fuel = vm->fuel;
+    uint64_t work = vm->work;
+    Listing listing = begin_listing(model, visit, context);
+    uint32_t owned = 0;
+    for (listing.family = model->prepared->dialect->names->families; listing.family->pattern;
+         listing.family++) {
+        bool (*list_at)(Listing *, StoreSpot) =
+            listing.family->list == list_range ? list_range_at : listing.family->list_at;
+        for (uint32_t i = 0; list_at && i < count; i++)
+            owned += list_at(&listing, spots[i]);
+    }
+    heap_destroy(listing.heap);
+    vm->fuel = fuel;
+    vm->work = work;
+    return owned == count;
+}
+
 static void list_model(Listing *listing, int32_t what)
 {
-    const Dialect *dialect = listing->model->prepared->dialect;
-    const Names *names = dialect->names;
-    buffer_format(listing->heap, &listing->name, "%s:", dialect->frontend->name);
-    listing->prefix_length = listing->name.count;
+    const Names *names = listing->model->prepared->dialect->names;
     if (what == MODVM_LIST_ROUTINES)
         (names->list_routines ? names->list_routines : list_module_routines)(listing);
     else if (what == MODVM_LIST_PIECES && names->list_pieces)
@@ -129,14 +178,14 @@ void runtime_list(Runtime *runtime, int32_t what, void (*visit)(Listing *listing
     Vm *vm = runtime->vm;
     int64_t fuel = vm->fuel;
     uint64_t work = vm->work;
-    Heap *heap = heap_create_child(runtime->heap);
     for (Model *model = runtime->models; model < runtime->models + runtime->model_count; model++) {
         bool doubts = model->doubts;
         model->doubts = false;
-        list_model(&(Listing){.model = model, .heap = heap, .visit = visit, .context = context}, what);
+        Listing listing = begin_listing(model, visit, context);
+        list_model(&listing, what);
+        heap_destroy(listing.heap);
         model->doubts = doubts;
     }
-    heap_destroy(heap);
     vm->signal = SIGNAL_NONE;
     vm->fuel = fuel;
     vm->work = work;

@@ -76,6 +76,7 @@ static void observe(void *context, Task *task)
         ToolsStep step = describe_frame(runtime, heap, frames.items, task_depth(task));
         step.resumed = task_has_just_returned(task);
         step.continues = task->observed && task == runtime->observed_task;
+        runtime->writes.are_known &= step.continues;
         task->observed = true;
         runtime->observed_task = runtime->shown_task = task;
         runtime->step(runtime->step_user, &step);

@@ -83,6 +83,14 @@ enum {
     RECENT_FOREIGNS = 32
 };
 
+/* What scripts have written since a tool last asked. */
+typedef struct Writes {
+    const ToolsFollower *follower; /* or NULL */
+    Model *model;                  /* whose spots they are */
+    VECTOR(StoreSpot) spots;
+    bool are_known; /* nothing but those spots has changed */
+} Writes;
+
 /* Something outside the heap, to be freed with the VM. */
 typedef struct Finaliser {
     void (*finalise)(void *object);
@@ -135,6 +143,7 @@ struct ModvmVm {
     Map own_names; /* by qualified variable, while observed */
     void (*doubt)(void *user, const ToolsDoubt *doubt);
     void *doubt_user;
+    Writes writes;
     const Task *observed_task; /* only ever compared */
     Task *shown_task;          /* while `step` runs */
 };
@@ -260,6 +269,9 @@ bool value_translate(Model *from, Model *to, Value value, Value *result);
 
 /* families.c and listing.c */
 
+/* The same for the names at some spots. Gives whether each is some family's. */
+bool model_list_at(Model *model, const StoreSpot *spots, uint32_t count,
+                   void (*visit)(Listing *listing, Slice name, Value value), void *context);
 void family_clear(Model *model, const Family *family);
 bool names_is_used(Model *model, Slice text, Suggestion *nearest);
 /* `what` is as for modvm_list(). The visitor is given qualified names, and must not change the store. */

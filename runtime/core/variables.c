@@ -98,6 +98,7 @@ bool variable_set(const Variable *variable, Value value)
 {
     const Place *place = &variable->place;
     Model *model = variable->model;
+    model->runtime->writes.are_known = false;
     if (place->type == PLACE_FLAG)
         value = integer_value(value_integer(value) != 0);
     if (place->family && place->family->write)

@@ -113,10 +113,12 @@ static bool write_named(Model *model, const Place *place, Value value)
 }
 
 /* `start` is a function's id, or 0. That is left out: it belongs to the scripts, and changes with them. */
-static void list_halves(Listing *listing, Slice key, int32_t integer, int32_t start, Value text)
+static void list_halves(Listing *listing, uint64_t number, Slice key, int32_t integer, int32_t start,
+                        Value text)
 {
     const Value halves[] = {integer_value(integer == start ? 0 : integer), text};
     for (size_t i = 0; i < COUNT_OF(halves); i++) {
+        listing->order = 2 * number + i;
         if (value_is_blank(halves[i]))
             continue;
         buffer_append(listing->heap, &listing->name, i ? SLICE("s^") : SLICE("i^"));
@@ -131,15 +133,34 @@ static void list_named(Listing *listing)
     const ErmState *state = erm_state(listing->model);
     VECTOR_EACH (const MapEntry, entry, &state->data->named.entries) {
         const ErmNamed *named = entry->pointer;
-        list_halves(listing, entry->key, named->cell == ERM_NOWHERE ? 0 : vm->cells[named->cell],
-                    named->integer, named->slot == ERM_NOWHERE ? NO_VALUE : vm->slots[named->slot]);
+        list_halves(listing, map_index(&state->data->named, entry), entry->key,
+                    named->cell == ERM_NOWHERE ? 0 : vm->cells[named->cell], named->integer,
+                    named->slot == ERM_NOWHERE ? NO_VALUE : vm->slots[named->slot]);
     }
     VECTOR_EACH (const MapEntry, entry, &state->named.entries) {
         const ErmNamed *named = entry->pointer;
         const MapEntry *first = map_find(&state->data->named, entry->key);
-        list_halves(listing, entry->key, named->cell == ERM_NOWHERE ? named->integer : 0,
+        list_halves(listing, state->data->named.entries.count + map_index(&state->named, entry), entry->key,
+                    named->cell == ERM_NOWHERE ? named->integer : 0,
                     first ? ((const ErmNamed *)first->pointer)->integer : 0, named->text);
     }
+}
+
+static bool list_named_at(Listing *listing, StoreSpot spot)
+{
+    const Vm *vm = listing->model->vm;
+    const Map *spelt = &erm_state(listing->model)->data->named;
+    bool is_text = spot.kind == IR_VARIABLE_SLOTS;
+    VECTOR_EACH (const MapEntry, entry, &spelt->entries) {
+        const ErmNamed *named = entry->pointer;
+        if (spot.kind == IR_VARIABLE_TABLE || spot.index == ERM_NOWHERE ||
+            (is_text ? named->slot : named->cell) != spot.index)
+            continue;
+        list_halves(listing, map_index(spelt, entry), entry->key, is_text ? 0 : vm->cells[spot.index],
+                    named->integer, is_text ? vm->slots[spot.index] : NO_VALUE);
+        return true;
+    }
+    return false;
 }
 
 static void clear_named(Model *model)
@@ -236,21 +257,47 @@ static bool write_item(Model *model, const Place *place, Value value)
     return true;
 }
 
+/* Its three facts come before its items. */
+static uint64_t order_of(const Listing *listing, const ErmArray *array, int64_t item)
+{
+    return ((uint64_t)(array - erm_state(listing->model)->arrays.items) << 32) +
+           (uint64_t)(ERM_ARRAY_ADDRESS + item);
+}
+
+static void list_item(Listing *listing, const ErmArray *array, int32_t item)
+{
+    Value value = table_get(erm_items(listing->model, array), item);
+    listing->order = order_of(listing, array, item);
+    if (!value_is_blank(value))
+        listing_format(listing, value, "SN:M%d/%d", array->id, item);
+}
+
 static void list_arrays(Listing *listing)
 {
     VECTOR_EACH (const ErmArray, array, &erm_state(listing->model)->arrays) {
         if (!array->table)
             continue;
         const Table *items = erm_items(listing->model, array);
+        listing->order = order_of(listing, array, -ERM_ARRAY_ADDRESS);
         if (array->is_text)
             listing_format(listing, integer_value(1), "SN:M%d.type", array->id);
         if (array->storage)
             listing_format(listing, integer_value(array->storage), "SN:M%d.storage", array->id);
         listing_format(listing, integer_value((int32_t)items->count), "SN:M%d", array->id);
         for (uint32_t i = 0; i < items->count; i++)
-            if (!value_is_blank(items->items[i]))
-                listing_format(listing, items->items[i], "SN:M%d/%u", array->id, i);
+            list_item(listing, array, (int32_t)i);
     }
+}
+
+static bool list_item_at(Listing *listing, StoreSpot spot)
+{
+    VECTOR_EACH (const ErmArray, array, &erm_state(listing->model)->arrays) {
+        if (spot.kind != IR_VARIABLE_TABLE || !array->table || (uint32_t)array->table != spot.index)
+            continue;
+        list_item(listing, array, spot.item);
+        return (uint32_t)spot.item < erm_items(listing->model, array)->count;
+    }
+    return false;
 }
 
 static void clear_arrays(Model *model)
@@ -353,11 +400,12 @@ static const Family families[] = {
     {"{day|day.played|hero|player}", .ranges = {{0, ERM_STATE_PLAYER - ERM_STATE_DAY, 1}}, find_state,
      .list = list_range},
     {"w#", .ranges = {{1, ERM_W_COUNT, 1}}, find_current_w, .cell = current_w},
-    {"{i|s}^*^", .find = find_named, read_named, write_named, list_named, clear_named, is_named_used},
+    {"{i|s}^*^", .find = find_named, read_named, write_named, list_named, clear_named, is_named_used,
+     .list_at = list_named_at},
     {"$*$", .find = find_macro},
     {"SN:M#{|.type|.storage}<$>", .read = read_fact, write_fact},
     {"SN:M#/#{|$}", .ranges[1] = {0, INT32_MAX, 1}, .find = find_item, read_item, write_item, list_arrays,
-     clear_arrays, is_item_used},
+     clear_arrays, is_item_used, .list_at = list_item_at},
     {"*{|$}", .find = find_property, read_property, write_property, list_properties, erm_clear_properties},
     {0}};
 

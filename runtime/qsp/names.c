@@ -286,26 +286,31 @@ static void list_item(Listing *listing, Slice name, Value value, uint32_t item, 
 }
 
 /* An empty item is listed too where it has a key or fixes a later key's place or the array's length. */
-static void list_variable(Listing *listing, Slice name, int32_t handle)
+static void list_items(Listing *listing, Slice name, int32_t handle, uint32_t first, uint32_t end)
 {
     Vm *vm = listing->model->vm;
     const Table *table = vm_outermost_table(vm, handle);
     uint32_t count = table->count;
-    if (!count)
+    if (first >= count)
         return;
-    Value *keys = table_keys_by_item(listing->heap, table);
+    Value *keys = table_keys(table) ? table_keys_by_item(listing->heap, table) : NULL;
     Slice text_name = slice_format(listing->heap, "%.*s" QSP_TEXT_TABLE_ENDING, (int)name.length, name.bytes);
     int32_t texts = vm_named_table(vm, listing->model->prepared->group, text_name, false);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = first; i < count && i < end; i++) {
+        Value key = keys ? keys[i] : NO_VALUE;
         Value value = table_get(vm_outermost_table(vm, handle), (int32_t)i);
         Value text = texts ? table_get(vm_outermost_table(vm, texts), (int32_t)i) : NO_VALUE;
-        bool shapes = keys[i] != NO_VALUE || keys[i + 1] != NO_VALUE || (i && i + 1 == count);
+        bool shapes = key != NO_VALUE || (keys && keys[i + 1] != NO_VALUE) || (i && i + 1 == count);
+        uint64_t order = (uint64_t)handle << 32 | 2 * i;
+        listing->order = order;
         if (!value_is_blank(value) || (shapes && value_is_blank(text)))
-            list_item(listing, name, value, i, keys[i], count == 1);
+            list_item(listing, name, value, i, key, count == 1);
+        listing->order = order + 1;
         if (!value_is_blank(text))
-            list_item(listing, name, text, i, keys[i], count == 1);
+            list_item(listing, name, text, i, key, count == 1);
     }
-    heap_free(listing->heap, keys, ((size_t)count + 1) * sizeof *keys);
+    if (keys)
+        heap_free(listing->heap, keys, ((size_t)count + 1) * sizeof *keys);
 }
 
 static void list_variables(Listing *listing)
@@ -313,8 +318,22 @@ static void list_variables(Listing *listing)
     for (int32_t handle = 1; (uint32_t)handle < listing->model->vm->tables.count; handle++) {
         Slice name = qsp_variable_name(listing->model, handle);
         if (name.length && !slice_ends_with(name, SLICE(QSP_TEXT_TABLE_ENDING)))
-            list_variable(listing, name, handle);
+            list_items(listing, name, handle, 0, UINT32_MAX);
     }
+}
+
+static bool list_variable_at(Listing *listing, StoreSpot spot)
+{
+    Model *model = listing->model;
+    int32_t handle = (int32_t)spot.index;
+    Slice name = qsp_variable_name(model, handle);
+    if (slice_ends_with(name, SLICE(QSP_TEXT_TABLE_ENDING))) {
+        name.length -= strlen(QSP_TEXT_TABLE_ENDING);
+        handle = vm_named_table(model->vm, model->prepared->group, name, false);
+    }
+    if (name.length && handle)
+        list_items(listing, name, handle, (uint32_t)spot.item, (uint32_t)spot.item + 1);
+    return true;
 }
 
 static void list_location(void *context, Units name)
@@ -338,15 +357,16 @@ static void refuse(Model *model, Slice name)
 #define SCREEN(pattern, type, subject) \
     pattern, type, subject, .find = find_subject, read_subject, write_subject
 
-static const Family families[] = {
-    {SCREEN("$MAINTXT", PLACE_TEXT, SUBJECT_MAIN)},
-    {SCREEN("$STATTXT", PLACE_TEXT, SUBJECT_STATUS)},
-    {SCREEN("$CURLOC", PLACE_TEXT, SUBJECT_LOCATION)},
-    {SCREEN("$CURACTS [*]", PLACE_TEXT, SUBJECT_ACTION)},
-    {SCREEN("$CUROBJS [*]", PLACE_TEXT, SUBJECT_OBJECT)},
-    {SCREEN("\\#CURACTS", PLACE_INTEGER, SUBJECT_ACTION_COUNT)},
-    {SCREEN("COUNTOBJ", PLACE_INTEGER, SUBJECT_OBJECT_COUNT)},
-    {"*", .find = find_variable, read_variable, write_variable, list_variables, qsp_clear_globals, is_used},
-    {0}};
+static const Family families[] = {{SCREEN("$MAINTXT", PLACE_TEXT, SUBJECT_MAIN)},
+                                  {SCREEN("$STATTXT", PLACE_TEXT, SUBJECT_STATUS)},
+                                  {SCREEN("$CURLOC", PLACE_TEXT, SUBJECT_LOCATION)},
+                                  {SCREEN("$CURACTS [*]", PLACE_TEXT, SUBJECT_ACTION)},
+                                  {SCREEN("$CUROBJS [*]", PLACE_TEXT, SUBJECT_OBJECT)},
+                                  {SCREEN("\\#CURACTS", PLACE_INTEGER, SUBJECT_ACTION_COUNT)},
+                                  {SCREEN("COUNTOBJ", PLACE_INTEGER, SUBJECT_OBJECT_COUNT)},
+                                  {"*", .find = find_variable, read_variable, write_variable, list_variables,
+                                   qsp_clear_globals, is_used, .list_at = list_variable_at},
+                                  {0}};
 
-const Names qsp_names = {families, .loose = true, .refuse = refuse, .list_routines = list_locations};
+const Names qsp_names = {families, .loose = true, .refuse = refuse, .list_routines = list_locations,
+                         .unlisted = IR_WRITES_ITEMS | IR_USES_MODEL};

@@ -117,6 +117,13 @@ static void list_address(Listing *listing, int32_t number, Value stored)
         listing_format(listing, stored, "%d", number);
 }
 
+/* One that has a cell or a slot. */
+static void list_global(Listing *listing, int32_t number, Value stored)
+{
+    listing->order = (uint64_t)number;
+    list_address(listing, number, stored);
+}
+
 static void list_globals(Listing *listing)
 {
     const Vm *vm = listing->model->vm;
@@ -124,15 +131,39 @@ static void list_globals(Listing *listing)
     for (int32_t bank = 0; bank < WOLF_BANK_COUNT; bank++)
         for (uint32_t i = 0; i < program->banks[bank].count && i < WOLF_BANK_SIZE; i++)
             if (vm->cells[program->banks[bank].first + i])
-                list_address(listing, WOLF_AT_VARIABLE + bank * WOLF_BANK_SIZE + (int32_t)i,
-                             integer_value(vm->cells[program->banks[bank].first + i]));
+                list_global(listing, WOLF_AT_VARIABLE + bank * WOLF_BANK_SIZE + (int32_t)i,
+                            integer_value(vm->cells[program->banks[bank].first + i]));
     for (uint32_t i = 0; i < program->strings.count; i++)
-        list_address(listing, WOLF_AT_STRING + (int32_t)i, vm->slots[program->strings.first + i]);
+        list_global(listing, WOLF_AT_STRING + (int32_t)i, vm->slots[program->strings.first + i]);
     /* In the order in which they were first written, which a snapshot keeps. */
+    listing->order = UINT32_MAX;
     int32_t others = (int32_t)program->others.first;
     const Value *addresses = table_keys_by_item(listing->heap, vm_table(vm, others));
     for (int32_t i = 0; (uint32_t)i < vm_table(vm, others)->count; i++)
         list_address(listing, value_integer(addresses[i]), table_get(vm_table(vm, others), i));
+}
+
+static bool holds_spot(const StoreVariable *variable, StoreSpot spot)
+{
+    return spot.kind == variable->kind && spot.index - variable->first < variable->count;
+}
+
+static bool list_global_at(Listing *listing, StoreSpot spot)
+{
+    const Vm *vm = listing->model->vm;
+    const WolfProgram *program = listing->model->prepared->data;
+    for (int32_t bank = 0; bank < WOLF_BANK_COUNT; bank++) {
+        uint32_t item = spot.index - program->banks[bank].first;
+        if (holds_spot(&program->banks[bank], spot) && item < WOLF_BANK_SIZE) {
+            list_global(listing, WOLF_AT_VARIABLE + bank * WOLF_BANK_SIZE + (int32_t)item,
+                        integer_value(vm->cells[spot.index]));
+            return true;
+        }
+    }
+    if (holds_spot(&program->strings, spot))
+        list_global(listing, WOLF_AT_STRING + (int32_t)(spot.index - program->strings.first),
+                    vm->slots[spot.index]);
+    return holds_spot(&program->strings, spot) || holds_spot(&program->caller, spot);
 }
 
 /* ---- An event's own variables ---- */
@@ -190,6 +221,7 @@ static void list_cself(Listing *listing, int32_t index)
                           : integer_value(*wolf_cself_cell(state, index, item));
         if (value_is_blank(value))
             continue;
+        listing->order = (uint64_t)index * WOLF_CSELF_COUNT + (uint64_t)item;
         if (!owner.bytes && state->game->events.count > 1)
             owner = spell_owner(listing, event->name, event->id, ".CSelf0", wolf_cself_cell(state, index, 0));
         if (state->game->events.count == 1)
@@ -206,6 +238,19 @@ static void list_cselves(Listing *listing)
     const WolfProgram *program = listing->model->prepared->data;
     for (uint32_t i = 0; i < program->game.events.count; i++)
         list_cself(listing, (int32_t)i);
+}
+
+static bool list_cself_at(Listing *listing, StoreSpot spot)
+{
+    const WolfProgram *program = listing->model->prepared->data;
+    const StoreVariable *inputs = spot.kind == IR_VARIABLE_SLOTS ? &program->texts : &program->arguments;
+    uint32_t event = holds_spot(inputs, spot) ? (spot.index - inputs->first) / WOLF_INPUTS : 0;
+    while (!holds_spot(inputs, spot) && event < program->game.events.count &&
+           !holds_spot(&program->locals[event], spot))
+        event++;
+    if (event < program->game.events.count)
+        list_cself(listing, (int32_t)event);
+    return event < program->game.events.count;
 }
 
 static void list_self(Listing *listing, const WolfMap *map, int32_t id, int32_t item, const int32_t *cell)
@@ -455,8 +500,9 @@ enum {
 
 /* The first row clears all the others' variables too. */
 static const Family families[] = {
-    {"$", BY_ADDRESS(find_operand), list_globals, wolf_clear, is_address_used},
-    {"^.CSelf#", .ranges[1] = {0, WOLF_CSELF_COUNT - 1, 1}, BY_ADDRESS(find_cself), list_cselves},
+    {"$", BY_ADDRESS(find_operand), list_globals, wolf_clear, is_address_used, .list_at = list_global_at},
+    {"^.CSelf#", .ranges[1] = {0, WOLF_CSELF_COUNT - 1, 1}, BY_ADDRESS(find_cself), list_cselves,
+     .list_at = list_cself_at},
     {"^.Ev#.Self#", .ranges[2] = {0, WOLF_SELF_COUNT - 1, 1}, .find = find_self, .list = list_selves},
     {"xy[#:#:#]", XY, list_arrays},
     {"xyN[^:#:#]", XY, .is_used = is_array_used},

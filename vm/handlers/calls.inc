@@ -188,6 +188,20 @@ OBSERVE:
         goto stop;
     NEXT();
 
+/* What follows has the effects a. With a list, it writes only the spot of kind b that those two locate. */
+ANNOUNCE:
+    if (vm->write_observer) {
+        StoreSpot spot = {(IrVariableKind)ip->b, ip->c ? (uint32_t)FETCH_RAW(ip->list[0]) : 0,
+                          ip->c ? FETCH_RAW(ip->list[1]) : 0};
+        if (spot.kind == IR_VARIABLE_INSTANCE_CELLS)
+            spot.item = (int32_t)task->instance;
+        else if (spot.kind != IR_VARIABLE_TABLE)
+            spot = (StoreSpot){spot.kind, spot.index + (uint32_t)spot.item, 0};
+        NOTE_PLACE();
+        vm->write_observer(vm->observer_context, (IrEffects)ip->a, ip->c ? &spot : NULL);
+    }
+    NEXT();
+
 /* The next a instructions all run. */
 COUNT:
     vm->instruction_count += (uint32_t)ip->a;

@@ -134,6 +134,8 @@ void select_text_part(Emitter *emitter);
 void select_call(Emitter *emitter);
 void select_builtin(Emitter *emitter);
 void select_return(Emitter *emitter);
+void announce_writes(Emitter *emitter);
+void announce_results(Emitter *emitter);
 void emit_prologue(Emitter *emitter);
 /* Emits one instruction for the IR instruction in hand and the next, if there is such a one. */
 bool select_fused(Emitter *emitter);

@@ -106,6 +106,8 @@ static void emit_body(Emitter *emitter, uint32_t *starts)
             emit_counter(emitter);
         if (emitter->observe && in_hand(emitter)->weight)
             emit(emitter, HANDLER_OBSERVE);
+        if (emitter->observe)
+            announce_writes(emitter);
         select_instruction(emitter);
     }
 }

@@ -132,8 +132,10 @@ void select_call(Emitter *emitter)
         place_window(instruction, window);
         instruction->c = raw_bytes(results[IR_CLASS_RAW]);
     }
-    if (emitter->observe)
+    if (emitter->observe) {
         emit(emitter, HANDLER_OBSERVE)->a = 1;
+        announce_results(emitter);
+    }
     transfer(emitter, call->operands, call->result_count, window, false, results);
 }
 

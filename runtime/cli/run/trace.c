@@ -1,5 +1,5 @@
-/* Changes are found by reading the variables again before each command, so they are seen however they were
- * made: directly, through an index or a link, or by a built-in. */
+/* Before each command, the variables that the last one may have written are read again. So changes are seen
+ * however they were made: directly, through an index or a link, or by a built-in. */
 #include "runtime/cli/run/trace.h"
 
 #include "ir/base/text.h"
@@ -25,6 +25,8 @@ typedef struct Variable {
     ModvmHandle handle;
     ModvmValue value; /* its text is `text` */
     Buffer text;
+    bool is_listed;
+    ToolsRank rank;
     uint64_t listing;     /* the last one that held it */
     const Tally *changed; /* the line that last did, of one that is watched */
 } Variable;
@@ -46,7 +48,9 @@ struct Trace {
     ToolsStep before,
         now; /* the steps that changes lie between, less what they point to but their dialects */
     Map variables;
-    VECTOR(Variable *) listed, listed_before;
+    ToolsFollower follower;
+    VECTOR(Variable *) listed;                  /* since all of them last were; some may no longer be */
+    VECTOR(Variable *) were_listed, are_listed; /* at the places that have been written */
     uint64_t listing;
     VECTOR(Variable) watches;
     VECTOR(Frame) frames; /* of the task in hand */
@@ -211,35 +215,75 @@ static void compare_locals(Trace *trace, const ToolsStep *step, const Tally *rou
     }
 }
 
-static void note_listed(void *context, const char *name)
+static Variable *variable_named(Trace *trace, const char *name)
 {
-    Trace *trace = context;
     MapEntry *entry = map_add(trace->heap, &trace->variables, slice_of(name), NULL);
     if (!entry->pointer)
         entry->pointer = heap_copy(trace->heap, &(Variable){.name = entry->key.bytes}, sizeof(Variable));
-    VECTOR_PUSH(trace->heap, &trace->listed, entry->pointer);
+    return entry->pointer;
+}
+
+static void note_before(void *context, const char *name)
+{
+    Trace *trace = context;
+    VECTOR_PUSH(trace->heap, &trace->were_listed, variable_named(trace, name));
+}
+
+static void note_after(void *context, const char *name, ToolsRank rank)
+{
+    Trace *trace = context;
+    VECTOR_PUSH(trace->heap, &trace->are_listed, variable_named(trace, name));
+    VECTOR_LAST(&trace->are_listed)->rank = rank;
+}
+
+static int compare_ranks(const void *first, const void *second)
+{
+    ToolsRank a = (*(Variable *const *)first)->rank;
+    ToolsRank b = (*(Variable *const *)second)->rank;
+    if (a.dialect != b.dialect)
+        return a.dialect < b.dialect ? -1 : 1;
+    if (a.family != b.family)
+        return a.family < b.family ? -1 : 1;
+    return (a.order > b.order) - (a.order < b.order);
+}
+
+/* One that has gone back to 0 or "" is no longer listed. */
+static void compare_unlisted(Trace *trace)
+{
+    Variable **gone = trace->were_listed.items;
+    uint32_t count = 0;
+    VECTOR_EACH (Variable *, listed, &trace->were_listed) {
+        if ((*listed)->is_listed && (*listed)->listing != trace->listing) {
+            (*listed)->is_listed = false;
+            gone[count++] = *listed;
+        }
+    }
+    if (count)
+        qsort(gone, count, sizeof(Variable *), compare_ranks);
+    for (uint32_t i = 0; i < count; i++)
+        compare_variable(trace, gone[i]);
 }
 
 static void compare_store(Trace *trace)
 {
-    trace->listed_before.count = 0;
-    VECTOR_EACH (Variable *, variable, &trace->listed)
-        VECTOR_PUSH(trace->heap, &trace->listed_before, *variable);
-    trace->listed.count = 0;
     trace->listing++;
-    modvm_list(trace->vm, MODVM_LIST_VARIABLES, note_listed, trace);
-    VECTOR_EACH (Variable *, listed, &trace->listed) {
+    bool is_whole = tools_list_written(trace->vm);
+    for (uint32_t i = 0; is_whole && i < trace->listed.count; i++)
+        VECTOR_PUSH(trace->heap, &trace->were_listed, trace->listed.items[i]);
+    trace->listed.count = is_whole ? 0 : trace->listed.count;
+    VECTOR_EACH (Variable *, listed, &trace->are_listed) {
         Variable *variable = *listed;
         if (variable->listing == 0 &&
             modvm_find_variable(trace->vm, variable->name, &variable->handle) != MODVM_OK)
             continue;
+        if (is_whole || !variable->is_listed)
+            VECTOR_PUSH(trace->heap, &trace->listed, variable);
         variable->listing = trace->listing;
+        variable->is_listed = true;
         compare_variable(trace, variable);
     }
-    /* One that has gone back to 0 or "" is no longer listed. */
-    VECTOR_EACH (Variable *, listed, &trace->listed_before)
-        if ((*listed)->listing != 0 && (*listed)->listing != trace->listing)
-            compare_variable(trace, *listed);
+    compare_unlisted(trace);
+    trace->were_listed.count = trace->are_listed.count = 0;
 }
 
 static void compare_watched(Trace *trace, Variable *variable)
@@ -348,6 +392,9 @@ Trace *trace_begin(Heap *heap, ModvmVm *vm, const Arguments *options)
     Trace *trace = trace_begin_quietly(heap, vm, &(Texts){0});
     trace->shows_changes = true;
     trace->shows_lines = arguments_find(options, "trace") != NULL;
+    trace->follower = (ToolsFollower){note_before, note_after, trace};
+    if (trace->shows_lines)
+        tools_follow_writes(vm, &trace->follower);
     trace->counts = arguments_find(options, "hot") != NULL;
     VECTOR_EACH (const ModvmSetting, option, options)
         if (text_equal(option->name, "watch") && !watch(trace, option->value))
