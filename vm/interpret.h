@@ -53,8 +53,10 @@ void vm_name_table(Vm *vm, uint32_t group, int32_t handle, Slice name);
 
 /* Counts a call of a routine whose entry has no start, and gives the body that the call is to run. */
 const Body *vm_prepare_call(Vm *vm, const Routine *routine);
-/* Makes it, unless some VM of the program has. */
+/* Makes it, unless some VM of the program has. The routine's part must be open. */
 const Body *vm_body(Vm *vm, const Routine *routine, Tier tier);
+/* Opens the routine's part and those that this body of it names, so that it can be read with no lock. */
+void vm_open_parts_for(Vm *vm, const Routine *routine, Slice image);
 /* For a body made elsewhere, before a task stands in it, and before a body goes. */
 void vm_note_body(Vm *vm, const Body *body);
 void vm_forget_body(Vm *vm, const Body *body);

@@ -1,5 +1,6 @@
 /* The linker: gives each module's variables their places in the store, and its routines their numbers. */
 #include "ir/code/body.h"
+#include "ir/code/parts.h"
 #include "ir/code/print.h"
 #include "vm/loader/loader.h"
 
@@ -88,6 +89,7 @@ const char *program_add_module(Program *program, const IrModule *outline)
     const char *fault = place_variables(program, code);
     if (fault)
         return fault;
+    VECTOR_RESERVE(heap, &program->routines, (size_t)program->routines.count + code->routine_count);
     for (uint32_t i = 0; i < code->routine_count; i++) {
         const IrFunction *function = outline->functions.items[i];
         if (function->imported)
@@ -95,6 +97,8 @@ const char *program_add_module(Program *program, const IrModule *outline)
         Routine *routine = &code->own_routines[i];
         routine->number = program->routines.count;
         VECTOR_PUSH(heap, &program->routines, routine);
+        if (ir_is_in_part(outline, i))
+            continue;
         MapEntry *entry = map_add(heap, &program->groups.items[code->group].functions, function->name, NULL);
         if (!entry->pointer)
             entry->pointer = routine;
@@ -107,9 +111,14 @@ const char *program_print(Heap *heap, Buffer *output, const Program *program)
 {
     VECTOR_EACH (Code *const, code, &program->codes) {
         buffer_append(heap, output, output->count ? SLICE("\n") : SLICE(""));
-        ir_print_outline(heap, output, (*code)->module);
+        const IrModule *outline = ir_whole_outline(heap, (*code)->module);
+        ir_print_outline(heap, output, outline);
         for (uint32_t i = 0; i < (*code)->routine_count; i++) {
-            IrModule *draft = ir_draft(heap, (*code)->module);
+            /* A part need not use all its room, but one with no first function is malformed. */
+            const IrPart *part = ir_part_of(outline, i);
+            if (part && i != part->first && !outline->functions.items[i]->body.length)
+                continue;
+            IrModule *draft = ir_draft(heap, outline);
             const char *fault;
             const IrFunction *function =
                 routine_read(draft, (*code)->routines[i], draft->functions.items[i]->body,
@@ -132,7 +141,7 @@ const StoreVariable *code_find_variable(const Code *code, Slice name)
 
 const Routine *code_find_routine(const Code *code, Slice name)
 {
-    for (uint32_t i = 0; i < code->routine_count; i++)
+    for (uint32_t i = 0; i < code->routine_count && !ir_is_in_part(code->module, i); i++)
         if (slice_equal(code->module->functions.items[i]->name, name))
             return code->routines[i];
     return NULL;

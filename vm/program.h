@@ -35,7 +35,8 @@ typedef struct Group {
     const char *dialect;
     Map builtins;       /* name to const Builtin * */
     Map variables;      /* name to StoreVariable * */
-    Map functions;      /* name to const Routine *; the first of a name */
+    Map functions;      /* name to const Routine *; the first of a name, and none that lies in a part */
+    IrSupply supply;    /* for modules that have material */
     KeyFolder fold_key; /* or NULL */
 } Group;
 
@@ -84,11 +85,13 @@ typedef struct Body {
     Slice image; /* of the IR that it was made from, for a snapshot */
 } Body;
 
+/* One that lies in a part has only its numbers and its code until vm_open_part(). */
 struct Routine {
     uint64_t signature; /* one comparison checks an indirect call */
     uint32_t number;    /* what a function operand evaluates to */
     uint32_t index;     /* in its module */
     uint8_t parameters[IR_CLASS_COUNT], results[IR_CLASS_COUNT];
+    bool is_described;
     const Code *code;
     const Body *bodies[TIER_COUNT]; /* those made so far; under the lock of the code's memory */
 };

@@ -147,6 +147,10 @@ static inline const Routine *vm_routine(const Vm *vm, uint32_t group, int32_t nu
     return routine && routine->code->group == group ? routine : NULL;
 }
 
+/* Opens the part that the routine lies in, and completes that part's routines; or gives NULL for one of a
+ * module's own. */
+const IrPart *vm_open_part(Vm *vm, const Routine *routine);
+
 /* Code made at run time has a number from 1, which a snapshot keeps. */
 
 /* Links a copy of a module's image. Gives 0 after vm_fail(). */

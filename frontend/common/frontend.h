@@ -73,6 +73,7 @@ typedef struct Frontend {
     /* Fills the module. It reports all the faults that it can, and after SEVERITY_ERROR the module is unused.
      */
     void (*compile)(Compilation *compilation);
+    IrSupply supply; /* if its modules have parts: see ir/code/parts.h */
     /* Optional. Adds the parts of a file in the format `emits`, so that a build can warn of those that it
      * drops: the key is a name as the game compares it, and the pointer its spelling, in UTF-8. What it
      * reports to `scratch` is thrown away. */

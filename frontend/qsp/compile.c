@@ -1,141 +1,127 @@
 /* The front end's entry points: a whole game, a library, or a fragment of code. */
 #include "frontend/qsp/qsp.h"
 
+#include "frontend/qsp/catalogue.h"
 #include "frontend/qsp/index/index.h"
 #include "frontend/qsp/lower/lower.h"
 #include "frontend/qsp/project/lists.h"
 #include "ir/base/bytes.h"
 #include "ir/base/path.h"
+#include "ir/code/parts.h"
 
-static QspRoutine *add_location(QspUnit *unit, const QspLocation *location)
+enum {
+    /* In units of text: of a location, and of a game. */
+    LONGEST_INLINED = 4096,
+    LONGEST_AUDITED_TO_RUN = 2048
+};
+
+static void add_location(Compilation *compilation, QspCatalogue *catalogue, const QspLocation *location)
 {
     bool added;
-    Units key = qsp_fold(unit->heap, location->name);
-    MapEntry *entry = map_add(unit->heap, &unit->locations, qsp_key(key), &added);
-    QspRoutine *routine =
-        qsp_add_routine(unit, QSP_LOCATION, qsp_to_utf8(unit->heap, location->name), location->code);
-    routine->location = location;
-    routine->position = location->position;
-    if (added) {
-        entry->pointer = routine;
-        return routine;
-    }
-    Diagnostics *diagnostics = &unit->compilation->diagnostics;
-    diagnose(diagnostics, SEVERITY_WARNING, "qsp-duplicate-location", location->position,
+    const QspLocation *first = &qsp_list_location(catalogue, location, &added)->location;
+    if (added)
+        return;
+    Slice name = qsp_to_utf8(compilation->heap, location->name);
+    qsp_show_sources(compilation->module, location);
+    qsp_show_sources(compilation->module, first);
+    diagnose(&compilation->diagnostics, SEVERITY_WARNING, "qsp-duplicate-location", location->position,
              "there is already a location '%.*s'; that one is used here, and a player may use either",
-             SLICE_FORMAT(routine->name));
-    diagnose(diagnostics, SEVERITY_NOTE, "qsp-duplicate-location", ((QspRoutine *)entry->pointer)->position,
+             SLICE_FORMAT(name));
+    diagnose(&compilation->diagnostics, SEVERITY_NOTE, "qsp-duplicate-location", first->position,
              "the first is here");
-    return routine;
 }
 
-static void add_foreign(QspUnit *unit, Slice spelling)
+static void add_foreign(QspCatalogue *catalogue, Slice spelling)
 {
-    QspLocation *location = HEAP_NEW(unit->heap, QspLocation);
-    location->name = qsp_trim(qsp_from_utf8(unit->heap, spelling));
-    QspRoutine *routine = qsp_find_location(unit, location->name);
-    if (!routine)
-        routine = add_location(unit, location);
-    routine->foreign = spelling;
+    QspLocation location = {.name = qsp_trim(qsp_from_utf8(catalogue->heap, spelling))};
+    qsp_list_location(catalogue, &location, &(bool){false})->foreign = spelling;
 }
 
-/* 1 + the function that DESC calls, or 0. */
-static uint32_t lower_description(QspUnit *unit, QspRoutine *routine)
+static void set_limits(IrModule *module)
 {
-    if (!routine->description)
-        return 0;
-    IrModule *module = unit->compilation->module;
-    IrOperand function = ir_add_function(module, routine->name, routine->description->position);
-    ir_function(module, function)->registers[IR_CLASS_REFERENCE].results = 1;
-    QspLowering lowering;
-    qsp_begin_function(&lowering, unit, function);
-    ir_command(&lowering.builder, routine->description->position);
-    IrOperand text = qsp_lower_whole(&lowering, routine->description).operand;
-    QSP_EMIT(&lowering, IR_RETURN, text);
-    ir_end(&lowering.builder);
-    return function.index + 1U;
+    module->call_depth_limit = QSP_DEEPEST_CALL;
+    module->uncounted_frames = QSP_BASE_FRAMES;
 }
 
-/* A location that is written as a function, and that needs no root to catch a GOTO. */
-static void write_direct_entry(QspUnit *unit, QspRoutine *routine, Writer *section)
+/* The root also declares every variable that lowering uses and no script names. */
+static uint32_t lower_root(Compilation *compilation, const QspCatalogue *catalogue)
 {
-    bool enters = routine->direct && routine->result && !qsp_reach(unit, routine)->leaves;
-    write_unsigned(section, enters ? qsp_function_of(unit, routine, true).index + 1U : 0);
-    Buffer parameters = {0};
-    if (enters && routine->counts_arguments)
-        VECTOR_PUSH(unit->heap, &parameters, QSP_ARGUMENT_COUNT);
-    for (int references = 0; enters && references < 2; references++)
-        VECTOR_EACH (QspLocal *, argument, &routine->arguments)
-            if (((*argument)->type != QSP_NUMBER) == references)
-                VECTOR_PUSH(unit->heap, &parameters, (char)((*argument)->item * 4 + (int)(*argument)->type));
-    write_slice(section, buffer_slice(&parameters));
+    IrModule *module = compilation->module;
+    QspUnit unit;
+    qsp_unit_begin(&unit, compilation, catalogue->kind, catalogue->legacy);
+    set_limits(module);
+    uint32_t root = qsp_lower_root(&unit).index;
+    VECTOR_EACH (IrVariable, variable, &module->variables)
+        variable->appended = variable->kind == IR_VARIABLE_SLOTS;
+    return root;
 }
 
-static void lower_game(QspUnit *unit, QspSurroundings surroundings)
+static void write_game_section(Compilation *compilation, const QspCatalogue *catalogue, uint32_t root,
+                               QspSurroundings surroundings)
 {
-    Writer section = {.heap = unit->heap};
+    Writer section = {.heap = compilation->heap};
     write_byte(&section, false);
-    IrModule *module = unit->compilation->module;
+    IrModule *module = compilation->module;
     module->folder = slice_copy(module->heap, surroundings.project.length ? path_folder(surroundings.project)
                                                                           : surroundings.folder);
-    write_slice(&section, path_relative(unit->heap, module->folder, surroundings.folder));
+    write_slice(&section, path_relative(section.heap, module->folder, surroundings.folder));
     write_slice(&section, surroundings.modules);
-    write_unsigned(&section, unit->kind == QSP_UNIT_GAME ? (uint32_t)qsp_lower_root(unit).index : 0);
-    write_unsigned(&section, unit->locations.entries.count);
-    VECTOR_EACH (const MapEntry, entry, &unit->locations.entries) {
-        QspRoutine *routine = entry->pointer;
-        write_units(&section, routine->location->name);
-        write_unsigned(&section, qsp_function_of(unit, routine, false).index);
-        write_unsigned(&section, lower_description(unit, routine));
-        write_direct_entry(unit, routine, &section);
+    write_unsigned(&section, root);
+    write_unsigned(&section, catalogue->listings.count);
+    VECTOR_EACH (const QspListing, listing, &catalogue->listings) {
+        const QspLocation *location = &listing->location;
+        write_units(&section, location->name);
+        write_unsigned(&section, listing->first_function + QSP_GENERAL_FUNCTION);
+        write_unsigned(&section, location->description.text.length
+                                     ? listing->first_function + QSP_DESCRIPTION_FUNCTION + 1U
+                                     : 0);
+        write_unsigned(&section, 0);
+        write_slice(&section, SLICE(""));
     }
-    qsp_lower_pending(unit);
     ir_set_section(module, QSP_GAME_SECTION, buffer_slice(&section.buffer));
 }
 
-/* Gives false if the code nests too deeply to go on with. */
-static bool parse_and_analyse(QspUnit *unit)
+/* A run leaves faults until it meets them. An old game so short that it costs nothing gets exact advice. */
+static bool is_checked_whole(const Compilation *compilation, const QspGame *game, bool legacy)
 {
-    unit->compilation->module->call_depth_limit = QSP_DEEPEST_CALL;
-    unit->compilation->module->uncounted_frames = QSP_BASE_FRAMES;
-    qsp_parse(unit);
-    for (uint32_t i = 0; i < unit->routines.count && !unit->too_deep; i++)
-        qsp_summarise(unit, unit->routines.items[i]);
-    return !unit->too_deep;
-}
-
-/* All of a location but its code. */
-static void digest_base(Compilation *compilation, const QspLocation *location)
-{
-    compilation_digest(compilation, qsp_key(location->name));
-    compilation_digest(compilation, qsp_key(location->description.text));
-    VECTOR_EACH (const QspBaseAction, action, &location->actions) {
-        compilation_digest(compilation, qsp_key(action->name));
-        compilation_digest(compilation, qsp_key(action->image));
+    size_t length = 0;
+    VECTOR_EACH (const QspLocation, location, &game->locations) {
+        length += location->description.text.length + location->code.text.length;
+        VECTOR_EACH (const QspBaseAction, action, &location->actions)
+            length += action->code.text.length;
     }
+    return compilation->check_only || compilation->emit || settings_find(compilation->settings, "strict") ||
+           (game->old_tool && !legacy && length <= LONGEST_AUDITED_TO_RUN);
 }
 
 void qsp_compile_game(Compilation *compilation, const QspGame *game, bool legacy, bool as_library,
                       QspSurroundings surroundings)
 {
-    QspUnit unit;
-    qsp_unit_begin(&unit, compilation, as_library ? QSP_UNIT_LIBRARY : QSP_UNIT_GAME, legacy);
-    VECTOR_EACH (const QspLocation, location, &game->locations) {
-        add_location(&unit, location);
-        digest_base(compilation, location);
-    }
+    QspCatalogue catalogue = {.heap = compilation->heap,
+                              .module = compilation->module,
+                              .kind = as_library ? QSP_UNIT_LIBRARY : QSP_UNIT_GAME,
+                              .legacy = legacy};
+    VECTOR_RESERVE(catalogue.heap, &catalogue.listings, game->locations.count);
+    VECTOR_EACH (const QspLocation, location, &game->locations)
+        add_location(compilation, &catalogue, location);
     VECTOR_EACH (const Slice, spelling, &compilation->foreign)
-        add_foreign(&unit, *spelling);
-    if (!parse_and_analyse(&unit))
+        add_foreign(&catalogue, *spelling);
+    bool is_checked = compilation->program && is_checked_whole(compilation, game, legacy);
+    if (is_checked)
+        qsp_check_game(compilation, &catalogue, game, surroundings.has_companions);
+    if (compilation->check_only || compilation->diagnostics.counts[SEVERITY_ERROR])
         return;
-    if (compilation->program) {
-        qsp_check_locations(&unit, surroundings.has_companions);
-        if (game->old_tool && !legacy)
-            qsp_audit_old_game(&unit, game,
-                               compilation_file_position(compilation, compilation->program->name));
+    uint32_t root = lower_root(compilation, &catalogue);
+    bool is_ported = qsp_survey(compilation, &catalogue);
+    if (compilation->program && !is_checked && game->old_tool && !legacy && !is_ported)
+        qsp_warn_of_old_game(compilation, game);
+    VECTOR_EACH (QspListing, listing, &catalogue.listings) {
+        IrPart *part = ir_add_part(compilation->module, listing->function_count);
+        part->is_long = listing->length > LONGEST_INLINED;
+        listing->first_function = part->first;
     }
-    if (!compilation->check_only)
-        lower_game(&unit, surroundings);
+    write_game_section(compilation, &catalogue, root, surroundings);
+    qsp_defer_lowering(compilation, &catalogue);
 }
 
 /* Whether each literal was parsed as one, and nothing shows the text: no message and no other action's
@@ -156,7 +142,9 @@ bool qsp_compile_fragment(Compilation *compilation, QspFragment fragment)
     unit.wide_blanks = fragment.wide_blanks;
     unit.is_template = fragment.literal_count != 0;
     QspRoutine *routine = qsp_add_routine(&unit, QSP_FRAGMENT, SLICE(""), fragment.code);
-    if (!parse_and_analyse(&unit))
+    set_limits(compilation->module);
+    qsp_parse_and_summarise(&unit);
+    if (unit.too_deep)
         return !unit.is_template;
     if (unit.is_template && !is_whole_template(&unit, fragment))
         return false;
@@ -289,6 +277,7 @@ const Frontend qsp_frontend = {
     .claims = claims,
     .group = qsp_group,
     .compile = compile,
+    .supply = qsp_supply,
     .list_parts = list_locations,
     .part = "location",
 };

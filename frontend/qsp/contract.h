@@ -30,11 +30,12 @@ extern const char *const qsp_events[];
  *   byte      whether no-break and wide spaces count as blanks in code made at run time; only 0.1.0 set it
  *   slice     the folder that INCLIB and OPENQST start from; it and the paths below start at IrModule.folder
  *   slice     the project's modules: for each its path, a count, and that many paths of sources
- *   unsigned  the function where tasks start, if it is a game
+ *   unsigned  the function where tasks start,
  *   unsigned  the number of locations; for each, the first being where the game starts:
  *     units     its name
  *     unsigned  its function, which takes the undo mark of its scope
  *     unsigned  1 + the function that gives its base description, or 0
+ *     its direct entry, which is the data of its part if it has one:
  *     unsigned  1 + the direct function that a host's call can start in, or 0
  *     slice     that function's parameters in order, each QSP_ARGUMENT_COUNT or item * 4 + QspType */
 #define QSP_GAME_SECTION "qsp game"

@@ -37,11 +37,14 @@ typedef struct QspGame {
 
 bool qsp_is_binary_path(const char *path);
 
-/* Each adds the file's locations to the game, or reports why it cannot. */
+/* Each adds the file's locations to the game, or reports why it cannot. They may overwrite its bytes. */
 void qsp_read_text(Compilation *compilation, File file, QspGame *game);
 void qsp_read_binary(Compilation *compilation, File file, QspGame *game);
 /* Whichever of the two the file needs. */
 void qsp_read_game(Compilation *compilation, File file, QspGame *game);
+
+/* The sources of a binary game have no text or lines until this is called. */
+void qsp_show_sources(IrModule *module, const QspLocation *location);
 
 /* A .qsp file in the layout that every player opens. */
 Slice qsp_write_binary(Heap *heap, const QspGame *game);

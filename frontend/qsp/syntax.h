@@ -9,6 +9,8 @@
 #include "frontend/qsp/words.h"
 
 typedef struct QspBlock QspBlock;
+typedef struct QspCatalogue QspCatalogue;
+typedef struct QspListing QspListing;
 typedef struct QspLocal QspLocal;
 typedef struct QspRoutine QspRoutine;
 typedef struct QspStatement QspStatement;
@@ -154,6 +156,8 @@ struct QspRoutine {
     Slice name;
     Position position;
     const QspLocation *location;
+    QspListing *listing;
+    bool is_elsewhere;   /* it is a listing's summary, which outlasts the unit and has no tree */
     QspCode code;        /* unless it was parsed as part of another routine */
     uint32_t depth;      /* of nesting, where it stands */
     uint32_t generation; /* how many texts for DYNAMIC it lies in */
@@ -168,7 +172,7 @@ struct QspRoutine {
     bool summarised, analysed, knows_reach;
     QspReach own_reach, reach; /* of its text, and with its callees' */
     VECTOR(QspRoutine *) callees;
-    bool is_called; /* by a literal name, in a routine that has been summarised */
+    bool is_called; /* by a literal name, anywhere in the game */
     VECTOR(QspSighting) sightings;
     bool direct; /* a call can pass ARGS and RESULT in registers */
     bool counts_arguments, writes_arguments, may_omit_result;
@@ -193,7 +197,7 @@ typedef struct QspCopy {
     Units copy, original;
 } QspCopy;
 
-/* All that goes into one module. */
+/* One location or fragment, with the actions and texts for DYNAMIC in it. */
 typedef struct QspUnit {
     Compilation *compilation;
     Heap *heap;
@@ -201,10 +205,9 @@ typedef struct QspUnit {
     bool legacy;      /* 5.7 */
     bool wide_blanks; /* no-break and wide spaces count as blanks, as under a module that 0.1.0 built */
     bool too_deep;
-    Map names;     /* to QspName * */
-    Map locations; /* by folded name, to QspRoutine * */
+    Map names;               /* to QspName * */
+    QspCatalogue *catalogue; /* NULL for a fragment */
     QspName *arguments, *result;
-    uint32_t suggestion_count;
     VECTOR(QspRoutine *) routines;
     VECTOR(QspStatement *) statements;
     VECTOR(QspPendingFunction) pending;
@@ -232,7 +235,10 @@ void qsp_resolve_jumps(QspUnit *unit, QspRoutine *routine);
 
 /* analyse.c: from the routine's own text, finds its callees and the signature of its direct function. */
 void qsp_summarise(QspUnit *unit, QspRoutine *routine);
+
+/* catalogue.c: gives the location's summary, even from inside it. */
 QspRoutine *qsp_find_location(QspUnit *unit, Units name);
+void qsp_summarise_elsewhere(QspUnit *unit, QspRoutine *summary);
 
 /* reach.c: these look at a bounded part of the game, whose choice does not depend on what was seen before. */
 extern const QspReach qsp_any_reach;
@@ -257,22 +263,14 @@ bool qsp_is_join(const QspUnit *unit, QspExpression *expression);
 Span qsp_token_span(const QspUnit *unit, Position position);
 Span qsp_name_span(const QspUnit *unit, Position position, Units name);
 
-/* lint.c and audit.c */
+/* lint.c */
 typedef void (*QspVisitor)(void *context, QspExpression *expression);
 /* Visits every expression, each after its operands. */
 void qsp_visit_expressions(const QspUnit *unit, QspVisitor visit, void *context);
-void qsp_check_locations(QspUnit *unit, bool has_companions);
-void qsp_audit_old_game(QspUnit *unit, const QspGame *game, Position position);
 
 static inline bool qsp_is_operation(const QspExpression *expression, QspWord word)
 {
     return expression->kind == QSP_OPERATION && expression->word == word;
-}
-
-/* A search for a near name goes through all the names, so only the first few faults get one. */
-static inline bool qsp_may_suggest(QspUnit *unit)
-{
-    return unit->suggestion_count++ < 50;
 }
 
 /* GOSUB, FUNC, DYNAMIC or DYNEVAL. */

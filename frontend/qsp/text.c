@@ -26,13 +26,6 @@ uint16_t qsp_lower_slowly(uint16_t unit)
     return (uint16_t)utf8proc_tolower(unit);
 }
 
-Units qsp_skip_blanks(Units text)
-{
-    while (text.length && qsp_is_blank(text.units[0]))
-        text = qsp_after(text, 1);
-    return text;
-}
-
 Units qsp_trim(Units text)
 {
     text = qsp_skip_blanks(text);
@@ -91,6 +84,11 @@ Units qsp_fold(Heap *heap, Units text)
     for (size_t i = 0; i < text.length; i++)
         units[i] = qsp_upper(text.units[i]);
     return (Units){units, text.length};
+}
+
+void qsp_free_folded(Heap *heap, Units folded)
+{
+    heap_free(heap, (void *)folded.units, (folded.length + 1) * sizeof *folded.units);
 }
 
 Units qsp_from_utf8(Heap *heap, Slice text)

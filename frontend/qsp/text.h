@@ -93,7 +93,39 @@ static inline bool qsp_starts_with(Units text, Units prefix)
     return slice_starts_with(qsp_key(text), qsp_key(prefix));
 }
 
-Units qsp_skip_blanks(Units text);
+static inline Units qsp_skip_blanks(Units text)
+{
+    while (text.length && qsp_is_blank(text.units[0]))
+        text = qsp_after(text, 1);
+    return text;
+}
+
+/* Eight units that the compiler works on at once. A comparison gives all ones or zeros in each. */
+typedef uint16_t QspLanes __attribute__((vector_size(16)));
+#define QSP_LANE_COUNT 8
+
+/* The first unit that is one of the two, or the text's end. */
+static inline const uint16_t *qsp_find_units(Units text, uint16_t one, uint16_t other)
+{
+    const uint16_t *at = text.units;
+    const uint16_t *end = qsp_end(text);
+    for (; end - at >= QSP_LANE_COUNT; at += QSP_LANE_COUNT) {
+        QspLanes lanes;
+        uint64_t halves[2];
+        memcpy(&lanes, at, sizeof lanes);
+        lanes = (QspLanes)((lanes == one) | (lanes == other));
+        memcpy(halves, &lanes, sizeof halves);
+        if (!(halves[0] | halves[1]))
+            continue;
+        if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+            return at + (halves[0] ? __builtin_ctzll(halves[0]) : 64 + __builtin_ctzll(halves[1])) / 16;
+        break;
+    }
+    while (at < end && *at != one && *at != other)
+        at++;
+    return at;
+}
+
 Units qsp_trim(Units text);
 /* As the engine trims at run time: 5.7 leaves line breaks. */
 Units qsp_trim_for(Units text, bool legacy);
@@ -111,6 +143,7 @@ static inline Units qsp_buffer_units(const UnitBuffer *buffer)
 
 /* New text in `heap`. */
 Units qsp_fold(Heap *heap, Units text);
+void qsp_free_folded(Heap *heap, Units folded);
 Units qsp_from_utf8(Heap *heap, Slice text);
 Slice qsp_to_utf8(Heap *heap, Units text);
 /* The start of `text`, up to a line break, for a message. */

@@ -195,15 +195,20 @@ void *heap_try_allocate(Heap *heap, size_t size)
     return block + 1;
 }
 
-void heap_free_large(Heap *heap, void *block)
+static void unlink_block(Heap *heap, const HeapBlock *header)
 {
-    HeapBlock *header = (HeapBlock *)block - 1;
     if (header->previous)
         header->previous->next = header->next;
     else
         heap->blocks = header->next;
     if (header->next)
         header->next->previous = header->previous;
+}
+
+void heap_free_large(Heap *heap, void *block)
+{
+    HeapBlock *header = (HeapBlock *)block - 1;
+    unlink_block(heap, header);
     budget_resize(heap->budget, header, header->size, 0);
 }
 
@@ -216,6 +221,17 @@ void heap_free_tried(Heap *heap, void *block)
 static bool is_small(size_t size)
 {
     return size != 0 && size <= HEAP_LARGEST_SMALL;
+}
+
+bool heap_move(Heap *from, Heap *to, void *block, size_t size)
+{
+    if (is_small(size) || from->budget != to->budget)
+        return false;
+    HeapBlock *header = (HeapBlock *)block - 1;
+    unlink_block(from, header);
+    *header = (HeapBlock){.next = to->blocks, .size = header->size};
+    link_block(to, header);
+    return true;
 }
 
 void *heap_allocate_slowly(Heap *heap, size_t size)

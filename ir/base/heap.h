@@ -128,6 +128,8 @@ static inline void heap_free(Heap *heap, void *block, size_t size)
 void *heap_allocate_zeroed(Heap *heap, size_t count, size_t item_size);
 void *heap_resize(Heap *heap, void *block, size_t old_size, size_t new_size);
 void *heap_copy(Heap *heap, const void *block, size_t size);
+/* Gives a large block to another heap of the same family, with no copy. Returns false if it cannot. */
+bool heap_move(Heap *from, Heap *to, void *block, size_t size);
 /* count * item_size; a product that overflows exhausts the heap. */
 size_t heap_array_size(Heap *heap, size_t count, size_t item_size);
 

@@ -1,5 +1,6 @@
 #include "ir/code/body.h"
 
+#include "ir/code/parts.h"
 #include "ir/code/verify.h"
 
 #define KIND(kind) (1U << (kind))
@@ -7,6 +8,13 @@ enum {
     KINDS_WITH_INDEX = ~(KIND(IR_INTEGER) | KIND(IR_NO_VALUE) | KIND(IR_LABEL)) & 0xFFFF,
     KINDS_WITH_VALUE = KIND(IR_RAW) | KIND(IR_REFERENCE) | KIND(IR_CELL) | KIND(IR_SLOT) | KIND(IR_INTEGER) |
                        KIND(IR_RAW_RANGE) | KIND(IR_REFERENCE_RANGE) | KIND(IR_LABEL)
+};
+
+enum {
+    FUNCTION_CATCHES = 1,
+    FUNCTION_IMPORTED = 2,
+    FUNCTION_ROUTINE = 4,
+    FUNCTION_FLAGS = 8
 };
 
 /* At most two numbers. */
@@ -81,6 +89,48 @@ void ir_write_body(Writer *writer, const IrModule *module, const IrFunction *fun
     VECTOR_EACH (const uint32_t, text, &texts)
         text_numbers[*text] = 0;
     VECTOR_FREE(writer->heap, &texts);
+}
+
+void ir_write_signature(Writer *writer, const IrFunction *function)
+{
+    write_unsigned(writer, (function->catches ? FUNCTION_CATCHES : 0) |
+                               (function->imported ? FUNCTION_IMPORTED : 0) |
+                               (function->routine ? FUNCTION_ROUTINE : 0));
+    for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
+        write_unsigned(writer, function->registers[bank].parameters);
+        write_unsigned(writer, function->registers[bank].results);
+    }
+}
+
+void ir_read_signature(Reader *reader, IrFunction *function)
+{
+    uint32_t flags = read_below(reader, FUNCTION_FLAGS);
+    function->catches = flags & FUNCTION_CATCHES;
+    function->imported = flags & FUNCTION_IMPORTED;
+    function->routine = flags & FUNCTION_ROUTINE;
+    for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
+        function->registers[bank].parameters = read_below(reader, IR_MOST_PARAMETERS + 1);
+        function->registers[bank].results = read_below(reader, IR_MOST_PARAMETERS + 1);
+    }
+}
+
+void ir_write_sketch(Writer *writer, Writer *body, const IrModule *module, const IrFunction *function,
+                     uint32_t *text_numbers)
+{
+    body->buffer.count = 0;
+    ir_write_body(body, module, function, text_numbers);
+    write_unsigned(writer, function->position);
+    write_unsigned(writer, function->code.count);
+    write_byte(writer, ir_has_loop(body->heap, function));
+    write_slice(writer, buffer_slice(&body->buffer));
+}
+
+void ir_read_sketch(Reader *reader, IrFunction *function)
+{
+    function->position = read_unsigned32(reader);
+    function->length = read_unsigned32(reader);
+    function->loops = read_below(reader, 2);
+    function->body = read_slice(reader);
 }
 
 static IrOperand read_operand(Reader *reader)
@@ -166,6 +216,20 @@ void ir_read_texts(IrModule *draft)
         read_head(&(Reader){.data = (*function)->body}, draft, &(IrFunction){0}, &(uint32_t){0});
 }
 
+/* A part declares what its own bodies call, but an optimised body has more from what was inlined. */
+static void open_needed_parts(const IrModule *draft, const IrFunction *function)
+{
+    VECTOR_EACH (const IrSite, site, &function->sites)
+        ir_open_part(draft, draft->heap, ir_part_of(draft, site->function));
+    VECTOR_EACH (const IrInstruction, call, &function->code) {
+        if (call->operation != IR_CALL || call->result_count >= call->operand_count)
+            continue;
+        uint32_t callee = call->operands[call->result_count].index;
+        if (callee < draft->functions.count && draft->functions.items[callee] == &draft->supplier->vacancy)
+            ir_open_part(draft, draft->heap, ir_part_of(draft, callee));
+    }
+}
+
 IrFunction *ir_read_body(IrModule *draft, uint32_t index, Slice body, const char **fault)
 {
     Reader *reader = &(Reader){.data = body};
@@ -178,6 +242,8 @@ IrFunction *ir_read_body(IrModule *draft, uint32_t index, Slice body, const char
         IR_EACH_OPERAND (operand, instruction)
             if (operand->kind == IR_TEXT && reader_require(reader, operand->index < text_count))
                 *operand = texts[operand->index];
+    if (draft->supplier)
+        open_needed_parts(draft, function);
     *fault = reader_require(reader, reader_remaining(reader) == 0) ? ir_verify_function(draft, function)
                                                                    : "is malformed";
     return *fault ? NULL : function;

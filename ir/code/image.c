@@ -1,17 +1,11 @@
-/* An image is the module's layout, its sections, its functions' bodies, its folder and its sources, in that
- * order. */
+/* An image is the module's layout, its sections, its own functions' bodies, its parts or their material, its
+ * folder and its sources, in that order. */
 #include "ir/code/image.h"
 
 #include "ir/base/path.h"
 #include "ir/code/body.h"
+#include "ir/code/parts.h"
 #include "ir/code/verify.h"
-
-enum {
-    FUNCTION_CATCHES = 1,
-    FUNCTION_IMPORTED = 2,
-    FUNCTION_ROUTINE = 4,
-    FUNCTION_FLAGS = 8
-};
 
 typedef enum SourceForm {
     SOURCE_COMMANDS = 0,
@@ -47,16 +41,12 @@ static void write_layout(Writer *writer, const IrModule *module)
         write_slice(writer, import->key);
     write_unsigned(writer, module->functions.count);
     VECTOR_EACH (IrFunction *const, item, &module->functions) {
-        const IrFunction *function = *item;
-        write_text(writer, function->name);
-        write_unsigned(writer, (function->catches ? FUNCTION_CATCHES : 0) |
-                                   (function->imported ? FUNCTION_IMPORTED : 0) |
-                                   (function->routine ? FUNCTION_ROUTINE : 0));
-        for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
-            write_unsigned(writer, function->registers[bank].parameters);
-            write_unsigned(writer, function->registers[bank].results);
-        }
+        write_text(writer, (*item)->name);
+        ir_write_signature(writer, *item);
     }
+    write_unsigned(writer, module->parts.count);
+    VECTOR_EACH (const IrPart, part, &module->parts)
+        write_unsigned(writer, part->count);
 }
 
 /* Variables and built-ins are interned, so a repeated one would shift the numbers of those after it. */
@@ -77,14 +67,13 @@ static void read_layout(Reader *reader, IrModule *module)
         IrFunction *function = HEAP_NEW(module->heap, IrFunction);
         VECTOR_PUSH(module->heap, &module->functions, function);
         function->name = read_text(reader);
-        uint32_t flags = read_below(reader, FUNCTION_FLAGS);
-        function->catches = flags & FUNCTION_CATCHES;
-        function->imported = flags & FUNCTION_IMPORTED;
-        function->routine = flags & FUNCTION_ROUTINE;
-        for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
-            function->registers[bank].parameters = read_below(reader, IR_MOST_PARAMETERS + 1);
-            function->registers[bank].results = read_below(reader, IR_MOST_PARAMETERS + 1);
-        }
+        ir_read_signature(reader, function);
+    }
+    uint64_t total = module->functions.count;
+    for (uint32_t count = read_count(reader); count && !reader->failed; count--) {
+        uint32_t size = read_unsigned32(reader);
+        if (reader_require(reader, (total += size) <= IR_MOST_IN_PARTS))
+            ir_add_part(module, size);
     }
     module->layout = (Slice){reader->data.bytes, reader->offset};
 }
@@ -95,33 +84,59 @@ static void write_bodies(Writer *writer, const IrModule *module)
     Heap *scratch = heap_create_child(writer->heap);
     uint32_t *text_numbers = HEAP_ARRAY(scratch, uint32_t, module->texts.count + 1);
     char *appended = HEAP_ARRAY(scratch, char, module->variables.count + 1);
+    for (uint32_t i = 0; i < module->variables.count; i++)
+        appended[i] = (char)module->variables.items[i].appended;
     Writer body = {.heap = scratch};
     VECTOR_EACH (IrFunction *const, function, &module->functions) {
-        body.buffer.count = 0;
-        ir_write_body(&body, module, *function, text_numbers);
-        write_unsigned(writer, (*function)->position);
-        write_unsigned(writer, (*function)->code.count);
-        write_byte(writer, ir_has_loop(scratch, *function));
-        write_slice(writer, buffer_slice(&body.buffer));
+        ir_write_sketch(writer, &body, module, *function, text_numbers);
         VECTOR_EACH (const IrInstruction, instruction, &(*function)->code)
             if ((instruction->operation == IR_APPEND || instruction->operation == IR_TABLE_APPEND) &&
                 (instruction->operands[0].kind == IR_TABLE || instruction->operands[0].kind == IR_SLOT))
                 appended[instruction->operands[0].index] = true;
     }
     buffer_append(writer->heap, &writer->buffer, (Slice){appended, module->variables.count});
+    VECTOR_EACH (const IrPart, part, &module->parts)
+        write_byte(writer, part->is_long);
     heap_destroy(scratch);
 }
 
 static void read_bodies(Reader *reader, IrModule *module)
 {
-    VECTOR_EACH (IrFunction *, function, &module->functions) {
-        (*function)->position = read_unsigned32(reader);
-        (*function)->length = read_unsigned32(reader);
-        (*function)->loops = read_below(reader, 2);
-        (*function)->body = read_slice(reader);
-    }
+    VECTOR_EACH (IrFunction *, function, &module->functions)
+        ir_read_sketch(reader, *function);
     VECTOR_EACH (IrVariable, variable, &module->variables)
         variable->appended = read_below(reader, 2);
+    VECTOR_EACH (IrPart, part, &module->parts)
+        part->is_long = read_below(reader, 2);
+}
+
+/* The lengths come first, so that the bytes can all be at even offsets. */
+static void write_material(Writer *writer, const Slices *material)
+{
+    size_t size = 1;
+    write_unsigned(writer, material->count);
+    VECTOR_EACH (const Slice, piece, material) {
+        write_unsigned(writer, piece->length);
+        size += piece->length + 1;
+    }
+    VECTOR_RESERVE(writer->heap, &writer->buffer, writer->buffer.count + size);
+    VECTOR_EACH (const Slice, piece, material) {
+        if (writer->buffer.count % 2)
+            write_byte(writer, 0);
+        buffer_append(writer->heap, &writer->buffer, *piece);
+    }
+}
+
+static void read_parts(Reader *reader, IrModule *module)
+{
+    for (uint32_t count = read_count(reader); count; count--)
+        VECTOR_PUSH(module->heap, &module->material, (Slice){.length = read_unsigned32(reader)});
+    VECTOR_EACH (Slice, piece, &module->material) {
+        read_bytes(reader, reader->offset % 2);
+        *piece = read_bytes(reader, piece->length);
+    }
+    for (uint32_t i = 0; !module->material.count && i < module->parts.count; i++)
+        module->parts.items[i].stored = read_slice(reader);
 }
 
 static void write_source(Writer *writer, const Source *source, Slice path, bool with_text)
@@ -177,6 +192,7 @@ Slice ir_write_image(Heap *heap, const IrModule *module)
         write_text(writer, section->data);
     }
     write_bodies(writer, module);
+    write_material(writer, &module->material);
     write_slice(writer, module->folder);
     VECTOR_EACH (Source *const, source, &module->sources)
         write_source(writer, *source, slice_of((*source)->path), true);
@@ -197,14 +213,25 @@ IrModule *ir_open_image(Heap *parent, Slice image)
         VECTOR_PUSH(module->heap, &module->sections, section);
     }
     read_bodies(reader, module);
-    module->before_sources = (Slice){image.bytes, reader->offset};
+    module->before_parts = (Slice){image.bytes, reader->offset};
+    read_parts(reader, module);
     module->folder = read_slice(reader);
     while (reader_remaining(reader) && !reader->failed)
         read_source(reader, module);
-    if (!reader->failed && !ir_verify(module))
+    if (!reader->failed && !ir_verify(module)) {
+        ir_reserve_parts(module);
         return module;
+    }
     heap_destroy(module->heap);
     return NULL;
+}
+
+IrModule *ir_open_again(Heap *parent, const IrModule *outline)
+{
+    IrModule *own = ir_open_image(parent, outline->image);
+    if (own->supplier)
+        own->supplier->supply = outline->supplier->supply;
+    return own;
 }
 
 /* The deepest folder that holds every source whose path is absolute, with its last slash. */
@@ -227,7 +254,13 @@ static size_t shared_folder_length(const Sources *sources)
 static Slice write_again(Heap *heap, const IrModule *outline, Slice folder, bool with_text)
 {
     Writer writer = {.heap = heap};
-    buffer_append(heap, &writer.buffer, outline->before_sources);
+    buffer_append(heap, &writer.buffer, outline->before_parts);
+    write_material(&writer, &(Slices){0});
+    VECTOR_EACH (const IrPart, part, &outline->parts) {
+        Heap *scratch = heap_create_child(heap);
+        write_slice(&writer, ir_part_bytes(outline, scratch, part));
+        heap_destroy(scratch);
+    }
     write_slice(&writer, folder);
     size_t shared = shared_folder_length(&outline->sources);
     VECTOR_EACH (Source *const, source, &outline->sources) {
@@ -242,8 +275,11 @@ static Slice write_again(Heap *heap, const IrModule *outline, Slice folder, bool
 
 Slice ir_stored_image(Heap *heap, const IrModule *outline, bool with_text)
 {
-    return write_again(heap, outline, path_root(outline->folder).length ? SLICE("") : outline->folder,
-                       with_text);
+    IrModule *own = outline->material.count ? ir_open_again(heap, outline) : NULL;
+    Slice image = write_again(heap, own ? own : outline,
+                              path_root(outline->folder).length ? SLICE("") : outline->folder, with_text);
+    heap_destroy(own ? own->heap : NULL);
+    return image;
 }
 
 Slice ir_moved_image(Heap *heap, const IrModule *outline, Slice folder)

@@ -37,6 +37,7 @@ enum {
     IR_LAST_USE = 1,
     IR_MOST_INDEXES = 1 << 28,
     IR_MOST_REGISTERS = 1 << 24, /* of a class in a function */
+    IR_MOST_IN_PARTS = 1 << 24,  /* functions in a module that has parts */
     IR_MOST_ITEMS = 1 << 26,     /* of a class in a module's variables */
     IR_MOST_PARAMETERS = 255,    /* of a class; results, a built-in's arguments and joined parts likewise */
     IR_MOST_LOCALS = 256,        /* named ones in a function */
@@ -100,6 +101,7 @@ typedef struct IrFunction {
     Slice body;
     uint32_t length; /* in instructions */
     bool loops;
+    uint32_t number; /* while a part is made: 1 + its index in the outline, or 0 for the next that is free */
 } IrFunction;
 
 typedef enum IrVariableKind {
@@ -118,12 +120,32 @@ typedef struct IrVariable {
     Slice name;
     IrVariableKind kind;
     uint32_t count;
-    bool appended; /* in an outline: some function appends to its strings */
+    bool appended; /* some function may append to its strings; a front end says so for its parts */
 } IrVariable;
 
 typedef struct IrSection {
     Slice name, data;
 } IrSection;
+
+/* See parts.h. */
+typedef struct IrPart {
+    uint32_t first, count; /* its functions */
+    bool is_long;          /* a hint: it is not worth opening to look for something to inline */
+    bool is_open;
+    Slice stored; /* in an outline that has no material */
+    Slice data;   /* once it is open */
+} IrPart;
+
+typedef struct IrSupplier IrSupplier;
+/* A front end's: makes the bytes of a part in `scratch`. They depend on the outline alone. */
+typedef Slice (*IrSupply)(IrSupplier *supplier, Heap *scratch, uint32_t part);
+
+struct IrSupplier {
+    struct IrModule *outline;
+    IrSupply supply;    /* set by whoever opens an image that has material */
+    void *state;        /* the front end's, in the outline's heap */
+    IrFunction vacancy; /* stands for each function of which nothing is known */
+};
 
 typedef struct IrModule {
     Heap *heap; /* holds the module and all its parts */
@@ -141,9 +163,12 @@ typedef struct IrModule {
     Map text_index;
     Map imports; /* the names of the built-ins that it calls */
     VECTOR(IrSection) sections;
+    VECTOR(IrPart) parts;
+    Slices material;      /* what the parts are made from; borrowed, and each at an even address */
+    IrSupplier *supplier; /* in an outline that has parts */
     /* In an outline, its image and two parts of that. The layout is the names and sizes that code refers to
      * by number. */
-    Slice image, layout, before_sources;
+    Slice image, layout, before_parts;
 } IrModule;
 
 /* Makes a module in a new child of `parent`. heap_destroy(module->heap) frees it. */

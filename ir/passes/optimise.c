@@ -1,6 +1,7 @@
 #include "ir/passes/optimise.h"
 
 #include "ir/code/body.h"
+#include "ir/code/parts.h"
 #include "ir/passes/passes.h"
 
 enum {
@@ -45,6 +46,10 @@ static void start_function(Pass *pass)
 const IrFunction *pass_callee(const Pass *pass, IrOperand function)
 {
     Callees *callees = pass->callees;
+    const IrPart *part = ir_part_of(pass->module, function.index);
+    if (part && part->is_long)
+        return NULL;
+    ir_open_part(pass->module, pass->scratch, part);
     const IrFunction *outline = ir_function(pass->module, function);
     if (outline->imported || outline->length > LONGEST_READ_CALLEE)
         return NULL;

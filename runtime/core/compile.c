@@ -146,6 +146,7 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, const Un
                     "this cannot be compiled: %s", fault);
     } else if (usable && module) {
         record_sections(compilation);
+        import_for_parts(compilation->module, unit->dialect);
         fingerprint_end(&fingerprinting, unit->dialect->frontend);
         VECTOR_PUSH(module->heap, &module->images, ir_write_image(module->heap, compilation->module));
     }

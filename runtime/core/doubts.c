@@ -1,6 +1,7 @@
 /* A headless run can be wrong in silence: the model answers 0 for what only the game knows, and a misspelt
  * name reads as 0 too. Dialects say so here, for the tools that must not trust such a run. */
 #include "ir/code/body.h"
+#include "ir/code/parts.h"
 #include "runtime/core/runtime.h"
 
 void tools_listen_for_doubts(ModvmVm *vm, void (*doubt)(void *user, const ToolsDoubt *doubt), void *user)
@@ -59,8 +60,10 @@ const IrModule *model_constants(Model *model)
     if (!model->constants) {
         IrModule *all = model->constants = ir_module_create(model->heap, "");
         VECTOR_EACH (const Code *const, code, &model->prepared->codes) {
-            all->functions = (*code)->module->functions;
+            Heap *scratch = heap_create_child(model->heap);
+            all->functions = ir_whole_outline(scratch, (*code)->module)->functions;
             ir_read_texts(all);
+            heap_destroy(scratch);
         }
     }
     return model->constants;

@@ -1,6 +1,7 @@
 /* Compiling, and reading files, while scripts run. */
 #include "ir/code/image.h"
 #include "ir/code/verify.h"
+#include "runtime/core/objects.h"
 #include "runtime/core/runtime.h"
 
 enum {
@@ -42,6 +43,7 @@ uint32_t model_load_compilation(Model *model, Compilation *compilation, bool rep
     vm_charge(model->vm, COMPILING_WORK);
     VECTOR_EACH (Source *const, source, &module->sources)
         vm_charge(model->vm, (*source)->length);
+    import_for_parts(module, model->prepared->dialect);
     uint32_t number = 0;
     const char *fault;
     if (compilation->diagnostics.counts[SEVERITY_ERROR])

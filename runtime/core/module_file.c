@@ -41,6 +41,8 @@ static ModvmStatus save_modules(Host *host, void *context)
     write_unsigned(&writer, images.count);
     VECTOR_EACH (const Slice, image, &images) {
         const IrModule *outline = ir_open_image(host->heap, *image);
+        if (outline->material.count)
+            outline->supplier->supply = dialect_named(slice_of(outline->dialect))->frontend->supply;
         write_slice(&writer, ir_stored_image(outline->heap, outline, settings_find(host->settings, "debug")));
         write_slice(&writer,
                     anchor_of(outline->heap, outline->folder, settings_find(host->settings, "output-file")));
@@ -64,7 +66,7 @@ static Slice read_image(Heap *heap, File file, Reader *reader, const char **faul
         return image;
     Slice anchor = is_version1 ? SLICE("") : read_slice(reader);
     const IrModule *outline = ir_open_image(heap, image);
-    if (!outline || reader->failed) {
+    if (!outline || outline->material.count || reader->failed) {
         *fault = "its contents are malformed";
         return (Slice){0};
     }
@@ -79,7 +81,9 @@ static Slice read_image(Heap *heap, File file, Reader *reader, const char **faul
 ModvmStatus module_read(Host *host, const ModvmScript *script, ModvmModule *module)
 {
     File file;
-    ModvmStatus status = host_read(host, script, &file);
+    Host reading = *host;
+    reading.heap = heap_create_child(module->heap);
+    ModvmStatus status = host_read(&reading, script, &file);
     if (status != MODVM_OK)
         return status;
     Reader reader;
@@ -87,16 +91,22 @@ ModvmStatus module_read(Host *host, const ModvmScript *script, ModvmModule *modu
     if (fault)
         return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path, "%s", fault);
     uint32_t count = read_count(&reader);
+    bool keeps_file = false;
     for (uint32_t i = 0; i < count || i == 0; i++) {
-        Slice image = read_image(host->heap, file, &reader, &fault);
+        Slice image = read_image(module->heap, file, &reader, &fault);
         if (!image.bytes)
             return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
                                "this module cannot be loaded: %s", fault);
-        VECTOR_PUSH(host->heap, &module->images, script->bytes ? slice_copy(host->heap, image) : image);
+        bool is_in_file = (uintptr_t)image.bytes - (uintptr_t)file.bytes.bytes < file.bytes.length;
+        keeps_file |= is_in_file;
+        VECTOR_PUSH(module->heap, &module->images,
+                    is_in_file && script->bytes ? slice_copy(module->heap, image) : image);
     }
     if (count == 0 || reader_remaining(&reader))
         return host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", file.path,
                            "this module file is malformed");
+    if (!keeps_file)
+        heap_destroy(reading.heap);
     return MODVM_OK;
 }
 

@@ -36,7 +36,10 @@ struct ModvmProgram {
 /* The front end's engine of this name, or NULL. */
 const char *frontend_engine(const Frontend *frontend, Slice name);
 
-/* Makes a program in `heap`, with its own copy of the images, or reports why not. */
+/* A part may call any built-in, so a module that has parts imports them all. */
+void import_for_parts(IrModule *module, const Dialect *dialect);
+
+/* Makes a program in `heap`, which borrows the images, or reports why not. */
 ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, Optimising optimising);
 
 /* The left name of each "link" setting that joins routines, and that the images were not compiled for. The
@@ -48,7 +51,7 @@ void compile_group(Host *host, const Dialect *dialect, Grouping *grouping);
 ModvmStatus compile_units(Host *host, const ToolsCompile *job, ModvmModule *module);
 /* Adds the images of a module file. */
 ModvmStatus module_read(Host *host, const ModvmScript *script, ModvmModule *module);
-/* As modvm_link(). The program takes the host's heap. */
+/* As modvm_link(). The program takes the host's heap, where the images must be. */
 ModvmStatus link_program(Host *host, const Slices *images, ModvmProgram **linked);
 /* Puts the surroundings beneath the host's own settings and files. */
 void host_surround(Host *host, const Surroundings *surroundings);

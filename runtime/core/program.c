@@ -2,6 +2,14 @@
 #include "ir/code/image.h"
 #include "runtime/core/objects.h"
 
+void import_for_parts(IrModule *module, const Dialect *dialect)
+{
+    const Builtin *const tables[] = {dialect->builtins, common_builtins};
+    for (size_t i = 0; module->parts.count && i < COUNT_OF(tables); i++)
+        for (const Builtin *builtin = tables[i]; builtin->name; builtin++)
+            ir_import(module, builtin->name);
+}
+
 static Prepared *prepared_for(ModvmProgram *program, const IrModule *module)
 {
     uint32_t group = program_group(program->program, module->dialect);
@@ -9,6 +17,7 @@ static Prepared *prepared_for(ModvmProgram *program, const IrModule *module)
         const Dialect *dialect = dialect_named(slice_of(module->dialect));
         program_add_builtins(program->program, group, dialect->builtins);
         program_add_builtins(program->program, group, common_builtins);
+        program->program->groups.items[group].supply = dialect->frontend->supply;
         program->program->groups.items[group].fold_key = dialect->fold_key;
         VECTOR_PUSH(
             program->heap, &program->prepared,
@@ -61,7 +70,7 @@ ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, Op
     program->program->count = settings_find(host->settings, "count") != NULL;
     const char *fault = NULL;
     for (uint32_t i = 0; !fault && i < images->count; i++) {
-        const IrModule *module = ir_open_image(heap, slice_copy(heap, images->items[i]));
+        const IrModule *module = ir_open_image(heap, images->items[i]);
         fault = module ? add_module(program, module) : "a module is malformed";
     }
     for (uint32_t i = 0; !fault && i < program->prepared.count; i++)
@@ -119,7 +128,7 @@ static ModvmStatus link_modules(Host *host, void *context)
     Slices images = {0};
     for (uint32_t i = 0; i < linking->count; i++)
         VECTOR_EACH (const Slice, image, &linking->modules[i]->images)
-            VECTOR_PUSH(host->heap, &images, *image);
+            VECTOR_PUSH(host->heap, &images, slice_copy(host->heap, *image));
     return link_program(host, &images, linking->program);
 }
 

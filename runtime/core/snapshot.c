@@ -271,6 +271,12 @@ static const char *choose_program(Host *host, Loading *loading, Heap *scratch)
     if (stored.images.count) {
         Host quiet = *host;
         quiet.callbacks.report = NULL;
+        VECTOR_EACH (Slice, image, &stored.images) {
+            const IrModule *outline = ir_open_image(scratch, *image);
+            if (!outline || outline->material.count)
+                return malformed;
+            *image = slice_copy(host->heap, *image);
+        }
         loading->own_program = link_images(&quiet, host->heap, &stored.images, program->program->optimising);
         if (!loading->own_program || loading->own_program->fingerprint != stored.fingerprint)
             return malformed;

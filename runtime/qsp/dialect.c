@@ -96,16 +96,23 @@ static void task_stopped(Model *model, Task *task)
     }
 }
 
+static QspDirectEntry direct_entry(const Callee *callee)
+{
+    return qsp_read_direct_entry(&(Reader){.data = *(const Slice *)callee->entry});
+}
+
 /* The location's direct form, if its parameters are simply the first arguments, as numbers. */
 static const Routine *plain_routine(Model *model, const Callee *callee)
 {
     const QspWorld *game = qsp_state(model)->program->worlds.items;
-    const QspEntry *entry = callee->entry;
-    for (size_t i = 0; entry && i < entry->parameters.length; i++)
-        if ((uint8_t)entry->parameters.bytes[i] != 4 * i + QSP_NUMBER)
+    if (!callee->entry)
+        return NULL;
+    QspDirectEntry entry = direct_entry(callee);
+    for (size_t i = 0; i < entry.parameters.length; i++)
+        if ((uint8_t)entry.parameters.bytes[i] != 4 * i + QSP_NUMBER)
             return NULL;
-    const Routine *routine = entry ? game->code->routines[entry->direct - 1] : NULL;
-    return routine && !routine->parameters[IR_CLASS_REFERENCE] ? routine : NULL;
+    const Routine *routine = game->code->routines[entry.function - 1];
+    return !routine->parameters[IR_CLASS_REFERENCE] ? routine : NULL;
 }
 
 static bool find_routine(Model *model, Slice name, Callee *callee)
@@ -119,12 +126,12 @@ static bool find_routine(Model *model, Slice name, Callee *callee)
     return callee->id != 0;
 }
 
-static Task *begin_direct_call(Model *model, const QspEntry *entry, const Value *arguments, uint32_t count)
+static Task *begin_direct_call(Model *model, QspDirectEntry entry, const Value *arguments, uint32_t count)
 {
     const QspWorld *game = qsp_state(model)->program->worlds.items;
     Value parameters[QSP_MOST_PARAMETERS];
-    for (size_t i = 0; i < entry->parameters.length; i++) {
-        uint8_t wanted = (uint8_t)entry->parameters.bytes[i];
+    for (size_t i = 0; i < entry.parameters.length; i++) {
+        uint8_t wanted = (uint8_t)entry.parameters.bytes[i];
         Value argument = wanted / 4U < count ? arguments[wanted / 4] : NO_VALUE;
         if (wanted == QSP_ARGUMENT_COUNT)
             argument = integer_value((int32_t)count);
@@ -132,15 +139,15 @@ static Task *begin_direct_call(Model *model, const QspEntry *entry, const Value 
             argument = qsp_value_as(argument, (QspType)(wanted % 4));
         parameters[i] = argument;
     }
-    return task_create(model->vm, game->code->routines[entry->direct - 1], parameters,
-                       (uint32_t)entry->parameters.length);
+    return task_create(model->vm, game->code->routines[entry.function - 1], parameters,
+                       (uint32_t)entry.parameters.length);
 }
 
 static __attribute__((noinline)) Task *begin_any_call(Model *model, const Callee *callee,
                                                       const Value *arguments, uint32_t count)
 {
     if (callee->entry)
-        return begin_direct_call(model, callee->entry, arguments, count);
+        return begin_direct_call(model, direct_entry(callee), arguments, count);
     Value tuple = qsp_make_tuple(model, arguments, count);
     if (tuple == NO_VALUE)
         return NULL;

@@ -225,12 +225,22 @@ FileStatus files_read(Files *files, const char *path, File *file)
     return status;
 }
 
+/* A file that fills the buffer is handed over in it. */
+static Slice take_contents(Files *files, Heap *heap, Slice bytes)
+{
+    if (bytes.bytes != files->contents.items || files->contents.capacity / 2 > bytes.length ||
+        !heap_move(files->heap, heap, files->contents.items, bytes.length))
+        return slice_copy(heap, bytes);
+    files->contents = (Buffer){0};
+    return bytes;
+}
+
 static FileStatus read_copy(void *files, Heap *heap, const char *path, File *file)
 {
     File found;
     FileStatus status = files_read(files, path, &found);
     if (status == FILE_READ)
-        *file = (File){text_copy(heap, found.path), slice_copy(heap, found.bytes)};
+        *file = (File){text_copy(heap, found.path), take_contents(files, heap, found.bytes)};
     return status;
 }
 

@@ -34,7 +34,7 @@ static ModvmStatus link_units(Host *host, void *context)
     Heap *scratch = compiling.heap = heap_create_child(host->heap);
     Files files = files_begin(scratch, loading->access);
     files.is_batch = true;
-    ModvmModule module = {.heap = scratch};
+    ModvmModule module = {.heap = host->heap};
     ToolsCompile job = {
         .units = loading->units->items, .count = loading->units->count, .disk = files_reader(&files)};
     ModvmStatus status = compile_units(&compiling, &job, &module);

@@ -3,6 +3,7 @@
  * purpose. PROGRAMS in the environment asks for a longer run. */
 #include "ir/code/body.h"
 #include "ir/code/image.h"
+#include "ir/code/parts.h"
 #include "tests/fuzz/targets.h"
 
 #include <criterion/criterion.h>
@@ -109,6 +110,23 @@ static void forge_body(Forger *forger, IrOperand function)
     ir_end(builder);
 }
 
+/* Makes an outline a module again. The functions of its parts become its own. */
+static void read_functions(IrModule *module)
+{
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        IrFunction **function = &module->functions.items[i];
+        if ((*function)->body.length) {
+            *function = ir_read_body(module, i, (*function)->body, &(const char *){0});
+            continue;
+        }
+        IrBuilder builder;
+        *function = HEAP_NEW(module->heap, IrFunction);
+        ir_begin(&builder, module, (IrOperand){.kind = IR_FUNCTION, .index = i});
+        ir_end(&builder);
+    }
+    module->parts.count = 0;
+}
+
 /* The bundle's module, with a new body for its routine "Forged". */
 static ModvmModule *forge_module(Playback *playback, uint64_t seed)
 {
@@ -117,11 +135,10 @@ static ModvmModule *forge_module(Playback *playback, uint64_t seed)
     cr_assert_not_null(module, "%s", buffer_finish(playback->heap, &playback->messages).bytes);
     modvm_module_save(NULL, module, playback_collect, &file);
     modvm_module_free(module);
-    Forger forger = {.module = ir_open_image(playback->heap, first_image(file.bytes)), .random = seed};
-    for (uint32_t i = 0; i < forger.module->functions.count; i++) {
-        IrFunction **function = &forger.module->functions.items[i];
-        *function = ir_read_body(forger.module, i, (*function)->body, &(const char *){0});
-    }
+    const IrModule *outline =
+        ir_whole_outline(playback->heap, ir_open_image(playback->heap, first_image(file.bytes)));
+    Forger forger = {.module = (IrModule *)outline, .random = seed};
+    read_functions(forger.module);
     forger.builtins = dialect_named(slice_of(forger.module->dialect))->builtins;
     while (forger.builtins[forger.builtin_count].name)
         forger.builtin_count++;

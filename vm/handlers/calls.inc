@@ -52,6 +52,10 @@ CALL: ENTER_NUMBERED(ip->c)
 /* The routine's number is in register c, and the signature that it must have is e. */
 CALL_INDIRECT: {
     const Routine *callee = vm_routine(vm, first_code->group, F(ip->c));
+    if (UNLIKELY(callee && !vm->entries.items[(uint32_t)F(ip->c)].body)) {
+        NOTE_PLACE();
+        vm_open_part(vm, callee);
+    }
     if (UNLIKELY(!callee || callee->signature != ((uint64_t)first_code->instanced << 32 | (uint32_t)ip->e))) {
         NOTE_PLACE();
         vm_fail(vm, "bad-call", "there is no routine %d that takes these arguments", F(ip->c));

@@ -1,5 +1,6 @@
 /* A module's routines before any is assembled, and the reading of each one's IR. */
 #include "ir/code/body.h"
+#include "ir/code/parts.h"
 #include "ir/passes/optimise.h"
 #include "vm/loader/loader.h"
 
@@ -14,19 +15,17 @@ uint64_t routine_signature(bool instanced, const uint32_t parameters[IR_CLASS_CO
            results[IR_CLASS_RAW] << 8 | results[IR_CLASS_REFERENCE];
 }
 
-static void describe_routine(Code *code, const IrFunction *function, uint32_t index)
+void routine_describe(Routine *routine)
 {
-    Routine *routine = &code->own_routines[index];
+    const IrFunction *function = routine->code->module->functions.items[routine->index];
     uint32_t parameters[IR_CLASS_COUNT];
     uint32_t results[IR_CLASS_COUNT];
     for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
         routine->parameters[bank] = (uint8_t)(parameters[bank] = function->registers[bank].parameters);
         routine->results[bank] = (uint8_t)(results[bank] = function->registers[bank].results);
     }
-    routine->signature = routine_signature(code->instanced, parameters, results);
-    routine->index = index;
-    routine->code = code;
-    code->routines[index] = routine;
+    routine->signature = routine_signature(routine->code->instanced, parameters, results);
+    routine->is_described = true;
 }
 
 Code *code_create(CodeMemory *memory, const IrModule *outline, uint32_t group)
@@ -47,14 +46,22 @@ Code *code_create(CodeMemory *memory, const IrModule *outline, uint32_t group)
     code->variables = HEAP_ARRAY(heap, StoreVariable, code->variable_count + 1);
     code->builtins = HEAP_ARRAY(heap, const Builtin *, outline->imports.entries.count + 1);
     code->builtin_effects = HEAP_ARRAY(heap, IrEffects, outline->imports.entries.count + 1);
-    for (uint32_t i = 0; i < code->routine_count; i++)
-        describe_routine(code, outline->functions.items[i], i);
+    for (uint32_t i = 0; i < code->routine_count; i++) {
+        Routine *routine = &code->own_routines[i];
+        routine->index = i;
+        routine->code = code;
+        code->routines[i] = routine;
+        if (!ir_is_in_part(outline, i))
+            routine_describe(routine);
+    }
     return code;
 }
 
 const char *code_find_builtins(Code *code, const Program *program)
 {
     const Map *imports = &code->module->imports;
+    if (code->module->supplier)
+        code->module->supplier->supply = program->groups.items[code->group].supply;
     VECTOR_EACH (const MapEntry, import, &imports->entries) {
         const MapEntry *builtin = map_find(&program->groups.items[code->group].builtins, import->key);
         if (!builtin)

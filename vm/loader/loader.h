@@ -7,7 +7,9 @@
 #include "vm/program.h"
 
 Code *code_create(CodeMemory *memory, const IrModule *outline, uint32_t group);
-/* Returns NULL, or the one that is missing, in words. */
+/* From the outline's function. code_create() does it for those that lie in no part. */
+void routine_describe(Routine *routine);
+/* And the front end that supplies its parts. Returns NULL, or the one that is missing, in words. */
 const char *code_find_builtins(Code *code, const Program *program);
 
 /* The IR in `image`, fit to assemble, in a draft of the routine's module; or NULL, and `fault` says why. */

@@ -1,6 +1,7 @@
 /* Which form of a routine a call runs. Most code runs once or never, and the passes cost as much as running
  * it many times, so a routine is optimised only when it has a loop or has been called often. */
 #include "ir/code/body.h"
+#include "ir/code/parts.h"
 #include "vm/interpret.h"
 #include "vm/loader/loader.h"
 
@@ -53,7 +54,57 @@ typedef struct Making {
     Routine *routine;
     Tier tier;
     IrModule *draft;
+    Slice image; /* of a body that came in a snapshot */
 } Making;
+
+/* Works in a new draft, under the lock of the routine's code. */
+static void work_on(Vm *vm, Making making, void (*work)(void *making))
+{
+    const CodeMemory *memory = making.routine->code->memory;
+    if (memory->lock)
+        lock_acquire(memory->lock);
+    bool is_done = heap_protect(memory->heap, work, &making);
+    if (making.draft)
+        heap_destroy(making.draft->heap);
+    if (memory->lock)
+        lock_release(memory->lock);
+    if (!is_done)
+        heap_exhaust_for(vm->heap, memory->heap);
+}
+
+static IrModule *draft_of(Making *making)
+{
+    const Code *code = making->routine->code;
+    return making->draft ? making->draft : (making->draft = ir_draft(code->memory->heap, code->module));
+}
+
+static void open_part(void *context)
+{
+    Making *making = context;
+    const Code *code = making->routine->code;
+    const IrPart *part = ir_part_of(code->module, making->routine->index);
+    if (!making->routine->is_described) {
+        ir_open_part(code->module, draft_of(making)->heap, part);
+        for (uint32_t i = 0; i < part->count; i++)
+            routine_describe(&code->own_routines[part->first + i]);
+    }
+    if (making->image.bytes)
+        ir_read_body(draft_of(making), making->routine->index, making->image, &(const char *){0});
+}
+
+const IrPart *vm_open_part(Vm *vm, const Routine *routine)
+{
+    const IrPart *part = ir_part_of(routine->code->module, routine->index);
+    if (part)
+        work_on(vm, (Making){.routine = (Routine *)routine}, open_part);
+    return part;
+}
+
+void vm_open_parts_for(Vm *vm, const Routine *routine, Slice image)
+{
+    if (routine->code->module->parts.count)
+        work_on(vm, (Making){.routine = (Routine *)routine, .image = image}, open_part);
+}
 
 /* A call cannot be refused, so a routine that does not verify becomes one that fails. */
 static const Body *assemble_failure(const Making *making, const char *fault)
@@ -80,7 +131,9 @@ static void make_body(void *context)
     Making *making = context;
     Routine *routine = making->routine;
     CodeMemory *memory = routine->code->memory;
-    IrModule *draft = making->draft = ir_draft(memory->heap, routine->code->module);
+    if (routine->bodies[making->tier])
+        return;
+    IrModule *draft = draft_of(making);
     Slice image = draft->functions.items[routine->index]->body;
     const char *fault;
     const IrFunction *function = routine_read(draft, routine, image, making->tier, &fault);
@@ -92,19 +145,8 @@ static void make_body(void *context)
 
 const Body *vm_body(Vm *vm, const Routine *routine, Tier tier)
 {
-    const CodeMemory *memory = routine->code->memory;
-    Making making = {vm->program, (Routine *)routine, tier, NULL};
-    if (memory->lock)
-        lock_acquire(memory->lock);
-    if (!routine->bodies[tier])
-        heap_protect(memory->heap, make_body, &making);
-    if (making.draft)
-        heap_destroy(making.draft->heap);
+    work_on(vm, (Making){.program = vm->program, .routine = (Routine *)routine, .tier = tier}, make_body);
     const Body *body = routine->bodies[tier];
-    if (memory->lock)
-        lock_release(memory->lock);
-    if (!body)
-        heap_exhaust_for(vm->heap, memory->heap);
     vm_note_body(vm, body);
     return body;
 }
@@ -114,6 +156,8 @@ const Body *vm_prepare_call(Vm *vm, const Routine *routine)
     Entry *entry = &vm->entries.items[routine->number];
     if (entry->start)
         return entry->body;
+    if (!entry->body)
+        vm_open_part(vm, routine);
     /* An inlined call does not look at the limit on depth. */
     bool is_cramped = vm_depth_limit(vm, routine->code) <= IR_DEEPEST_SITE;
     Optimising optimising = is_cramped ? OPTIMISE_NEVER : vm->program->optimising;

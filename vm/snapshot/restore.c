@@ -51,6 +51,8 @@ bool restore_code(Vm *vm, uint32_t index, uint32_t group, Slice image, bool repo
         vm->routines.count != routine_count)
         return false;
     const Code *code = vm->codes.items[index];
+    if (code->module->material.count)
+        return false;
     for (const Routine *routine = code->own_routines; routine < code->own_routines + code->routine_count;
          routine++)
         if (routine->number && vm_routine(vm, group, (int32_t)routine->number) != routine)

@@ -62,6 +62,7 @@ static CodeMemory *carried_memory(Vm *vm)
 
 static const Body *restore_body(Vm *vm, Heap *scratch, const Routine *routine, Tier tier, Slice image)
 {
+    vm_open_parts_for(vm, routine, image);
     /* Code made at run time came in the snapshot too, so its own positions are right, and it is the VM's. */
     bool is_late = !routine->code->memory->lock;
     const Body *own = is_late ? routine->bodies[tier] : vm_body(vm, routine, tier);

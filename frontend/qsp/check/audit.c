@@ -1,24 +1,20 @@
 /* Lists the places where a game that was written for 5.7 means something else in 5.9. */
-#include "frontend/qsp/syntax.h"
+#include "frontend/qsp/catalogue.h"
 
-typedef struct Audit {
-    QspUnit *unit;
-    uint32_t count;
-    bool is_ported; /* it uses something that 5.7 cannot run */
-    Position last_position;
-    const char *last_change;
-    bool *told_of_name; /* in step with the unit's names */
-} Audit;
+typedef struct Variable {
+    Position first_use;
+    uint8_t written; /* as in QspName */
+} Variable;
 
-static void report(Audit *audit, Position position, const char *change)
+static void report(QspAudit *audit, Position position, const char *change)
 {
     if (position == audit->last_position && change == audit->last_change)
         return;
     audit->last_position = position;
     audit->last_change = change;
     audit->count++;
-    if (audit->unit->compilation->check_only)
-        diagnose(&audit->unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-changed-meaning", position,
+    if (audit->compilation->check_only)
+        diagnose(&audit->compilation->diagnostics, SEVERITY_WARNING, "qsp-changed-meaning", position,
                  "%s; --engine qsp5.7 keeps the old meaning", change);
 }
 
@@ -40,14 +36,14 @@ static bool is_empty_literal(const QspExpression *expression)
            (expression->kind == QSP_LITERAL_TEXT && !expression->text.length);
 }
 
-static void check_condition(Audit *audit, QspExpression *condition)
+static void check_condition(QspAudit *audit, QspExpression *condition)
 {
     if (qsp_type(audit->unit, condition) == QSP_TEXT)
         report(audit, condition->position,
                "a text as a condition was read as a number, and is now true unless empty");
 }
 
-static void check_value(Audit *audit, const QspExpression *value)
+static void check_value(QspAudit *audit, const QspExpression *value)
 {
     if (is_truth(value))
         report(audit, value->position,
@@ -55,7 +51,7 @@ static void check_value(Audit *audit, const QspExpression *value)
                                            : "a truth value is used as a number: true was -1, and is now 1");
 }
 
-static void check_operands(Audit *audit, QspExpression *operation)
+static void check_operands(QspAudit *audit, QspExpression *operation)
 {
     bool against_zero =
         (operation->word == QSP_WORD_EQUAL || operation->word == QSP_WORD_NOT_EQUAL) &&
@@ -126,27 +122,39 @@ static const char *change_in_operation(const QspExpression *operation)
     return NULL;
 }
 
-static void check_variable(Audit *audit, const QspExpression *variable)
+static void check_variable(QspAudit *audit, const QspExpression *variable)
 {
-    QspUnit *unit = audit->unit;
+    Heap *heap = audit->compilation->heap;
     const QspName *name = variable->name;
-    bool *told = &audit->told_of_name[map_index(&unit->names, map_find(&unit->names, qsp_key(name->text)))];
     if (qsp_equal(name->text, QSP_UNITS("DISABLESUBEX")))
         report(audit, variable->position, "DISABLESUBEX switched <<>> off, and now does nothing");
-    if (!*told && (name->written & 1 << QSP_NUMBER) && (name->written & 1 << QSP_TEXT) &&
-        name != unit->result && name != unit->arguments) {
-        const char *spelling = qsp_excerpt(unit->heap, name->text);
-        report(audit, variable->position,
-               slice_format(unit->heap, "%s and $%s held a value each, and now setting one clears the other",
+    if (name == audit->unit->result || name == audit->unit->arguments)
+        return;
+    MapEntry *entry = map_add(heap, &audit->names, qsp_key(name->text), NULL);
+    if (!entry->pointer)
+        entry->pointer = heap_copy(heap, &(Variable){.first_use = variable->position}, sizeof(Variable));
+    ((Variable *)entry->pointer)->written |= name->written;
+}
+
+static void report_pairs(QspAudit *audit)
+{
+    Heap *heap = audit->compilation->heap;
+    VECTOR_EACH (const MapEntry, entry, &audit->names.entries) {
+        const Variable *variable = entry->pointer;
+        if (!(variable->written & 1 << QSP_NUMBER) || !(variable->written & 1 << QSP_TEXT))
+            continue;
+        const char *spelling =
+            qsp_excerpt(heap, (Units){(const void *)entry->key.bytes, entry->key.length / sizeof(uint16_t)});
+        report(audit, variable->first_use,
+               slice_format(heap, "%s and $%s held a value each, and now setting one clears the other",
                             spelling, spelling)
                    .bytes);
-        *told = true;
     }
 }
 
 static void check_expression(void *context, QspExpression *expression)
 {
-    Audit *audit = context;
+    QspAudit *audit = context;
     if (expression->kind == QSP_VARIABLE)
         check_variable(audit, expression);
     if (expression->kind != QSP_OPERATION) {
@@ -162,7 +170,7 @@ static void check_expression(void *context, QspExpression *expression)
     check_operands(audit, expression);
 }
 
-static void check_statement(Audit *audit, const QspStatement *statement)
+static void check_statement(QspAudit *audit, const QspStatement *statement)
 {
     QspExpression *value = statement->value;
     audit->is_ported |= statement->kind == QSP_DECLARE || statement->kind == QSP_REPEAT;
@@ -178,18 +186,39 @@ static void check_statement(Audit *audit, const QspStatement *statement)
                "a bare call with no RESULT printed a blank line, and now prints nothing");
 }
 
-void qsp_audit_old_game(QspUnit *unit, const QspGame *game, Position position)
+void qsp_audit_location(QspAudit *audit, QspUnit *unit)
 {
-
-    Audit audit = {.unit = unit, .told_of_name = HEAP_ARRAY(unit->heap, bool, unit->names.entries.count)};
-    qsp_visit_expressions(unit, check_expression, &audit);
+    audit->unit = unit;
+    VECTOR_EACH (QspRoutine *const, routine, &unit->routines)
+        VECTOR_EACH (QspRoutine *const, callee, &(*routine)->callees)
+            qsp_summarise(unit, *callee);
+    qsp_visit_expressions(unit, check_expression, audit);
     VECTOR_EACH (QspStatement *, statement, &unit->statements)
-        check_statement(&audit, *statement);
+        check_statement(audit, *statement);
+}
+
+static void warn(Compilation *compilation, const QspGame *game, const char *change)
+{
+    diagnose(
+        &compilation->diagnostics, SEVERITY_WARNING, "qsp-old-game",
+        compilation_file_position(compilation, compilation->program->name),
+        "this game was saved by a tool of QSP 5.7 (%s), and %s, which `modvm check` lists; give --engine "
+        "qsp5.7 to run it as it was written",
+        game->old_tool, change);
+}
+
+void qsp_end_audit(QspAudit *audit, const QspGame *game)
+{
+    report_pairs(audit);
     /* The old editors are still used on new games, and those need no advice when they start. */
-    if (!audit.count || audit.is_ported)
-        return;
-    diagnose(&unit->compilation->diagnostics, SEVERITY_WARNING, "qsp-old-game", position,
-             "this game was saved by a tool of QSP 5.7 (%s), and means something else in 5.9 in %u "
-             "place%s, which `modvm check` lists; give --engine qsp5.7 to run it as it was written",
-             game->old_tool, audit.count, audit.count == 1 ? "" : "s");
+    if (audit->count && !audit->is_ported)
+        warn(audit->compilation, game,
+             slice_format(audit->compilation->heap, "means something else in 5.9 in %u place%s", audit->count,
+                          audit->count == 1 ? "" : "s")
+                 .bytes);
+}
+
+void qsp_warn_of_old_game(Compilation *compilation, const QspGame *game)
+{
+    warn(compilation, game, "may mean something else in 5.9 in some places");
 }

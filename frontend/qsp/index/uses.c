@@ -475,6 +475,7 @@ static void index_location(Indexer *indexer, const QspLocation *location)
 void qsp_index_game(Compilation *compilation, const QspGame *game, bool legacy)
 {
     VECTOR_EACH (const QspLocation, location, &game->locations) {
+        qsp_show_sources(compilation->module, location);
         Compilation outer = *compilation;
         outer.heap = heap_create_child(compilation->heap);
         Compilation scratch = compilation_scratch(&outer);

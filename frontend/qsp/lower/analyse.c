@@ -22,12 +22,6 @@ typedef struct Analysis {
 static void walk_block(Analysis *analysis, QspBlock *block);
 static void walk_expression(Analysis *analysis, QspExpression *expression);
 
-QspRoutine *qsp_find_location(QspUnit *unit, Units name)
-{
-    const MapEntry *entry = map_find(&unit->locations, qsp_key(qsp_fold(unit->heap, qsp_trim(name))));
-    return entry ? entry->pointer : NULL;
-}
-
 static void sight(Analysis *analysis, QspSighting sighting)
 {
     if (analysis->locals.count)
@@ -149,7 +143,8 @@ static void use_call(Analysis *analysis, QspExpression *call)
         call_unknown(analysis);
         return;
     }
-    call->callee->is_called = true;
+    if (!call->callee->is_elsewhere)
+        call->callee->is_called = true;
     VECTOR_PUSH(unit->heap, &analysis->routine->callees, call->callee);
     run_other_code(analysis);
     sight(analysis, (QspSighting){.callee = call->callee});
@@ -346,6 +341,8 @@ static void walk_block(Analysis *analysis, QspBlock *block)
 
 void qsp_summarise(QspUnit *unit, QspRoutine *routine)
 {
+    if (routine->is_elsewhere && !routine->summarised)
+        qsp_summarise_elsewhere(unit, routine);
     if (routine->summarised)
         return;
     routine->summarised = true;

@@ -1,4 +1,5 @@
 /* The two functions of a routine, and calls of them. */
+#include "frontend/qsp/catalogue.h"
 #include "frontend/qsp/lower/lower.h"
 
 static IrClass class_of(QspType type)
@@ -21,12 +22,16 @@ static bool forwards(QspUnit *unit, QspRoutine *routine)
 
 IrOperand qsp_function_of(QspUnit *unit, QspRoutine *routine, bool direct)
 {
+    IrOperand elsewhere;
     IrOperand *function = direct ? &routine->direct_function : &routine->general_function;
     if (function->kind != IR_ABSENT)
         return *function;
+    if (routine->is_elsewhere)
+        function = &elsewhere;
     IrModule *module = unit->compilation->module;
-    *function = ir_add_function(module, !direct && forwards(unit, routine) ? SLICE("") : routine->name,
-                                routine->position);
+    *function = ir_add_function(
+        module, routine->is_elsewhere || (!direct && forwards(unit, routine)) ? SLICE("") : routine->name,
+        routine->position);
     IrRegisters *registers = ir_function(module, *function)->registers;
     registers[IR_CLASS_RAW].parameters = !direct || routine->counts_arguments;
     if (direct) {
@@ -35,7 +40,12 @@ IrOperand qsp_function_of(QspUnit *unit, QspRoutine *routine, bool direct)
         if (routine->result)
             registers[class_of(result_type(routine))].results = 1;
     }
-    VECTOR_PUSH(unit->heap, &unit->pending, (QspPendingFunction){routine, direct});
+    if (routine->listing)
+        ir_function(module, *function)->number =
+            routine->listing->first_function + (direct ? QSP_DIRECT_FUNCTION : QSP_GENERAL_FUNCTION) + 1;
+    ir_function(module, *function)->imported = routine->is_elsewhere;
+    if (!routine->is_elsewhere)
+        VECTOR_PUSH(unit->heap, &unit->pending, (QspPendingFunction){routine, direct});
     return *function;
 }
 

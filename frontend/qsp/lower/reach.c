@@ -1,6 +1,6 @@
 /* What a call may do to its caller's variables. Only so much of the game is read to find out, so that
  * lowering one location costs no more in a large game; past that, a call may do anything. */
-#include "frontend/qsp/syntax.h"
+#include "frontend/qsp/catalogue.h"
 
 enum {
     LONGEST_SHORT_TEXT = 16 * 1024,
@@ -19,7 +19,7 @@ typedef struct Search {
 
 static size_t length_of(const QspRoutine *routine)
 {
-    return routine->code.text.length + (routine->location ? routine->location->description.text.length : 0);
+    return routine->listing ? routine->listing->length : routine->code.text.length;
 }
 
 bool qsp_is_short(const QspRoutine *routine)

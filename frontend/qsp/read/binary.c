@@ -35,36 +35,52 @@ static void load_code_page(BinaryReader *reader)
         memcpy(reader->code_page, units.units, sizeof reader->code_page);
 }
 
+/* A wide file is decoded where it lies. */
 static void load_units(BinaryReader *reader, Slice bytes)
 {
     const unsigned char *data = (const unsigned char *)bytes.bytes;
     reader->wide = bytes.length >= 2 && data[1] == 0;
     size_t count = reader->wide ? bytes.length / 2 : bytes.length;
-    reader->at = HEAP_ARRAY(reader->heap, uint16_t, count + 1);
+    reader->at = reader->wide ? (void *)data
+                              : heap_allocate(reader->heap,
+                                              heap_array_size(reader->heap, count + 1, sizeof(uint16_t)));
     reader->end = reader->at + count;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; (!reader->wide || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) && i < count; i++)
         reader->at[i] = reader->wide ? (uint16_t)(data[2 * i] | data[2 * i + 1] << 8) : data[i];
     if (!reader->wide)
         load_code_page(reader);
 }
 
-static Units read_field(BinaryReader *reader, bool coded)
+static void decode(const BinaryReader *reader, uint16_t *unit, const uint16_t *end, bool coded)
 {
-    uint16_t *start = reader->at;
-    uint16_t *end = start;
-    while (end + 1 < reader->end && (end[0] != '\r' || end[1] != '\n'))
-        end++;
-    reader->failed |= end + 1 >= reader->end;
-    if (reader->failed)
-        return (Units){start, 0};
-    reader->at = end + 2;
+    for (; reader->wide && coded && end - unit >= QSP_LANE_COUNT; unit += QSP_LANE_COUNT) {
+        QspLanes lanes;
+        memcpy(&lanes, unit, sizeof lanes);
+        lanes += SHIFT;
+        lanes |= (QspLanes)(lanes == 0) & SHIFT;
+        memcpy(unit, &lanes, sizeof lanes);
+    }
     uint16_t mask = reader->wide ? UINT16_MAX : UINT8_MAX;
-    for (uint16_t *unit = start; unit < end; unit++) {
+    for (; unit < end; unit++) {
         if (coded)
             *unit = ((*unit + SHIFT) & mask) ? (uint16_t)((*unit + SHIFT) & mask) : SHIFT;
         if (!reader->wide)
             *unit = reader->code_page[*unit];
     }
+}
+
+static Units read_field(BinaryReader *reader, bool coded)
+{
+    uint16_t *start = reader->at;
+    const uint16_t *end = start;
+    while (reader->end - (end = qsp_find_units(qsp_between(end, reader->end), '\r', '\r')) > 1 &&
+           end[1] != '\n')
+        end++;
+    reader->failed |= reader->end - end <= 1;
+    if (reader->failed)
+        return (Units){start, 0};
+    reader->at += end + 2 - start;
+    decode(reader, start, end, coded);
     return qsp_between(start, end);
 }
 
@@ -75,16 +91,61 @@ static int32_t to_count(BinaryReader *reader, Units field, int32_t fewest, int32
     return reader->failed ? 0 : count;
 }
 
-/* Gives the text a source of its own, so that messages can show its lines. */
+static size_t length_in_utf8(Heap *heap, Units text)
+{
+    size_t length = 0;
+    bool has_surrogate = false;
+    for (Units rest = text; rest.length;) {
+        /* No lane can wrap in so few steps. */
+        QspLanes extra = {0};
+        QspLanes surrogates = {0};
+        for (int step = 0; step < INT16_MAX / 2 && rest.length; step++) {
+            QspLanes lanes = {0};
+            size_t count = rest.length < QSP_LANE_COUNT ? rest.length : QSP_LANE_COUNT;
+            if (count == QSP_LANE_COUNT)
+                memcpy(&lanes, rest.units, sizeof lanes);
+            else
+                memcpy(&lanes, rest.units, count * sizeof *rest.units);
+            extra -= (QspLanes)((lanes >> 7 != 0) + (lanes >> 11 != 0));
+            surrogates |= (QspLanes)(lanes >> 11 == 0xD800 >> 11);
+            rest = qsp_after(rest, count);
+        }
+        for (int lane = 0; lane < QSP_LANE_COUNT; lane++) {
+            length += extra[lane];
+            has_surrogate |= surrogates[lane] != 0;
+        }
+    }
+    return has_surrogate ? qsp_to_utf8(heap, text).length : text.length + length;
+}
+
+/* Gives the text a source of its own, so that messages can show its lines; see qsp_show_sources(). */
 static QspCode add_code(BinaryReader *reader, Units text, const char *part)
 {
     IrModule *module = reader->compilation->module;
-    Buffer utf8 = {0};
-    text_append_units(reader->heap, &utf8, text);
-    const Source *source = sources_add(module->heap, &module->sources, reader->path, part,
-                                       utf8.count ? buffer_slice(&utf8) : SLICE(""));
-    VECTOR_FREE(reader->heap, &utf8);
+    size_t length = length_in_utf8(reader->heap, text);
+    const Source *source = sources_add_binary(module->heap, &module->sources, reader->path, part,
+                                              length < UINT32_MAX ? (uint32_t)length : UINT32_MAX);
     return (QspCode){text, source, 0, source->base};
+}
+
+/* The source changes at once, as memory may run out. */
+static void show_source(Heap *heap, QspCode code)
+{
+    Source *source = (Source *)code.source;
+    if (!source || source->text.bytes)
+        return;
+    Source shown = {0};
+    source_borrow_text(heap, &shown, qsp_to_utf8(heap, code.text));
+    source->line_starts = shown.line_starts;
+    source->text = shown.text;
+}
+
+void qsp_show_sources(IrModule *module, const QspLocation *location)
+{
+    show_source(module->heap, location->description);
+    show_source(module->heap, location->code);
+    VECTOR_EACH (const QspBaseAction, action, &location->actions)
+        show_source(module->heap, action->code);
 }
 
 static void read_actions(BinaryReader *reader, QspLocation *location, const char *part)

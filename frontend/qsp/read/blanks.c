@@ -115,8 +115,8 @@ const uint16_t *qsp_find_closing(Units text)
         return closing ? closing : end;
     }
     const uint16_t *at = text.units + 1;
-    while (at < end && (*at != opening || (at + 1 < end && at[1] == opening)))
-        at += 1 + (*at == opening);
+    while (end - (at = qsp_find_units(qsp_between(at, end), opening, opening)) > 1 && at[1] == opening)
+        at += 2;
     return at;
 }
 

@@ -1,6 +1,6 @@
 /* Where JUMP leads. It searches the innermost running block from its top, nested lines included, and then
  * each block around that one. */
-#include "frontend/qsp/syntax.h"
+#include "frontend/qsp/catalogue.h"
 
 QspLabel *qsp_add_label(Heap *heap, QspLabels *labels, Units name)
 {
@@ -40,7 +40,7 @@ static void report_missing(QspUnit *unit, const QspRoutine *routine, const QspSt
 {
     Suggestion suggestion = {.typed = qsp_to_utf8(unit->heap, name)};
     const QspBlock *body = routine->body;
-    bool suggests = qsp_may_suggest(unit);
+    bool suggests = qsp_may_suggest(unit->catalogue);
     for (uint32_t i = body->first_label; suggests && i < body->end_label; i++)
         suggestion_offer(&suggestion, qsp_to_utf8(unit->heap, routine->labels->all.items[i]->text));
     static const char *const places[] = {"location", "action", "piece of code"};

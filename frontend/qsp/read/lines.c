@@ -32,10 +32,8 @@ static inline bool any_open(const Brackets *open)
 /* Just past the quote that answers the one at `at`. A doubled quote is two strings back to back. */
 static inline const uint16_t *skip_string(const uint16_t *at, const uint16_t *end)
 {
-    uint16_t quote = *at++;
-    while (at < end && *at++ != quote)
-        continue;
-    return at;
+    at = qsp_find_units(qsp_between(at + 1, end), *at, *at);
+    return at + (at < end);
 }
 
 /* The next unit that is one of two, outside quotes and brackets. */
@@ -153,6 +151,20 @@ void qsp_split_statements(Heap *heap, QspPieces *pieces, Units text, bool legacy
     }
 }
 
+bool qsp_split_loop(Units text, QspLoopHeader *header)
+{
+    const uint16_t *word = qsp_find_word(text, QSP_UNITS("WHILE"));
+    if (!word)
+        return false;
+    *header = (QspLoopHeader){.start = qsp_between(text.units, word),
+                              .condition = qsp_between(word + QSP_UNITS("WHILE").length, qsp_end(text))};
+    if ((header->step_word = qsp_find_word(header->condition, QSP_UNITS("STEP")))) {
+        header->step = qsp_trim(qsp_between(header->step_word + QSP_UNITS("STEP").length, qsp_end(text)));
+        header->condition = qsp_between(header->condition.units, header->step_word);
+    }
+    return true;
+}
+
 static void classify_line(QspParser *parser, QspLine *line)
 {
     bool legacy = parser->unit->legacy;
@@ -208,7 +220,10 @@ static Units scan_line(LineScanner *scanner)
                 return qsp_between(start, at - 1);
             }
         } else if (quote) {
-            quote = unit == quote ? 0 : quote;
+            if (unit == quote)
+                quote = 0;
+            else
+                at = qsp_find_units(qsp_between(at, scanner->end), quote, '\n') - 1;
         } else if (!qsp_is_delimiter(unit)) {
             scanner->at_statement &= scanner->wide_blanks && text_is_odd_blank(unit);
         } else if (!qsp_is_blank(unit)) {
@@ -226,10 +241,7 @@ static Units scan_line(LineScanner *scanner)
 
 static uint32_t first_line_length(Units text)
 {
-    uint32_t length = 0;
-    while (length < text.length && text.units[length] != '\n')
-        length++;
-    return length;
+    return text.length ? (uint32_t)(qsp_find_units(text, '\n', '\n') - text.units) : 0;
 }
 
 /* Appends a logical line to `text`, which has room for it. */
@@ -271,17 +283,6 @@ static void match_ends(QspParser *parser)
     VECTOR_FREE(parser->heap, &ends);
 }
 
-static void digest_line(const QspParser *parser, const QspLine *line)
-{
-    const QspPiece *last = line->piece_count ? &VECTOR_LAST(&parser->pieces) : NULL;
-    Units said =
-        last && last->word == QSP_WORD_COMMENT ? qsp_between(line->text.units, last->start) : line->text;
-    while (said.length && (qsp_is_blank(qsp_end(said)[-1]) || qsp_end(said)[-1] == '&'))
-        said.length--;
-    if (said.length)
-        compilation_digest(parser->unit->compilation, qsp_key(said));
-}
-
 void qsp_split_lines(QspParser *parser)
 {
     Heap *heap = parser->heap;
@@ -303,7 +304,6 @@ void qsp_split_lines(QspParser *parser)
     VECTOR_EACH (QspLine, line, &parser->lines) {
         line->text.length = (size_t)(qsp_end(qsp_trim(line->text)) - line->text.units);
         classify_line(parser, line);
-        digest_line(parser, line);
     }
     match_ends(parser);
 }

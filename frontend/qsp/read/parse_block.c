@@ -151,32 +151,23 @@ static QspExpression *check_header(QspParser *parser, const QspPiece *piece, Bod
 /* loop = "LOOP" [statements] "WHILE" condition ["STEP" statements] ":" body */
 static void parse_loop(QspParser *parser, const QspPiece *piece, Body body)
 {
-    Units header = piece->rest;
-    Units start = {0};
-    Units step = {0};
+    QspLoopHeader header = {0};
     QspExpression *test = check_header(parser, piece, body);
-    const uint16_t *word = test ? NULL : qsp_find_word(header, QSP_UNITS("WHILE"));
-    if (word) {
-        start = qsp_between(header.units, word);
-        Units condition = qsp_between(word + QSP_UNITS("WHILE").length, qsp_end(header));
-        if ((word = qsp_find_word(condition, QSP_UNITS("STEP")))) {
-            step = qsp_trim(qsp_between(word + QSP_UNITS("STEP").length, qsp_end(header)));
-            condition = qsp_between(condition.units, word);
-        }
-        test = word && !step.length ? qsp_fault(parser, word, "qsp-missing-code", "no statement follows STEP")
-                                    : qsp_parse_expression(parser, condition);
-    } else if (!test) {
+    if (!test && !qsp_split_loop(piece->rest, &header))
         test = qsp_fault(parser, NULL, "qsp-syntax", "this LOOP has no WHILE");
-    }
+    else if (header.step_word && !header.step.length)
+        test = qsp_fault(parser, header.step_word, "qsp-missing-code", "no statement follows STEP");
+    else if (!test)
+        test = qsp_parse_expression(parser, header.condition);
     /* The engine parses the condition before it starts the loop. */
     if (test->kind == QSP_FAULT)
         qsp_add_statement(parser, QSP_DO, test);
     QspStatement *loop = qsp_add_statement(parser, QSP_REPEAT, test);
     loop->line = open_block(parser);
     loop->line->unsearched = true;
-    parse_header_statements(parser, start);
+    parse_header_statements(parser, header.start);
     loop->step = open_block(parser);
-    parse_header_statements(parser, step);
+    parse_header_statements(parser, header.step);
     close_block(parser);
     loop->body = parse_block(parser, body);
     close_block(parser);
@@ -404,7 +395,6 @@ static void parse_routine(QspUnit *unit, QspRoutine *routine)
     routine->body = open_block(&parser);
     if (routine->location)
         parse_base(&parser, routine->location);
-    compilation_digest_number(unit->compilation, 0);
     qsp_split_lines(&parser);
     if (routine->kind == QSP_ACTION)
         set_source_to_lines(&parser, &routine->source, 0, parser.lines.count);

@@ -317,7 +317,7 @@ static QspExpression *parse_string(Scanner *scanner)
     const uint16_t *at = start + 1;
     bool doubled = false;
     bool has_angle = false;
-    for (; at < end; at++) {
+    for (; (at = qsp_find_units(qsp_between(at, end), *start, has_angle ? *start : '<')) < end; at++) {
         has_angle |= *at == '<';
         if (*at != *start)
             continue;
@@ -484,9 +484,14 @@ QspExpression *qsp_parse_expression(QspParser *parser, Units text)
 
 const uint16_t *qsp_find_opening(Units text)
 {
-    for (size_t i = 1; i < text.length; i++)
-        if (text.units[i] == '<' && text.units[i - 1] == '<')
-            return text.units + i - 1;
+    const uint16_t *end = qsp_end(text);
+    for (const uint16_t *at = text.units; end - at > 1; at++) {
+        at = qsp_find_units(qsp_between(at, end), '<', '<');
+        if (end - at <= 1)
+            break;
+        if (at[1] == '<')
+            return at;
+    }
     return NULL;
 }
 

@@ -2,7 +2,6 @@
 #include "frontend/qsp/read/parser.h"
 
 enum {
-    MOST_GENERATIONS = 4,
     LONGEST_SEARCHED_LINE = 1000
 };
 
@@ -124,9 +123,8 @@ QspExpression *qsp_operation_node(QspParser *parser, QspWord word, QspExpression
     if (parser->unit->legacy && count == 3 &&
         (word == QSP_WORD_INSTR || word == QSP_WORD_ARRPOS || word == QSP_WORD_ARRCOMP))
         move_start_last(node);
-    /* Each generation is a copy of the text in it, so the rare deep ones wait for run time. */
     if (qsp_runs_text(word) && operands[0]->kind == QSP_LITERAL_TEXT &&
-        parser->generation < MOST_GENERATIONS && qsp_descend(parser)) {
+        parser->generation < QSP_MOST_GENERATIONS && qsp_descend(parser)) {
         QspCode code = {.text = operands[0]->text, .position = parser->statement};
         node->callee = qsp_add_routine(parser->unit, QSP_FRAGMENT, SLICE(""), code);
         node->callee->depth = parser->depth--;

@@ -4,6 +4,11 @@
 
 #include "frontend/qsp/syntax.h"
 
+enum {
+    /* Each text for DYNAMIC within another is a copy, so the rare deep ones wait for run time. */
+    QSP_MOST_GENERATIONS = 4
+};
+
 /* One statement of a line, not yet parsed. */
 typedef struct QspPiece {
     QspWord word;
@@ -65,6 +70,12 @@ const uint16_t *qsp_find_closing(Units text);
 /* lines.c */
 void qsp_split_lines(QspParser *parser);
 void qsp_split_statements(Heap *heap, QspPieces *pieces, Units text, bool legacy);
+typedef struct QspLoopHeader {
+    Units start, condition, step;
+    const uint16_t *step_word; /* or NULL */
+} QspLoopHeader;
+/* Gives false if there is no WHILE. */
+bool qsp_split_loop(Units text, QspLoopHeader *header);
 /* Puts text in the form of a line, in place. */
 void qsp_prepare(uint16_t *units, size_t length, bool wide_blanks);
 /* Each of these looks outside quotes and brackets, and gives NULL for none. A closing bracket is found

@@ -51,6 +51,7 @@
     X(qsp_do_location, "location", 1, 1, IR_USES_MODEL | IR_FAILS) \
     X(qsp_do_handler, "handler", 1, 1, IR_USES_MODEL | IR_FAILS) X(qsp_do_loc, "loc", 1, 1, IR_USES_MODEL) \
     X(qsp_do_desc, "desc", 1, 1, IR_USES_MODEL | IR_FAILS) X(qsp_do_curloc, "curloc", 0, 0, IR_USES_MODEL) \
+    X(qsp_do_refuse_nesting, "refuse_nesting", 1, 1, IR_FAILS) \
     X(qsp_do_goto, "goto", 1, 20, IR_ANY_EFFECT) X(qsp_do_xgoto, "xgoto", 1, 20, IR_ANY_EFFECT) \
     X(qsp_do_arrival_arguments, "arrival_arguments", 0, 0, IR_USES_MODEL) \
     X(qsp_do_arrive, "arrive", 0, 0, IR_ANY_EFFECT) X(qsp_do_inclib, "inclib", 1, 1, IR_ANY_EFFECT) \

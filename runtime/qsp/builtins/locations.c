@@ -17,11 +17,12 @@ const char *qsp_read_world(Heap *heap, Slice section, const Code *code, QspWorld
         QspEntry entry = {.name = read_units(&reader, heap)};
         entry.function = read_below(&reader, code->routine_count);
         entry.description = read_below(&reader, (uint64_t)code->routine_count + 1);
-        entry.direct = read_below(&reader, (uint64_t)code->routine_count + 1);
-        entry.parameters = read_slice(&reader);
-        reader_require(&reader, entry.parameters.length <= QSP_MOST_PARAMETERS);
-        map_add(heap, &world->names, qsp_key(qsp_fold(heap, entry.name)), NULL)->number =
-            world->locations.count;
+        size_t start = reader.offset;
+        qsp_read_direct_entry(&reader);
+        entry.direct_entry = (Slice){section.bytes + start, reader.offset - start};
+        Units key = qsp_fold(heap, entry.name);
+        map_add(heap, &world->names, qsp_key(key), NULL)->number = world->locations.count;
+        qsp_free_folded(heap, key);
         VECTOR_PUSH(heap, &world->locations, entry);
     }
     return reader.failed || !world->locations.count ? "its list of QSP locations is damaged" : NULL;
@@ -143,12 +144,26 @@ static int32_t function_of(Found found)
     return found.entry ? (int32_t)found.world->code->routines[found.entry->function]->number : 0;
 }
 
+/* NULL unless it is sound. */
+static const Slice *direct_entry_of(Model *model, Found found)
+{
+    const Code *code = found.world->code;
+    const IrPart *part = vm_open_part(model->vm, code->routines[found.entry->function]);
+    const Slice *bytes = part ? &part->data : &found.entry->direct_entry;
+    Reader reader = {.data = *bytes};
+    QspDirectEntry entry = qsp_read_direct_entry(&reader);
+    if (reader.failed || entry.function - 1 >= code->routine_count ||
+        entry.parameters.length > QSP_MOST_PARAMETERS)
+        return NULL;
+    vm_open_part(model->vm, code->routines[entry.function - 1]);
+    return bytes;
+}
+
 Callee qsp_callee(Model *model, Units name)
 {
     Found found = find_location(model, name);
-    bool direct =
-        found.entry && found.entry->direct && found.world == qsp_state(model)->program->worlds.items;
-    return (Callee){.entry = direct ? found.entry : NULL, .id = function_of(found)};
+    bool is_of_game = found.world == qsp_state(model)->program->worlds.items;
+    return (Callee){.entry = is_of_game ? direct_entry_of(model, found) : NULL, .id = function_of(found)};
 }
 
 int32_t qsp_location_function(Model *model, Units name)
@@ -180,6 +195,15 @@ BUILTIN(qsp_do_desc)
     Found found = require_location(model, value_units(arguments[0]));
     uint32_t description = found.entry ? found.entry->description : 0;
     return integer_value(description ? (int32_t)found.world->code->routines[description - 1]->number : 0);
+}
+
+/* Stands for a location whose code is past the limit. */
+BUILTIN(qsp_do_refuse_nesting)
+{
+    Heap *scratch = heap_create_child(model->heap);
+    vm_fail(model->vm, "limit-nesting", "%s", qsp_to_utf8(scratch, value_units(arguments[0])).bytes);
+    heap_destroy(scratch);
+    return NO_VALUE;
 }
 
 BUILTIN(qsp_do_curloc)

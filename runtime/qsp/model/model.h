@@ -13,9 +13,21 @@ enum {
 
 typedef struct QspEntry {
     Units name;
-    uint32_t function, description, direct; /* as in QSP_GAME_SECTION */
-    Slice parameters;
+    uint32_t function, description; /* these three are as in QSP_GAME_SECTION */
+    Slice direct_entry;
 } QspEntry;
+
+typedef struct QspDirectEntry {
+    uint32_t function; /* + 1, or 0 */
+    Slice parameters;
+} QspDirectEntry;
+
+static inline QspDirectEntry qsp_read_direct_entry(Reader *reader)
+{
+    QspDirectEntry entry = {.function = read_unsigned32(reader)};
+    entry.parameters = read_slice(reader);
+    return entry;
+}
 
 /* The locations of one module. */
 typedef struct QspWorld {
@@ -238,7 +250,7 @@ const char *qsp_read_world(Heap *heap, Slice section, const Code *code, QspWorld
 const QspWorld *qsp_current_game(const Model *model);
 /* The number of a location's function, or 0. */
 int32_t qsp_location_function(Model *model, Units name);
-/* That number, then 1 + the location's index in the program's game if it has a direct function. */
+/* That number, and the Slice of its direct entry if it is the program's game's and has one. */
 Callee qsp_callee(Model *model, Units name);
 /* Sets the destination, or fails. */
 bool qsp_head_for(Model *model, Units name, const Value *arguments, uint32_t count, bool clears_window);
