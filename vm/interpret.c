@@ -35,7 +35,7 @@ enum {
         fuel -= ip->d; \
         const Instruction *guess = loop; \
         __asm__("" : "+r"(guess)); /* or the compiler would use the target that it equals */ \
-        if (UNLIKELY(((uintptr_t)ip->target ^ (uintptr_t)loop) | (uint64_t)fuel >> 63)) \
+        if (UNLIKELY(fuel < 0) || UNLIKELY(ip->target != loop)) \
             goto change_loop; \
         ip = guess; \
         DISPATCH(); \
@@ -63,6 +63,13 @@ enum {
 #define LABEL_3(name, a, b, c) &&name##_##a##b##c,
 #define LABEL_4(name, a, b, c, d) &&name##_##a##b##c##d,
 /* clang-format on */
+
+/* Left to itself, gcc keeps the fuel on the stack as soon as some rare handler wants another register. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define FUEL_REGISTER __asm__("r15")
+#else
+#define FUEL_REGISTER
+#endif
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -151,7 +158,7 @@ static __attribute__((noinline)) TaskStatus run(Task *task, const Interpreter **
     char *frame = (char *)task->raw_frame;
     char *references = (char *)task->reference_frame;
     const Instruction *ip = task->next + task->past_next;
-    int64_t fuel = vm->fuel + task->prepaid;
+    register int64_t fuel FUEL_REGISTER = vm->fuel + task->prepaid;
     const Instruction *loop = NULL;
     TaskStatus status = TASK_READY;
     Value values[IR_MOST_PARAMETERS + 2];

@@ -43,17 +43,58 @@ static bool reads_across_label(const Liveness *liveness, const IrInstruction *in
     return false;
 }
 
+/* Going backwards, the cells that are about to be written with no way of being seen first. */
+typedef struct Overwritten {
+    IrOperand cells[4];
+    uint32_t count;
+} Overwritten;
+
+/* Returns whether the cell was among them. */
+static bool remove_cell(Overwritten *overwritten, IrOperand cell)
+{
+    for (uint32_t i = 0; i < overwritten->count; i++) {
+        if (ir_same(overwritten->cells[i], cell)) {
+            overwritten->cells[i] = overwritten->cells[--overwritten->count];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_overwritten(Overwritten *overwritten, const IrInstruction *instruction)
+{
+    if (!ir_is_pure(instruction) || may_stop_after(instruction)) {
+        overwritten->count = 0;
+        return false;
+    }
+    if (instruction->result_count && instruction->operands[0].kind == IR_CELL) {
+        bool again = remove_cell(overwritten, instruction->operands[0]);
+        if (overwritten->count < COUNT_OF(overwritten->cells))
+            overwritten->cells[overwritten->count++] = instruction->operands[0];
+        if (again)
+            return true;
+    }
+    for (uint32_t i = instruction->result_count; overwritten->count && i < instruction->operand_count; i++)
+        remove_cell(overwritten, instruction->operands[i]);
+    return false;
+}
+
 /* Returns whether something that it deleted may have been all that kept other code alive. */
 static bool sweep_dead_code(Pass *pass)
 {
     IrCode *code = &pass->function->code;
     Liveness liveness;
+    Overwritten overwritten = {0};
     bool again = false;
     for (uint32_t i = liveness_compute(&liveness, pass) ? code->count : 0; i-- > 0;) {
         liveness_arrive(&liveness, i);
-        bool dead = is_dead(&liveness, &code->items[i]);
+        bool dead = is_dead(&liveness, &code->items[i]) || is_overwritten(&overwritten, &code->items[i]);
         again |= dead && reads_across_label(&liveness, &code->items[i]);
-        if (dead || forward_destination(&liveness, i))
+        if (!dead && forward_destination(&liveness, i)) {
+            overwritten.count = 0;
+            dead = true;
+        }
+        if (dead)
             delete_instruction(&code->items[i]);
         liveness_pass_results(&liveness, i);
         liveness_pass_sources(&liveness, i);

@@ -129,7 +129,7 @@ static uint32_t tail_length(const IrCode *code, uint32_t index)
             return end == start;
         if (is_conditional_jump(last))
             return (start < index) != ((uint32_t)last->operands[2].value <= index) ? end - start + 1 : 0;
-        if (!ir_is_pure(last))
+        if (!ir_is_pure(last) && last->operation != IR_TABLE_SET)
             break;
     }
     return 0;

@@ -85,10 +85,28 @@ static bool takes_either_class(const IrInstruction *instruction, uint32_t operan
            instruction->operation != IR_RETURN && instruction->operation != IR_SWITCH;
 }
 
+/* What was moved to the cell, if both are sure to hold it still; else the cell. */
+static IrOperand content_of(const Propagation *state, IrOperand cell)
+{
+    uint32_t time = state->bucket_written_at[bucket_of(cell)];
+    if (!state->passed[time] || state->memory_at >= time)
+        return cell;
+    const IrInstruction *move = &state->function->code.items[time - 1];
+    bool holds = move->operation == IR_MOVE && ir_same(move->operands[0], cell) &&
+                 ir_is_raw(move->operands[1]) && unchanged_since(state, move->operands[1], time);
+    return holds ? move->operands[1] : cell;
+}
+
 static void replace_copies(Propagation *state, IrInstruction *instruction)
 {
     for (uint32_t i = instruction->result_count; i < instruction->operand_count; i++) {
         IrOperand *operand = &instruction->operands[i];
+        if (operand->kind == IR_CELL && instruction->operation != IR_UNDO_SAVE) {
+            IrOperand content = content_of(state, *operand);
+            state->changed |= !ir_same(content, *operand);
+            *operand = content;
+            continue;
+        }
         const IrInstruction *definition = definition_of(state, *operand);
         if (!definition || definition->operation != IR_MOVE)
             continue;

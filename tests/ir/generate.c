@@ -426,6 +426,41 @@ static void emit_loop(Generator *generator)
     ir_bind(builder, end);
 }
 
+/* In each of the forms that the loader knows, and some that it must not take for them. */
+static void emit_fill(Generator *generator)
+{
+    IrBuilder *builder = generator->builder;
+    IrOperand table = generator->tables[below(generator, 2)];
+    IrOperand index = below(generator, 2) ? ir_new_raw(builder) : ir_item(generator->cells, 2);
+    IrOperand counter = ir_new_raw(builder);
+    IrOperand number = below(generator, 8)   ? source(generator, IR_CLASS_RAW)
+                       : below(generator, 2) ? index
+                                             : counter;
+    IrOperand top = ir_new_label(builder);
+    IrOperand step = ir_integer((int32_t)below(generator, 3) + 1);
+    bool falls = below(generator, 2);
+    IR_EMIT(builder, IR_TABLE_SET, table, ir_integer((int32_t)below(generator, 16)),
+            source(generator, below(generator, 2)));
+    IR_EMIT(builder, IR_MOVE, index, ir_integer((int32_t)below(generator, 16) - 2));
+    IR_EMIT(builder, IR_MOVE, counter, ir_integer((int32_t)below(generator, 16) - 2));
+    ir_bind(builder, top);
+    ir_command(builder, NO_POSITION);
+    if (below(generator, 2))
+        IR_EMIT(builder, IR_TABLE_SET, table, index, number);
+    else
+        IR_EMIT(builder, IR_TABLE_STORE, table, index, number, forward_label(generator));
+    IR_EMIT(builder, falls ? IR_SUBTRACT : IR_ADD, index, index, step);
+    if (below(generator, 3) == 0)
+        IR_EMIT(builder, IR_TABLE_SET, generator->tables[below(generator, 2)], ir_integer(1), index);
+    if (below(generator, 3) == 0) {
+        IR_EMIT(builder, IR_SUBTRACT, counter, counter, ir_integer(1));
+        IR_EMIT(builder, IR_JUMP_GREATER, counter, ir_integer(0), top);
+    } else {
+        IrOperation test = below(generator, 2) ? IR_JUMP_LESS : IR_JUMP_LESS_EQUAL;
+        IR_EMIT(builder, falls ? ir_mirrored_jump(test) : test, index, counter, top);
+    }
+}
+
 static void emit_early_exit(Generator *generator)
 {
     IrBuilder *builder = generator->builder;
@@ -458,6 +493,8 @@ static void emit_statement(Generator *generator)
         emit_loop(generator);
     else if (choice < 14)
         (choice == 12 ? emit_clock_check : emit_array_access)(generator);
+    else if (choice < 15)
+        emit_fill(generator);
     else if (choice < 20)
         emit_operation(generator, IR_MOVE);
     else if (choice < 32)

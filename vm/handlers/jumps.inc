@@ -5,6 +5,12 @@
 JUMP: GO_FORWARD();
 LOOP: LOOP_IF(true);
 
+/* The end of one arm of a choice. */
+#define MOVE_AND_JUMP(name, D, S) name##_##D##S: D(ip->a) = S(ip->b); GO_FORWARD();
+#define ADD_AND_JUMP(name, D, X, Y) name##_##D##X##Y: D(ip->a) = wrapping_add(X(ip->b), Y(ip->c)); GO_FORWARD();
+EACH_DS(MOVE_AND_JUMP, MOVE_AND_JUMP)
+EACH_DDS(ADD_AND_JUMP, ADD_AND_JUMP)
+
 #define COMPUTE_BELOW(x, y) ((uint32_t)(x) < (uint32_t)(y))
 #define COMPUTE_NOT_BELOW(x, y) ((uint32_t)(x) >= (uint32_t)(y))
 

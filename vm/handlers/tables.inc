@@ -126,6 +126,37 @@ EACH_S(TABLE_SET_SUM, TABLE_SET_SUM)
 EACH_DSS(FOUND_LOAD, FOUND_LOAD)
 EACH_SSS(FOUND_STORE, FOUND_STORE)
 
+/* Stands before a loop that only stores one number at every so many items, and runs those of its rounds that are
+ * sure to jump back, each for d of fuel. The loop itself runs the last. The list is the table, the index, the step,
+ * the number, and what ends the loop: a limit that the index stays below if c is 1 or above if c is -1, or with 0
+ * a counter that goes down to 0. */
+FILL: {
+    const Table *table = vm_table(vm, FETCH_RAW(ip->list[0]));
+    int64_t first = FETCH_RAW(ip->list[1]);
+    if ((uint64_t)first >= table->count)
+        NEXT();
+    int32_t step = FETCH_RAW(ip->list[2]);
+    int64_t end = FETCH_RAW(ip->list[4]);
+    int64_t low = ip->c < 0 && end >= 0 ? end + 1 : 0;
+    int64_t high = ip->c > 0 && end < table->count ? end : table->count;
+    if (first + step < low || first + step >= high || fuel < ip->d)
+        NEXT();
+    int64_t most = ip->c == 0 && (end - 1) * ip->d < fuel ? (end - 1) * ip->d : fuel;
+    Value number = FETCH(ip->list[3]);
+    Value *items = table->items;
+    int64_t index = first;
+    int64_t left = most;
+    for (int64_t cost = ip->d; left >= cost && (uint64_t)(index + step - low) < (uint64_t)(high - low) && !(items[index] & VALUE_COUNTED); left -= cost) {
+        items[index] = number;
+        index += step;
+    }
+    fuel -= most - left;
+    ASSIGN(ip->list[1], integer_value((int32_t)index));
+    if (ip->c == 0)
+        ASSIGN(ip->list[4], integer_value((int32_t)(end - (uint32_t)(most - left) / (uint32_t)ip->d)));
+    NEXT();
+}
+
 /* With a reference, `first`, or register a when it is not needed again. */
 #define TABLE_GET(name, T, ITEM) \
     name##_##T##ITEM: value_replace(vm->heap, PLACE_OF(ip->first), value_retain(table_get(TABLE_##T, ITEM(ip->c)))); NEXT();

@@ -137,6 +137,8 @@ void select_return(Emitter *emitter);
 void announce_writes(Emitter *emitter);
 void announce_results(Emitter *emitter);
 void emit_prologue(Emitter *emitter);
+/* Emits an instruction before the one in hand, if that starts a loop which it can do most of. */
+void select_fill(Emitter *emitter);
 /* Emits one instruction for the IR instruction in hand and the next, if there is such a one. */
 bool select_fused(Emitter *emitter);
 

@@ -64,6 +64,7 @@ static void select_instruction(Emitter *emitter)
         leave->first = operation == IR_TRAP ? general(emitter, instruction->operands[0]) : NO_VALUE;
         leave->d = commands_so_far(emitter);
     } else {
+        select_fill(emitter);
         select_data(emitter);
     }
 }

@@ -106,12 +106,30 @@ static void emit_integer_test(Emitter *emitter, IrOperation test, const IrOperan
     set_label(emitter, operands[2]);
 }
 
+/* Makes the last instruction jump forward as well, if it is a move or a sum. */
+static bool join_jump(Emitter *emitter)
+{
+    if (emitter->emitted.count == emitter->last_label || !emitter->function->optimised)
+        return false;
+    Handler *last = &VECTOR_LAST(&emitter->emitted).handler;
+    if (*last >= HANDLER_ADD_FFF && *last <= HANDLER_ADD_CCI)
+        *last = (Handler)(HANDLER_ADD_AND_JUMP_FFF + (*last - HANDLER_ADD_FFF));
+    else if (*last <= HANDLER_MOVE_CI)
+        *last = (Handler)(HANDLER_MOVE_AND_JUMP_FF + (*last - HANDLER_MOVE_FF));
+    else
+        return false;
+    return true;
+}
+
 void select_jump(Emitter *emitter)
 {
     IrOperation operation = in_hand(emitter)->operation;
     const IrOperand *operands = in_hand(emitter)->operands;
     if (operation == IR_JUMP) {
-        emit(emitter, leads_back(emitter, operands[0]) ? HANDLER_LOOP : HANDLER_JUMP);
+        if (leads_back(emitter, operands[0]))
+            emit(emitter, HANDLER_LOOP);
+        else if (!join_jump(emitter))
+            emit(emitter, HANDLER_JUMP);
         set_label(emitter, operands[0]);
     } else if (ir_is(operation, IR_IS_INTEGER_TEST)) {
         emit_integer_test(emitter, operation, operands);
