@@ -66,7 +66,7 @@ static int32_t *cell_of(Model *model, const Place *place)
 {
     if (place->kind != PLACE_OTHER)
         return (place->kind == PLACE_CELL ? model->vm->cells : vm_instance(model->vm, 0)) + place->index;
-    if (place->family->cell)
+    if (place->family && place->family->cell)
         return place->family->cell(model, place);
     vm_fail(model->vm, "usage", "this name can only be read");
     return NULL;
