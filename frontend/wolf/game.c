@@ -56,6 +56,21 @@ static void *transfer_items(Transfer *transfer, void *items, uint32_t *count, si
             transfer_item(transfer, &(vector)->items[item]); \
     } while (0)
 
+/* The same bytes as a vector of transfer_number(). Tiles are most of a game. */
+static void transfer_numbers(Transfer *transfer, WolfNumbers *numbers)
+{
+    int32_t *items = numbers->items = transfer_items(transfer, numbers->items, &numbers->count, sizeof(int32_t));
+    uint32_t count = numbers->count;
+    if (transfer->reading) {
+        read_integers(&transfer->reader, items, count);
+    } else if (count) {
+        char *at = writer_reserve(&transfer->writer, count);
+        for (uint32_t i = 0; i < count; i++)
+            at = put_signed(at, items[i]);
+        writer_commit(&transfer->writer, at);
+    }
+}
+
 static void require_within(Transfer *transfer, int64_t number, int64_t lowest, int64_t highest)
 {
     reader_require(&transfer->reader, number >= lowest && number <= highest);
@@ -109,7 +124,7 @@ static void transfer_map(Transfer *transfer, WolfMap *map)
     transfer_text(transfer, &map->name);
     TRANSFER_NUMBERS(transfer, &map->id, &map->tileset, &map->width, &map->height, &map->layers,
                      &map->first_event);
-    TRANSFER_VECTOR(transfer, &map->tiles, transfer_number);
+    transfer_numbers(transfer, &map->tiles);
     TRANSFER_VECTOR(transfer, &map->events, transfer_map_event);
     require_within(transfer, map->width, 0, WOLF_MOST_MAP_SIDE);
     require_within(transfer, map->height, 0, WOLF_MOST_MAP_SIDE);
@@ -122,15 +137,15 @@ static void transfer_map(Transfer *transfer, WolfMap *map)
 static void transfer_tileset(Transfer *transfer, WolfTileset *tileset)
 {
     transfer_number(transfer, &tileset->automatic_count);
-    TRANSFER_VECTOR(transfer, &tileset->passage, transfer_number);
-    TRANSFER_VECTOR(transfer, &tileset->tags, transfer_number);
+    transfer_numbers(transfer, &tileset->passage);
+    transfer_numbers(transfer, &tileset->tags);
 }
 
 static void transfer_field(Transfer *transfer, WolfField *field)
 {
     transfer_text(transfer, &field->name);
     TRANSFER_NUMBERS(transfer, &field->is_text, &field->initial);
-    TRANSFER_VECTOR(transfer, &field->numbers, transfer_number);
+    transfer_numbers(transfer, &field->numbers);
     TRANSFER_VECTOR(transfer, &field->texts, transfer_text);
 }
 

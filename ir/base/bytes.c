@@ -69,13 +69,6 @@ Slice read_bytes(Reader *reader, size_t length)
     return (Slice){reader->data.bytes + reader->offset - length, length};
 }
 
-uint8_t read_byte(Reader *reader)
-{
-    if (!reader_require(reader, reader->offset < reader->data.length))
-        return 0;
-    return (uint8_t)reader->data.bytes[reader->offset++];
-}
-
 static uint64_t read_word(Reader *reader, size_t size)
 {
     Slice bytes = read_bytes(reader, size);
@@ -88,11 +81,6 @@ static uint64_t read_word(Reader *reader, size_t size)
 uint16_t read_word16(Reader *reader)
 {
     return (uint16_t)read_word(reader, 2);
-}
-
-uint32_t read_word32(Reader *reader)
-{
-    return (uint32_t)read_word(reader, 4);
 }
 
 uint64_t read_word64(Reader *reader)
@@ -115,6 +103,31 @@ uint64_t read_long_unsigned(Reader *reader)
     }
     reader->failed = true;
     return 0;
+}
+
+void read_integers(Reader *reader, int32_t *integers, size_t count)
+{
+    const uint8_t *start = (const uint8_t *)reader->data.bytes;
+    for (const int32_t *end = integers + count; integers != end;) {
+        /* A run of numbers that have at most three bytes, and so are all in range. */
+        size_t offset = reader->offset;
+        for (size_t safe = reader->failed ? 0 : reader->data.length; integers != end && offset + 3 <= safe; integers++) {
+            const uint8_t *at = start + offset;
+            uint32_t number = at[0];
+            size_t size = 1;
+            if (at[0] >= 0x80) {
+                size = at[1] < 0x80 ? 2 : 3;
+                if (size == 3 && at[2] >= 0x80)
+                    break;
+                number = (number & 0x7F) | (at[1] & 0x7FU) << 7 | (size == 3 ? (uint32_t)at[2] << 14 : 0);
+            }
+            *integers = (int32_t)(number >> 1 ^ (0 - (number & 1)));
+            offset += size;
+        }
+        reader->offset = offset;
+        if (integers != end)
+            *integers++ = read_integer(reader);
+    }
 }
 
 uint32_t read_count(Reader *reader)

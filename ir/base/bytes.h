@@ -66,9 +66,28 @@ static inline bool reader_require(Reader *reader, bool condition)
     return !reader->failed;
 }
 
-uint8_t read_byte(Reader *reader);
+static inline uint8_t read_byte(Reader *reader)
+{
+    if (!reader_require(reader, reader->offset < reader->data.length))
+        return 0;
+    return (uint8_t)reader->data.bytes[reader->offset++];
+}
+
+static inline uint32_t word32_at(const char *at)
+{
+    const uint8_t *bytes = (const uint8_t *)at;
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+static inline uint32_t read_word32(Reader *reader)
+{
+    if (!reader_require(reader, reader_remaining(reader) >= 4))
+        return 0;
+    reader->offset += 4;
+    return word32_at(reader->data.bytes + reader->offset - 4);
+}
+
 uint16_t read_word16(Reader *reader);
-uint32_t read_word32(Reader *reader);
 uint64_t read_word64(Reader *reader);
 uint64_t read_long_unsigned(Reader *reader);
 
@@ -91,6 +110,8 @@ static inline int32_t read_integer(Reader *reader)
     int64_t number = read_signed(reader);
     return reader_require(reader, number >= INT32_MIN && number <= INT32_MAX) ? (int32_t)number : 0;
 }
+
+void read_integers(Reader *reader, int32_t *integers, size_t count);
 
 /* An unsigned number that must be below `limit`. */
 static inline uint32_t read_below(Reader *reader, uint64_t limit)

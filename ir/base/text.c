@@ -217,6 +217,8 @@ size_t text_odd_blank_in_bytes(Slice bytes)
 
 Slice text_trim(Slice utf8)
 {
+    if (utf8.length && (signed char)utf8.bytes[0] > ' ' && (signed char)utf8.bytes[utf8.length - 1] > ' ')
+        return utf8;
     for (size_t before = SIZE_MAX; utf8.length < before;) {
         before = utf8.length;
         utf8 = slice_trim(slice_after(utf8, text_odd_blank(utf8)));

@@ -169,7 +169,14 @@ void wolf_compare_export(WolfProject *project, File file, WolfFileKind kind)
     scratch.index = NULL;
     WolfProject text;
     wolf_project_start(&text, &scratch);
-    wolf_read_file(&text, file, kind);
+    /* What is not valid UTF-8 differs from the binary file's decoded strings, so UTF-8 needs no decoding. */
+    Slice bytes = file.bytes;
+    const char *marked = text_take_mark(&bytes);
+    bytes.length -= slice_ends_with(bytes, SLICE("\x1A"));
+    if (kind.content <= WOLF_PASTE || (marked && strcmp(marked, "UTF-8") != 0) || compilation_encoding(&scratch, file.path))
+        wolf_read_file(&text, file, kind);
+    else
+        wolf_read_export(&text, &(Source){.path = file.path, .text = bytes, .base = 1}, kind.content);
     Slice difference = compare((Pair){project, &text}, file.path, kind.content);
     heap_destroy(heap);
     if (difference.bytes)

@@ -8,11 +8,6 @@ enum {
     GREATEST_LZ4_RATIO = 255
 };
 
-int32_t wolf_binary_number(WolfBinary *binary)
-{
-    return (int32_t)read_word32(&binary->bytes);
-}
-
 uint32_t wolf_binary_count(WolfBinary *binary, size_t size, uint32_t most)
 {
     uint32_t count = read_word32(&binary->bytes);

@@ -20,7 +20,11 @@ enum {
     WOLF_UTF8_MARK = 0x55
 };
 
-int32_t wolf_binary_number(WolfBinary *binary);
+static inline int32_t wolf_binary_number(WolfBinary *binary)
+{
+    return (int32_t)read_word32(&binary->bytes);
+}
+
 /* A count of items of at least `size` bytes each. */
 uint32_t wolf_binary_count(WolfBinary *binary, size_t size, uint32_t most);
 void wolf_binary_expect(WolfBinary *binary, uint8_t byte);

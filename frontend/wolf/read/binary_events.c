@@ -228,10 +228,13 @@ static void read_tiles(WolfBinary *binary, WolfMap *map)
         return;
     WOLF_BINARY_ITEMS(binary, &map->tiles, count);
     /* Here, unlike in a text export, each layer goes column by column. */
-    for (int32_t layer = 0; layer < map->layers; layer++)
-        for (int32_t x = 0; x < map->width; x++)
-            for (int32_t y = 0; y < map->height; y++)
-                map->tiles.items[(layer * map->height + y) * map->width + x] = wolf_binary_number(binary);
+    const char *at = read_bytes(bytes, 4 * (size_t)count).bytes;
+    size_t width = (size_t)map->width;
+    size_t area = width * (size_t)map->height;
+    for (int32_t *layer = map->tiles.items; count > 0; layer += area, count -= (uint32_t)area)
+        for (size_t x = 0; x < width; x++)
+            for (size_t tile = x; tile < area; tile += width, at += 4)
+                layer[tile] = (int32_t)word32_at(at);
 }
 
 void wolf_binary_map(WolfBinary *binary)

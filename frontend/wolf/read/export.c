@@ -82,6 +82,27 @@ bool wolf_export_count(WolfExport *export, const char *key)
     return true;
 }
 
+/* Takes a line's numbers for as long as they are as the editor writes them, and gives where it stopped. */
+static const char *take_plain_numbers(Heap *heap, Slice line, WolfNumbers *numbers)
+{
+    enum {
+        MOST_DIGITS = 9
+    };
+    VECTOR_RESERVE(heap, numbers, numbers->count + line.length / 2);
+    int32_t *next = numbers->items + numbers->count;
+    const char *start = line.bytes;
+    for (const char *at = start;; start = ++at) {
+        uint32_t number = 0;
+        for (; ascii_is_digit(*at); at++)
+            number = number * 10 + (uint32_t)(*at - '0');
+        if (*at != ',' || (size_t)(at - start) - 1 >= MOST_DIGITS || at >= line.bytes + line.length)
+            break;
+        *next++ = (int32_t)number;
+    }
+    numbers->count = (uint32_t)(next - numbers->items);
+    return start;
+}
+
 void wolf_export_numbers(WolfExport *export, WolfNumbers *numbers)
 {
     const char *start = export->key.bytes;
@@ -89,7 +110,7 @@ void wolf_export_numbers(WolfExport *export, WolfNumbers *numbers)
         if (export->key.bytes[0] == '[')
             return;
         const char *end = export->key.bytes + export->key.length;
-        for (const char *at = export->key.bytes; at < end;) {
+        for (const char *at = take_plain_numbers(export->project->heap, export->key, numbers); at < end;) {
             const char *comma = memchr(at, ',', (size_t)(end - at));
             int64_t number = 0;
             if (!slice_to_integer(text_trim(slice_between(at, comma ? comma : end)), ANY_NUMBER, &number))
@@ -105,12 +126,18 @@ static void read_text_block(WolfExport *export, WolfScript *script)
 {
     const char *mark = export->key.bytes;
     const char *start = export->rest.bytes;
-    for (Slice line; wolf_next_line(&export->rest, &line);) {
+    for (const char *found; (found = slice_find(export->rest, SLICE(TEXT_END)));) {
+        while (found > export->rest.bytes && found[-1] != '\n' && found[-1] != '\r')
+            found--;
+        Slice line;
+        export->rest = slice_after(export->rest, (size_t)(found - export->rest.bytes));
+        wolf_next_line(&export->rest, &line);
         if (slice_equal(text_trim(line), SLICE(TEXT_END))) {
             script->text = slice_between(start, line.bytes);
             return;
         }
     }
+    export->rest = slice_after(export->rest, export->rest.length);
     wolf_export_error(export, mark, "this block has no " TEXT_END " line");
 }
 
