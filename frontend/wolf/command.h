@@ -247,6 +247,13 @@ typedef enum WolfTextOperation {
     WOLF_TEXT_OPERATION_COUNT
 } WolfTextOperation;
 
+/* Whether it takes a piece out of its source. */
+static inline bool wolf_text_is_cut(int32_t operation)
+{
+    return operation == WOLF_TEXT_CUT_LINE || operation == WOLF_TEXT_CUT_FIRST ||
+           operation == WOLF_TEXT_CUT_LAST || operation == WOLF_TEXT_CUT_TO;
+}
+
 typedef enum WolfTextSource {
     WOLF_FROM_TEXT,
     WOLF_FROM_VARIABLE,

@@ -59,7 +59,8 @@ static void *transfer_items(Transfer *transfer, void *items, uint32_t *count, si
 /* The same bytes as a vector of transfer_number(). Tiles are most of a game. */
 static void transfer_numbers(Transfer *transfer, WolfNumbers *numbers)
 {
-    int32_t *items = numbers->items = transfer_items(transfer, numbers->items, &numbers->count, sizeof(int32_t));
+    int32_t *items = numbers->items =
+        transfer_items(transfer, numbers->items, &numbers->count, sizeof(int32_t));
     uint32_t count = numbers->count;
     if (transfer->reading) {
         read_integers(&transfer->reader, items, count);
@@ -241,6 +242,8 @@ int32_t wolf_event_with_id(const WolfGame *game, int32_t id)
 
 int32_t wolf_map_event_with_id(const WolfMap *map, int32_t id)
 {
+    if ((uint32_t)id < map->events.count && map->events.items[id].id == id)
+        return id;
     return find_id(map->events.items, map->events.count, sizeof(WolfMapEvent), offsetof(WolfMapEvent, id),
                    id);
 }

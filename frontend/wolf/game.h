@@ -20,12 +20,26 @@
 #define WOLF_COLUMN "%cdb.%d.%d" /* a field's cells, by row */
 /* By field: its column's handle, negated for a field of strings; nothing until the column is made. */
 #define WOLF_COLUMNS "%cdb.%d"
+/* By type: the handle of its WOLF_COLUMNS, once that is made, if each column holds one kind of value. */
+#define WOLF_TYPES_MET "%cdb"
+/* For each XY array, its handle and then its key. One that a command names outright is a named table. */
+#define WOLF_ARRAYS "xy"
+#define WOLF_NUMBERED_ARRAY "xy.%d"
+#define WOLF_NAMED_ARRAY "xyN."
+/* Compiled code notes in these what it has had to look up. Only the first can come to be wrong, and the model
+ * empties it when a row is renamed. Each number is one more than the index that it stands for. */
+#define WOLF_ROWS_MET "rows"                   /* by database, type and name */
+#define WOLF_FIELDS_MET "fields.%c."           /* for a name: by type */
+#define WOLF_EVENTS_MET "events."              /* for a pattern: by name, times WOLF_INPUTS */
+#define WOLF_FUNCTIONS_MET "functions"         /* by that product: the event's function itself */
+#define WOLF_FUNCTIONS_BY_ID "functions-by-id" /* likewise */
 #define WOLF_DATABASE_LETTERS "csu"
 
 enum {
     WOLF_MOST_TYPES = 100,
     WOLF_MOST_ROWS = 10000,
     WOLF_MOST_FIELDS = 100,
+    WOLF_ARRAY_SIDE = 10000,
     WOLF_MOST_EVENTS = 10000,
     WOLF_MOST_MAP_SIDE = 10000,
     WOLF_MOST_LAYERS = 5,
@@ -56,8 +70,15 @@ typedef enum WolfTest {
     WOLF_TEST_COUNT
 } WolfTest;
 
+/* Holds where a cell of the store, masked, is at most `span` above `lowest` on the 32-bit circle. */
+typedef struct WolfCellTest {
+    uint32_t cell; /* from 1, or 0 for none */
+    uint32_t mask, lowest, span;
+} WolfCellTest;
+
 typedef struct WolfCondition {
     int32_t address, test, value;
+    WolfCellTest quick; /* the same, where the model has found that it comes to that */
 } WolfCondition;
 
 /* The first sixteen steps move, then turn, down, left, right, up and the diagonals. */

@@ -111,7 +111,8 @@ void read_integers(Reader *reader, int32_t *integers, size_t count)
     for (const int32_t *end = integers + count; integers != end;) {
         /* A run of numbers that have at most three bytes, and so are all in range. */
         size_t offset = reader->offset;
-        for (size_t safe = reader->failed ? 0 : reader->data.length; integers != end && offset + 3 <= safe; integers++) {
+        for (size_t safe = reader->failed ? 0 : reader->data.length; integers != end && offset + 3 <= safe;
+             integers++) {
             const uint8_t *at = start + offset;
             uint32_t number = at[0];
             size_t size = 1;

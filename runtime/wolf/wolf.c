@@ -70,6 +70,7 @@ static const char *prepare(Heap *heap, Prepared *prepared)
         return "the module's WOLF data is damaged, or was written by another version of modvm; build it "
                "again";
     index_events(heap, program);
+    wolf_prepare_conditions(program);
     prepared->data = program;
     return NULL;
 }

@@ -25,8 +25,8 @@ TEXT_PART: {
 TEXT_LETTER: {
     const String *text = value_string(REFERENCE(ip->b));
     int32_t offset = LETTER_OFFSET();
-    if (LIKELY((uint32_t)offset < text->length && text->units[offset] < CONSTANT_LETTERS)) {
-        value_replace(vm->heap, &REFERENCE(ip->a), letter_value(text->units[offset]));
+    if (LIKELY((uint32_t)offset < text->length && string_units(text)[offset] < CONSTANT_LETTERS)) {
+        value_replace(vm->heap, &REFERENCE(ip->a), letter_value(string_units(text)[offset]));
         NEXT();
     }
     NOTE_PLACE();
@@ -40,7 +40,7 @@ TEXT_LETTER: {
         const String *text = value_string(REFERENCE(ip->b)); \
         const String *other = value_string(operand); \
         uint32_t offset = (uint32_t)LETTER_OFFSET(); \
-        bool same = LIKELY(offset < text->length) ? other->length == 1 && other->units[0] == text->units[offset] \
+        bool same = LIKELY(offset < text->length) ? other->length == 1 && string_units(other)[0] == string_units(text)[offset] \
                                                   : other->length == 0; \
         if (same == ip->a) \
             TAKE_NEXT_JUMP(); \

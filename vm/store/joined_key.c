@@ -135,7 +135,7 @@ static uint16_t *spell_part(const Speller *speller, uint16_t *out, Value part, b
 static Value spell(Heap *heap, Speller *speller, JoinedKey key)
 {
     String *string = string_reuse(heap, &speller->scratch, 2 * unfolded_length(key));
-    uint16_t *out = string->units;
+    uint16_t *out = string->room;
     Units pattern = value_units(key.pattern);
     uint32_t used = 0;
     for (size_t i = 0; i < pattern.length; i++) {
@@ -145,7 +145,7 @@ static Value spell(Heap *heap, Speller *speller, JoinedKey key)
         else if (used < key.count)
             out = spell_part(speller, out, key.parts[used++], unit == IR_QUOTED_KEY_HOLE);
     }
-    string->length = (uint32_t)(out - string->units);
+    string->length = (uint32_t)(out - string->room);
     return speller->scratch;
 }
 

@@ -13,7 +13,7 @@ enum {
 const String empty_string = {.hash = 1};
 
 #define LETTER_HASH(unit) ((unit)*0x9E3779B1U >> 8 | 1U << 31)
-#define LETTERS_1(unit) {.length = 1, .hash = LETTER_HASH(unit), (unit)},
+#define LETTERS_1(unit) {.length = 1, .hash = LETTER_HASH(unit), 0, (unit)},
 #define LETTERS_4(unit) LETTERS_1(unit) LETTERS_1((unit) + 1) LETTERS_1((unit) + 2) LETTERS_1((unit) + 3)
 #define LETTERS_16(unit) LETTERS_4(unit) LETTERS_4((unit) + 4) LETTERS_4((unit) + 8) LETTERS_4((unit) + 12)
 #define LETTERS_64(unit) \
@@ -22,11 +22,11 @@ const String empty_string = {.hash = 1};
     LETTERS_64(unit) LETTERS_64((unit) + 64) LETTERS_64((unit) + 128) LETTERS_64((unit) + 192)
 const Letter constant_letters[CONSTANT_LETTERS] = {LETTERS_256(0) LETTERS_256(0x100) LETTERS_256(0x200)
                                                        LETTERS_256(0x300) LETTERS_256(0x400)};
-_Static_assert(offsetof(Letter, unit) == offsetof(String, units), "a letter is read as a string");
+_Static_assert(offsetof(Letter, unit) == offsetof(String, room), "a letter is read as a string");
 
 static size_t string_size(size_t capacity)
 {
-    return sizeof(String) + capacity * sizeof(uint16_t);
+    return offsetof(String, room) + capacity * sizeof(uint16_t);
 }
 
 static Value counted_string_value(const String *string)
@@ -50,10 +50,10 @@ void value_free(Heap *heap, Value value)
 /* Uses up the heap's grain. */
 static inline size_t rounded_capacity(Heap *heap, uint64_t length)
 {
-    const size_t grain = HEAP_GRAIN / sizeof(uint16_t);
     if (length >= LONGEST_STRING)
         heap_exhaust(heap);
-    return ((size_t)length + grain - 1) / grain * grain;
+    return ((string_size((size_t)length) + HEAP_GRAIN - 1) / HEAP_GRAIN * HEAP_GRAIN - string_size(0)) /
+           sizeof(uint16_t);
 }
 
 static inline String *new_string(Heap *heap, uint64_t length, uint64_t room)
@@ -63,7 +63,7 @@ static inline String *new_string(Heap *heap, uint64_t length, uint64_t room)
     string->references = 1;
     string->length = (uint32_t)length;
     string->capacity = (uint32_t)capacity;
-    string->hash = 0;
+    string->hash = string->start = 0;
     return string;
 }
 
@@ -89,7 +89,7 @@ static inline uint16_t *copy_units(uint16_t *restrict target, const uint16_t *re
 Value string_allocate(Heap *heap, size_t length, uint16_t **units)
 {
     String *string = new_string(heap, length, length);
-    *units = string->units;
+    *units = string->room;
     return counted_string_value(string);
 }
 
@@ -100,7 +100,7 @@ Value string_from_units(Heap *heap, Units units)
     if (units.length == 1 && units.units[0] < CONSTANT_LETTERS)
         return letter_value(units.units[0]);
     String *string = new_string(heap, units.length, units.length);
-    copy_units(string->units, units.units, units.length);
+    copy_units(string->room, units.units, units.length);
     return counted_string_value(string);
 }
 
@@ -118,7 +118,7 @@ Value string_part(Heap *heap, Value whole, int32_t offset, int32_t most)
 Value string_from_utf8(Heap *heap, Slice utf8)
 {
     String *string = new_string(heap, 0, utf8.length);
-    string->length = (uint32_t)text_to_units(utf8, string->units);
+    string->length = (uint32_t)text_to_units(utf8, string->room);
     return counted_string_value(string);
 }
 
@@ -128,7 +128,7 @@ Value string_from_bytes(Heap *heap, Slice bytes)
         return letter_value((unsigned char)bytes.bytes[0]);
     String *string = new_string(heap, bytes.length, bytes.length);
     for (size_t i = 0; i < bytes.length; i++)
-        string->units[i] = (unsigned char)bytes.bytes[i];
+        string->room[i] = (unsigned char)bytes.bytes[i];
     return counted_string_value(string);
 }
 
@@ -179,16 +179,17 @@ static inline uint64_t joined_room(const Value *parts, size_t count)
 
 static inline void add_parts(String *string, const Value *parts, size_t count)
 {
-    uint16_t *end = string->units + string->length;
+    uint16_t *first = string->room + string->start;
+    uint16_t *end = first + string->length;
     for (size_t i = 0; i < count; i++) {
         if (value_kind(parts[i]) == VALUE_INTEGER) {
             end += units_from_integer(value_integer(parts[i]), end);
         } else {
             const String *part = value_string(parts[i]);
-            end = copy_units(end, part->units, part->length);
+            end = copy_units(end, string_units(part), part->length);
         }
     }
-    string->length = (uint32_t)(end - string->units);
+    string->length = (uint32_t)(end - first);
 }
 
 Value string_join(Heap *heap, const Value *parts, size_t count)
@@ -212,7 +213,7 @@ String *string_reuse(Heap *heap, Value *place, uint64_t room)
         value_replace(heap, place,
                       counted_string_value(new_string(heap, 0, room < USUAL_ROOM ? USUAL_ROOM : room)));
     String *string = value_object(*place);
-    string->length = string->hash = 0;
+    string->length = string->hash = string->start = 0;
     return string;
 }
 
@@ -226,18 +227,19 @@ static String *copy_with_room(Heap *heap, Value value, uint64_t extra)
 {
     const String *old = value_string(value);
     String *string = new_string(heap, old->length, grown_room(old->length + extra));
-    copy_units(string->units, old->units, old->length);
+    copy_units(string->room, string_units(old), old->length);
     return string;
 }
 
 /* The target as a string that nothing shares, with room for `extra` more units. */
 static inline String *make_room(Heap *heap, Value *target, uint64_t extra)
 {
-    if (!is_unshared_string(*target)) {
+    String *string = value_object(*target);
+    if (!is_unshared_string(*target) ||
+        UNLIKELY(string->start && string->start + string->length + extra > string->capacity)) {
         value_replace(heap, target, counted_string_value(copy_with_room(heap, *target, extra)));
         return value_object(*target);
     }
-    String *string = value_object(*target);
     if (string->length + extra > string->capacity) {
         size_t capacity = rounded_capacity(heap, grown_room(string->length + extra));
         string = heap_resize(heap, string, string_size(string->capacity), string_size(capacity));
@@ -265,17 +267,35 @@ void string_append(Heap *heap, Value *target, const Value *parts, size_t count)
 void string_append_units(Heap *heap, Value *target, Units units)
 {
     String *string = make_room(heap, target, units.length);
-    copy_units(string->units + string->length, units.units, units.length);
+    copy_units(string->room + string->start + string->length, units.units, units.length);
     string->length += (uint32_t)units.length;
+}
+
+size_t string_shorten(Heap *heap, Value *target, Units part)
+{
+    enum {
+        MOST_SPARE = 256 /* units, beyond three for each that is left; so a run of cuts is linear */
+    };
+    String *string = value_object(*target);
+    if (UNLIKELY(!part.length || !is_unshared_string(*target) ||
+                 string->capacity > 4 * part.length + MOST_SPARE)) {
+        value_replace(heap, target, string_from_units(heap, part));
+        return part.length;
+    }
+    string->start = (uint32_t)(part.units - string->room);
+    string->length = (uint32_t)part.length;
+    string->hash = 0;
+    return 0;
 }
 
 uint32_t string_hash(Value string)
 {
     String *text = (String *)value_string(string);
     if (text->hash == 0 && text->length == 1) {
-        text->hash = LETTER_HASH(text->units[0]);
+        text->hash = LETTER_HASH(string_units(text)[0]);
     } else if (text->hash == 0) {
-        uint32_t hash = text->length ? (uint32_t)hash_bytes(text->units, text->length * sizeof(uint16_t)) : 0;
+        uint32_t hash =
+            text->length ? (uint32_t)hash_bytes(string_units(text), text->length * sizeof(uint16_t)) : 0;
         text->hash = hash ? hash : 1;
     }
     return text->hash;
@@ -285,8 +305,8 @@ bool string_equal(Value a, Value b)
 {
     const String *left = value_string(a);
     const String *right = value_string(b);
-    return left == right || (left->length == right->length &&
-                             memcmp(left->units, right->units, left->length * sizeof(uint16_t)) == 0);
+    return left == right || (left->length == right->length && memcmp(string_units(left), string_units(right),
+                                                                     left->length * sizeof(uint16_t)) == 0);
 }
 
 int string_compare(Value a, Value b)
@@ -295,11 +315,12 @@ int string_compare(Value a, Value b)
     const String *right = value_string(b);
     uint32_t shared = left->length < right->length ? left->length : right->length;
     uint32_t same = 0;
-    while (same + 4 <= shared && memcmp(left->units + same, right->units + same, 4 * sizeof(uint16_t)) == 0)
+    while (same + 4 <= shared &&
+           memcmp(string_units(left) + same, string_units(right) + same, 4 * sizeof(uint16_t)) == 0)
         same += 4;
     for (uint32_t i = same; i < shared; i++)
-        if (left->units[i] != right->units[i])
-            return left->units[i] < right->units[i] ? -1 : 1;
+        if (string_units(left)[i] != string_units(right)[i])
+            return string_units(left)[i] < string_units(right)[i] ? -1 : 1;
     return (left->length > right->length) - (left->length < right->length);
 }
 

@@ -31,8 +31,9 @@ enum {
 typedef struct String {
     _Alignas(8) uint32_t references;
     uint32_t length, capacity;
-    uint32_t hash; /* 0 until it is needed */
-    uint16_t units[];
+    uint32_t hash;  /* 0 until it is needed */
+    uint32_t start; /* in `room`; not 0 only where string_shorten() has taken off its front */
+    uint16_t room[];
 } String;
 
 typedef struct Tuple {
@@ -83,7 +84,7 @@ enum {
 /* A String of one unit. */
 typedef struct Letter {
     _Alignas(8) uint32_t references;
-    uint32_t length, capacity, hash;
+    uint32_t length, capacity, hash, start;
     uint16_t unit;
 } Letter;
 
@@ -101,10 +102,15 @@ static inline const String *value_string(Value value)
     return value_kind(value) == VALUE_STRING ? value_object(value) : &empty_string;
 }
 
+static inline const uint16_t *string_units(const String *string)
+{
+    return string->room + string->start;
+}
+
 static inline Units value_units(Value value)
 {
     const String *string = value_string(value);
-    return (Units){string->units, string->length};
+    return (Units){string_units(string), string->length};
 }
 
 /* The tuple, or NULL. */
@@ -156,6 +162,8 @@ Value string_join(Heap *heap, const Value *parts, size_t count);
 void string_append(Heap *heap, Value *target, const Value *parts, size_t count);
 /* `units` must not lie within the target. */
 void string_append_units(Heap *heap, Value *target, Units units);
+/* Leaves only a part of the target, in place where nothing shares it. Returns how many units it copied. */
+size_t string_shorten(Heap *heap, Value *target, Units part);
 /* An immortal string, which lives until `heap` is destroyed. */
 Value string_constant(Heap *heap, Units units);
 

@@ -173,7 +173,8 @@ void wolf_compare_export(WolfProject *project, File file, WolfFileKind kind)
     Slice bytes = file.bytes;
     const char *marked = text_take_mark(&bytes);
     bytes.length -= slice_ends_with(bytes, SLICE("\x1A"));
-    if (kind.content <= WOLF_PASTE || (marked && strcmp(marked, "UTF-8") != 0) || compilation_encoding(&scratch, file.path))
+    if (kind.content <= WOLF_PASTE || (marked && strcmp(marked, "UTF-8") != 0) ||
+        compilation_encoding(&scratch, file.path))
         wolf_read_file(&text, file, kind);
     else
         wolf_read_export(&text, &(Source){.path = file.path, .text = bytes, .base = 1}, kind.content);

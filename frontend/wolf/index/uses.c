@@ -330,8 +330,6 @@ static void use_set_number(WolfIndexer *indexer)
 
 static void use_set_text(WolfIndexer *indexer)
 {
-    const int32_t cuts = WOLF_MEMBER(WOLF_TEXT_CUT_LINE) | WOLF_MEMBER(WOLF_TEXT_CUT_FIRST) |
-                         WOLF_MEMBER(WOLF_TEXT_CUT_LAST) | WOLF_MEMBER(WOLF_TEXT_CUT_TO);
     const int32_t saves = WOLF_MEMBER(WOLF_TEXT_WRITE_FILE) | WOLF_MEMBER(WOLF_TEXT_WRITE_ENCRYPTED) |
                           WOLF_MEMBER(WOLF_TEXT_WRITE_BASE64);
     const int32_t edits = WOLF_MEMBER(WOLF_TEXT_APPEND) | WOLF_MEMBER(WOLF_TEXT_DELETE) |
@@ -348,7 +346,7 @@ static void use_set_text(WolfIndexer *indexer)
                                   : WRITES,
                 0, BITS(WOLF_SET_TEXT_INDIRECT));
     if (source != WOLF_FROM_TEXT)
-        use_pointer(indexer, (operation & cuts) && source != WOLF_FROM_KEYBOARD ? CHANGES : READS, 2,
+        use_pointer(indexer, wolf_text_is_cut(number) && source != WOLF_FROM_KEYBOARD ? CHANGES : READS, 2,
                     source == WOLF_FROM_POINTER);
 }
 

@@ -32,17 +32,21 @@ static void store_result(WolfLowering *lowering, IrOperand value)
     wolf_write(lowering, &target, value);
 }
 
+static IrOperand copy_of(WolfLowering *lowering, IrOperand value)
+{
+    IrOperand copy = (ir_is_raw(value) ? ir_new_raw : ir_new_reference)(lowering->builder);
+    EMIT(IR_MOVE, copy, value);
+    return copy;
+}
+
 /* An input that an earlier one is about to overwrite is copied first. */
 static void pass_inputs(WolfLowering *lowering, int32_t callee, Inputs *inputs)
 {
     for (int32_t i = 0; i < 2 * WOLF_INPUTS; i++) {
         IrOperand *value = &inputs->values[i];
         for (int32_t earlier = 0; earlier < i && value->kind != IR_ABSENT; earlier++) {
-            if (!ir_same(*value, wolf_cself(lowering, callee, earlier)))
-                continue;
-            IrOperand copy = (i < WOLF_INPUTS ? ir_new_raw : ir_new_reference)(lowering->builder);
-            EMIT(IR_MOVE, copy, *value);
-            *value = copy;
+            if (ir_same(*value, wolf_cself(lowering, callee, earlier)))
+                *value = copy_of(lowering, *value);
         }
     }
     for (int32_t i = 0; i < 2 * WOLF_INPUTS; i++)
@@ -99,29 +103,93 @@ static void call_directly(WolfLowering *lowering, int32_t index)
                   SLICE_FORMAT(callee->name));
 }
 
-static void call_by_computed_name(WolfLowering *lowering, IrOperand name)
+/* The key operation that finds a name of these parts in `operands[1]`, with room for its result. */
+typedef struct NameKey {
+    IrOperation find, add;
+    WolfParts operands;
+} NameKey;
+
+static NameKey key_for(WolfLowering *lowering, WolfParts name)
 {
-    IrOperand done = ir_new_label(lowering->builder);
-    Inputs inputs = lower_inputs(lowering);
-    IrOperand arguments[1 + 2 * WOLF_INPUTS] = {NUMBER_FROM("find-event", name)};
-    EMIT(IR_JUMP_LESS, arguments[0], ir_integer(0), done);
-    size_t count = 1;
-    for (size_t i = 0; i < 2 * WOLF_INPUTS; i++) {
-        bool given = inputs.values[i].kind != IR_ABSENT;
-        arguments[1 + i] = !given            ? ir_no_value()
-                           : i < WOLF_INPUTS ? inputs.values[i]
-                                             : VALUE_FROM("text", inputs.values[i]);
-        count = given ? 2 + i : count;
+    Heap *heap = lowering->project->heap;
+    NameKey key = {IR_JOINED_KEY_FIND, IR_JOINED_KEY_ADD, {0}};
+    UnitBuffer pattern = {0};
+    bool is_plain = name.count > 1 || ir_is_raw(name.items[0]);
+    for (int i = 0; i < 3; i++)
+        VECTOR_PUSH(heap, &key.operands, ir_no_value());
+    VECTOR_EACH (const IrOperand, part, &name) {
+        Units text = part->kind == IR_TEXT ? lowering->module->texts.items[part->index] : (Units){0};
+        for (size_t i = 0; i < text.length; i++) {
+            is_plain &= text.units[i] < IR_KEY_HOLE;
+            VECTOR_PUSH(heap, &pattern, text.units[i]);
+        }
+        if (part->kind != IR_TEXT) {
+            VECTOR_PUSH(heap, &pattern, IR_KEY_HOLE);
+            VECTOR_PUSH(heap, &key.operands, *part);
+        }
     }
-    ir_call(lowering->builder,
-            wolf_builtin(lowering, ir_new_raw(lowering->builder), "enter-event", arguments, count), NULL, 0,
-            NULL, 0);
+    IrOperand *operands = key.operands.items;
+    operands[2] = is_plain ? ir_text_units(lowering->module, (Units){pattern.items, pattern.count})
+                           : wolf_join(lowering, name);
+    operands[1] =
+        wolf_table(lowering, WOLF_EVENTS_MET, is_plain ? wolf_text_of(lowering, operands[2]) : SLICE(""));
+    return is_plain ? key : (NameKey){IR_KEY_FIND, IR_KEY_ADD, {operands, 3, 3}};
+}
+
+static IrOperand item_for(WolfLowering *lowering, IrOperation operation, WolfParts operands)
+{
+    operands.items[0] = ir_new_raw(lowering->builder);
+    ir_emit(lowering->builder, operation, operands.items, operands.count);
+    return operands.items[0];
+}
+
+/* Gives where the event's inputs end, or goes to `missing`. */
+static IrOperand find_inputs(WolfLowering *lowering, WolfParts name, IrOperand functions, IrOperand missing)
+{
+    IrBuilder *builder = lowering->builder;
+    NameKey key = key_for(lowering, name);
+    IrOperand events = key.operands.items[1];
+    IrOperand miss = ir_new_label(builder);
+    IrOperand end = ir_binary(builder, IR_TABLE_GET, events, item_for(lowering, key.find, key.operands));
+    EMIT(IR_JUMP_EQUAL, end, ir_integer(0), miss);
+    IrOperand back = wolf_begin_cold(lowering, miss);
+    IrOperand event = NUMBER_FROM("find-event", wolf_join(lowering, name));
+    EMIT(IR_JUMP_LESS, event, ir_integer(0), missing);
+    EMIT(IR_MULTIPLY, end, ir_binary(builder, IR_ADD, event, ir_integer(1)), ir_integer(WOLF_INPUTS));
+    IrOperand function = NUMBER_FROM("enter-event", event);
+    EMIT(IR_TABLE_SET, functions, end, function);
+    IrOperand item = item_for(lowering, key.add, key.operands);
+    EMIT(IR_TABLE_SET, events, item, end);
+    wolf_end_cold(lowering, back);
+    return end;
+}
+
+static void call_by_computed_name(WolfLowering *lowering, WolfParts name)
+{
+    IrBuilder *builder = lowering->builder;
+    IrOperand done = ir_new_label(builder);
+    IrOperand functions = wolf_table(lowering, WOLF_FUNCTIONS_MET, SLICE(""));
+    Inputs inputs = lower_inputs(lowering);
+    /* The callee may be the event whose inputs these are. */
+    for (int32_t i = 0; i < 2 * WOLF_INPUTS; i++) {
+        IrOperand value = inputs.values[i];
+        bool is_input = (value.kind == IR_CELL && value.index == lowering->arguments.index) ||
+                        (value.kind == IR_SLOT && value.index == lowering->texts.index);
+        if (is_input && i % WOLF_INPUTS)
+            inputs.values[i] = copy_of(lowering, value);
+    }
+    IrOperand end = find_inputs(lowering, name, functions, done);
+    for (int32_t i = 0; i < 2 * WOLF_INPUTS; i++)
+        if (inputs.values[i].kind != IR_ABSENT)
+            EMIT(IR_STORE, ir_range(i < WOLF_INPUTS ? lowering->arguments : lowering->texts), end,
+                 ir_integer(WOLF_INPUTS - i % WOLF_INPUTS), inputs.values[i], done);
+    ir_call(builder, ir_binary(builder, IR_TABLE_GET, functions, end), NULL, 0, NULL, 0);
     if (BITS(WOLF_CALL_RESULT)) {
-        IrOperand result = VALUE_FROM("event-result", arguments[0]);
+        IrOperand result = VALUE_FROM("result-by-inputs", end);
         EMIT(IR_JUMP_KIND, result, ir_integer(0), done);
         store_result(lowering, result);
     }
-    ir_bind(lowering->builder, done);
+    ir_bind(builder, done);
 }
 
 static void call_missing(WolfLowering *lowering)
@@ -152,7 +220,20 @@ static IrOperand find_function(WolfLowering *lowering)
     IrOperand page = command->code == WOLF_RESERVE ? ir_integer(0) : wolf_operand(lowering, 1);
     if (command->code != WOLF_RESERVE && wolf_is_literal(command, 1))
         page = ir_binary(lowering->builder, IR_ADD, page, ir_integer(1));
-    return NUMBER_FROM("find-function", wolf_operand(lowering, 0), page, ir_integer(lowering->event));
+    IrOperand target = wolf_operand(lowering, 0);
+    if (target.kind == IR_INTEGER)
+        return NUMBER_FROM("find-function", target, page, ir_integer(lowering->event));
+    IrOperand functions = wolf_table(lowering, WOLF_FUNCTIONS_BY_ID, SLICE(""));
+    IrOperand id = ir_binary(lowering->builder, IR_SUBTRACT, target, ir_integer(WOLF_COMMON_EVENTS));
+    IrOperand function = ir_binary(lowering->builder, IR_TABLE_GET, functions, id);
+    IrOperand miss = ir_new_label(lowering->builder);
+    EMIT(IR_JUMP_EQUAL, function, ir_integer(0), miss);
+    IrOperand back = wolf_begin_cold(lowering, miss);
+    wolf_builtin(lowering, function, "find-function", IR_OPERANDS(target, page, ir_integer(lowering->event)));
+    EMIT(IR_JUMP_NOT_BELOW, id, ir_integer(WOLF_MOST_EVENTS), back);
+    EMIT(IR_TABLE_SET, functions, id, function);
+    wolf_end_cold(lowering, back);
+    return function;
 }
 
 static void run_function(WolfLowering *lowering, IrOperand function)
@@ -174,7 +255,7 @@ void wolf_lower_call(WolfLowering *lowering)
     if (command->code == WOLF_CALL_NAMED) {
         WolfParts name = wolf_template_parts(lowering, wolf_string(command, 0), WOLF_TO_STORE);
         if (name.count > 1 || (name.count == 1 && name.items[0].kind != IR_TEXT)) {
-            call_by_computed_name(lowering, wolf_join(lowering, name));
+            call_by_computed_name(lowering, name);
             return;
         }
     } else if (target < WOLF_COMMON_EVENTS || target >= WOLF_AT_EVENT_SELF) {

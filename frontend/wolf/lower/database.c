@@ -29,6 +29,38 @@ static bool has_live_names(const WolfProject *project, const WolfType *type)
            wolf_naming_field(wolf_type(&project->game, type->name_database, type->name_type)) != WOLF_NONE;
 }
 
+/* A name whose number is known only as the game runs. What is found is noted for the next time. */
+static IrOperand look_up(WolfLowering *lowering, IrOperand type, WolfLevel level, Slice name, bool required)
+{
+    Heap *heap = lowering->project->heap;
+    IrBuilder *builder = lowering->builder;
+    int32_t database = BITS(WOLF_CELL_DATABASE);
+    char letter = WOLF_DATABASE_LETTERS[database];
+    IrOperand index = ir_new_raw(builder);
+    const IrOperand arguments[] = {ir_integer(database), ir_integer((int32_t)level), type,
+                                   ir_text(lowering->module, name), ir_integer(required)};
+    bool of_row = level == WOLF_ROW_LEVEL;
+    if (!lowering->project->game.databases[database].loaded || (of_row && type.kind != IR_INTEGER))
+        return wolf_builtin(lowering, index, "find-name", arguments, COUNT_OF(arguments));
+    IrOperand table = of_row ? wolf_table(lowering, WOLF_ROWS_MET, SLICE(""))
+                             : wolf_table(lowering, slice_format(heap, WOLF_FIELDS_MET, letter).bytes, name);
+    IrOperand key = of_row ? ir_text(lowering->module, slice_format(heap, "%c%d %.*s", letter, type.value,
+                                                                    (int)name.length, name.bytes))
+                           : type;
+    IrOperand miss = ir_new_label(builder);
+    IrOperand known =
+        ir_binary(builder, IR_TABLE_GET, table, of_row ? ir_binary(builder, IR_KEY_FIND, table, key) : key);
+    EMIT(IR_SUBTRACT, index, known, ir_integer(1));
+    EMIT(IR_JUMP_EQUAL, known, ir_integer(0), miss);
+    IrOperand back = wolf_begin_cold(lowering, miss);
+    wolf_builtin(lowering, index, "find-name", arguments, COUNT_OF(arguments));
+    EMIT(IR_JUMP_LESS, index, ir_integer(0), back);
+    IrOperand item = of_row ? ir_binary(builder, IR_KEY_ADD, table, key) : key;
+    EMIT(IR_TABLE_SET, table, item, ir_binary(builder, IR_ADD, index, ir_integer(1)));
+    wolf_end_cold(lowering, back);
+    return index;
+}
+
 /* The number of a name. Unless it is `required`, one that is not there gives -1. */
 static IrOperand lower_name(WolfLowering *lowering, IrOperand type_number, WolfLevel level, bool required)
 {
@@ -49,8 +81,7 @@ static IrOperand lower_name(WolfLowering *lowering, IrOperand type_number, WolfL
         if (found != WOLF_NONE)
             name = wolf_row_names(&project->game, type)->items[found];
     }
-    return NUMBER_FROM("find-name", ir_integer(database), ir_integer((int32_t)level), type_number,
-                       ir_text(lowering->module, name), ir_integer(required));
+    return look_up(lowering, type_number, level, name, required);
 }
 
 static IrOperand lower_index(WolfLowering *lowering, IrOperand type, WolfLevel level)
@@ -87,6 +118,19 @@ static WolfVariable lower_cell(WolfLowering *lowering)
     return wolf_variable_in_cell(lowering, BITS(WOLF_CELL_DATABASE), cell);
 }
 
+static IrOperand lower_count(WolfLowering *lowering, WolfLevel level)
+{
+    int32_t database = BITS(WOLF_CELL_DATABASE);
+    IrOperand number = lower_type(lowering);
+    const WolfType *type =
+        number.kind == IR_INTEGER ? wolf_type(&lowering->project->game, database, number.value) : NULL;
+    if (type && type->declared && level == WOLF_FIELD_LEVEL)
+        return ir_integer((int32_t)type->fields.count);
+    if (type && type->declared && database != WOLF_CHANGEABLE)
+        return ir_integer(type->row_count);
+    return NUMBER_FROM("count", ir_integer(database), ir_integer((int32_t)level), number);
+}
+
 /* A count, a name or a name's number; or nothing, if the command asks for none of them. */
 static IrOperand lower_question(WolfLowering *lowering)
 {
@@ -94,7 +138,7 @@ static IrOperand lower_question(WolfLowering *lowering)
     IrOperand database = ir_integer(BITS(WOLF_CELL_DATABASE));
     for (WolfLevel level = WOLF_ROW_LEVEL; level <= WOLF_FIELD_LEVEL; level++)
         if (is_special(command, level, WOLF_ASK_COUNT))
-            return NUMBER_FROM("count", database, ir_integer((int32_t)level), lower_type(lowering));
+            return lower_count(lowering, level);
     bool no_row = is_special(command, WOLF_ROW_LEVEL, WOLF_ASK_NAME);
     bool no_field = is_special(command, WOLF_FIELD_LEVEL, WOLF_ASK_NAME);
     if (!no_row && !no_field)
@@ -119,6 +163,20 @@ static void transfer(WolfLowering *lowering, const WolfVariable *target, IrOpera
         wolf_assign(lowering, target, assignment, wolf_as_number(lowering, value), WOLF_SATURATION);
 }
 
+static void read_cell(WolfLowering *lowering, const WolfVariable *target, WolfVariable cell)
+{
+    IrOperand value;
+    if (target->is_number && BITS(WOLF_CELL_ASSIGNMENT) == WOLF_ASSIGN) {
+        value = wolf_destination(lowering, target);
+        wolf_read_into(lowering, &cell, value);
+    } else {
+        value = (target->is_text     ? wolf_read_string
+                 : target->is_number ? wolf_read_number
+                                     : wolf_read_value)(lowering, &cell);
+    }
+    transfer(lowering, target, value, cell.is_text);
+}
+
 static void lower_read(WolfLowering *lowering)
 {
     WolfVariable target = wolf_variable(lowering, WOLF_CELL_VALUE, BITS(WOLF_CELL_INDIRECT));
@@ -127,16 +185,7 @@ static void lower_read(WolfLowering *lowering)
         transfer(lowering, &target, value, ir_is_reference(value));
         return;
     }
-    WolfVariable cell = lower_cell(lowering);
-    if (target.is_number && BITS(WOLF_CELL_ASSIGNMENT) == WOLF_ASSIGN) {
-        value = wolf_destination(lowering, &target);
-        wolf_read_into(lowering, &cell, value);
-    } else {
-        value = (target.is_text     ? wolf_read_string
-                 : target.is_number ? wolf_read_number
-                                    : wolf_read_value)(lowering, &cell);
-    }
-    transfer(lowering, &target, value, cell.is_text);
+    read_cell(lowering, &target, lower_cell(lowering));
 }
 
 static void lower_write(WolfLowering *lowering, WolfVariable cell)
@@ -185,23 +234,13 @@ static void lower_array_read(WolfLowering *lowering, IrOperand array)
     const WolfCommand *command = lowering->command;
     WolfVariable target = wolf_variable(lowering, WOLF_CELL_VALUE, BITS(WOLF_CELL_INDIRECT));
     bool of_y = is_special(command, WOLF_FIELD_LEVEL, WOLF_ASK_COUNT);
-    IrOperand value = of_y || is_special(command, WOLF_ROW_LEVEL, WOLF_ASK_COUNT)
-                          ? NUMBER_FROM("array-size", array, ir_integer(of_y))
-                          : NUMBER_FROM("array-cell", array, wolf_operand(lowering, WOLF_ROW_LEVEL),
-                                        wolf_operand(lowering, WOLF_FIELD_LEVEL));
-    transfer(lowering, &target, value, false);
-}
-
-static void lower_array_write(WolfLowering *lowering, IrOperand array, IrOperand x, IrOperand y)
-{
-    bool uses_old = BITS(WOLF_CELL_ASSIGNMENT) != WOLF_ASSIGN;
-    WolfVariable cell = {.storage = WOLF_IN_STORE,
-                         .is_number = true,
-                         .operand = uses_old ? NUMBER_FROM("array-cell", array, x, y)
-                                             : ir_new_raw(lowering->builder),
-                         .cself = WOLF_NONE};
-    lower_write(lowering, cell);
-    DO("set-array-cell", array, x, y, cell.operand);
+    if (of_y || is_special(command, WOLF_ROW_LEVEL, WOLF_ASK_COUNT)) {
+        transfer(lowering, &target, NUMBER_FROM("array-size", array, ir_integer(of_y)), false);
+        return;
+    }
+    IrOperand cell[3] = {array, wolf_operand(lowering, WOLF_ROW_LEVEL)};
+    cell[WOLF_FIELD_LEVEL] = wolf_operand(lowering, WOLF_FIELD_LEVEL);
+    read_cell(lowering, &target, wolf_variable_in_array(cell));
 }
 
 static void lower_array(WolfLowering *lowering)
@@ -229,7 +268,7 @@ static void lower_array(WolfLowering *lowering)
     else if (is_special(command, WOLF_FIELD_LEVEL, WOLF_CLEAR))
         DO("clear-array-column", array, x);
     else
-        lower_array_write(lowering, array, x, y);
+        lower_write(lowering, wolf_variable_in_array((IrOperand[]){array, x, y}));
 }
 
 void wolf_lower_database(WolfLowering *lowering)

@@ -1,8 +1,6 @@
 /* Branches, loops and labels. Blocks are matched by their marks, with no recursion. */
 #include "frontend/wolf/lower/lower.h"
 
-#include "ir/base/text.h"
-
 enum {
     MOST_SHAPES = 16, /* of computed label that get a switch on the number alone */
     MOST_LABELS = 30000
@@ -300,14 +298,6 @@ static void jump_to(Flow *flow, const Label *label, uint32_t index)
     EMIT(IR_JUMP, label->target);
 }
 
-static Slice text_of(Flow *flow, IrOperand constant)
-{
-    Buffer text = {0};
-    text_append_units(flow->lowering->project->heap, &text,
-                      flow->lowering->module->texts.items[constant.index]);
-    return buffer_finish(flow->lowering->project->heap, &text);
-}
-
 /* A name that is one number between two texts needs no string to be built. Sets `value` to switch on. */
 static Dispatcher *dispatcher_for(Flow *flow, WolfParts name, IrOperand *value)
 {
@@ -317,8 +307,8 @@ static Dispatcher *dispatcher_for(Flow *flow, WolfParts name, IrOperand *value)
                     (name.count == at + 1 || (name.count == at + 2 && name.items[at + 1].kind == IR_TEXT));
     Dispatcher wanted = {0};
     if (numbered) {
-        wanted.prefix = at ? text_of(flow, name.items[0]) : SLICE("");
-        wanted.suffix = name.count == at + 2 ? text_of(flow, name.items[at + 1]) : SLICE("");
+        wanted.prefix = at ? wolf_text_of(lowering, name.items[0]) : SLICE("");
+        wanted.suffix = name.count == at + 2 ? wolf_text_of(lowering, name.items[at + 1]) : SLICE("");
     }
     *value = numbered ? name.items[at] : wolf_join(lowering, name);
     VECTOR_EACH (Dispatcher, known, &flow->dispatchers)

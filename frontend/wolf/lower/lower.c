@@ -8,6 +8,24 @@ IrOperand wolf_builtin(WolfLowering *lowering, IrOperand result, const char *nam
     return result;
 }
 
+IrOperand wolf_table(WolfLowering *lowering, const char *prefix, Slice name)
+{
+    Heap *heap = lowering->project->heap;
+    Buffer whole = {0};
+    buffer_append(heap, &whole, slice_of(prefix));
+    buffer_append(heap, &whole, name);
+    IrOperand table = ir_variable(lowering->module, buffer_slice(&whole), IR_VARIABLE_TABLE, 1);
+    VECTOR_FREE(heap, &whole);
+    return table;
+}
+
+Slice wolf_text_of(WolfLowering *lowering, IrOperand constant)
+{
+    Buffer text = {0};
+    text_append_units(lowering->project->heap, &text, lowering->module->texts.items[constant.index]);
+    return buffer_finish(lowering->project->heap, &text);
+}
+
 const char *const wolf_fault_codes[WOLF_FAULT_COUNT] = {
 #define ENTRY(name, code) code,
     WOLF_FAULTS(ENTRY)
@@ -154,6 +172,7 @@ void wolf_lower(WolfProject *project)
             ir_add_function(lowering.module, wolf_body_name(project->heap, body), body->script->position);
         ir_function(lowering.module, lowering.functions[i])->routine = body->event != NULL;
     }
+    wolf_declare_conditions(&lowering);
     wolf_guess_pointers(&lowering);
     for (uint32_t i = 0; i < project->bodies.count; i++)
         lower_body(&lowering, i);

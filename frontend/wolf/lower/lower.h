@@ -51,6 +51,11 @@ void wolf_warn_of(WolfLowering *lowering, Slice name, const char *code, const ch
 IrOperand wolf_begin_cold(WolfLowering *lowering, IrOperand label);
 void wolf_end_cold(WolfLowering *lowering, IrOperand back);
 
+/* Declares a table, whose name is `prefix` and then `name`. */
+IrOperand wolf_table(WolfLowering *lowering, const char *prefix, Slice name);
+/* A text constant as UTF-8. */
+Slice wolf_text_of(WolfLowering *lowering, IrOperand constant);
+
 static inline bool wolf_is_constant(IrOperand operand, int32_t value)
 {
     return operand.kind == IR_INTEGER && operand.value == value;
@@ -62,7 +67,8 @@ typedef enum WolfStorage {
     WOLF_IN_STORE,   /* `operand` is its cell or slot */
     WOLF_IN_CALLER,  /* its index among the Self of the calling map event */
     WOLF_AT_ADDRESS, /* its address; it is likely to be in `range`, which starts at address `base` */
-    WOLF_IN_DATABASE
+    WOLF_IN_DATABASE,
+    WOLF_IN_ARRAY /* `cell` is its key, X and Y */
 } WolfStorage;
 
 typedef struct WolfVariable {
@@ -78,11 +84,14 @@ typedef struct WolfVariable {
 
 /* Notes where each variable that is used as a pointer is likely to point. */
 void wolf_guess_pointers(WolfLowering *lowering);
+/* Gives a cell to each variable that an event waits for. */
+void wolf_declare_conditions(WolfLowering *lowering);
 IrOperand wolf_cself(WolfLowering *lowering, int32_t event, int32_t item);
 WolfVariable wolf_variable_at(WolfLowering *lowering, int32_t number);
 /* `guess` is an address near the likely one, or 0. */
 WolfVariable wolf_variable_through(WolfLowering *lowering, IrOperand address, int32_t guess);
 WolfVariable wolf_variable_in_cell(WolfLowering *lowering, int32_t database, const IrOperand *cell);
+WolfVariable wolf_variable_in_array(const IrOperand *cell);
 /* The variable that one of the command's numbers names, or with `indirect`, points at. */
 WolfVariable wolf_variable(WolfLowering *lowering, uint32_t index, bool indirect);
 

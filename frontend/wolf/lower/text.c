@@ -50,15 +50,18 @@ static IrOperand lower_escape(WolfLowering *lowering, Slice *text)
         count++;
         closed = text->bytes[0] == ']';
     }
-    if (escape.database == WOLF_XY_ARRAYS)
-        return wolf_builtin(lowering, ir_new_reference(lowering->builder),
-                            count < 3 ? "array-text" : "array-cell", indexes, count);
+    if (escape.database == WOLF_XY_ARRAYS && count < 3)
+        return wolf_builtin(lowering, ir_new_reference(lowering->builder), "array-text", indexes, count);
     if (escape.database != WOLF_NONE && count < 3)
         return VALUE_FROM("name", ir_integer(escape.database), ir_integer((int32_t)count - 1), indexes[0],
                           indexes[count - 1]);
     WolfVariable variable;
-    IrOperand address = ir_binary(lowering->builder, IR_ADD, indexes[0], ir_integer(escape.base));
-    if (escape.database != WOLF_NONE)
+    IrOperand address = escape.base
+                            ? ir_binary(lowering->builder, IR_ADD, indexes[0], ir_integer(escape.base))
+                            : ir_integer(0);
+    if (escape.database == WOLF_XY_ARRAYS)
+        variable = wolf_variable_in_array(indexes);
+    else if (escape.database != WOLF_NONE)
         variable = wolf_variable_in_cell(lowering, escape.database, indexes);
     else if (address.kind == IR_INTEGER)
         variable = wolf_variable_at(lowering, address.value);
@@ -163,6 +166,7 @@ static void assign_parts(WolfLowering *lowering, const WolfVariable *target, Wol
 
 typedef struct TextSource {
     bool is_variable;
+    bool is_cut; /* where it lies, so that a long one is not copied each time */
     WolfVariable variable;
     WolfParts parts;
 } TextSource;
@@ -173,7 +177,10 @@ static TextSource lower_source(WolfLowering *lowering, const WolfVariable *targe
     TextSource source = {.is_variable = kind == WOLF_FROM_VARIABLE || kind == WOLF_FROM_POINTER};
     if (source.is_variable) {
         source.variable = wolf_variable(lowering, 2, kind == WOLF_FROM_POINTER);
-        add_part(lowering, &source.parts, wolf_read_string(lowering, &source.variable));
+        source.is_cut = wolf_text_is_cut(operation) &&
+                        (is_slot(&source.variable) || source.variable.storage == WOLF_AT_ADDRESS);
+        if (!source.is_cut || is_slot(&source.variable))
+            add_part(lowering, &source.parts, wolf_read_string(lowering, &source.variable));
     } else if (kind == WOLF_FROM_KEYBOARD) {
         IrOperand start = BITS(WOLF_SET_TEXT_REWRITES) ? wolf_read_string(lowering, target)
                                                        : ir_text(lowering->module, SLICE(""));
@@ -194,11 +201,33 @@ static IrOperand second_text(WolfLowering *lowering, int32_t operation)
     return wolf_template(lowering, wolf_string(command, index), WOLF_TO_STORE);
 }
 
+static void cut_in_place(WolfLowering *lowering, const WolfVariable *target, int32_t operation,
+                         const WolfVariable *source, IrOperand mark)
+{
+    IrOperand piece = is_slot(target) ? target->operand : ir_new_reference(lowering->builder);
+    IrOperand slot = ir_integer(source->operand.index == lowering->texts.index ? source->operand.value
+                                                                               : ~source->operand.value);
+    if (!is_slot(source))
+        wolf_builtin(lowering, piece, "cut-address",
+                     IR_OPERANDS(ir_integer(operation), source->operand, ir_integer(lowering->event), mark));
+    else if (operation == WOLF_TEXT_CUT_FIRST)
+        wolf_builtin(lowering, piece, "cut-letter", &slot, 1);
+    else
+        wolf_builtin(lowering, piece, "cut-slot", IR_OPERANDS(ir_integer(operation), slot, mark));
+    if (is_slot(source))
+        wolf_write(lowering, source, source->operand);
+    wolf_write(lowering, target, piece);
+}
+
 static void lower_cut(WolfLowering *lowering, const WolfVariable *target, int32_t operation,
                       const TextSource *source)
 {
-    IrOperand text = wolf_join(lowering, source->parts);
     IrOperand mark = second_text(lowering, operation);
+    if (source->is_cut) {
+        cut_in_place(lowering, target, operation, &source->variable, mark);
+        return;
+    }
+    IrOperand text = wolf_join(lowering, source->parts);
     IrOperand piece = VALUE_FROM("text-piece", ir_integer(operation), text, mark);
     if (source->is_variable && operation != WOLF_TEXT_COPY_LINE)
         wolf_write(lowering, &source->variable, VALUE_FROM("text-rest", ir_integer(operation), text, mark));
@@ -245,8 +274,7 @@ void wolf_lower_set_text(WolfLowering *lowering)
         assign_parts(lowering, &target, source.parts);
     else if (operation == WOLF_TEXT_APPEND)
         wolf_append(lowering, &target, source.parts);
-    else if (operation <= WOLF_TEXT_CUT_FIRST || operation == WOLF_TEXT_CUT_LAST ||
-             operation == WOLF_TEXT_CUT_TO)
+    else if (operation == WOLF_TEXT_COPY_LINE || wolf_text_is_cut(operation))
         lower_cut(lowering, &target, operation, &source);
     else if (operation == WOLF_TEXT_PLAIN || operation == WOLF_TEXT_HIDDEN)
         wolf_write(lowering, &target,

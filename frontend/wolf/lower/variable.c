@@ -27,6 +27,24 @@ static IrOperand bank_of(WolfLowering *lowering, WolfAddress address, uint32_t c
     return *bank;
 }
 
+static void declare_condition(WolfLowering *lowering, const WolfCondition *condition)
+{
+    WolfAddress address = wolf_address(condition->address);
+    if (address.region == WOLF_VARIABLE && address.item < MOST_IN_A_BANK)
+        bank_of(lowering, address, (uint32_t)address.item + 1);
+}
+
+void wolf_declare_conditions(WolfLowering *lowering)
+{
+    VECTOR_EACH (const WolfBody, body, &lowering->project->bodies) {
+        if (body->page)
+            VECTOR_EACH (const WolfCondition, condition, &body->page->conditions)
+                declare_condition(lowering, condition);
+        else if (body->event->trigger != WOLF_CALLED)
+            declare_condition(lowering, &body->event->condition);
+    }
+}
+
 /* The index of the event whose CSelf an address names, or WOLF_NONE. */
 static int32_t owner_of(const WolfLowering *lowering, WolfAddress address)
 {
@@ -77,6 +95,12 @@ WolfVariable wolf_variable_in_cell(WolfLowering *lowering, int32_t database, con
             "the %s database is not among the files, so this reads 0 or an empty string; add %s.Auto.txt",
             wolf_database_noun(database), database == WOLF_USER ? "DataBase" : "SysDataBase");
     return variable;
+}
+
+WolfVariable wolf_variable_in_array(const IrOperand *cell)
+{
+    return (WolfVariable){
+        .storage = WOLF_IN_ARRAY, .is_number = true, .cself = WOLF_NONE, .cell = {cell[0], cell[1], cell[2]}};
 }
 
 static void locate_self(WolfLowering *lowering, int32_t item, WolfVariable *variable)
@@ -197,21 +221,55 @@ static void note_read(WolfLowering *lowering, const WolfVariable *variable)
               variable->cself, sharers[0].bytes, sharers[1].bytes);
 }
 
-/* The table of the cell's field, if that holds strings just when `text` does; else nothing. */
+/* The table of the cell's field, if that holds strings just when `text` does; else one with no items, or
+ * nothing where that is sure. */
 static IrOperand column_of(WolfLowering *lowering, const WolfVariable *variable, bool text)
 {
     Heap *heap = lowering->project->heap;
+    IrBuilder *builder = lowering->builder;
     const IrOperand *cell = variable->cell;
     char letter = WOLF_DATABASE_LETTERS[variable->database];
-    if (field_of(lowering, variable) && variable->is_text == text)
-        return ir_variable(lowering->module,
-                           slice_format(heap, WOLF_COLUMN, letter, cell[0].value, cell[2].value),
-                           IR_VARIABLE_TABLE, 1);
-    if (text || variable->is_text || cell[0].kind != IR_INTEGER || (uint32_t)cell[0].value >= WOLF_MOST_TYPES)
+    if (field_of(lowering, variable))
+        return variable->is_text != text
+                   ? (IrOperand){0}
+                   : ir_variable(lowering->module,
+                                 slice_format(heap, WOLF_COLUMN, letter, cell[0].value, cell[2].value),
+                                 IR_VARIABLE_TABLE, 1);
+    bool is_computed = cell[0].kind != IR_INTEGER;
+    if (!is_computed && (uint32_t)cell[0].value >= WOLF_MOST_TYPES)
         return (IrOperand){0};
-    IrOperand columns = ir_variable(lowering->module, slice_format(heap, WOLF_COLUMNS, letter, cell[0].value),
-                                    IR_VARIABLE_TABLE, 1);
-    return ir_binary(lowering->builder, IR_TABLE_GET, columns, cell[2]);
+    IrOperand columns = wolf_table(lowering, "",
+                                   is_computed ? slice_format(heap, WOLF_TYPES_MET, letter)
+                                               : slice_format(heap, WOLF_COLUMNS, letter, cell[0].value));
+    if (is_computed)
+        columns = ir_binary(builder, IR_TABLE_GET, columns, cell[0]);
+    IrOperand column = ir_binary(builder, IR_TABLE_GET, columns, cell[2]);
+    return text ? ir_binary(builder, IR_SUBTRACT, ir_integer(0), column) : column;
+}
+
+/* The table of an XY array's X column; one with no items where that has not been written. */
+static IrOperand array_column_of(WolfLowering *lowering, const IrOperand *cell)
+{
+    IrOperand array;
+    if (cell[0].kind == IR_INTEGER) {
+        array = wolf_table(lowering, "",
+                           slice_format(lowering->project->heap, WOLF_NUMBERED_ARRAY, cell[0].value));
+    } else if (cell[0].kind == IR_TEXT) {
+        array = wolf_table(lowering, WOLF_NAMED_ARRAY, wolf_text_of(lowering, cell[0]));
+    } else {
+        IrOperand arrays = wolf_table(lowering, WOLF_ARRAYS, SLICE(""));
+        array = ir_binary(lowering->builder, IR_TABLE_GET, arrays,
+                          ir_binary(lowering->builder, IR_KEY_FIND, arrays, cell[0]));
+    }
+    return ir_binary(lowering->builder, IR_TABLE_GET, array, cell[1]);
+}
+
+/* Otherwise the model must see the string: it may rename a row, or be for a field of numbers. */
+static bool may_store_text(const WolfLowering *lowering, const WolfVariable *variable)
+{
+    return variable->is_text &&
+           wolf_naming_field(wolf_type(&lowering->project->game, variable->database,
+                                       variable->cell[0].value)) != variable->cell[2].value;
 }
 
 static IrOperand call_for(WolfLowering *lowering, const WolfVariable *variable, IrOperand result,
@@ -230,9 +288,10 @@ static IrOperand call_for(WolfLowering *lowering, const WolfVariable *variable, 
 /* Emits the fast path of a read or a write of `value`, if there is one, and gives its label for a miss. */
 static IrOperand try_fast(WolfLowering *lowering, const WolfVariable *variable, IrOperand value, bool writes)
 {
-    IrOperand column = variable->storage == WOLF_IN_DATABASE
-                           ? column_of(lowering, variable, ir_is_reference(value))
-                           : (IrOperand){0};
+    bool text = ir_is_reference(value);
+    IrOperand column = {0};
+    if (variable->storage == WOLF_IN_DATABASE && !(writes && text && !may_store_text(lowering, variable)))
+        column = column_of(lowering, variable, text);
     if (column.kind == IR_ABSENT && (variable->range.kind == IR_ABSENT || !ir_is_raw(value)))
         return column;
     IrOperand miss = ir_new_label(lowering->builder);
@@ -247,8 +306,48 @@ static IrOperand try_fast(WolfLowering *lowering, const WolfVariable *variable, 
     return miss;
 }
 
-static void reach(WolfLowering *lowering, const WolfVariable *variable, IrOperand value, bool writes)
+static void reach_array(WolfLowering *lowering, const IrOperand *cell, IrOperand value, bool writes)
 {
+    IrOperand column = array_column_of(lowering, cell);
+    IrOperand miss = ir_new_label(lowering->builder);
+    if (writes)
+        EMIT(IR_TABLE_STORE, column, cell[2], value, miss);
+    else
+        EMIT(IR_TABLE_LOAD, value, column, cell[2], miss);
+    IrOperand back = wolf_begin_cold(lowering, miss);
+    if (writes) {
+        DO("set-array-cell", cell[0], cell[1], cell[2], value);
+    } else {
+        /* A cell that was never written is common, and is 0. */
+        IrOperand outside = ir_new_label(lowering->builder);
+        EMIT(IR_JUMP_NOT_BELOW, cell[1], ir_integer(WOLF_ARRAY_SIDE), outside);
+        EMIT(IR_JUMP_NOT_BELOW, cell[2], ir_integer(WOLF_ARRAY_SIDE), outside);
+        EMIT(IR_MOVE, value, ir_integer(0));
+        EMIT(IR_JUMP, back);
+        ir_bind(lowering->builder, outside);
+        wolf_builtin(lowering, value, "array-cell", cell, 3);
+    }
+    wolf_end_cold(lowering, back);
+}
+
+typedef enum Reach {
+    TO_READ,
+    TO_READ_TEXT, /* of a cell whose kind is not known */
+    TO_WRITE
+} Reach;
+
+static void reach(WolfLowering *lowering, const WolfVariable *variable, IrOperand value, Reach purpose)
+{
+    bool writes = purpose == TO_WRITE;
+    WolfAddress fixed = wolf_address(variable->operand.kind == IR_INTEGER ? variable->operand.value : 0);
+    if (variable->storage == WOLF_AT_ADDRESS && fixed.region == WOLF_RANDOM && !writes) {
+        wolf_builtin(lowering, value, "random", IR_OPERANDS(ir_integer(0), ir_integer(fixed.item)));
+        return;
+    }
+    if (variable->storage == WOLF_IN_ARRAY) {
+        reach_array(lowering, variable->cell, value, writes);
+        return;
+    }
     if (variable->storage == WOLF_IN_CALLER) {
         IrOperand first = ir_integer(-variable->operand.value);
         IrOperand next = ir_new_label(lowering->builder);
@@ -266,7 +365,8 @@ static void reach(WolfLowering *lowering, const WolfVariable *variable, IrOperan
     else if (ir_is_raw(value))
         call_for(lowering, variable, value, "get-number", "cell-number", (IrOperand){0});
     else
-        call_for(lowering, variable, value, "get", "cell", (IrOperand){0});
+        call_for(lowering, variable, value, "get", purpose == TO_READ_TEXT ? "cell-text" : "cell",
+                 (IrOperand){0});
     if (back.kind != IR_ABSENT)
         wolf_end_cold(lowering, back);
 }
@@ -275,7 +375,7 @@ void wolf_read_into(WolfLowering *lowering, const WolfVariable *variable, IrOper
 {
     note_read(lowering, variable);
     if (variable->storage != WOLF_IN_STORE)
-        reach(lowering, variable, destination, false);
+        reach(lowering, variable, destination, TO_READ);
     else
         EMIT(IR_MOVE, destination, wolf_as_number(lowering, variable->operand));
 }
@@ -286,7 +386,7 @@ IrOperand wolf_read_number(WolfLowering *lowering, const WolfVariable *variable)
     if (variable->storage == WOLF_IN_STORE)
         return wolf_as_number(lowering, variable->operand);
     IrOperand number = ir_new_raw(lowering->builder);
-    reach(lowering, variable, number, false);
+    reach(lowering, variable, number, TO_READ);
     return number;
 }
 
@@ -298,16 +398,18 @@ IrOperand wolf_read_value(WolfLowering *lowering, const WolfVariable *variable)
     if (variable->storage == WOLF_IN_STORE)
         return variable->operand;
     IrOperand value = ir_new_reference(lowering->builder);
-    reach(lowering, variable, value, false);
+    reach(lowering, variable, value, TO_READ);
     return value;
 }
 
 IrOperand wolf_read_string(WolfLowering *lowering, const WolfVariable *variable)
 {
     /* Without a schema, a cell that was never written is whatever its reader wants. */
-    if (variable->storage == WOLF_IN_DATABASE && !variable->is_text && !variable->is_number)
-        return call_for(lowering, variable, ir_new_reference(lowering->builder), NULL, "cell-text",
-                        (IrOperand){0});
+    if (variable->storage == WOLF_IN_DATABASE && !variable->is_text && !variable->is_number) {
+        IrOperand text = ir_new_reference(lowering->builder);
+        reach(lowering, variable, text, TO_READ_TEXT);
+        return text;
+    }
     IrOperand value = wolf_read_value(lowering, variable);
     return variable->is_text ? value : wolf_as_string(lowering, value);
 }
@@ -321,7 +423,7 @@ void wolf_write(WolfLowering *lowering, const WolfVariable *variable, IrOperand 
     if (variable->cself != WOLF_NONE)
         lowering->written_at[variable->cself] = ++lowering->clock;
     if (variable->storage != WOLF_IN_STORE)
-        reach(lowering, variable, value, true);
+        reach(lowering, variable, value, TO_WRITE);
     else if (!ir_same(variable->operand, value))
         EMIT(IR_MOVE, variable->operand, value);
 }

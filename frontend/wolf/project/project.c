@@ -60,7 +60,7 @@ WolfScript *wolf_new_script(WolfProject *project, const Source *source, Position
 WolfEvent *wolf_new_event(WolfProject *project, WolfScript *script)
 {
     WolfEvent event = {.id = WOLF_NONE,
-                       .condition = {WOLF_AT_VARIABLE, WOLF_EQUAL, 0},
+                       .condition = {.address = WOLF_AT_VARIABLE, .test = WOLF_EQUAL},
                        .number_count = WOLF_NONE,
                        .text_count = WOLF_NONE,
                        .result = WOLF_NONE,
@@ -117,7 +117,8 @@ void wolf_add_page_condition(WolfProject *project, WolfPage *page, int32_t use, 
     /* Here the first ten addresses mean the event's own Self, and not event 0's. */
     if (address >= WOLF_AT_EVENT_SELF && address < WOLF_AT_EVENT_SELF + WOLF_SELF_COUNT)
         address += WOLF_AT_SELF - WOLF_AT_EVENT_SELF;
-    WolfCondition condition = {address, wolf_unpack(use, WOLF_TRIGGER_TEST), value};
+    WolfCondition condition = {
+        .address = address, .test = wolf_unpack(use, WOLF_TRIGGER_TEST), .value = value};
     if (wolf_unpack(use, WOLF_TRIGGER_IS_ON))
         VECTOR_PUSH(project->heap, &page->conditions, condition);
 }

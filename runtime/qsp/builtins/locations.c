@@ -48,7 +48,7 @@ static const QspEntry *entry_in(Model *model, const QspWorld *world, Units name)
 {
     QspState *state = qsp_state(model);
     name = qsp_trim_for(name, state->legacy);
-    uint16_t *key = string_reuse(model->heap, &state->scratch, name.length)->units;
+    uint16_t *key = string_reuse(model->heap, &state->scratch, name.length)->room;
     const MapEntry *entry =
         map_find(&world->names, qsp_key(qsp_between(key, qsp_fold_key(key, name, false))));
     return entry && name.length ? &world->locations.items[entry->number] : NULL;

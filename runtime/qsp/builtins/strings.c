@@ -43,7 +43,7 @@ Value qsp_scratch_folded(Model *model, Units text)
     Value *scratch = &qsp_state(model)->scratch;
     String *string = string_reuse(model->heap, scratch, text.length);
     string->length = (uint32_t)text.length;
-    change_case(model, string->units, text, qsp_upper);
+    change_case(model, string->room, text, qsp_upper);
     return *scratch;
 }
 

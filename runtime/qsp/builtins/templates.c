@@ -214,14 +214,14 @@ QspTemplate qsp_template_of(Model *model, Value text)
     size_t most_literals = units.length < MOST_LITERALS ? units.length : MOST_LITERALS;
     String *shaped =
         string_reuse(model->heap, &templates->text, 1 + units.length + (LONGEST_INDEX + 2) * most_literals);
-    shaped->units[0] = TEMPLATE_MARK;
+    shaped->room[0] = TEMPLATE_MARK;
     Shaper shaper = {.heap = model->heap,
                      .literals = vm_table(model->vm, templates->table),
                      .legacy = qsp_state(model)->legacy,
                      .wide_blanks = qsp_current_game(model)->wide_blanks,
-                     .out = shaped->units + 1};
+                     .out = shaped->room + 1};
     bool fits = shape(&shaper, units);
-    shaped->length = (uint32_t)(shaper.out - shaped->units);
+    shaped->length = (uint32_t)(shaper.out - shaped->room);
     vm_charge(model->vm, 4 * (uint64_t)shaper.count);
     if (!fits || !sight(tally_of(templates->tallies, templates->text), SIGHTINGS_NEEDED))
         return (QspTemplate){0};

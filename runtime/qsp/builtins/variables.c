@@ -127,7 +127,7 @@ Value qsp_key_of(Model *model, Value index)
     Value text = qsp_to_text(model, index);
     Value key = qsp_scratch_folded(model, value_units(text));
     value_release(model->heap, text);
-    ((String *)value_object(key))->units[0] = QSP_TUPLE_KEY_MARK;
+    ((String *)value_object(key))->room[0] = QSP_TUPLE_KEY_MARK;
     return key;
 }
 

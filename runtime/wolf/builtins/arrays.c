@@ -5,6 +5,8 @@
  * numbers. Each built-in takes the key first. */
 #include "runtime/wolf/model/model.h"
 
+#include "ir/base/text.h"
+
 enum {
     SIDE = WOLF_ARRAY_SIDE
 };
@@ -12,7 +14,7 @@ enum {
 static Table *directory_of(WolfState *state)
 {
     if (!state->arrays)
-        state->arrays = vm_named_table(state->vm, state->model->prepared->group, SLICE("xy"), true);
+        state->arrays = vm_named_table(state->vm, state->model->prepared->group, SLICE(WOLF_ARRAYS), true);
     return vm_table(state->vm, state->arrays);
 }
 
@@ -44,12 +46,28 @@ bool wolf_has_array(WolfState *state, Value key)
     return find_array(state, key) != 0;
 }
 
+/* The table by which compiled code knows the array, or 0. */
+static int32_t named_array(WolfState *state, Value key)
+{
+    Heap *heap = state->vm->heap;
+    Buffer name = {0};
+    if (value_kind(key) == VALUE_INTEGER)
+        buffer_format(heap, &name, WOLF_NUMBERED_ARRAY, value_integer(key));
+    else
+        buffer_append(heap, &name, SLICE(WOLF_NAMED_ARRAY));
+    text_append_units(heap, &name, value_units(key));
+    int32_t array = vm_named_table(state->vm, state->model->prepared->group, buffer_slice(&name), false);
+    VECTOR_FREE(heap, &name);
+    return array;
+}
+
 static int32_t make_array(WolfState *state, Value key)
 {
     int32_t array = find_array(state, key);
     if (array)
         return array;
-    array = vm_create_table(state->vm);
+    array = named_array(state, key);
+    array = array ? array : vm_create_table(state->vm);
     Table *directory = directory_of(state);
     uint32_t item = table_add_key(state->vm->heap, directory, key);
     table_set(state->vm->heap, directory, item, integer_value(array));
@@ -185,7 +203,7 @@ BUILTIN(wolf_delete_array)
 void wolf_delete_arrays(WolfState *state)
 {
     Vm *vm = state->vm;
-    int32_t directory = vm_named_table(vm, state->model->prepared->group, SLICE("xy"), false);
+    int32_t directory = vm_named_table(vm, state->model->prepared->group, SLICE(WOLF_ARRAYS), false);
     for (uint32_t item = 0; directory && item < vm_table(vm, directory)->count; item += 2) {
         int32_t array = item_of(vm, directory, (int32_t)item);
         destroy_columns(vm, array, 0, length_of(vm, array));

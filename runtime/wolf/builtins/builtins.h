@@ -34,6 +34,8 @@
     X(wolf_edit_array, "edit-array", 6, 6, IR_CHANGES_TABLES | IR_USES_MODEL | IR_FAILS) \
     X(wolf_edit_array_column, "edit-array-column", 6, 6, IR_CHANGES_TABLES | IR_USES_MODEL | IR_FAILS) \
     X(wolf_text_piece, "text-piece", 3, 3, IR_PURE) X(wolf_text_rest, "text-rest", 3, 3, IR_PURE) \
+    X(wolf_cut_letter, "cut-letter", 1, 1, IR_CHANGES_SLOTS) X(wolf_cut_slot, "cut-slot", 3, 3, IR_CHANGES_SLOTS) \
+    X(wolf_cut_address, "cut-address", 4, 4, IR_CHANGES_STORE | IR_USES_MODEL) \
     X(wolf_text_edit, "text-edit", 4, 4, IR_PURE) X(wolf_text_match, "text-match", 4, 4, IR_FAILS) \
     X(wolf_text_test, "text-test", 3, 3, IR_FAILS) X(wolf_builtin_plain_text, "text-plain", 1, 1, IR_PURE) \
     X(wolf_hidden_code, "hidden-code", 1, 1, IR_ANY_EFFECT) \
@@ -45,6 +47,7 @@
     X(wolf_find_event, "find-event", 1, 1, IR_USES_MODEL) \
     X(wolf_enter_event, "enter-event", 1, 1 + 2 * WOLF_INPUTS, IR_CHANGES_STORE | IR_USES_MODEL) \
     X(wolf_event_result, "event-result", 1, 1, IR_READS_STORE | IR_CHANGES_TABLES | IR_USES_MODEL) \
+    X(wolf_result_by_inputs, "result-by-inputs", 1, 1, IR_READS_ITEMS) \
     X(wolf_find_function, "find-function", 3, 3, IR_ANY_EFFECT) \
     X(wolf_reserve, "reserve", 1, 1, IR_READS_CELLS | IR_USES_MODEL | IR_FAILS) \
     X(wolf_builtin_missing_event, "missing-event", 1, 1, IR_USES_MODEL) \

@@ -157,6 +157,12 @@ BUILTIN(wolf_event_result)
     return result_of(model->state, value_integer(arguments[0]));
 }
 
+/* Of the event whose inputs end there. */
+BUILTIN(wolf_result_by_inputs)
+{
+    return result_of(model->state, value_integer(arguments[0]) / WOLF_INPUTS - 1);
+}
+
 /* Page 0 is the one that holds now. */
 static int32_t page_function(WolfState *state, int32_t who, int32_t page)
 {

@@ -37,6 +37,24 @@ int32_t wolf_row_count(const WolfState *state, int32_t database, int32_t type)
     return found ? found->row_count : 0;
 }
 
+/* A type's item of WOLF_TYPES_MET. */
+static Value *type_met(WolfState *state, WolfCell cell)
+{
+    char name[NAME_SIZE];
+    (void)snprintf(name, sizeof name, WOLF_TYPES_MET, WOLF_DATABASE_LETTERS[cell.database]);
+    int32_t types = vm_named_table(state->vm, state->model->prepared->group, slice_of(name), true);
+    return table_place(state->vm->heap, vm_table(state->vm, types), (uint32_t)cell.type);
+}
+
+/* After any change to a column that may name rows. */
+static void forget_rows(WolfState *state)
+{
+    if (!state->rows_met)
+        state->rows_met =
+            vm_named_table(state->vm, state->model->prepared->group, SLICE(WOLF_ROWS_MET), true);
+    table_clear(state->vm->heap, vm_table(state->vm, state->rows_met));
+}
+
 static Table *directory_of(WolfState *state, WolfCell cell)
 {
     int32_t *handle = &state->directories[cell.database][cell.type];
@@ -44,6 +62,8 @@ static Table *directory_of(WolfState *state, WolfCell cell)
         char name[NAME_SIZE];
         (void)snprintf(name, sizeof name, WOLF_COLUMNS, WOLF_DATABASE_LETTERS[cell.database], cell.type);
         *handle = vm_named_table(state->vm, state->model->prepared->group, slice_of(name), true);
+        Value *met = type_met(state, cell);
+        *met = *met == NO_VALUE ? integer_value(*handle) : *met;
     }
     return vm_table(state->vm, *handle);
 }
@@ -111,16 +131,19 @@ static Table *column_of(WolfState *state, WolfCell cell)
 static void grow(WolfState *state, int32_t type, int32_t rows)
 {
     int32_t old = state->row_counts[type];
+    if (rows <= old)
+        return;
+    /* A type may have more rows than the one that names them. */
+    forget_rows(state);
     WolfCell cell = {WOLF_CHANGEABLE, type, 0, 0};
-    for (int32_t fields = rows > old ? wolf_field_count(state, WOLF_CHANGEABLE, type) : 0;
-         cell.field < fields; cell.field++) {
+    for (int32_t fields = wolf_field_count(state, WOLF_CHANGEABLE, type); cell.field < fields; cell.field++) {
         int32_t handle = made_column(state, cell);
         Value value = default_of(state, cell);
         for (int32_t row = rows; handle && row-- > old;)
             table_set(state->vm->heap, vm_table(state->vm, handle), (uint32_t)row, value);
         vm_charge(state->vm, 1 + (handle ? (uint64_t)(rows - old) : 0));
     }
-    state->row_counts[type] = rows > old ? rows : old;
+    state->row_counts[type] = rows;
 }
 
 static bool has_field(const WolfState *state, WolfCell cell)
@@ -206,6 +229,12 @@ void wolf_write_cell(WolfState *state, WolfCell cell, Value value)
     const WolfField *field = field_of(state, cell);
     bool is_text = field && field->is_text;
     bool keeps_text = is_text || (!is_declared(state, cell) && value_kind(value) == VALUE_STRING);
+    if (keeps_text && !is_text && !state->has_mixed_column[cell.type]) {
+        value_replace(heap, type_met(state, cell), integer_value(0));
+        state->has_mixed_column[cell.type] = true;
+    }
+    if (is_text && wolf_naming_field(wolf_type(state->game, cell.database, cell.type)) == cell.field)
+        forget_rows(state);
     Table *column = column_of(state, cell);
     table_set(heap, column, (uint32_t)cell.row,
               keeps_text ? wolf_to_text(heap, value) : integer_value(wolf_to_number(value)));
@@ -244,6 +273,15 @@ static int32_t starting_row_named(WolfState *state, const WolfType *type, Value 
     return row < names->count ? (int32_t)row : WOLF_NONE;
 }
 
+static int32_t find_in_column(WolfState *state, const Table *column, int32_t rows, Value text)
+{
+    int32_t row = 0;
+    while (row < rows && !string_equal(table_get(column, row), text))
+        row++;
+    vm_charge(state->vm, (uint64_t)row * (1 + value_units(text).length / 16));
+    return row < rows ? row : WOLF_NONE;
+}
+
 int32_t wolf_index_of(WolfState *state, int32_t database, int32_t level, int32_t type, Value name)
 {
     int32_t count = level == 0   ? WOLF_MOST_TYPES
@@ -251,6 +289,17 @@ int32_t wolf_index_of(WolfState *state, int32_t database, int32_t level, int32_t
                                  : wolf_field_count(state, database, type);
     if (!value_units(name).length)
         return WOLF_NONE;
+    const WolfType *found = wolf_type(state->game, database, type);
+    int32_t naming_field =
+        level == 1 && found
+            ? wolf_naming_field(wolf_type(state->game, found->name_database, found->name_type))
+            : WOLF_NONE;
+    if (naming_field != WOLF_NONE) {
+        const Table *names =
+            column_of(state, (WolfCell){found->name_database, found->name_type, 0, naming_field});
+        int32_t row = find_in_column(state, names, count, name);
+        return row == WOLF_NONE ? starting_row_named(state, found, name) : row;
+    }
     for (int32_t index = 0; index < count; index++) {
         Value candidate = wolf_name_of(state, database, level, level ? type : index, index);
         bool same = string_equal(candidate, name);
@@ -259,7 +308,6 @@ int32_t wolf_index_of(WolfState *state, int32_t database, int32_t level, int32_t
         if (same)
             return index;
     }
-    const WolfType *found = wolf_type(state->game, database, type);
     return level == 1 && found ? starting_row_named(state, found, name) : WOLF_NONE;
 }
 
@@ -280,6 +328,14 @@ void wolf_reset_databases(WolfState *state)
         vm_charge(vm, 1 + vm_table(vm, handle)->count);
         table_clear(vm->heap, vm_table(vm, handle));
     }
+    wolf_forget_handles(state);
+}
+
+void wolf_forget_handles(WolfState *state)
+{
+    memset(state->directories, 0, sizeof state->directories);
+    memset(state->has_mixed_column, 0, sizeof state->has_mixed_column);
+    state->arrays = state->rows_met = 0;
 }
 
 /* ---- Built-ins ---- */
@@ -353,6 +409,7 @@ BUILTIN(wolf_find_name_builtin)
 static void move_rows(WolfState *state, int32_t type, int32_t to, int32_t from, int32_t count)
 {
     WolfCell cell = {WOLF_CHANGEABLE, type, 0, 0};
+    forget_rows(state);
     for (int32_t fields = wolf_field_count(state, WOLF_CHANGEABLE, type); cell.field < fields; cell.field++) {
         Table *column = column_of(state, cell);
         Value blank = default_of(state, cell);
@@ -450,5 +507,6 @@ BUILTIN(wolf_sort_rows)
     for (cell.field = wolf_field_count(state, WOLF_CHANGEABLE, cell.type); cell.field-- > 0;)
         wolf_reorder(&sort, column_of(state, cell));
     wolf_end_sort(&sort);
+    forget_rows(state);
     return NO_VALUE;
 }

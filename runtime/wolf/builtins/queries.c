@@ -1,6 +1,8 @@
 /* 変数操作+, and the addresses of characters. */
 #include "runtime/wolf/model/model.h"
 
+#include <stdlib.h>
+
 typedef enum CharacterItem {
     ITEM_SHADOW = 5,
     ITEM_DIRECTION,
@@ -40,14 +42,16 @@ static bool ask_character(WolfState *state, const WolfCharacter *character, int3
 {
     const WolfSettings *settings = &state->game->settings;
     const WolfFigure *figure = &character->figure;
+    if (question == WOLF_CHARACTER_X || question == WOLF_CHARACTER_Y) {
+        *answer = question == WOLF_CHARACTER_X ? tile_x(figure) : tile_y(figure);
+        return true;
+    }
     const WolfPage *page = wolf_page_of(character);
     int32_t size = settings->tile_size;
     int32_t screen_x = (figure->x + 1) * size / 2 - wolf_scroll(state).right;
     int32_t screen_y = (figure->y + 2) * size / 2 - wolf_scroll(state).down;
     const int32_t answers[] = {
-        tile_x(figure),
-        tile_y(figure),
-        figure->x,
+        [WOLF_CHARACTER_PRECISE_X] = figure->x,
         figure->y,
         figure->height,
         figure->direction,
@@ -143,19 +147,28 @@ void wolf_set_character(WolfState *state, int32_t who, int32_t item, Value value
     }
 }
 
+static int compare_indexes(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
 /* The first event that is there, of those that are solid if only they count. */
 static const WolfCharacter *event_at(WolfState *state, WolfBox place, bool solid)
 {
-    for (uint32_t i = 1; i < state->characters.count; i++) {
-        WolfCharacter *character = &state->characters.items[i];
+    Indexes near =
+        wolf_characters_in(state, (WolfBox){place.left - 1, place.top - 2, place.right, place.bottom});
+    if (near.count > 1)
+        qsort(near.items, near.count, sizeof *near.items, compare_indexes);
+    vm_charge(state->vm, 8 * (uint64_t)near.count);
+    VECTOR_EACH (const uint32_t, index, &near) {
+        WolfCharacter *character = &state->characters.items[*index];
         const WolfFigure *figure = &character->figure;
         bool precise = place.left == place.right;
         bool there = solid
                          ? wolf_overlap(place, (WolfBox){figure->x, figure->y, figure->x + 1, figure->y + 1})
                      : precise ? figure->x == place.left && figure->y == place.top
                                : 2 * tile_x(figure) == place.left && 2 * tile_y(figure) == place.top;
-        vm_charge(state->vm, 2);
-        if (!there)
+        if (!there || !character->event)
             continue;
         wolf_refresh_page(state, character);
         if (solid ? wolf_is_solid(character) && wolf_overlap(place, wolf_box_of(figure))

@@ -82,11 +82,16 @@ Value wolf_plain_text(WolfState *state, Value value)
     return plain;
 }
 
+static bool is_first_half(uint16_t unit)
+{
+    return (unit & 0xFC00) == 0xD800;
+}
+
 /* A character, or a presentation code. */
 static size_t token_length(Units text, size_t at)
 {
     size_t length = text.units[at] == '\\' ? code_length(text, at) : 0;
-    return length ? length : 1U + ((text.units[at] & 0xFC00) == 0xD800 && at + 1 < text.length);
+    return length ? length : 1U + (is_first_half(text.units[at]) && at + 1 < text.length);
 }
 
 typedef struct Cut {
@@ -102,19 +107,33 @@ static Cut cut_at_mark(Units text, Units mark)
     return (Cut){part_of(text, 0, (size_t)at), part_of(text, (size_t)at + mark.length, text.length), true};
 }
 
-static Cut cut(WolfState *state, const Value *arguments)
+/* A token surely starts after a ']', and where no backslash is within a code's reach. */
+static size_t start_of_last_token(WolfState *state, Units text)
 {
-    int32_t operation = value_integer(arguments[0]);
-    Units text = value_units(arguments[1]);
+    size_t at = text.length - (text.length > 0);
+    bool may_end_a_code = text.length && text.units[at] < 0x80 && strchr("]!.^><+-[\\EN", text.units[at]);
+    for (size_t clear = may_end_a_code ? 0 : LONGEST_CODE + 2; at > 0 && text.units[at - 1] != ']'; at--) {
+        if (clear >= LONGEST_CODE + 2 && !is_first_half(text.units[at - 1]))
+            break;
+        clear = text.units[at - 1] == '\\' ? 0 : clear + 1;
+    }
+    vm_charge(state->vm, text.length - at);
+    size_t start = at;
+    for (; at < text.length; at += token_length(text, at))
+        start = at;
+    return start;
+}
+
+static Cut cut(WolfState *state, int32_t operation, Units text, Value mark)
+{
     if (operation == WOLF_TEXT_CUT_TO) {
-        charge_for(state, text);
-        return cut_at_mark(text, value_units(arguments[2]));
+        Cut parts = cut_at_mark(text, value_units(mark));
+        vm_charge(state->vm, (parts.piece.length + value_units(mark).length) / 4);
+        return parts;
     }
     size_t end = 0;
     if (operation == WOLF_TEXT_CUT_LAST) {
-        for (size_t at = 0; at < text.length; at += token_length(text, at))
-            end = at;
-        vm_charge(state->vm, text.length);
+        end = start_of_last_token(state, text);
         return (Cut){part_of(text, end, text.length), part_of(text, 0, end), true};
     }
     if (operation == WOLF_TEXT_CUT_FIRST) {
@@ -141,13 +160,75 @@ static Value not_found(Heap *heap)
 
 BUILTIN(wolf_text_piece)
 {
-    Cut parts = cut(model->state, arguments);
+    Cut parts = cut(model->state, value_integer(arguments[0]), value_units(arguments[1]), arguments[2]);
     return parts.found ? copy_of(model->state, parts.piece) : not_found(model->heap);
 }
 
 BUILTIN(wolf_text_rest)
 {
-    return copy_of(model->state, cut(model->state, arguments).rest);
+    return copy_of(
+        model->state,
+        cut(model->state, value_integer(arguments[0]), value_units(arguments[1]), arguments[2]).rest);
+}
+
+static Value cut_from(WolfState *state, int32_t operation, Value *slot, Value mark)
+{
+    Cut parts = cut(state, operation, value_units(*slot), mark);
+    if (!parts.found)
+        return not_found(state->vm->heap);
+    Value piece = copy_of(state, parts.piece);
+    vm_charge(state->vm, string_shorten(state->vm->heap, slot, parts.rest) / 16);
+    return piece;
+}
+
+/* One of the events' strings by its item, or one of S by the complement of its number; or NULL. */
+static inline Value *slot_numbered(const WolfState *state, int32_t number)
+{
+    const StoreVariable *variable = number < 0 ? &state->program->strings : &state->program->texts;
+    uint32_t item = (uint32_t)(number < 0 ? ~number : number);
+    return item < variable->count ? &state->vm->slots[variable->first + item] : NULL;
+}
+
+/* (operation, slot, mark) */
+BUILTIN(wolf_cut_slot)
+{
+    Value *slot = slot_numbered(model->state, value_integer(arguments[1]));
+    return slot ? cut_from(model->state, value_integer(arguments[0]), slot, arguments[2])
+                : empty_string_value();
+}
+
+/* The same for the commonest cut. */
+BUILTIN(wolf_cut_letter)
+{
+    Value *slot = slot_numbered(model->state, value_integer(arguments[0]));
+    Units text = value_units(slot ? *slot : NO_VALUE);
+    if (UNLIKELY(!text.length))
+        return empty_string_value();
+    uint16_t unit = text.units[0];
+    if (UNLIKELY(unit == '\\' || is_first_half(unit)))
+        return cut_from(model->state, WOLF_TEXT_CUT_FIRST, slot, NO_VALUE);
+    Value letter =
+        unit < CONSTANT_LETTERS ? letter_value(unit) : string_from_units(model->heap, part_of(text, 0, 1));
+    vm_charge(model->vm, string_shorten(model->heap, slot, part_of(text, 1, text.length)) / 16);
+    return letter;
+}
+
+/* (operation, address, event, mark) */
+BUILTIN(wolf_cut_address)
+{
+    WolfState *state = model->state;
+    int32_t operation = value_integer(arguments[0]);
+    int32_t address = value_integer(arguments[1]);
+    int32_t event = value_integer(arguments[2]);
+    Value *slot = wolf_slot_of(state, wolf_address(address), event);
+    if (slot)
+        return cut_from(state, operation, slot, arguments[3]);
+    Value text = wolf_get(state, address, event);
+    value_replace(model->heap, &text, wolf_to_text(model->heap, text));
+    Value piece = cut_from(state, operation, &text, arguments[3]);
+    wolf_set(state, address, event, text);
+    value_release(model->heap, text);
+    return piece;
 }
 
 static Value replace_all(WolfState *state, Units text, Units old, Units fresh)
@@ -202,7 +283,7 @@ static int32_t width_of(WolfState *state, Value value)
     Value plain = wolf_plain_text(state, value);
     Units text = value_units(plain);
     int32_t width = 0;
-    for (size_t at = 0; at < text.length; at += 1 + ((text.units[at] & 0xFC00) == 0xD800)) {
+    for (size_t at = 0; at < text.length; at += 1 + is_first_half(text.units[at])) {
         uint16_t unit = text.units[at];
         width += unit == '\n' ? 0 : unit < 0x80 || (unit >= 0xFF61 && unit <= 0xFF9F) ? 1 : 2;
     }

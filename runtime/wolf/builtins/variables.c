@@ -26,6 +26,7 @@ typedef enum SystemVariable {
     SYSTEM_SCROLL_Y,
     SYSTEM_COMMANDS = 108,
     SYSTEM_SEED = 110,
+    SYSTEM_WINDOW_ACTIVE,
     SYSTEM_BEHAVIOUR_VERSION = 114,
     SYSTEM_VERSION,
     SYSTEM_SCREEN_WIDTH,
@@ -33,6 +34,7 @@ typedef enum SystemVariable {
     SYSTEM_TILE_SIZE,
     SYSTEM_SCREEN_SCALE,
     SYSTEM_RESET_CAUSE,
+    SYSTEM_PAD_LAYOUT = 146,
     SYSTEM_DIRECTIONS = 155,
     SYSTEM_WHOLE_STEPS,
     SYSTEM_LAYERS = 160
@@ -57,36 +59,42 @@ Value wolf_to_text(Heap *heap, Value value)
     return value_kind(value) == VALUE_STRING ? value_retain(value) : string_join(heap, &value, 1);
 }
 
-static int32_t *item_of(WolfState *state, const StoreVariable *variable, int64_t item)
+static int64_t item_of(const StoreVariable *variable, int64_t item)
 {
-    return item >= 0 && item < variable->count ? &state->vm->cells[variable->first + item] : NULL;
+    return item >= 0 && item < variable->count ? variable->first + item : WOLF_NONE;
 }
 
-static int32_t owner_of(const WolfState *state, WolfAddress address, int32_t event)
+static int32_t owner_of(const WolfGame *game, WolfAddress address, int32_t event)
 {
     if (address.region == WOLF_EVENT_CSELF)
-        return wolf_event_with_id(state->game, address.owner);
-    return address.region == WOLF_CSELF && (uint32_t)event < state->game->events.count ? event : WOLF_NONE;
+        return wolf_event_with_id(game, address.owner);
+    return address.region == WOLF_CSELF && (uint32_t)event < game->events.count ? event : WOLF_NONE;
+}
+
+int64_t wolf_cell_number_of(const WolfProgram *program, WolfScope scope, WolfAddress address)
+{
+    if (address.region == WOLF_VARIABLE)
+        return item_of(&program->banks[address.owner], address.item);
+    if (address.region == WOLF_SELF)
+        return item_of(&program->selves, (int64_t)scope.caller + address.item);
+    if (address.region == WOLF_EVENT_SELF) {
+        int32_t index = scope.map ? wolf_map_event_with_id(scope.map, address.owner) : WOLF_NONE;
+        return index == WOLF_NONE
+                   ? WOLF_NONE
+                   : item_of(&program->selves,
+                             wolf_selves_of(scope.map, &scope.map->events.items[index]) + address.item);
+    }
+    int32_t event = owner_of(&program->game, address, scope.event);
+    return event == WOLF_NONE || wolf_cself_is_text(address.item)
+               ? WOLF_NONE
+               : (int64_t)wolf_cself_number(program, event, address.item);
 }
 
 int32_t *wolf_cell_of(WolfState *state, WolfAddress address, int32_t event)
 {
-    const WolfProgram *program = state->program;
-    if (address.region == WOLF_VARIABLE)
-        return item_of(state, &program->banks[address.owner], address.item);
-    if (address.region == WOLF_SELF)
-        return item_of(state, &program->selves, (int64_t)*wolf_caller(state) + address.item);
-    if (address.region == WOLF_EVENT_SELF) {
-        int32_t index = state->map ? wolf_map_event_with_id(state->map, address.owner) : WOLF_NONE;
-        return index == WOLF_NONE
-                   ? NULL
-                   : item_of(state, &program->selves,
-                             wolf_selves_of(state->map, &state->map->events.items[index]) + address.item);
-    }
-    event = owner_of(state, address, event);
-    return event == WOLF_NONE || wolf_cself_is_text(address.item)
-               ? NULL
-               : wolf_cself_cell(state, event, address.item);
+    int64_t cell =
+        wolf_cell_number_of(state->program, (WolfScope){state->map, *wolf_caller(state), event}, address);
+    return cell == WOLF_NONE ? NULL : &state->vm->cells[cell];
 }
 
 Value *wolf_slot_of(WolfState *state, WolfAddress address, int32_t event)
@@ -94,7 +102,7 @@ Value *wolf_slot_of(WolfState *state, WolfAddress address, int32_t event)
     const WolfProgram *program = state->program;
     if (address.region == WOLF_STRING && (uint32_t)address.item < program->strings.count)
         return &state->vm->slots[program->strings.first + (uint32_t)address.item];
-    event = owner_of(state, address, event);
+    event = owner_of(state->game, address, event);
     if (event == WOLF_NONE || !wolf_cself_is_text(address.item))
         return NULL;
     return &state->vm
@@ -168,35 +176,51 @@ static void doubt_system_value(const WolfState *state, int32_t number, bool is_t
 static int32_t default_value(const WolfState *state, int32_t number)
 {
     const WolfSettings *settings = &state->game->settings;
-    const struct {
+    switch (number) {
+    case SYSTEM_FACE:
+    case SYSTEM_FIRST_CHOICE:
+    case SYSTEM_RESET_CAUSE:
+        return 0;
+    case SYSTEM_CHOICE_SHOWN:
+    case SYSTEM_WINDOW_ACTIVE:
+    case SYSTEM_PAD_LAYOUT:
+        return 1;
+    case SYSTEM_CHOICE_CURSOR:
+        return WOLF_NONE;
+    case SYSTEM_FRAMES:
+        return state->clock.frame % FRAME_COUNTER_LIMIT;
+    case SYSTEM_SECONDS:
+        return state->clock.frame / settings->frame_rate;
+    case SYSTEM_FRAME_RATE:
+    case SYSTEM_DRAWING_RATE:
+        return settings->frame_rate;
+    case SYSTEM_BEHAVIOUR_VERSION:
+    case SYSTEM_VERSION:
+        return settings->version;
+    case SYSTEM_SCREEN_WIDTH:
+        return settings->screen_width;
+    case SYSTEM_SCREEN_HEIGHT:
+        return settings->screen_height;
+    case SYSTEM_TILE_SIZE:
+        return settings->tile_size;
+    case SYSTEM_SCREEN_SCALE:
+        return settings->screen_scale;
+    case SYSTEM_DIRECTIONS:
+        return settings->directions;
+    case SYSTEM_WHOLE_STEPS:
+        return settings->whole_steps;
+    case SYSTEM_LAYERS:
+        return 3;
+    default:
+        break;
+    }
+    /* The party's shadows; volumes and tempos; diagonal speeds. */
+    static const struct {
         int32_t first, last, value;
-    } defaults[] = {
-        {SYSTEM_FACE, SYSTEM_FACE, 0},
-        {SYSTEM_FIRST_CHOICE, SYSTEM_FIRST_CHOICE, 0},
-        {SYSTEM_RESET_CAUSE, SYSTEM_RESET_CAUSE, 0},
-        {SYSTEM_CHOICE_SHOWN, SYSTEM_CHOICE_SHOWN, 1},
-        {SYSTEM_CHOICE_CURSOR, SYSTEM_CHOICE_CURSOR, WOLF_NONE},
-        {SYSTEM_FRAMES, SYSTEM_FRAMES, state->clock.frame % FRAME_COUNTER_LIMIT},
-        {SYSTEM_SECONDS, SYSTEM_SECONDS, state->clock.frame / settings->frame_rate},
-        {SYSTEM_FRAME_RATE, SYSTEM_DRAWING_RATE, settings->frame_rate},
-        {87, 91, WOLF_NONE}, /* the party's shadows */
-        {95, 98, 100},       /* volumes and tempos */
-        {100, 102, 100},
-        {111, 111, 1}, /* the window is active */
-        {SYSTEM_BEHAVIOUR_VERSION, SYSTEM_VERSION, settings->version},
-        {SYSTEM_SCREEN_WIDTH, SYSTEM_SCREEN_WIDTH, settings->screen_width},
-        {SYSTEM_SCREEN_HEIGHT, SYSTEM_SCREEN_HEIGHT, settings->screen_height},
-        {SYSTEM_TILE_SIZE, SYSTEM_TILE_SIZE, settings->tile_size},
-        {SYSTEM_SCREEN_SCALE, SYSTEM_SCREEN_SCALE, settings->screen_scale},
-        {129, 130, 100}, /* diagonal speeds */
-        {146, 146, 1},   /* the layout of a pad */
-        {SYSTEM_DIRECTIONS, SYSTEM_DIRECTIONS, settings->directions},
-        {SYSTEM_WHOLE_STEPS, SYSTEM_WHOLE_STEPS, settings->whole_steps},
-        {SYSTEM_LAYERS, SYSTEM_LAYERS, 3},
-    };
-    for (size_t i = 0; i < COUNT_OF(defaults); i++)
-        if (number >= defaults[i].first && number <= defaults[i].last)
-            return defaults[i].value;
+    } runs[] = {{87, 91, WOLF_NONE}, {95, 98, 100}, {100, 102, 100}, {129, 130, 100}};
+    for (size_t i = 0; i < COUNT_OF(runs); i++)
+        if (number >= runs[i].first && number <= runs[i].last)
+            return runs[i].value;
     doubt_system_value(state, number, false);
     return 0;
 }
@@ -259,6 +283,8 @@ int32_t wolf_get_number(WolfState *state, int32_t address, int32_t event)
 {
     if (address < WOLF_AT_EVENT_SELF)
         return address;
+    if (address >= WOLF_AT_SYSTEM && address < WOLF_AT_EVENT_STATE)
+        return get_system(state, address - WOLF_AT_SYSTEM);
     Value value = wolf_get(state, address, event);
     int32_t number = wolf_to_number(value);
     value_release(state->vm->heap, value);
@@ -293,14 +319,6 @@ void wolf_set(WolfState *state, int32_t number, int32_t event, Value value)
         warn_of_address(state, number);
     else
         set_other(state, number, address, value);
-}
-
-bool wolf_holds(WolfState *state, const WolfCondition *condition, int32_t event)
-{
-    int32_t a = wolf_get_number(state, condition->address, event);
-    int32_t b = wolf_get_number(state, condition->value, event);
-    const bool results[] = {a > b, a >= b, a == b, a <= b, a < b, a != b, (a & b) == b};
-    return (uint32_t)condition->test < COUNT_OF(results) && results[condition->test];
 }
 
 BUILTIN(wolf_get_builtin)

@@ -15,55 +15,6 @@ WolfCharacter *wolf_character(WolfState *state, int32_t who)
     return index >= 0 && index + 1 < state->characters.count ? &state->characters.items[index + 1] : NULL;
 }
 
-const WolfPage *wolf_page_of(const WolfCharacter *character)
-{
-    uint32_t page = (uint32_t)character->figure.page;
-    return character->event && page < character->event->pages.count ? &character->event->pages.items[page]
-                                                                    : NULL;
-}
-
-static bool page_holds(WolfState *state, const WolfPage *page)
-{
-    vm_charge(state->vm, 1 + 4 * (uint64_t)page->conditions.count);
-    VECTOR_EACH (const WolfCondition, condition, &page->conditions)
-        if (!wolf_holds(state, condition, WOLF_NONE))
-            return false;
-    return true;
-}
-
-static void take_on_page(WolfFigure *figure, const WolfPage *page, int32_t selves)
-{
-    figure->visible = page->graphic.length || page->tile != WOLF_NONE;
-    figure->speed = page->speed;
-    figure->frequency = page->frequency;
-    figure->options = page->options;
-    figure->opacity = page->opacity;
-    figure->shadow = page->shadow;
-    figure->pattern = page->pattern;
-    figure->direction = page->direction;
-    figure->own = (WolfWalk){.route = page->movement == WOLF_FOLLOWS_ROUTE ? page->route : 0,
-                             .event = WOLF_NONE,
-                             .caller = selves};
-}
-
-void wolf_refresh_page(WolfState *state, WolfCharacter *character)
-{
-    if (!character->event)
-        return;
-    int32_t outer = *wolf_caller(state);
-    int32_t selves = *wolf_caller(state) = wolf_selves_of(state->map, character->event);
-    int32_t page = character->figure.erased ? WOLF_NONE : (int32_t)character->event->pages.count - 1;
-    while (page >= 0 && !page_holds(state, &character->event->pages.items[page]))
-        page--;
-    *wolf_caller(state) = outer;
-    vm_charge(state->vm, 4);
-    if (page == character->figure.page)
-        return;
-    character->figure.page = page;
-    if (page != WOLF_NONE)
-        take_on_page(&character->figure, wolf_page_of(character), selves);
-}
-
 bool wolf_is_solid(const WolfCharacter *character)
 {
     const WolfFigure *figure = &character->figure;
@@ -107,20 +58,14 @@ void wolf_face(WolfFigure *figure, int32_t direction)
         figure->direction = direction;
 }
 
-void wolf_place(WolfFigure *figure, int64_t x, int64_t y)
-{
-    figure->x = wolf_within(x, -WOLF_FARTHEST, WOLF_FARTHEST);
-    figure->y = wolf_within(y, -WOLF_FARTHEST, WOLF_FARTHEST);
-}
-
 void wolf_glide(WolfState *state, WolfCharacter *character, int64_t x, int64_t y)
 {
     WolfFigure *figure = &character->figure;
     const WolfSettings *settings = &state->game->settings;
-    WolfFigure before = *figure;
-    wolf_place(figure, x, y);
-    int32_t across = abs(figure->x - before.x);
-    int32_t along = abs(figure->y - before.y);
+    WolfOffset before = {figure->x, figure->y};
+    wolf_relocate(state, character, x, y);
+    int32_t across = abs(figure->x - before.right);
+    int32_t along = abs(figure->y - before.down);
     int32_t speed =
         (character->event ? settings->event_speeds
                           : settings->hero_speeds)[wolf_within(figure->speed, 0, WOLF_SPEEDS - 1)];
@@ -150,10 +95,12 @@ bool wolf_tiles_allow(const WolfState *state, WolfBox box, WolfOffset offset)
 
 static bool is_free(WolfState *state, const WolfCharacter *character, WolfBox box)
 {
-    vm_charge(state->vm, 2 * (uint64_t)state->characters.count);
-    VECTOR_EACH (const WolfCharacter, other, &state->characters)
+    Indexes near = wolf_characters_in(state, (WolfBox){box.left - 1, box.top - 1, box.right, box.bottom});
+    VECTOR_EACH (const uint32_t, index, &near) {
+        const WolfCharacter *other = &state->characters.items[*index];
         if (other != character && wolf_is_solid(other) && wolf_overlap(box, wolf_box_of(&other->figure)))
             return false;
+    }
     return true;
 }
 
@@ -203,6 +150,7 @@ BUILTIN(wolf_erase_event)
         return NO_VALUE;
     }
     character->figure.erased = true;
+    character->watch.is_set = false;
     character->figure.forced = (WolfWalk){0};
     wolf_refresh_page(model->state, character);
     return NO_VALUE;

@@ -15,6 +15,24 @@ int32_t wolf_map_with_id(const WolfGame *game, int32_t id)
     return WOLF_NONE;
 }
 
+static void add_character(WolfState *state, const WolfMapEvent *event)
+{
+    WolfCharacter character = {.event = event,
+                               .cost = wolf_cost_of_pages(event),
+                               .figure = {.page = WOLF_NONE,
+                                          .direction = WOLF_KEY_DOWN,
+                                          .whole_steps = state->game->settings.whole_steps}};
+    int32_t options = event->pages.count ? event->pages.items[0].options : 0;
+    wolf_place(&character.figure, 2 * (int64_t)event->x - !!(options & WOLF_OPTION_HALF_LEFT),
+               2 * (int64_t)event->y - !!(options & WOLF_OPTION_HALF_UP));
+    VECTOR_EACH (const WolfPage, page, &event->pages) {
+        character.may_roam |= page->movement != WOLF_STANDS;
+        state->may_touch_hero |= page->trigger == WOLF_EVENT_TOUCH;
+    }
+    state->cost_of_pages += character.cost;
+    VECTOR_PUSH(state->vm->heap, &state->characters, character);
+}
+
 void wolf_enter_map(WolfState *state, int32_t index)
 {
     while (state->characters.count > 1)
@@ -23,18 +41,11 @@ void wolf_enter_map(WolfState *state, int32_t index)
     state->clock.map = state->map ? index : WOLF_NONE;
     state->clock.tileset = state->map ? state->map->tileset : 0;
     state->tiles.count = state->passage.count = 0;
-    if (!state->map)
-        return;
-    VECTOR_EACH (const WolfMapEvent, event, &state->map->events) {
-        WolfCharacter character = {.event = event,
-                                   .figure = {.page = WOLF_NONE,
-                                              .direction = WOLF_KEY_DOWN,
-                                              .whole_steps = state->game->settings.whole_steps}};
-        int32_t options = event->pages.count ? event->pages.items[0].options : 0;
-        wolf_place(&character.figure, 2 * (int64_t)event->x - !!(options & WOLF_OPTION_HALF_LEFT),
-                   2 * (int64_t)event->y - !!(options & WOLF_OPTION_HALF_UP));
-        VECTOR_PUSH(state->vm->heap, &state->characters, character);
-    }
+    state->cost_of_pages = 0;
+    state->may_touch_hero = false;
+    for (uint32_t i = 0; state->map && i < state->map->events.count; i++)
+        add_character(state, &state->map->events.items[i]);
+    wolf_list_places(state);
 }
 
 static const WolfTileset *tileset_of(const WolfState *state)
@@ -58,16 +69,23 @@ static int64_t tile_index(const WolfMap *map, int32_t layer, int32_t x, int32_t 
     return ((int64_t)layer * map->height + y) * map->width + x;
 }
 
+static int32_t chip_of(const WolfTileset *tileset, int32_t tile)
+{
+    return tile >= AUTOMATIC_TILE ? tile / AUTOMATIC_TILE - 1
+                                  : wolf_within((int64_t)tile + tileset->automatic_count, 0, INT32_MAX);
+}
+
+static const WolfNumbers *tiles_of(const WolfState *state)
+{
+    return state->tiles.count ? &state->tiles : &state->map->tiles;
+}
+
 static int32_t chip_in_layer(const WolfState *state, int32_t layer, int32_t x, int32_t y)
 {
     int64_t index = tile_index(state->map, layer, x, y);
-    const WolfNumbers *tiles = state->tiles.count || index < 0 ? &state->tiles : &state->map->tiles;
-    if (index < 0 || index >= tiles->count)
-        return 0;
-    int32_t tile = tiles->items[index];
-    return tile >= AUTOMATIC_TILE
-               ? tile / AUTOMATIC_TILE - 1
-               : wolf_within((int64_t)tile + tileset_of(state)->automatic_count, 0, INT32_MAX);
+    return index >= 0 && index < tiles_of(state)->count
+               ? chip_of(tileset_of(state), tiles_of(state)->items[index])
+               : 0;
 }
 
 int32_t wolf_chip_at(const WolfState *state, int32_t layer, int32_t x, int32_t y)
@@ -94,11 +112,14 @@ int32_t wolf_passage_at(const WolfState *state, int32_t x, int32_t y)
     const WolfMap *map = state->map;
     if (!map || (uint32_t)x >= (uint32_t)map->width || (uint32_t)y >= (uint32_t)map->height)
         return WOLF_NO_WAY;
-    const WolfNumbers *passage = state->passage.count ? &state->passage : &tileset_of(state)->passage;
+    const WolfTileset *tileset = tileset_of(state);
+    const WolfNumbers *passage = state->passage.count ? &state->passage : &tileset->passage;
+    const WolfNumbers *tiles = tiles_of(state);
     for (int32_t layer = map->layers; layer-- > 0;) {
-        int32_t chip = chip_in_layer(state, layer, x, y);
-        int32_t flags = item_or_zero(passage, chip);
-        if (!layer || (chip && !(flags & WOLF_AS_BELOW)))
+        uint32_t index = (uint32_t)((layer * map->height + y) * map->width + x);
+        int32_t chip = index < tiles->count ? chip_of(tileset, tiles->items[index]) : 0;
+        int32_t flags = chip || !layer ? item_or_zero(passage, chip) : WOLF_AS_BELOW;
+        if (!layer || !(flags & WOLF_AS_BELOW))
             return flags;
     }
     return 0;
@@ -222,7 +243,7 @@ static void change_map(WolfState *state, int32_t id)
     else if (index == state->clock.map)
         return;
     wolf_enter_map(state, index);
-    vm_charge(state->vm, 16 * (uint64_t)state->characters.count);
+    vm_charge(state->vm, 16 * (uint64_t)state->characters.count + state->cost_of_pages);
     /* The new map's parallel events have their first turn in the next frame. */
     if (state->clock.phase == WOLF_MAP_PHASE)
         state->clock.cursor = (int32_t)state->characters.count;
@@ -243,7 +264,7 @@ BUILTIN(wolf_transfer)
     int64_t scale = value_integer(arguments[4]) ? 1 : 2;
     int32_t map = value_integer(arguments[1]);
     wolf_refresh_page(state, character);
-    wolf_place(&character->figure, scale * value_integer(arguments[2]), scale * value_integer(arguments[3]));
+    wolf_relocate(state, character, scale * value_integer(arguments[2]), scale * value_integer(arguments[3]));
     character->figure.moving = character->figure.touches = 0;
     wolf_face(&character->figure, value_integer(arguments[5]));
     if (!character->event && map >= 0)

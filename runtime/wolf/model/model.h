@@ -66,7 +66,20 @@ typedef struct WolfFigure {
     WolfWalk own, forced;
 } WolfFigure;
 
+/* The cells that decided a character's page, if there were at most two, and what they held. While they hold
+ * the same, so does the page. No snapshot has this, so fuel must not depend on it. */
+typedef struct WolfWatch {
+    uint32_t cells[2];
+    int32_t values[2];
+    bool is_set;
+    int8_t trigger; /* the page's, or WOLF_NONE */
+} WolfWatch;
+
 typedef struct WolfCharacter {
+    WolfWatch watch;
+    bool may_roam;           /* some page moves it */
+    uint32_t cost;           /* see wolf_cost_of_pages() */
+    uint32_t next, previous; /* in its list of places.c */
     WolfFigure figure;
     const WolfMapEvent *event; /* NULL for the hero */
     WolfRunner runner;         /* of a parallel page */
@@ -135,12 +148,16 @@ typedef struct WolfState {
 
     const WolfMap *map;
     VECTOR(WolfCharacter) characters; /* the hero, then the map's events */
+    Indexes places, near;             /* see places.c */
+    uint64_t cost_of_pages;           /* of all the characters */
+    bool may_touch_hero;              /* some page of this map is set off by its event's touch */
     WolfNumbers tiles, passage;       /* empty until a script changes the map's or the tileset's own */
     VECTOR(WolfPicture) pictures;     /* by rising number */
 
     int32_t row_counts[WOLF_MOST_TYPES];                       /* of the changeable database */
     int32_t directories[WOLF_DATABASE_COUNT][WOLF_MOST_TYPES]; /* handles, once looked up */
-    int32_t arrays;                                            /* likewise */
+    int32_t arrays, rows_met;                                  /* likewise */
+    bool has_mixed_column[WOLF_MOST_TYPES]; /* is known to have been taken out of WOLF_TYPES_MET */
 } WolfState;
 
 /* Offers a command to the host. Unless that declines, the built-in returns `answer` at once. */
@@ -158,16 +175,27 @@ static inline int32_t *wolf_caller(const WolfState *state)
 }
 
 /* The cell of a CSelf that holds a number. Both indexes must be in range. */
+static inline uint32_t wolf_cself_number(const WolfProgram *program, int32_t event, int32_t item)
+{
+    return item < WOLF_INPUTS ? program->arguments.first + (uint32_t)(event * WOLF_INPUTS + item)
+                              : program->locals[event].first + (uint32_t)(item - WOLF_FIRST_LOCAL);
+}
+
 static inline int32_t *wolf_cself_cell(const WolfState *state, int32_t event, int32_t item)
 {
-    const WolfProgram *program = state->program;
-    return item < WOLF_INPUTS
-               ? &state->vm->cells[program->arguments.first + (uint32_t)(event * WOLF_INPUTS + item)]
-               : &state->vm->cells[program->locals[event].first + (uint32_t)(item - WOLF_FIRST_LOCAL)];
+    return &state->vm->cells[wolf_cself_number(state->program, event, item)];
 }
 
 /* ---- variables.c ---- */
 
+/* What decides which variable an address means. */
+typedef struct WolfScope {
+    const WolfMap *map;
+    int32_t caller, event;
+} WolfScope;
+
+/* The number of a variable's cell in the store, or WOLF_NONE. */
+int64_t wolf_cell_number_of(const WolfProgram *program, WolfScope scope, WolfAddress address);
 /* Where a variable is kept, if it has a cell or a slot. `event` is whose CSelf is meant. */
 int32_t *wolf_cell_of(WolfState *state, WolfAddress address, int32_t event);
 Value *wolf_slot_of(WolfState *state, WolfAddress address, int32_t event);
@@ -175,13 +203,40 @@ Value wolf_get(WolfState *state, int32_t number, int32_t event);
 int32_t wolf_get_number(WolfState *state, int32_t address, int32_t event);
 /* Borrows the value, and converts it to what the variable holds. */
 void wolf_set(WolfState *state, int32_t number, int32_t event, Value value);
-bool wolf_holds(WolfState *state, const WolfCondition *condition, int32_t event);
 /* A string's leading digits. */
 int32_t wolf_to_number(Value value);
 /* A string, owned, whatever the value is. */
 Value wolf_to_text(Heap *heap, Value value);
 /* Puts every variable and database back as a new game has it. */
 void wolf_clear(Model *model);
+
+/* ---- conditions.c ---- */
+
+/* Fills in each condition's `quick`. */
+void wolf_prepare_conditions(WolfProgram *program);
+bool wolf_holds_slowly(WolfState *state, const WolfCondition *condition, int32_t event);
+
+static inline bool wolf_holds(WolfState *state, const WolfCondition *condition, int32_t event)
+{
+    const WolfCellTest *test = &condition->quick;
+    if (UNLIKELY(!test->cell))
+        return wolf_holds_slowly(state, condition, event);
+    return ((uint32_t)state->vm->cells[test->cell - 1] & test->mask) - test->lowest <= test->span;
+}
+
+/* Whether a character is known to be on the page that holds. */
+static inline bool wolf_page_stands(const int32_t *cells, const WolfCharacter *character)
+{
+    const WolfWatch *watch = &character->watch;
+    return watch->is_set && cells[watch->cells[0]] == watch->values[0] &&
+           cells[watch->cells[1]] == watch->values[1];
+}
+
+/* Turns to the highest page whose conditions hold. The first charges nothing for conditions on cells. */
+void wolf_turn_page(WolfState *state, WolfCharacter *character);
+void wolf_refresh_page(WolfState *state, WolfCharacter *character);
+/* What that costs, whether or not the page is known to stand. */
+uint32_t wolf_cost_of_pages(const WolfMapEvent *event);
 
 /* ---- database.c ---- */
 
@@ -198,6 +253,8 @@ Value wolf_starting_cell(WolfState *state, WolfCell cell);
 Value wolf_name_of(WolfState *state, int32_t database, int32_t level, int32_t type, int32_t index);
 int32_t wolf_index_of(WolfState *state, int32_t database, int32_t level, int32_t type, Value name);
 void wolf_reset_databases(WolfState *state);
+/* Of the tables that the state has looked up. */
+void wolf_forget_handles(WolfState *state);
 void wolf_count_starting_rows(WolfState *state);
 
 /* ---- sort.c ---- */
@@ -221,10 +278,6 @@ void wolf_reorder(WolfSort *sort, Table *table);
 void wolf_end_sort(WolfSort *sort);
 
 /* ---- arrays.c ---- */
-
-enum {
-    WOLF_ARRAY_SIDE = 10000
-};
 
 bool wolf_has_array(WolfState *state, Value key);
 /* Visits each cell that is not 0, and those that mark an array's size. */
@@ -307,7 +360,7 @@ bool wolf_is_wall(const WolfState *state, int32_t x, int32_t y);
 /* Whether tiles let something cross from a quarter to the next one along an axis. */
 bool wolf_can_cross(const WolfState *state, int32_t x, int32_t y, int32_t right, int32_t down);
 
-/* ---- characters.c, routes.c and triggers.c ---- */
+/* ---- characters.c, places.c, routes.c and triggers.c ---- */
 
 /* Quarters of tiles, both ends included. */
 typedef struct WolfBox {
@@ -325,9 +378,14 @@ static inline WolfCharacter *wolf_hero(const WolfState *state)
 
 /* By the number that commands use, or NULL. The party stands where the hero does. */
 WolfCharacter *wolf_character(WolfState *state, int32_t who);
-const WolfPage *wolf_page_of(const WolfCharacter *character);
-/* Turns to the highest page whose conditions hold. */
-void wolf_refresh_page(WolfState *state, WolfCharacter *character);
+
+static inline const WolfPage *wolf_page_of(const WolfCharacter *character)
+{
+    uint32_t page = (uint32_t)character->figure.page;
+    return character->event && page < character->event->pages.count ? &character->event->pages.items[page]
+                                                                    : NULL;
+}
+
 bool wolf_is_solid(const WolfCharacter *character);
 WolfBox wolf_box_of(const WolfFigure *figure);
 WolfBox wolf_shifted(WolfBox box, WolfOffset offset);
@@ -335,7 +393,13 @@ bool wolf_overlap(WolfBox a, WolfBox b);
 WolfOffset wolf_offset_of(int32_t direction);
 int32_t wolf_direction_of(int64_t right, int64_t down);
 void wolf_face(WolfFigure *figure, int32_t direction);
+/* The first is for a figure that is not yet among the characters; wolf_list_places() must follow. */
 void wolf_place(WolfFigure *figure, int64_t x, int64_t y);
+void wolf_list_places(WolfState *state);
+void wolf_relocate(WolfState *state, WolfCharacter *character, int64_t x, int64_t y);
+/* The indexes of the characters whose x and y are in a small box, in no order. They hold until the next call.
+ */
+Indexes wolf_characters_in(WolfState *state, WolfBox box);
 /* Moves at once, and stays busy for as long as the way would take. */
 void wolf_glide(WolfState *state, WolfCharacter *character, int64_t x, int64_t y);
 bool wolf_tiles_allow(const WolfState *state, WolfBox box, WolfOffset offset);

@@ -117,11 +117,12 @@ static bool step_backward(WolfState *state, WolfCharacter *character)
     return stepped;
 }
 
-static void jump(WolfFigure *figure, int64_t x, int64_t y)
+static void jump(WolfState *state, WolfCharacter *character, int64_t x, int64_t y)
 {
+    WolfFigure *figure = &character->figure;
     if (!(figure->options & WOLF_OPTION_FIXED_DIRECTION))
         wolf_face(figure, wolf_direction_of(x - figure->x, y - figure->y));
-    wolf_place(figure, x, y);
+    wolf_relocate(state, character, x, y);
     figure->moving = JUMP_FRAMES;
 }
 
@@ -152,9 +153,9 @@ static bool take_moving_step(WolfState *state, WolfCharacter *character, WolfSte
     else if (step.code == WOLF_STEP_TO_PLACE)
         stepped = step_toward(state, character, x, y);
     else if (step.code == WOLF_STEP_JUMP)
-        jump(figure, figure->x + x, figure->y + y);
+        jump(state, character, figure->x + x, figure->y + y);
     else if (step.code == WOLF_STEP_JUMP_TO)
-        jump(figure, x, y);
+        jump(state, character, x, y);
     else if (step.code < WOLF_STEP_PATH_SIMPLE || step.code > WOLF_STEP_PATH_THOROUGH)
         return false;
     else
@@ -308,8 +309,11 @@ static void move_character(WolfState *state, WolfCharacter *character)
 
 void wolf_move_characters(WolfState *state)
 {
-    VECTOR_EACH (WolfCharacter, character, &state->characters)
-        move_character(state, character);
+    VECTOR_EACH (WolfCharacter, character, &state->characters) {
+        const WolfFigure *figure = &character->figure;
+        if (character->may_roam | figure->moving | figure->resting | figure->touches | figure->forced.route)
+            move_character(state, character);
+    }
 }
 
 /* (who, route, the common event whose CSelf its steps read) */

@@ -93,27 +93,50 @@ WolfRunner *wolf_running(WolfState *state)
     return runner && runner->task && runner->task == state->vm->task ? runner : NULL;
 }
 
-/* What the parallel runner whose turn it is should be running now; its function is WOLF_NONE for nothing. */
-static WolfStart parallel_start(WolfState *state)
+/* The first character from `index` on whose page has this trigger, or that has a task if that is
+ * WOLF_PARALLEL; or the end. The pages up to there are turned. */
+static uint32_t next_with_trigger(WolfState *state, uint32_t index, WolfTrigger trigger)
 {
-    if (state->clock.phase == WOLF_MAP_PHASE) {
-        WolfCharacter *character = &state->characters.items[state->clock.cursor];
-        wolf_refresh_page(state, character);
-        const WolfPage *page = wolf_page_of(character);
-        return (WolfStart){.function = page && page->trigger == WOLF_PARALLEL ? page->function : WOLF_NONE};
+    WolfCharacter *characters = state->characters.items;
+    const int32_t *cells = state->vm->cells;
+    for (uint32_t count = state->characters.count; index < count; index++) {
+        WolfCharacter *character = &characters[index];
+        if (UNLIKELY(!wolf_page_stands(cells, character)))
+            wolf_turn_page(state, character);
+        if (character->watch.trigger == (int8_t)trigger ||
+            (trigger == WOLF_PARALLEL && character->runner.task))
+            break;
     }
-    int32_t index = (int32_t)state->program->parallel.items[state->clock.cursor];
+    return index;
+}
+
+/* These three give the function that a parallel runner should be running now, or WOLF_NONE. */
+
+static int32_t parallel_page(const WolfCharacter *character)
+{
+    return character->watch.trigger == WOLF_PARALLEL ? wolf_page_of(character)->function : WOLF_NONE;
+}
+
+static inline int32_t parallel_event(WolfState *state, uint32_t cursor)
+{
+    int32_t index = (int32_t)state->program->parallel.items[cursor];
     const WolfEvent *event = &state->game->events.items[index];
-    vm_charge(state->vm, 4);
-    return (WolfStart){
-        .function =
-            event->trigger == WOLF_ALWAYS || wolf_holds(state, &event->condition, index) ? index : WOLF_NONE};
+    return event->trigger == WOLF_ALWAYS || wolf_holds(state, &event->condition, index) ? index : WOLF_NONE;
+}
+
+static int32_t parallel_function(WolfState *state)
+{
+    if (state->clock.phase != WOLF_MAP_PHASE)
+        return parallel_event(state, (uint32_t)state->clock.cursor);
+    WolfCharacter *character = &state->characters.items[state->clock.cursor];
+    wolf_refresh_page(state, character);
+    return parallel_page(character);
 }
 
 bool wolf_drop_if_lapsed(WolfState *state)
 {
     WolfRunner *runner = wolf_running(state);
-    if (!runner || runner == &state->main || parallel_start(state).function == runner->at.start.function)
+    if (!runner || runner == &state->main || parallel_function(state) == runner->at.start.function)
         return false;
     wolf_drop(state, runner);
     state->clock.cursor++;
@@ -146,15 +169,36 @@ static Task *resume(WolfState *state, WolfRunner *runner)
     return runner->task;
 }
 
-static Task *next_parallel(WolfState *state)
+static Task *take_turn(WolfState *state, WolfRunner *runner, int32_t function)
 {
-    for (WolfRunner *runner; (runner = current_runner(state)); state->clock.cursor++) {
-        WolfStart start = parallel_start(state);
-        if (runner->task && runner->at.start.function != start.function)
-            wolf_drop(state, runner);
-        if (!runner->task)
-            start_runner(state, runner, start);
-        Task *task = resume(state, runner);
+    if (runner->task && runner->at.start.function != function)
+        wolf_drop(state, runner);
+    if (!runner->task)
+        start_runner(state, runner, (WolfStart){.function = function});
+    return resume(state, runner);
+}
+
+static Task *next_parallel_page(WolfState *state)
+{
+    for (uint32_t index = (uint32_t)state->clock.cursor;
+         (index = next_with_trigger(state, index, WOLF_PARALLEL)) < state->characters.count; index++) {
+        WolfCharacter *character = &state->characters.items[index];
+        state->clock.cursor = (int32_t)index;
+        Task *task = take_turn(state, &character->runner, parallel_page(character));
+        if (task)
+            return task;
+    }
+    return NULL;
+}
+
+static Task *next_parallel_event(WolfState *state)
+{
+    for (uint32_t cursor = (uint32_t)state->clock.cursor; cursor < state->program->parallel.count; cursor++) {
+        int32_t function = parallel_event(state, cursor);
+        if (function == WOLF_NONE && !state->parallel[cursor].task)
+            continue;
+        state->clock.cursor = (int32_t)cursor;
+        Task *task = take_turn(state, &state->parallel[cursor], function);
         if (task)
             return task;
     }
@@ -163,13 +207,14 @@ static Task *next_parallel(WolfState *state)
 
 static WolfStart automatic_start(WolfState *state)
 {
-    VECTOR_EACH (WolfCharacter, character, &state->characters) {
-        wolf_refresh_page(state, character);
-        const WolfPage *page = wolf_page_of(character);
-        if (page && page->trigger == WOLF_AUTOMATIC && wolf_routine(state, page->function))
-            return (WolfStart){.function = page->function};
+    vm_charge(state->vm, state->cost_of_pages);
+    for (uint32_t index = 0;
+         (index = next_with_trigger(state, index, WOLF_AUTOMATIC)) < state->characters.count; index++) {
+        int32_t function = wolf_page_of(&state->characters.items[index])->function;
+        if (wolf_routine(state, function))
+            return (WolfStart){.function = function};
     }
-    vm_charge(state->vm, 4 * (uint64_t)state->program->automatic.count);
+    vm_charge(state->vm, state->program->automatic.count);
     VECTOR_EACH (const uint32_t, index, &state->program->automatic)
         if (wolf_holds(state, &state->game->events.items[*index].condition, (int32_t)*index))
             return (WolfStart){.function = (int32_t)*index};
@@ -233,7 +278,7 @@ static bool begin_frame(WolfState *state)
     clock->begun = true;
     clock->phase = WOLF_MAP_PHASE;
     clock->cursor = clock->commands = clock->main_ran = clock->main_polled = 0;
-    vm_charge(state->vm, FRAME_CHARGE);
+    vm_charge(state->vm, FRAME_CHARGE + state->cost_of_pages + state->program->parallel.count);
     wolf_press_next_key(state);
     return true;
 }
@@ -254,7 +299,9 @@ Task *wolf_next_task(Model *model)
     WolfState *state = model->state;
     WolfClock *clock = &state->clock;
     while (clock->phase != WOLF_BETWEEN_FRAMES || begin_frame(state)) {
-        Task *task = clock->phase == WOLF_MAIN_PHASE ? next_main(state) : next_parallel(state);
+        Task *task = clock->phase == WOLF_MAIN_PHASE  ? next_main(state)
+                     : clock->phase == WOLF_MAP_PHASE ? next_parallel_page(state)
+                                                      : next_parallel_event(state);
         if (task)
             return task;
         clock->cursor = 0;
@@ -286,8 +333,7 @@ void wolf_task_stopped(Model *model, Task *task)
     }
     bool failed = task->status == TASK_READY || task->status == TASK_FAILED;
     bool is_main = runner == &state->main;
-    if (task->status != TASK_WAITING ||
-        (!is_main && parallel_start(state).function != runner->at.start.function))
+    if (task->status != TASK_WAITING || (!is_main && parallel_function(state) != runner->at.start.function))
         wolf_drop(state, runner);
     if (!is_main) {
         clock->cursor++;

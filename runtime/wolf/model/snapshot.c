@@ -12,10 +12,10 @@ bool wolf_restore_map(WolfState *state)
 bool wolf_finish_restoring(WolfState *state)
 {
     const WolfClock *clock = &state->clock;
-    memset(state->directories, 0, sizeof state->directories);
-    state->arrays = 0;
+    wolf_forget_handles(state);
     VECTOR_EACH (WolfCharacter, character, &state->characters)
         wolf_place(&character->figure, character->figure.x, character->figure.y);
+    wolf_list_places(state);
     bool sound = (uint32_t)clock->phase <= WOLF_COMMON_PHASE && clock->frame >= 0 && clock->commands >= 0 &&
                  clock->commands < INT32_MAX && clock->subject >= WOLF_NONE &&
                  clock->subject < (int64_t)state->game->events.count &&

@@ -119,6 +119,6 @@ void wolf_control_hero(WolfState *state)
     else if (key > WOLF_KEY_NONE && key < WOLF_KEY_CONFIRM &&
              (key % 2 == 0 || state->game->settings.directions == 8))
         state->keys.spent |= !wolf_step(state, hero, key) && state->pending.count;
-    if (!state->pending.count && !hero->figure.moving)
+    if (state->may_touch_hero && !state->pending.count && !hero->figure.moving)
         touch_hero(state);
 }
