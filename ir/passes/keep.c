@@ -11,7 +11,6 @@ enum {
     MOST_KEPT = 64,    /* in a loop and all those inside it */
     MOST_OFFERED = 24, /* to one loop at a time */
     LONGEST_CHAIN = 3, /* of values that are made from one another */
-    LONGEST_KEY = 15,  /* a longer one costs fuel to look up */
     MOST_SOURCES = 4,
     SPARE_FILLS = 48 /* a loop may gain twice its length, and this much more */
 };

@@ -93,6 +93,10 @@ static inline IrEffects true_effects(const Pass *pass, const IrInstruction *inst
     return effects & (IR_SUSPENDS | IR_CALLS_HOST) ? IR_ANY_EFFECT : effects;
 }
 
+enum {
+    LONGEST_KEY = 15 /* a longer one costs fuel to look up */
+};
+
 /* A task stops only in a call, at the end of a jump back, and after one of these. Anything in the store may
  * change before it goes on. */
 static inline bool may_stop_after(const IrInstruction *instruction)

@@ -34,6 +34,7 @@ typedef struct Propagation {
     uint32_t branch_at;                        /* of the last conditional jump */
     uint32_t tables_at;                        /* of the last thing that may have changed any table */
     uint32_t table_written_at[MEMORY_BUCKETS]; /* of the last write to a named table */
+    uint32_t key_added_at[MEMORY_BUCKETS];     /* of the last of those that may have added a key */
     uint32_t made_at[RECENT_VALUES];           /* of the last instruction that gave a value of this hash */
     bool changed;
 } Propagation;
@@ -302,29 +303,69 @@ static void fold(Propagation *state, IrInstruction *instruction)
     }
 }
 
-/* A raw value that an instruction leaves in `holder`, as the operation that would give it again. */
+/* A value that an instruction leaves in `holder`, as the operation that would give it again. */
 typedef struct Made {
     IrOperation operation;
     IrOperand holder, left, right;
+    IrOperand parts[2]; /* of a joined key */
 } Made;
 
-static bool makes_value(const IrInstruction *instruction, Made *made)
+static bool is_key(IrOperation operation)
+{
+    return operation == IR_KEY_FIND || operation == IR_JOINED_KEY_FIND;
+}
+
+static bool adds_key(IrOperation operation)
+{
+    return operation == IR_KEY_ADD || operation == IR_JOINED_KEY_ADD;
+}
+
+/* Adding a key finds it. A long one that is not joined costs fuel each time. */
+static bool finds_key(const Pass *pass, const IrInstruction *instruction, Made *made)
+{
+    const IrOperand *operands = instruction->operands;
+    bool joined = instruction->operation == IR_JOINED_KEY_FIND || instruction->operation == IR_JOINED_KEY_ADD;
+    *made =
+        (Made){.operation = joined ? IR_JOINED_KEY_FIND : IR_KEY_FIND, operands[0], operands[1], operands[2]};
+    if (operands[2].kind != IR_TEXT || pass->module->texts.items[operands[2].index].length > LONGEST_KEY ||
+        instruction->operand_count > 3 + COUNT_OF(made->parts))
+        return false;
+    for (uint32_t i = 3; i < instruction->operand_count; i++)
+        made->parts[i - 3] = operands[i];
+    return true;
+}
+
+static bool makes_value(const Pass *pass, const IrInstruction *instruction, Made *made)
 {
     IrOperation operation = instruction->operation;
     const IrOperand *operands = instruction->operands;
+    if (is_key(operation) || adds_key(operation))
+        return finds_key(pass, instruction, made);
+    if (operation == IR_TABLE_GET_TEXT) {
+        /* A register that held on to a text would keep it from being added to in place. */
+        *made = (Made){.operation = operation, operands[0], operands[1], operands[2]};
+        return operands[0].kind == IR_REFERENCE && operands[1].kind == IR_TABLE &&
+               !pass->module->variables.items[operands[1].index].appended;
+    }
     if (operation == IR_TABLE_SET && operands[1].kind == IR_INTEGER && operands[1].value >= 0)
-        *made = (Made){IR_TABLE_GET, operands[2], operands[0], operands[1]};
+        *made = (Made){.operation = IR_TABLE_GET, operands[2], operands[0], operands[1]};
     else if (operation == IR_TABLE_STORE)
-        *made = (Made){IR_TABLE_LOAD, operands[2], operands[0], operands[1]};
+        *made = (Made){.operation = IR_TABLE_LOAD, operands[2], operands[0], operands[1]};
     else if (operation == IR_STORE && operands[0].kind == IR_STORE_RANGE)
-        *made = (Made){IR_LOAD, operands[3], ir_item(operands[0], (uint32_t)operands[2].value), operands[1]};
+        *made = (Made){.operation = IR_LOAD,
+                       operands[3],
+                       ir_item(operands[0], (uint32_t)operands[2].value),
+                       operands[1]};
     else if (operation == IR_LOAD && operands[1].kind == IR_STORE_RANGE)
-        *made = (Made){IR_LOAD, operands[0], ir_item(operands[1], (uint32_t)operands[3].value), operands[2]};
+        *made = (Made){.operation = IR_LOAD,
+                       operands[0],
+                       ir_item(operands[1], (uint32_t)operands[3].value),
+                       operands[2]};
     else if (operation == IR_TEXT_LENGTH || operation == IR_TABLE_LENGTH)
-        *made = (Made){operation, operands[0], operands[1], ir_integer(0)};
+        *made = (Made){.operation = operation, operands[0], operands[1], ir_integer(0)};
     else if (operation == IR_TABLE_GET || operation == IR_TABLE_LOAD || operation == IR_TABLE_FIND ||
              ir_is(operation, IR_IS_INTEGER))
-        *made = (Made){operation, operands[0], operands[1], operands[2]};
+        *made = (Made){.operation = operation, operands[0], operands[1], operands[2]};
     else
         return false;
     return ir_is_raw(made->holder);
@@ -337,7 +378,7 @@ static bool still_holds(const Propagation *state, uint32_t time, Made *made)
     if (!state->passed[time])
         return false;
     const IrInstruction *maker = &state->function->code.items[time - 1];
-    if (!makes_value(maker, made) ||
+    if (!makes_value(state->pass, maker, made) ||
         !unchanged_since(state, made->holder, time + (maker->operation != IR_STORE)) ||
         !unchanged_since(state, made->right, time))
         return false;
@@ -347,22 +388,28 @@ static bool still_holds(const Propagation *state, uint32_t time, Made *made)
         return false;
     if (!ir_is(made->operation, IR_IS_TABLE))
         return true;
+    for (size_t i = 0; i < COUNT_OF(made->parts) && made->parts[i].kind != IR_ABSENT; i++)
+        if (!unchanged_since(state, made->parts[i], time))
+            return false;
     if (made->left.kind != IR_TABLE)
         return state->some_table_at <= time;
-    return state->tables_at < time && state->table_written_at[bucket_of(made->left)] <= time;
+    const uint32_t *changed_at = is_key(made->operation) ? state->key_added_at : state->table_written_at;
+    return state->tables_at < time && changed_at[bucket_of(made->left)] <= time;
 }
 
 static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t time)
 {
     Made made;
     Made earlier;
-    if (!makes_value(instruction, &made))
+    if (!makes_value(state->pass, instruction, &made))
         return;
-    uint32_t hash = made.operation + bucket_of(made.left) * 5 + bucket_of(made.right) * 19;
+    uint32_t hash = made.operation + bucket_of(made.left) * 5 + bucket_of(made.right) * 19 +
+                    bucket_of(made.parts[0]) * 7 + bucket_of(made.parts[1]) * 11;
     uint32_t *made_at = &state->made_at[hash % RECENT_VALUES];
-    if (instruction->result_count && still_holds(state, *made_at, &earlier) &&
-        earlier.operation == made.operation && ir_same(earlier.left, made.left) &&
-        ir_same(earlier.right, made.right))
+    if (instruction->result_count && !adds_key(instruction->operation) &&
+        still_holds(state, *made_at, &earlier) && earlier.operation == made.operation &&
+        ir_same(earlier.left, made.left) && ir_same(earlier.right, made.right) &&
+        ir_same(earlier.parts[0], made.parts[0]) && ir_same(earlier.parts[1], made.parts[1]))
         fold_to(state, instruction, earlier.holder);
     else
         *made_at = time;
@@ -375,10 +422,14 @@ static void note_table_writes(Propagation *state, const IrInstruction *instructi
         return;
     state->some_table_at = time;
     bool has_table = ir_is(operation, IR_IS_TABLE) && !may_stop_after(instruction);
-    if (has_table && instruction->operands[instruction->result_count].kind == IR_TABLE)
-        state->table_written_at[bucket_of(instruction->operands[instruction->result_count])] = time;
-    else
+    if (!has_table || instruction->operands[instruction->result_count].kind != IR_TABLE) {
         state->tables_at = time;
+        return;
+    }
+    uint32_t bucket = bucket_of(instruction->operands[instruction->result_count]);
+    state->table_written_at[bucket] = time;
+    if (adds_key(operation))
+        state->key_added_at[bucket] = time;
 }
 
 static void note_writes(Propagation *state, const IrInstruction *instruction, uint32_t time)

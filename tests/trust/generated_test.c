@@ -158,7 +158,8 @@ Test(generated_scripts, qsp)
     static const Rule rules[] = {
         {'v',
          {"a", "b", "g", "t", "list[1]", "list[a mod 4]", "map[$s]", "args[0]", "t", "map['k']",
-          "map[a mod 3, t mod 2]", "map['<<b mod 5>>:']", "map[$r, a mod 2]"}},
+          "map[a mod 3, t mod 2]", "cube[a mod 3, b mod 2, 1 + t mod 2]", "map['<<b mod 5>>:']",
+          "map[$r, a mod 2]"}},
         {'u', {"$s", "$r", "$names[b mod 3]", "$args[1]"}},
         {'o', {"+", "-", "*", "and", "or", "<", "<=", ">", "=", "<>", "+", "-"}},
         {'e',

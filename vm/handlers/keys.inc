@@ -21,10 +21,15 @@ EACH_DS(KEY, KEY_ADD, true)
         FETCH_LIST(ip->list, ip->c); \
         Value pattern = value_kind(values[1]) == VALUE_STRING ? values[1] : empty_string_value(); \
         JoinedKey key = {pattern, values + 2, (uint32_t)ip->c - 2}; \
-        CHARGE(joined_key_excess(key) / 2); \
-        NOTE_PLACE(); \
         Table *table = vm_table(vm, value_integer(values[0])); \
-        ASSIGN(ip->second, integer_value(table_reach_joined_key(vm->heap, table, &vm->spellers[ip->d], key, adds))); \
+        Speller *speller = &vm->spellers[ip->d]; \
+        int32_t item = key.count == 2 ? table_glance_at_spelling(table, speller, pattern, values[2], values[3]) : ITEM_UNKNOWN; \
+        if (item == ITEM_UNKNOWN || ((adds) && item < 0)) { \
+            CHARGE(joined_key_excess(key) / 2); \
+            NOTE_PLACE(); \
+            item = table_reach_joined_key(vm->heap, table, speller, key, adds); \
+        } \
+        ASSIGN(ip->second, integer_value(item)); \
         NEXT(); \
     }
 JOINED_KEY(JOINED_KEY_FIND, false)
@@ -57,13 +62,16 @@ JOINED_KEY(JOINED_KEY_ADD, true)
 /* c is the key's hash. */
 KEYED_THREE(CONSTANT_KEY, table_glance_at_key(table, ip->first, (uint32_t)ip->c),
             item = table_reach_key(vm->heap, table, ip->first, is_adding))
-/* The part is register c. */
-KEYED_THREE(LINE_KEY, table_glance_at_grid(table, ip->first, 0, F(ip->c)),
-            values[0] = integer_value(F(ip->c)); REACH_JOINED(1))
-/* The parts are registers c and d. */
-KEYED_THREE(GRID_KEY, table_glance_at_grid(table, ip->first, F(ip->c), F(ip->d)),
-            values[0] = integer_value(F(ip->c)); values[1] = integer_value(F(ip->d)); REACH_JOINED(2))
+#define NUMBERED_KEY(name, count, ...) \
+    KEYED_THREE(name, table_glance_at_grid(table, ip->first, ((const int32_t[]){__VA_ARGS__}), count), \
+                const int32_t numbers[] = {__VA_ARGS__}; \
+                for (int i = 0; i < (count); i++) values[i] = integer_value(numbers[i]); \
+                REACH_JOINED(count))
+/* The parts are registers: c; or c and d; or the two halves of c, and d. */
+NUMBERED_KEY(LINE_KEY, 1, F(ip->c))
+NUMBERED_KEY(GRID_KEY, 2, F(ip->c), F(ip->d))
+NUMBERED_KEY(CUBE_KEY, 3, F((uint16_t)ip->c), F((uint32_t)ip->c >> 16), F(ip->d))
+
 /* The part is reference c, and d is the group. */
-KEYED_THREE(SPELT_KEY,
-            table_glance_at_spelling(table, &vm->spellers[ip->d], ip->first, REFERENCE(ip->c), NO_VALUE),
+KEYED_THREE(SPELT_KEY, table_glance_at_spelling(table, &vm->spellers[ip->d], ip->first, REFERENCE(ip->c), NO_VALUE),
             values[0] = REFERENCE(ip->c); REACH_JOINED(1))

@@ -49,11 +49,12 @@ grow_table: {
     if (item < 0)
         NEXT();
     NOTE_PLACE();
+    if (LIKELY(table->count == (uint32_t)item)) {
+        table_extend(vm->heap, table);
+        DISPATCH();
+    }
     CHARGE(((uint32_t)item - table->count) / 4);
-    if (table->count == (uint32_t)item && table->count < table->capacity)
-        table->items[table->count++] = NO_VALUE;
-    else
-        table_resize(vm->heap, table, (size_t)item + 1);
+    table_resize(vm->heap, table, (size_t)item + 1);
     DISPATCH();
 }
 
@@ -105,6 +106,9 @@ EACH_DS(TABLE_LENGTH, TABLE_LENGTH)
         SKIP_NEXT_JUMP();
 /* Tests whether the item's being the text `first` is a. */
 #define JUMP_ITEM_TEXT(name, T, ITEM) name##_##T##ITEM: TEST_TEXT(table_get(TABLE_##T, ITEM(ip->c)), ip->first, ip->a)
+/* Compares item c of table b with register a. */
+JUMP_SAME_ITEM: JUMP_IF(value_integer(table_get(TABLE_I, ip->c)) == F(ip->a));
+JUMP_OTHER_ITEM: JUMP_IF(value_integer(table_get(TABLE_I, ip->c)) != F(ip->a));
 /* These two leave the sum in register e too. The second adds a to register f. */
 #define TABLE_ADD(name, S, T, ITEM) \
     name##_##S##T##ITEM: \

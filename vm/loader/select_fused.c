@@ -146,6 +146,25 @@ static bool fuse_item_test(Emitter *emitter, const IrInstruction *read, const Ir
     return true;
 }
 
+/* A variable that is only tested for being equal to a register. */
+static bool fuse_item_equality(Emitter *emitter, const IrInstruction *read, const IrInstruction *test)
+{
+    if (read->operation != IR_TABLE_GET || read->operands[1].kind != IR_TABLE ||
+        read->operands[2].kind != IR_INTEGER ||
+        (test->operation != IR_JUMP_EQUAL && test->operation != IR_JUMP_NOT_EQUAL) ||
+        !consumes(read, test->operands[0]) || test->operands[1].kind != IR_RAW ||
+        same_place(test->operands[0], test->operands[1]))
+        return false;
+    emitter->index++;
+    Instruction *instruction =
+        emit(emitter, test->operation == IR_JUMP_EQUAL ? HANDLER_JUMP_SAME_ITEM : HANDLER_JUMP_OTHER_ITEM);
+    instruction->a = shaped(emitter, test->operands[1]).value;
+    instruction->b = shaped(emitter, read->operands[1]).value;
+    instruction->c = read->operands[2].value;
+    set_label(emitter, test->operands[2]);
+    return true;
+}
+
 static bool writes_sum(const IrInstruction *add, const IrInstruction *write)
 {
     IrOperand addend = addend_of(add);
@@ -226,8 +245,8 @@ bool select_fused(Emitter *emitter)
     if (!emitter->function->optimised || !ir_is_pure(first) || emitter->targets[emitter->index + 1])
         return false;
     if (ir_is(first->operation, IR_IS_TABLE))
-        return fuse_item_test(emitter, first, second) || fuse_item_add(emitter, first, second) ||
-               fuse_found_item(emitter, first, second);
+        return fuse_item_test(emitter, first, second) || fuse_item_equality(emitter, first, second) ||
+               fuse_item_add(emitter, first, second) || fuse_found_item(emitter, first, second);
     return ir_is(first->operation, IR_IS_INTEGER) &&
            (fuse_step(emitter, first, second) || fuse_count_down(emitter, first, second) ||
             fuse_bit_test(emitter, first, second) || fuse_multiply_add(emitter, first, second) ||

@@ -59,8 +59,30 @@ static int32_t reference_offset(IrOperand reference)
     return reference.value * (int32_t)sizeof(Value);
 }
 
+/* Only two of the parts can be brought to scratch registers, and two offsets must fit in one field. */
+static bool select_cube_key(Emitter *emitter, const IrOperand *parts)
+{
+    uint32_t elsewhere = 0;
+    for (int i = 0; i < 3; i++) {
+        if (!ir_is_raw(parts[i]))
+            return false;
+        elsewhere += parts[i].kind != IR_RAW;
+    }
+    if (elsewhere == 3 || emitter->body->frame_size[IR_CLASS_RAW] > INT16_MAX)
+        return false;
+    int32_t offsets[3];
+    for (uint32_t i = 0, scratch = 0; i < 3; scratch += parts[i++].kind != IR_RAW)
+        offsets[i] = offset_in_frame(emitter, parts[i], scratch);
+    Instruction *instruction = emit_keyed(emitter, HANDLER_CUBE_KEY_FIND);
+    instruction->c = offsets[0] | offsets[1] << 16;
+    instruction->d = offsets[2];
+    return true;
+}
+
 static bool select_common_joined_key(Emitter *emitter, const IrOperand *parts, uint32_t count)
 {
+    if (count == 3)
+        return select_cube_key(emitter, parts);
     if (count == 1 && parts[0].kind == IR_REFERENCE) {
         Instruction *instruction = emit_keyed(emitter, HANDLER_SPELT_KEY_FIND);
         instruction->c = reference_offset(parts[0]);

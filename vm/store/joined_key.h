@@ -1,8 +1,10 @@
 /* Keys that are a pattern with values in its holes: IR_JOINED_KEY_FIND and IR_JOINED_KEY_ADD.
  *
- * A table holds such a key as the string that it spells. Two caches save spelling it again:
- *   a grid      belongs to a table and a pattern, and goes from one or two integers straight to an item
- *   a spelling  belongs to a VM, and goes from a pattern and one or two values, by address, to the string */
+ * Such a key is the string that it spells. Two caches save spelling it:
+ *   a grid      belongs to a table and a pattern, and goes from up to three integers straight to an item
+ *   a spelling  belongs to a VM, and goes from a pattern and one or two values, by address, to the string
+ * While all of a table's keys are in one grid, they are not spelt at all. Any other use of them spells them.
+ */
 #ifndef MODVM_VM_STORE_JOINED_KEY_H
 #define MODVM_VM_STORE_JOINED_KEY_H
 
@@ -11,10 +13,14 @@
 /* Writes a string as it stands in a key, in at most twice its length, and gives the end. */
 typedef uint16_t *(*KeyFolder)(uint16_t *out, Units text, bool quoted);
 
-/* A cell holds 1 + an item, or 0, or grid_absence(). A pattern with one hole has the one row 0. */
+enum {
+    GRID_AXES = 3
+};
+
+/* A cell holds 1 + an item, or 0, or grid_absence(). A pattern's holes are the last so many axes. */
 struct KeyGrid {
     Value pattern;
-    uint32_t first_row, first_column, rows, columns;
+    uint32_t first[GRID_AXES], size[GRID_AXES];
     KeyGrid *next;
     int32_t cells[];
 };
@@ -41,8 +47,23 @@ static inline int32_t grid_absence(const TableKeys *keys)
     return (int32_t)~keys->count;
 }
 
+/* The number of the cell for so many integers, or -1. */
+static inline int64_t grid_cell(const KeyGrid *grid, const int32_t *numbers, uint32_t count)
+{
+    uint32_t cell = 0;
+#pragma GCC unroll 3
+    for (uint32_t axis = GRID_AXES - count; axis < GRID_AXES; axis++) {
+        uint32_t offset = (uint32_t)*numbers++ - grid->first[axis];
+        if (UNLIKELY(offset >= grid->size[axis]))
+            return -1;
+        cell = cell * grid->size[axis] + offset;
+    }
+    return cell;
+}
+
 /* As table_glance_at_key(). */
-static inline int32_t table_glance_at_grid(const Table *table, Value pattern, int32_t row, int32_t column)
+static inline __attribute__((always_inline)) int32_t
+table_glance_at_grid(const Table *table, Value pattern, const int32_t *numbers, uint32_t count)
 {
     const TableKeys *keys = table->index;
     if (UNLIKELY(!keys))
@@ -52,14 +73,11 @@ static inline int32_t table_glance_at_grid(const Table *table, Value pattern, in
         grid = grid->next;
     if (UNLIKELY(!grid))
         return ITEM_UNKNOWN;
-    uint32_t down = (uint32_t)row - grid->first_row;
-    uint32_t across = (uint32_t)column - grid->first_column;
-    if (UNLIKELY(down >= grid->rows || across >= grid->columns))
-        return ITEM_UNKNOWN;
-    int32_t cell = grid->cells[down * grid->columns + across];
-    if (LIKELY(cell > 0))
-        return cell - 1;
-    return cell == grid_absence(keys) ? -1 : ITEM_UNKNOWN;
+    int64_t cell = grid_cell(grid, numbers, count);
+    int32_t content = LIKELY(cell >= 0) ? grid->cells[cell] : 0;
+    if (LIKELY(content > 0))
+        return content - 1;
+    return keys->unspelt || content == grid_absence(keys) ? -1 : ITEM_UNKNOWN;
 }
 
 /* Strings that were made one after another get different places. */
@@ -93,6 +111,8 @@ int32_t table_reach_joined_key(Heap *heap, Table *table, Speller *speller, Joine
 /* Its units, if there are so many that no cache takes it; otherwise 0. */
 uint64_t joined_key_excess(JoinedKey key);
 
+/* Gives each key of a table whose keys are `unspelt` its string. */
+void table_spell_keys(Table *table);
 /* For when a key's item changes, or a key goes. */
 void key_grids_free(Heap *heap, TableKeys *keys);
 

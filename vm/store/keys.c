@@ -117,9 +117,17 @@ static void settle(TableKeys *keys)
     forget_removals(keys);
 }
 
+/* Spelling changes nothing that a table's user can see. */
+static inline TableKeys *spelt_keys(const Table *table)
+{
+    if (UNLIKELY(table->index && table->index->unspelt))
+        table_spell_keys((Table *)table);
+    return table->index;
+}
+
 const TableKeys *table_keys(const Table *table)
 {
-    settle(table->index);
+    settle(spelt_keys(table));
     return table->index;
 }
 
@@ -138,20 +146,24 @@ void keys_free(Heap *heap, TableKeys *keys)
     if (keys->removals)
         forget_removals(keys);
     key_grids_free(heap, keys);
-    for (uint32_t i = 0; i < keys->capacity; i++)
+    for (uint32_t i = 0, left = keys->count; left; i++) {
+        left -= keys->places[i].key != NO_VALUE;
         value_release(heap, keys->places[i].key);
+    }
     heap_free(heap, keys, keys_size(keys->capacity));
 }
 
-void keys_drop_from(Heap *heap, TableKeys *keys, uint32_t first_item)
+void keys_drop_from(Heap *heap, Table *table, uint32_t first_item)
 {
+    TableKeys *keys = spelt_keys(table);
     settle(keys);
     key_grids_free(heap, keys);
     vacate_from(heap, keys, first_item);
 }
 
-void keys_note_removal(Heap *heap, TableKeys *keys, uint32_t item)
+void keys_note_removal(Heap *heap, Table *table, uint32_t item)
 {
+    TableKeys *keys = spelt_keys(table);
     key_grids_free(heap, keys);
     if (!keys->removals) {
         keys->removals = HEAP_NEW(heap, Removals);
@@ -169,17 +181,18 @@ void keys_note_removal(Heap *heap, TableKeys *keys, uint32_t item)
 
 void table_renumber_keys(Heap *heap, Table *table, const uint32_t *new_items)
 {
-    TableKeys *keys = table->index;
     if (!table_keys(table))
         return;
+    TableKeys *keys = table->index;
     key_grids_free(heap, keys);
     for (TableKey *place = keys->places; place < keys->places + keys->capacity; place++)
         if (place->key != NO_VALUE)
             place->item = new_items[place->item];
 }
 
-TableKey *keys_find(TableKeys *keys, Value key, int32_t *item)
+TableKey *keys_find(const Table *table, Value key, int32_t *item)
 {
+    TableKeys *keys = spelt_keys(table);
     if (UNLIKELY(keys && keys->removals) && ++keys->removals->look_ups > keys->capacity)
         settle(keys);
     TableKey *place = keys ? find_place(keys, key, key_hash(key)) : NULL;
@@ -192,14 +205,14 @@ TableKey *keys_find(TableKeys *keys, Value key, int32_t *item)
 int32_t table_find_key(const Table *table, Value key)
 {
     int32_t item;
-    keys_find(table->index, as_key(key), &item);
+    keys_find(table, as_key(key), &item);
     return item;
 }
 
 int32_t table_reach_key(Heap *heap, Table *table, Value key, bool adds)
 {
     int32_t item;
-    TableKey *place = keys_find(table->index, key = as_key(key), &item);
+    TableKey *place = keys_find(table, key = as_key(key), &item);
     if (!place)
         return adds ? (int32_t)table_append_key(heap, table, key) : -1;
     if (!(key & VALUE_COUNTED))
@@ -221,6 +234,7 @@ static void grow_keys(Heap *heap, Table *table)
     keys->count = old->count;
     keys->removals = old->removals;
     keys->grids = old->grids;
+    keys->unspelt = old->unspelt;
     for (const TableKey *place = old->places; place < old->places + old->capacity; place++)
         if (place->key != NO_VALUE)
             *require_place(heap, keys, place->key, place->hash) = *place;
@@ -241,7 +255,7 @@ void table_reserve_keys(Heap *heap, Table *table, uint32_t count)
 
 void table_bind_key(Heap *heap, Table *table, Value key, uint32_t item)
 {
-    table_reserve_keys(heap, table, table->index ? table->index->count + 1 : 1);
+    table_reserve_keys(heap, table, spelt_keys(table) ? table->index->count + 1 : 1);
     key = as_key(key);
     uint32_t hash = key_hash(key);
     TableKey *place = require_place(heap, table->index, key, hash);
@@ -256,7 +270,7 @@ void table_bind_key(Heap *heap, Table *table, Value key, uint32_t item)
 
 uint32_t table_append_key(Heap *heap, Table *table, Value key)
 {
-    table_resize(heap, table, (size_t)table->count + 1);
+    table_extend(heap, table);
     table_bind_key(heap, table, key, table->count - 1);
     return table->count - 1;
 }
@@ -269,7 +283,7 @@ uint32_t table_add_key(Heap *heap, Table *table, Value key)
 
 void table_unbind_key(Heap *heap, Table *table, Value key)
 {
-    if (!table->index)
+    if (!spelt_keys(table))
         return;
     key_grids_free(heap, table->index);
     key = as_key(key);

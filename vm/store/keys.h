@@ -23,7 +23,7 @@ static inline int32_t table_glance_at_key(const Table *table, Value key, uint32_
         if (LIKELY(place->key == key))
             return (int32_t)place->item;
         if (place->key == NO_VALUE)
-            return -1;
+            return keys->unspelt ? ITEM_UNKNOWN : -1;
         if (place->hash == hash)
             break;
     }
@@ -35,10 +35,10 @@ int32_t table_reach_key(Heap *heap, Table *table, Value key, bool adds);
 /* Gives a key that names nothing a new last item. */
 uint32_t table_append_key(Heap *heap, Table *table, Value key);
 
-/* The place of an integer or a string, or NULL; and its item, or -1. `keys` may be NULL. */
-TableKey *keys_find(TableKeys *keys, Value key, int32_t *item);
+/* The place of an integer or a string, or NULL; and its item, or -1. */
+TableKey *keys_find(const Table *table, Value key, int32_t *item);
 void keys_free(Heap *heap, TableKeys *keys);
-void keys_drop_from(Heap *heap, TableKeys *keys, uint32_t first_item);
-void keys_note_removal(Heap *heap, TableKeys *keys, uint32_t item);
+void keys_drop_from(Heap *heap, Table *table, uint32_t first_item);
+void keys_note_removal(Heap *heap, Table *table, uint32_t item);
 
 #endif

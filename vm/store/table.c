@@ -3,11 +3,6 @@
 
 #include "vm/store/keys.h"
 
-enum {
-    /* Most tables are one variable, or a call's arguments. */
-    FIRST_CAPACITY = 4
-};
-
 static __attribute__((noinline)) void make_room(Heap *heap, Table *table, size_t count)
 {
     if (table->skipped) {
@@ -24,7 +19,7 @@ static __attribute__((noinline)) void make_room(Heap *heap, Table *table, size_t
 static __attribute__((noinline)) void shorten(Heap *heap, Table *table, uint32_t count)
 {
     if (table->index)
-        keys_drop_from(heap, table->index, count);
+        keys_drop_from(heap, table, count);
     while (table->count > count)
         value_release(heap, table->items[--table->count]);
 }
@@ -36,17 +31,9 @@ void table_resize(Heap *heap, Table *table, size_t count)
             shorten(heap, table, (uint32_t)count);
         return;
     }
-    if (!table->items && count <= FIRST_CAPACITY) {
-        table->items =
-            memset(heap_allocate(heap, FIRST_CAPACITY * sizeof(Value)), 0, FIRST_CAPACITY * sizeof(Value));
-        table->capacity = FIRST_CAPACITY;
-    } else {
-        if (count > table->capacity)
-            make_room(heap, table, count);
-        table->items[table->count] = NO_VALUE;
-        if (count > table->count + 1)
-            memset(table->items + table->count, 0, (count - table->count) * sizeof(Value));
-    }
+    if (count > table->capacity)
+        make_room(heap, table, count);
+    memset(table->items + table->count, 0, (count - table->count) * sizeof(Value));
     table->count = (uint32_t)count;
 }
 
@@ -63,7 +50,7 @@ void table_remove(Heap *heap, Table *table, uint32_t item)
     if (item >= table->count)
         return;
     if (table->index)
-        keys_note_removal(heap, table->index, item);
+        keys_note_removal(heap, table, item);
     value_release(heap, table->items[item]);
     uint32_t later = --table->count - item;
     if (later <= item) {

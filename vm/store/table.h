@@ -18,6 +18,7 @@ typedef struct TableKeys {
     uint32_t count, capacity;
     Removals *removals; /* items that have gone since the places' numbers were last right, or NULL */
     KeyGrid *grids;     /* see joined_key.h */
+    Heap *unspelt;      /* while the keys are only in a grid, the heap for their strings; else NULL */
     TableKey places[];
 } TableKeys;
 
@@ -38,10 +39,29 @@ static inline Value table_get(const Table *table, int32_t item)
 /* New items hold nothing. The keys of items that go are dropped. */
 void table_resize(Heap *heap, Table *table, size_t count);
 
+/* Adds an item that holds nothing. */
+static inline void table_extend(Heap *heap, Table *table)
+{
+    enum {
+        /* Most tables are one variable, or a call's arguments. */
+        FIRST_CAPACITY = 4
+    };
+    if (!table->items) {
+        table->items = heap_allocate(heap, FIRST_CAPACITY * sizeof(Value));
+        table->capacity = FIRST_CAPACITY;
+    }
+    if (LIKELY(table->count < table->capacity))
+        table->items[table->count++] = NO_VALUE;
+    else
+        table_resize(heap, table, (size_t)table->count + 1);
+}
+
 /* The item's place, after growing the table to hold it. */
 static inline Value *table_place(Heap *heap, Table *table, uint32_t item)
 {
-    if (UNLIKELY(item >= table->count))
+    if (UNLIKELY(item == table->count))
+        table_extend(heap, table);
+    else if (UNLIKELY(item > table->count))
         table_resize(heap, table, item < INT32_MAX ? (size_t)item + 1 : SIZE_MAX);
     return &table->items[item];
 }

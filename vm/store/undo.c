@@ -10,21 +10,12 @@ void undo_save(Task *task, UndoKind kind, uint32_t index)
                                                        : value_retain(vm->slots[index])});
 }
 
-void undo_hide(Task *task, Table *table, int32_t mark)
+bool undo_has_hidden(const Task *task, const Table *table)
 {
-    uint32_t handle = (uint32_t)(table - task->vm->tables.items);
     /* The table may have been hidden by another task, whose log this number would then refer to. */
-    if (table->hidden_at > (uint32_t)mark && table->hidden_at <= task->undo.count) {
-        const UndoEntry *entry = &task->undo.items[table->hidden_at - 1];
-        if (entry->kind == UNDO_HIDE && entry->index == handle)
-            return;
-    }
-    VECTOR_RESERVE(task->vm->heap, &task->undo, (size_t)task->undo.count + 1);
-    UndoEntry *entry = &task->undo.items[task->undo.count++];
-    entry->kind = UNDO_HIDE;
-    entry->index = handle;
-    entry->table = *table;
-    *table = (Table){.hidden_at = task->undo.count};
+    const UndoEntry *entry =
+        table->hidden_at <= task->undo.count ? &task->undo.items[table->hidden_at - 1] : NULL;
+    return entry && entry->kind == UNDO_HIDE && entry->index == (uint32_t)(table - task->vm->tables.items);
 }
 
 static void swap_with_store(Task *task, UndoEntry *entry)

@@ -22,7 +22,21 @@ struct UndoEntry {
 };
 
 void undo_save(Task *task, UndoKind kind, uint32_t index);
-void undo_hide(Task *task, Table *table, int32_t mark);
+/* Whether it is this task's log that the `hidden_at` of a hidden table refers to. */
+bool undo_has_hidden(const Task *task, const Table *table);
+
+static inline void undo_hide(Task *task, Table *table, int32_t mark)
+{
+    if (UNLIKELY(table->hidden_at > (uint32_t)mark) && undo_has_hidden(task, table))
+        return;
+    VECTOR_RESERVE(task->vm->heap, &task->undo, (size_t)task->undo.count + 1);
+    UndoEntry *entry = &task->undo.items[task->undo.count++];
+    entry->kind = UNDO_HIDE;
+    entry->index = (uint32_t)(table - task->vm->tables.items);
+    entry->table = *table;
+    *table = (Table){.hidden_at = task->undo.count};
+}
+
 void undo_reveal(Task *task);
 void undo_to(Task *task, int32_t mark);
 

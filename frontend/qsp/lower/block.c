@@ -271,7 +271,17 @@ static void lower_mark(QspLowering *lowering, QspLabel *label)
         add_case(lowering, &lowering->scope->cases, ir_integer((int32_t)label->name), operand);
 }
 
-/* A function from the name of one of the routine's labels to its number, or to -1. */
+/* A spelling that folds to `folded`. */
+static Units in_lower_case(Heap *heap, Units folded)
+{
+    uint16_t *units = HEAP_ARRAY(heap, uint16_t, folded.length + 1);
+    for (size_t i = 0; i < folded.length; i++)
+        units[i] = qsp_has_simple_case(folded.units[i]) ? qsp_lower(folded.units[i]) : folded.units[i];
+    return (Units){units, folded.length};
+}
+
+/* A function from the name of one of the routine's labels, in upper or in lower case, to its number; or to
+ * -1. */
 static IrOperand label_function(QspLowering *owner)
 {
     if (is_present(owner->label_function))
@@ -284,13 +294,17 @@ static IrOperand label_function(QspLowering *owner)
     const QspBlock *body = owner->routine->body;
     QspLabel *const *labels = owner->routine->labels->all.items;
     QspOperands cases = {0};
-    for (uint32_t i = body->first_label; i < body->end_label; i++)
-        add_case(&lowering, &cases, qsp_constant(&lowering, labels[i]->text), qsp_new_label(&lowering));
+    for (uint32_t i = body->first_label; i < body->end_label; i++) {
+        IrOperand found = qsp_new_label(&lowering);
+        add_case(&lowering, &cases, qsp_constant(&lowering, labels[i]->text), found);
+        add_case(&lowering, &cases,
+                 qsp_constant(&lowering, in_lower_case(owner->unit->heap, labels[i]->text)), found);
+    }
     emit_cases(&lowering, ir_register(IR_CLASS_REFERENCE, 0), &cases);
     QSP_EMIT(&lowering, IR_RETURN, ir_integer(-1));
-    for (uint32_t i = 0; i < cases.count; i += 2) {
+    for (uint32_t i = 0; i < cases.count; i += 4) {
         qsp_bind(&lowering, cases.items[i + 1]);
-        QSP_EMIT(&lowering, IR_RETURN, ir_integer((int32_t)labels[body->first_label + i / 2]->name));
+        QSP_EMIT(&lowering, IR_RETURN, ir_integer((int32_t)labels[body->first_label + i / 4]->name));
     }
     ir_end(&lowering.builder);
     VECTOR_FREE(owner->unit->heap, &cases);
@@ -332,11 +346,14 @@ static void lower_unnamed_jump(QspLowering *lowering)
 static void lower_computed_jump(QspLowering *lowering, QspExpression *value)
 {
     IrOperand name = qsp_convert(lowering, qsp_lower_whole(lowering, value), QSP_TEXT);
-    IrOperand key = qsp_builtin(lowering, "label", QSP_TEXT, &name, 1);
     IrOperand unnamed = qsp_new_label(lowering);
+    IrOperand search = search_of(lowering, lowering->scope);
+    QSP_EMIT(lowering, IR_JUMP_SAME_TEXT, name, qsp_default(lowering, QSP_TEXT), unnamed);
+    ir_call(&lowering->builder, label_function(lowering), &lowering->wanted_label, 1, &name, 1);
+    QSP_EMIT(lowering, IR_JUMP_GREATER_EQUAL, lowering->wanted_label, ir_integer(0), search);
+    IrOperand key = qsp_builtin(lowering, "label", QSP_TEXT, &name, 1);
     QSP_EMIT(lowering, IR_JUMP_SAME_TEXT, key, qsp_default(lowering, QSP_TEXT), unnamed);
     ir_call(&lowering->builder, label_function(lowering), &lowering->wanted_label, 1, &key, 1);
-    IrOperand search = search_of(lowering, lowering->scope);
     QSP_EMIT(lowering, IR_JUMP_GREATER_EQUAL, lowering->wanted_label, ir_integer(0), search);
     trap_missing_label(lowering, name);
     qsp_bind(lowering, unnamed);

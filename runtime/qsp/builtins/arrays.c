@@ -92,6 +92,17 @@ typedef struct Sorter {
     Sorted *spare;
 } Sorter;
 
+/* Short texts need no more charge than each step of a sort has. */
+static inline int order_of(const Sorter *sorter, const Sorted *a, const Sorted *b)
+{
+    enum {
+        LONGEST_SHORT_TEXT = 16
+    };
+    if (value_kind(a->value) == VALUE_STRING && value_string(a->value)->length <= LONGEST_SHORT_TEXT)
+        return string_compare(a->value, b->value);
+    return qsp_compare(sorter->model, a->value, b->value);
+}
+
 /* A merge sort, so that equal items keep their order whatever the C library. */
 static void sort(const Sorter *sorter, Sorted *items, uint32_t count)
 {
@@ -105,8 +116,7 @@ static void sort(const Sorter *sorter, Sorted *items, uint32_t count)
     const Sorted *left_end = left + half;
     const Sorted *right = items + half;
     for (Sorted *out = items; left < left_end; out++) {
-        bool right_first = right < items + count &&
-                           sorter->direction * qsp_compare(sorter->model, left->value, right->value) > 0;
+        bool right_first = right < items + count && sorter->direction * order_of(sorter, left, right) > 0;
         *out = right_first ? *right++ : *left++;
     }
 }

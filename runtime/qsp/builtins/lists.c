@@ -35,7 +35,6 @@ static Value finish_code(Model *model, UnitBuffer *code)
 static void release_action(Heap *heap, const QspAction *action)
 {
     value_release(heap, action->name);
-    value_release(heap, action->key);
     value_release(heap, action->image);
     value_release(heap, action->source);
 }
@@ -50,20 +49,31 @@ void qsp_clear_actions(Model *model)
 
 void qsp_push_action(Model *model, QspAction action)
 {
-    action.key = qsp_folded(model, value_units(action.name));
     action.name = text_or_empty(action.name);
     action.image = text_or_empty(action.image);
     action.source = text_or_empty(action.source);
     VECTOR_PUSH(model->heap, &qsp_state(model)->actions, action);
 }
 
+/* Names that differ mostly do so in length, or else near their ends. */
+static bool is_same_name(Model *model, Units one, Units other)
+{
+    if (one.length != other.length)
+        return false;
+    size_t left = one.length;
+    while (left && (one.units[left - 1] == other.units[left - 1] ||
+                    qsp_upper(one.units[left - 1]) == qsp_upper(other.units[left - 1])))
+        left--;
+    vm_charge(model->vm, one.length - left);
+    return !left;
+}
+
 static int32_t find_action(Model *model, Value name)
 {
     const QspState *state = qsp_state(model);
-    Value key = qsp_scratch_folded(model, value_units(name));
     vm_charge(model->vm, state->actions.count);
     for (uint32_t i = 0; i < state->actions.count; i++)
-        if (qsp_same_text(model, state->actions.items[i].key, key))
+        if (is_same_name(model, value_units(state->actions.items[i].name), value_units(name)))
             return (int32_t)i;
     return -1;
 }

@@ -5,17 +5,42 @@
 
 #include <math.h>
 
-static inline void change_case(Model *model, uint16_t *units, Units text, uint16_t (*change)(uint16_t))
+typedef uint16_t Block __attribute__((vector_size(16)));
+
+/* Gives false, and leaves the block unwritten, unless each of its units is of ASCII or a Russian letter. */
+static inline bool change_block(uint16_t *units, const uint16_t *source, bool upper)
+{
+    Block block;
+    memcpy(&block, source, sizeof block);
+    Block rare = (Block)((block >= 128) & (block - 0x410 >= 0x40));
+    uint64_t halves[2];
+    memcpy(halves, &rare, sizeof halves);
+    if (halves[0] | halves[1])
+        return false;
+    uint16_t latin = upper ? 'a' : 'A';
+    uint16_t russian = upper ? 0x430 : 0x410;
+    Block step = (Block)((block - latin < 26) | (block - russian < 0x20)) & 32;
+    block = upper ? block - step : block + step;
+    memcpy(units, &block, sizeof block);
+    return true;
+}
+
+static inline void change_case(Model *model, uint16_t *units, Units text, bool upper)
 {
     enum {
+        LANES = sizeof(Block) / sizeof(uint16_t),
         WORK_OF_A_RARE_LETTER = 3
     };
     size_t rare = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        uint16_t unit = text.units[i];
-        if (UNLIKELY(!qsp_has_simple_case(unit)))
-            rare++;
-        units[i] = change(unit);
+    for (size_t i = 0; i < text.length;) {
+        /* The last block overlaps the one before it. */
+        size_t end = i + LANES < text.length ? i + LANES : text.length;
+        if (end >= LANES && change_block(units + end - LANES, text.units + end - LANES, upper))
+            i = end;
+        for (; i < end; i++) {
+            rare += !qsp_has_simple_case(text.units[i]);
+            units[i] = upper ? qsp_upper(text.units[i]) : qsp_lower(text.units[i]);
+        }
     }
     vm_charge(model->vm, 2 + text.length / 2 + WORK_OF_A_RARE_LETTER * rare);
 }
@@ -24,7 +49,7 @@ Value qsp_folded(Model *model, Units text)
 {
     uint16_t *units;
     Value folded = string_allocate(model->heap, text.length, &units);
-    change_case(model, units, text, qsp_upper);
+    change_case(model, units, text, true);
     return folded;
 }
 
@@ -43,7 +68,7 @@ Value qsp_scratch_folded(Model *model, Units text)
     Value *scratch = &qsp_state(model)->scratch;
     String *string = string_reuse(model->heap, scratch, text.length);
     string->length = (uint32_t)text.length;
-    change_case(model, string->room, text, qsp_upper);
+    change_case(model, string->room, text, true);
     return *scratch;
 }
 
@@ -79,7 +104,7 @@ BUILTIN(qsp_do_lcase)
     Units text = value_units(arguments[0]);
     uint16_t *units;
     Value lowered = string_allocate(model->heap, text.length, &units);
-    change_case(model, units, text, qsp_lower);
+    change_case(model, units, text, false);
     return lowered;
 }
 

@@ -57,7 +57,7 @@ typedef struct QspModule {
 } QspModule;
 
 typedef struct QspAction {
-    Value name, key, image, source;
+    Value name, image, source;
     int32_t function; /* or 0, to compile `source` */
 } QspAction;
 

@@ -23,7 +23,9 @@ static RequestStatus note_job(Model *model, QspJob job, int32_t number, Value tu
 static RequestStatus raise_event(Model *model, Units name)
 {
     QspVariable variable;
-    qsp_find_variable(model, name, false, &variable);
+    Value spelling = string_from_units(model->heap, name);
+    qsp_variable_named(model, spelling, true, &variable);
+    value_release(model->heap, spelling);
     if (!vm_table(model->vm, variable.texts)->count)
         return REQUEST_ACCEPTED;
     Value no_arguments = qsp_make_tuple(model, NULL, 0);

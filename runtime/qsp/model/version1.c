@@ -20,7 +20,7 @@ static void read_interface(Model *model, SnapshotReader *reader)
     qsp_clear_actions(model);
     for (uint32_t count = read_below(bytes, QSP_MOST_ACTIONS + 1); count; count--) {
         read_values(reader, parts, 3);
-        qsp_push_action(model, (QspAction){parts[0], NO_VALUE, parts[1], parts[2], read_integer(bytes)});
+        qsp_push_action(model, (QspAction){parts[0], parts[1], parts[2], read_integer(bytes)});
     }
     qsp_clear_objects(model);
     for (uint32_t count = read_below(bytes, QSP_MOST_OBJECTS + 1); count; count--) {
