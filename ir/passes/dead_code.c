@@ -106,7 +106,7 @@ static bool sweep_dead_code(Pass *pass)
 void pass_remove_dead_code(Pass *pass)
 {
     enum {
-        MOST_SWEEPS = 3
+        MOST_SWEEPS = 2
     };
     for (int sweep = 0; sweep < MOST_SWEEPS && sweep_dead_code(pass); sweep++)
         continue;
@@ -115,16 +115,12 @@ void pass_remove_dead_code(Pass *pass)
 static void initialise_live_registers(Pass *pass, Liveness *liveness)
 {
     IrFunction *function = pass->function;
-    for (uint32_t i = function->code.count; i-- > 0;) {
-        liveness_arrive(liveness, i);
-        liveness_pass_results(liveness, i);
-        liveness_pass_sources(liveness, i);
-    }
     Rewrite rewrite = rewrite_begin(pass);
     VECTOR_EACH (uint32_t, number, &liveness->crossing) {
         IrOperand read = numbered_register(function, *number);
         const IrOperand operands[] = {read, ir_is_raw(read) ? ir_integer(0) : ir_no_value()};
-        if (is_live(liveness, read) && (uint32_t)read.value >= function->registers[ir_class(read)].parameters)
+        if (is_live_on_entry(liveness, (uint32_t)(number - liveness->crossing.items)) &&
+            (uint32_t)read.value >= function->registers[ir_class(read)].parameters)
             rewrite_add(&rewrite, make_instruction(pass, function->code.items, IR_MOVE, operands, 2));
     }
     if (rewrite.code.count == 0)

@@ -4,13 +4,33 @@ enum {
     DEEPEST_LOOP = 12
 };
 
-static void link_blocks(Flow *flow, Heap *heap, uint32_t from, uint32_t to)
+/* Each list is given its room as a part of one array. */
+static void link_blocks(Flow *flow, Heap *heap, const IrCode *code)
 {
-    VECTOR_PUSH(heap, &flow->blocks.items[from].successors, to);
-    VECTOR_PUSH(heap, &flow->blocks.items[to].predecessors, from);
+    Block *blocks = flow->blocks.items;
+    Indexes edges = {0};
+    VECTOR_RESERVE(heap, &edges, 2 * (size_t)flow->blocks.count);
+    for (uint32_t i = 0; i < flow->blocks.count; i++) {
+        const IrInstruction *last = &code->items[blocks[i].end - 1];
+        uint32_t before = edges.count;
+        if (!ir_leaves(last))
+            VECTOR_PUSH(heap, &edges, i + 1);
+        EACH_LABEL (label, last)
+            VECTOR_PUSH(heap, &edges, flow->block_at[label->value]);
+        blocks[i].successors.count = edges.count - before;
+    }
+    VECTOR_EACH (const uint32_t, to, &edges)
+        blocks[*to].predecessors.capacity++;
+    uint32_t *room = heap_allocate(heap, (edges.count + 1) * sizeof *room);
+    for (uint32_t i = 0; i < flow->blocks.count; room += blocks[i++].predecessors.capacity)
+        blocks[i].predecessors.items = room;
+    for (uint32_t i = 0; i < flow->blocks.count; edges.items += blocks[i++].successors.count) {
+        blocks[i].successors.items = edges.items;
+        VECTOR_EACH (const uint32_t, to, &blocks[i].successors)
+            blocks[*to].predecessors.items[blocks[*to].predecessors.count++] = i;
+    }
 }
 
-/* A block that runs on has the next as its first successor. */
 static void find_blocks(Flow *flow, Heap *heap, const Pass *pass)
 {
     const IrCode *code = &pass->function->code;
@@ -24,13 +44,7 @@ static void find_blocks(Flow *flow, Heap *heap, const Pass *pass)
         VECTOR_LAST(&flow->blocks).end = i + 1;
     }
     free_targets(pass, targets);
-    for (uint32_t i = 0; i < flow->blocks.count; i++) {
-        const IrInstruction *last = &code->items[flow->blocks.items[i].end - 1];
-        if (!ir_leaves(last))
-            link_blocks(flow, heap, i, i + 1);
-        EACH_LABEL (label, last)
-            link_blocks(flow, heap, i, flow->block_at[label->value]);
-    }
+    link_blocks(flow, heap, code);
 }
 
 /* A block's place in a depth-first walk. Its descendants are those entered after it and before `left`. */
@@ -113,7 +127,7 @@ static bool find_loops(Flow *flow, Heap *heap)
             VECTOR_PUSH(heap, &flow->loops.items[loop].blocks, i);
         }
     }
-    return flow->loops.count > 1;
+    return true;
 }
 
 /* Front ends put a slow path out of line: it calls a built-in, and comes back. */
@@ -158,20 +172,9 @@ static void guess_frequencies(Flow *flow, const IrCode *code)
     }
 }
 
-static bool jumps_back(const IrCode *code)
-{
-    for (uint32_t i = 0; i < code->count; i++)
-        EACH_LABEL (label, &code->items[i])
-            if ((uint32_t)label->value <= i)
-                return true;
-    return false;
-}
-
 bool flow_find(Flow *flow, Heap *heap, const Pass *pass)
 {
     *flow = (Flow){0};
-    if (!jumps_back(&pass->function->code))
-        return false;
     find_blocks(flow, heap, pass);
     if (!find_loops(flow, heap))
         return false;

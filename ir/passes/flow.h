@@ -30,7 +30,7 @@ typedef struct Flow {
     VECTOR(Loop) loops; /* from 1, each before its parent */
 } Flow;
 
-/* Made in `heap`. Returns false where there is no loop, or loops nest too deep to be worth the time. */
+/* Made in `heap`. Returns false where loops nest too deep to be worth the time. */
 bool flow_find(Flow *flow, Heap *heap, const Pass *pass);
 
 static inline bool loop_holds(const Flow *flow, uint32_t loop, uint32_t block)

@@ -3,7 +3,8 @@
 #include "ir/passes/flow.h"
 
 enum {
-    LONGEST_CALLEE = 128, /* in a loop */
+    OFTEN = ROUNDS_OF_A_LOOP / 2, /* for one call of the caller */
+    LONGEST_CALLEE = 128,         /* where it is called often */
     LONGEST_LEAF = 48,
     LONGEST_CALLER = 20,
     LONGEST_EXIT = 6,
@@ -44,7 +45,7 @@ static bool is_worth_inlining(const IrFunction *callee, float frequency)
     bool calls = false;
     VECTOR_EACH (const IrInstruction, instruction, &callee->code)
         calls |= ir_is_call(instruction);
-    return frequency > 1 || callee->code.count <= (calls ? LONGEST_CALLER : LONGEST_LEAF);
+    return frequency >= OFTEN || callee->code.count <= (calls ? LONGEST_CALLER : LONGEST_LEAF);
 }
 
 /* Adds the few instructions that run from `start` to a return with no test or call, if there are such. */
@@ -229,11 +230,21 @@ static void inline_call(Rewrite *rewrite, uint32_t index, const IrFunction *call
     add_body(&inlining, index + 1);
 }
 
+/* Reading and simplifying a callee is most of the cost, so one that is unlikely to repay that is not read. */
+static uint32_t longest_worth_reading(float frequency, bool only_exits)
+{
+    if (frequency >= OFTEN)
+        return only_exits ? 2 * LONGEST_CALLEE : LONGEST_CALLEE;
+    if (frequency >= 1.0F / ROUNDS_OF_A_LOOP)
+        return LONGEST_LEAF;
+    return frequency > RARELY ? LONGEST_CALLER : 0;
+}
+
 static const IrFunction *choose_code(const Pass *pass, const IrInstruction *call, float frequency,
                                      bool only_exits)
 {
     const IrFunction *callee =
-        frequency > RARELY * ROUNDS_OF_A_LOOP ? pass_callee(pass, call->operands[call->result_count]) : NULL;
+        pass_callee(pass, call->operands[call->result_count], longest_worth_reading(frequency, only_exits));
     if (callee && only_exits)
         callee = early_exit(pass, callee);
     return callee && is_worth_inlining(callee, frequency) && can_be_inlined(pass, call, callee) ? callee
@@ -251,17 +262,16 @@ bool pass_inline(Pass *pass, bool only_exits)
         return false;
     Heap *heap = heap_create_child(pass->scratch);
     Flow flow;
-    bool loops = flow_find(&flow, heap, pass);
+    bool knows_flow = flow_find(&flow, heap, pass);
     Rewrite rewrite = rewrite_begin(pass);
     bool changed = false;
     for (uint32_t i = 0, block = 0; i < code->count; i++) {
         rewrite.places[i] = rewrite.code.count;
-        block += loops && i == flow.blocks.items[block].end;
-        float frequency = loops ? flow.blocks.items[block].frequency : 1;
-        if (loops && flow.blocks.items[block].loop && frequency > 1.0F / ROUNDS_OF_A_LOOP)
-            frequency += 1;
+        block += knows_flow && i == flow.blocks.items[block].end;
+        float frequency = knows_flow ? flow.blocks.items[block].frequency : 0;
+        bool in_loop = knows_flow && flow.blocks.items[block].loop && !pass->depth;
         bool has_room =
-            rewrite.code.count - i < code->count + (frequency > 1 ? SPARE_GROWTH_IN_LOOPS : SPARE_GROWTH);
+            rewrite.code.count - i < code->count + (in_loop ? SPARE_GROWTH_IN_LOOPS : SPARE_GROWTH);
         const IrFunction *callee = has_room && code->items[i].operation == IR_CALL
                                        ? choose_code(pass, &code->items[i], frequency, only_exits)
                                        : NULL;

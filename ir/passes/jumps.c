@@ -7,11 +7,10 @@ enum {
 };
 
 /* Moves a label past jumps and empty instructions, while their weight fits on the edge. */
-static bool thread_label(const IrCode *code, IrInstruction *jump, IrOperand *label)
+static void thread_label(const IrCode *code, IrInstruction *jump, IrOperand *label)
 {
     /* A switch has one weight for all its edges. */
     uint32_t room = jump->operation == IR_SWITCH ? jump->jump_weight : UINT8_MAX;
-    bool changed = false;
     for (int step = 0; step < LONGEST_CHAIN; step++) {
         const IrInstruction *target = &code->items[label->value];
         uint32_t weight = (uint32_t)jump->jump_weight + target->weight + target->jump_weight;
@@ -20,12 +19,10 @@ static bool thread_label(const IrCode *code, IrInstruction *jump, IrOperand *lab
             break;
         label->value = target->operation == IR_JUMP ? target->operands[0].value : label->value + 1;
         jump->jump_weight = (uint8_t)weight;
-        changed = true;
     }
-    return changed;
 }
 
-static bool remove_unreachable(Pass *pass)
+static void remove_unreachable(Pass *pass)
 {
     IrCode *code = &pass->function->code;
     bool *reached = HEAP_ARRAY(pass->scratch, bool, code->count);
@@ -41,17 +38,14 @@ static bool remove_unreachable(Pass *pass)
                 break;
         }
     }
-    bool changed = false;
     for (uint32_t i = 0; i < code->count; i++) {
         if (!reached[i]) {
-            changed |= code->items[i].operation != IR_NOTHING;
             delete_instruction(&code->items[i]);
             code->items[i].weight = 0;
         }
     }
     VECTOR_FREE(pass->scratch, &pending);
     heap_free(pass->scratch, reached, code->count);
-    return changed;
 }
 
 /* The first instruction after `index` that does or costs anything, or that a label names. */
@@ -64,56 +58,52 @@ static uint32_t following(const IrCode *code, const bool *targets, uint32_t inde
     return index;
 }
 
-static bool remove_jump_to_next(IrCode *code, const bool *targets, uint32_t index)
+static void remove_jump_to_next(IrCode *code, const bool *targets, uint32_t index)
 {
     IrInstruction *jump = &code->items[index];
     if ((uint32_t)jump->operands[0].value != following(code, targets, index) ||
         jump->weight + jump->jump_weight > UINT16_MAX)
-        return false;
+        return;
     jump->weight += jump->jump_weight;
     delete_instruction(jump);
-    return true;
 }
 
 /* A test that only skips a jump becomes the opposite test. */
-static bool invert_over_jump(IrCode *code, const bool *targets, uint32_t index)
+static void invert_over_jump(IrCode *code, const bool *targets, uint32_t index)
 {
     IrInstruction *test = &code->items[index];
     uint32_t next = following(code, targets, index);
     if (next == code->count || targets[next])
-        return false;
+        return;
     IrInstruction *jump = &code->items[next];
     if (jump->operation != IR_JUMP || (uint32_t)test->operands[2].value != following(code, targets, next) ||
         jump->weight + jump->jump_weight > UINT8_MAX)
-        return false;
+        return;
     uint8_t skipping_weight = test->jump_weight;
     test->operation = (uint8_t)ir_opposite_jump(test->operation);
     test->operands[2] = jump->operands[0];
     test->jump_weight = (uint8_t)(jump->weight + jump->jump_weight);
     delete_instruction(jump);
     jump->weight = skipping_weight;
-    return true;
 }
 
-bool pass_thread_jumps(Pass *pass)
+void pass_thread_jumps(Pass *pass)
 {
     IrCode *code = &pass->function->code;
-    bool changed = false;
     VECTOR_EACH (IrInstruction, instruction, code)
         EACH_LABEL (operand, instruction)
             thread_label(code, instruction, operand);
-    changed |= remove_unreachable(pass);
+    remove_unreachable(pass);
     bool *targets = find_targets(pass);
     for (uint32_t i = 0; i < code->count; i++) {
         if (code->items[i].operation == IR_JUMP)
-            changed |= remove_jump_to_next(code, targets, i);
+            remove_jump_to_next(code, targets, i);
         else if (code->items[i].operation == IR_PAUSE && (uint32_t)code->items[i].operands[0].value == i)
             delete_instruction(&code->items[i]);
         else if (is_conditional_jump(&code->items[i]))
-            changed |= invert_over_jump(code, targets, i);
+            invert_over_jump(code, targets, i);
     }
     free_targets(pass, targets);
-    return changed;
 }
 
 /* The length of the tail that the jump at `index` leads to, if it is worth copying; else 0. */

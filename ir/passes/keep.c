@@ -5,6 +5,7 @@
  * slow path that calls a built-in costs the other paths nothing. A write of a kept item goes to the register
  * and to the table, so the store is always right. But a host may write to the store while the task is
  * stopped, so wherever it can stop, an IR_PAUSE leads to code that fills the registers again. */
+#include "ir/code/verify.h"
 #include "ir/passes/flow.h"
 
 enum {
@@ -450,7 +451,8 @@ bool pass_keep_in_registers(Pass *pass)
     const IrRegisters *registers = pass->function->registers;
     Keeper keeper = {.pass = pass, .heap = heap_create_child(pass->scratch)};
     keeper.first_new_register = register_total(pass->function);
-    if (registers[IR_CLASS_RAW].count < IR_MOST_REGISTERS / 2 && flow_find(&keeper.flow, keeper.heap, pass)) {
+    if (registers[IR_CLASS_RAW].count < IR_MOST_REGISTERS / 2 && ir_has_loop(keeper.heap, pass->function) &&
+        flow_find(&keeper.flow, keeper.heap, pass)) {
         keeper.loops = HEAP_ARRAY(keeper.heap, Keeping, keeper.flow.loops.count);
         keeper.writes = HEAP_ARRAY(keeper.heap, float, 2 * (size_t)keeper.first_new_register + 1);
         for (uint32_t loop = keeper.flow.loops.count; --loop;)

@@ -2,7 +2,7 @@
 
 enum {
     MOST_ROUNDS = 24,
-    MOST_EDGE_WORDS = 1 << 21,
+    MOST_STEP_WORDS = 1 << 23,
     WORD_BITS = 64
 };
 
@@ -19,25 +19,64 @@ static void mark_crossing(Liveness *liveness, uint32_t number)
     liveness->bits[number] = liveness->crossing.count;
 }
 
+/* The code cut down to what the sets depend on, so that the rounds to their fixed point are short. */
+typedef enum StepKind {
+    STEP_READ, /* of a register */
+    STEP_WRITE,
+    STEP_EDGE, /* to an instruction */
+    STEP_LABEL,
+    STEP_EXIT
+} StepKind;
+
+typedef struct Step {
+    StepKind kind;
+    uint32_t number;
+} Step;
+
+typedef VECTOR(Step) Steps;
+
 /* A register crosses a label if it is read anywhere without a write since the last label or exit. */
-static void find_crossing(Liveness *liveness)
+static Steps find_steps(Liveness *liveness, uint32_t room)
 {
     const IrFunction *function = liveness->pass->function;
-    uint32_t *written_in = HEAP_ARRAY(liveness->heap, uint32_t, register_total(function));
+    uint32_t *met_in = HEAP_ARRAY(liveness->heap, uint32_t, register_total(function));
+    Step *steps = heap_allocate(liveness->heap, heap_array_size(liveness->heap, room, sizeof *steps));
+    Step *next = steps;
     uint32_t run = 1;
     for (uint32_t i = 0; i < function->code.count; i++) {
         const IrInstruction *instruction = &function->code.items[i];
-        run += liveness->rows[i] != 0;
-        for (uint32_t j = first_source(instruction); j < instruction->operand_count; j++) {
-            IrOperand source = instruction->operands[j];
-            if (is_plain_register(function, source) && written_in[register_number(function, source)] != run)
-                mark_crossing(liveness, register_number(function, source));
+        const IrOperand *operands = instruction->operands;
+        if (liveness->rows[i]) {
+            *next++ = (Step){STEP_LABEL, i};
+            run++;
         }
-        for (uint32_t j = 0; j < instruction->result_count; j++)
-            if (is_plain_register(function, instruction->operands[j]))
-                written_in[register_number(function, instruction->operands[j])] = run;
-        run += ir_leaves(instruction);
+        for (uint32_t j = first_source(instruction); j < instruction->operand_count; j++) {
+            uint32_t number = register_number(function, operands[j]);
+            if (is_plain_register(function, operands[j]) && met_in[number] != run) {
+                met_in[number] = run;
+                mark_crossing(liveness, number);
+                *next++ = (Step){STEP_READ, number};
+            }
+        }
+        EACH_LABEL (label, instruction)
+            *next++ = (Step){STEP_EDGE, (uint32_t)label->value};
+        for (uint32_t j = 0; j < instruction->result_count; j++) {
+            uint32_t number = register_number(function, operands[j]);
+            if (is_plain_register(function, operands[j]) && met_in[number] != run) {
+                met_in[number] = run;
+                *next++ = (Step){STEP_WRITE, number};
+            }
+        }
+        if (ir_leaves(instruction)) {
+            *next++ = (Step){.kind = STEP_EXIT};
+            run++;
+        }
     }
+    Steps kept = {.items = steps};
+    for (const Step *step = steps; step < next; step++)
+        if (step->kind != STEP_WRITE || liveness->bits[step->number])
+            steps[kept.count++] = *step;
+    return kept;
 }
 
 static void set_bit(Liveness *liveness, uint32_t number, bool live)
@@ -50,37 +89,26 @@ static void set_bit(Liveness *liveness, uint32_t number, bool live)
     *word = live ? *word | mask : *word & ~mask;
 }
 
-static void set_operand_bits(Liveness *liveness, const IrOperand *operands, uint32_t start, uint32_t end,
-                             bool live)
+/* One round of the fixed point, on one word of the sets. */
+static bool sweep(Liveness *liveness, Steps steps, uint32_t word)
 {
-    const IrFunction *function = liveness->pass->function;
-    for (uint32_t i = start; i < end; i++)
-        if (ir_is_register(operands[i]))
-            set_bit(liveness, register_number(function, operands[i]), live);
-}
-
-/* One round of the fixed point, on the sets alone. */
-static bool sweep(Liveness *liveness)
-{
-    const IrCode *code = &liveness->pass->function->code;
-    size_t size = liveness->words * sizeof(uint64_t);
+    uint64_t now = 0;
     bool changed = false;
-    for (uint32_t i = code->count; i-- > 0;) {
-        const IrInstruction *instruction = &code->items[i];
-        if (ir_leaves(instruction))
-            memset(liveness->now, 0, size);
-        set_operand_bits(liveness, instruction->operands, 0, instruction->result_count, false);
-        EACH_LABEL (operand, instruction)
-            for (uint32_t word = 0; word < liveness->words; word++)
-                liveness->now[word] |= entering_set(liveness, (uint32_t)operand->value)[word];
-        set_operand_bits(liveness, instruction->operands, first_source(instruction),
-                         instruction->operand_count, true);
-        if (liveness->rows[i] && memcmp(entering_set(liveness, i), liveness->now, size) != 0) {
-            memcpy(entering_set(liveness, i), liveness->now, size);
-            changed = true;
+    for (const Step *step = steps.items + steps.count; step-- != steps.items;) {
+        if (step->kind == STEP_READ || step->kind == STEP_WRITE) {
+            uint32_t bit = liveness->bits[step->number] - 1;
+            uint64_t mask = (uint64_t)(bit / WORD_BITS == word) << (bit % WORD_BITS);
+            now = step->kind == STEP_READ ? now | mask : now & ~mask;
+        } else if (step->kind == STEP_EDGE) {
+            now |= entering_set(liveness, step->number)[word];
+        } else if (step->kind == STEP_LABEL) {
+            uint64_t *entering = entering_set(liveness, step->number) + word;
+            changed |= *entering != now;
+            *entering = now;
+        } else {
+            now = 0;
         }
     }
-    memset(liveness->now, 0, size);
     return changed;
 }
 
@@ -92,28 +120,35 @@ bool liveness_compute(Liveness *liveness, Pass *pass)
     liveness->rows = HEAP_ARRAY(heap, uint32_t, code->count);
     liveness->bits = HEAP_ARRAY(heap, uint32_t, register_total(pass->function));
     liveness->ends = HEAP_ARRAY(heap, uint32_t, register_total(pass->function));
-    uint32_t row_count = 0;
-    uint64_t edges = 0;
+    uint32_t row_count = liveness->rows[0] = 1;
+    uint64_t room = 0;
     bool loops = false;
     for (uint32_t i = 0; i < code->count; i++) {
-        edges += ir_leaves(&code->items[i]);
+        room += code->items[i].operand_count + 3U;
         EACH_LABEL (operand, &code->items[i]) {
-            edges++;
             loops |= (uint32_t)operand->value <= i;
             if (!liveness->rows[operand->value])
                 liveness->rows[operand->value] = ++row_count;
         }
     }
-    find_crossing(liveness);
+    if (room > UINT32_MAX)
+        return false;
+    Steps steps = find_steps(liveness, (uint32_t)room);
     liveness->words = liveness->crossing.count / WORD_BITS + 1;
-    if (edges * liveness->words > MOST_EDGE_WORDS)
+    if ((uint64_t)steps.count * liveness->words > MOST_STEP_WORDS)
         return false;
     liveness->entering = HEAP_ARRAY(heap, uint64_t, (size_t)row_count * liveness->words);
     liveness->now = HEAP_ARRAY(heap, uint64_t, liveness->words);
-    for (int round = 0; round < MOST_ROUNDS; round++)
-        if (row_count == 0 || !sweep(liveness) || !loops)
-            return true;
-    return false;
+    for (uint32_t word = 0; liveness->crossing.count && word < liveness->words; word++)
+        for (int round = 1; sweep(liveness, steps, word) && loops; round++)
+            if (round == MOST_ROUNDS)
+                return false;
+    return true;
+}
+
+bool is_live_on_entry(const Liveness *liveness, uint32_t bit)
+{
+    return liveness->entering[bit / WORD_BITS] >> bit % WORD_BITS & 1;
 }
 
 void liveness_free(Liveness *liveness)
@@ -169,7 +204,8 @@ void liveness_pass_results(Liveness *liveness, uint32_t index)
         if (!is_plain_register(function, instruction->operands[i]))
             continue;
         uint32_t number = register_number(function, instruction->operands[i]);
-        open_stretch(liveness, number, 2 * index + 1);
+        if (!liveness->ends[number])
+            liveness->ends[number] = 2 * index + 2;
         close_stretch(liveness, number, 2 * index + 1);
     }
     EACH_LABEL (operand, instruction) {

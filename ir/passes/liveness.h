@@ -14,7 +14,8 @@ typedef void (*StretchVisitor)(void *context, uint32_t number, uint32_t start, u
 struct Liveness {
     Pass *pass;
     Heap *heap;
-    uint32_t *rows; /* for an instruction that a label names, 1 + its row of `entering`; else 0 */
+    uint32_t
+        *rows; /* for the first instruction and any that a label names, 1 + its row of `entering`; else 0 */
     uint32_t *bits; /* for a register that crosses a label, 1 + its bit; else 0 */
     Indexes crossing;
     uint32_t words;
@@ -28,6 +29,9 @@ struct Liveness {
  * analysis would take too long. Either way, liveness_free() follows. */
 bool liveness_compute(Liveness *liveness, Pass *pass);
 void liveness_free(Liveness *liveness);
+
+/* Of the register at this place in `crossing`. */
+bool is_live_on_entry(const Liveness *liveness, uint32_t bit);
 
 /* Going backwards, each instruction takes these three steps in turn. */
 /* To the point after it. */

@@ -5,12 +5,12 @@
 #include "ir/passes/passes.h"
 
 enum {
-    MOST_SIMPLIFYING_ROUNDS = 5,
+    MOST_SIMPLIFYING_ROUNDS = 3,
     DEEPEST_INLINING = 3,
     LONGEST_INLINED_AGAIN = 40,
-    LONGEST_READ_CALLEE = 256,
+    LONGEST_WITH_EXITS = 200, /* of those that have no loop */
     /* Beside a few times the function's own length, so that the work stays in step with that. */
-    SPARE_CALLEE_INSTRUCTIONS = 2048
+    SPARE_CALLEE_INSTRUCTIONS = 512
 };
 
 typedef struct Callees {
@@ -18,32 +18,44 @@ typedef struct Callees {
     int64_t budget;
 } Callees;
 
-static void simplify(Pass *pass)
+/* Folding and copying show one another's work in the same walk. Only a test that has been decided, or a copy
+ * that has gone across labels, is worth another round. */
+static void fold_and_sweep(Pass *pass)
 {
-    /* First, so that a value is made in its variable before a temporary's name spreads to its readers. */
-    pass_remove_dead_code(pass);
-    for (int round = 0; round < MOST_SIMPLIFYING_ROUNDS; round++) {
-        bool changed = pass_propagate(pass);
-        changed |= pass_thread_jumps(pass);
+    bool again = true;
+    for (int round = 0; again && round < MOST_SIMPLIFYING_ROUNDS; round++) {
+        again = pass_propagate(pass);
+        pass_thread_jumps(pass);
         pass_compact(pass);
-        if (!changed && !pass_forward_copies(pass))
-            return;
+        again |= pass_forward_copies(pass);
         pass_remove_dead_code(pass);
     }
     pass_compact(pass);
 }
 
+static void simplify(Pass *pass)
+{
+    /* First, so that a value is made in its variable before a temporary's name spreads to its readers. */
+    pass_remove_dead_code(pass);
+    fold_and_sweep(pass);
+}
+
 static void start_function(Pass *pass)
 {
-    pass_thread_jumps(pass);
-    pass_compact(pass);
     pass_initialise_registers(pass);
+    /* A long callee will be simplified where it lands, if it is inlined at all. */
+    if (pass->depth && pass->function->code.count > LONGEST_INLINED_AGAIN) {
+        pass_propagate(pass);
+        pass_thread_jumps(pass);
+        pass_compact(pass);
+        return;
+    }
     simplify(pass);
     if (pass->depth < DEEPEST_INLINING && pass_inline(pass, false))
         simplify(pass);
 }
 
-const IrFunction *pass_callee(const Pass *pass, IrOperand function)
+const IrFunction *pass_callee(const Pass *pass, IrOperand function, uint32_t longest)
 {
     Callees *callees = pass->callees;
     const IrPart *part = ir_part_of(pass->module, function.index);
@@ -51,7 +63,7 @@ const IrFunction *pass_callee(const Pass *pass, IrOperand function)
         return NULL;
     ir_open_part(pass->module, pass->scratch, part);
     const IrFunction *outline = ir_function(pass->module, function);
-    if (outline->imported || outline->length > LONGEST_READ_CALLEE)
+    if (outline->imported || outline->length > longest)
         return NULL;
     uint32_t index = function.index;
     bool added;
@@ -72,7 +84,8 @@ static void finish_function(Pass *pass)
     /* A short function that calls itself is still short. */
     if (pass->function->code.count <= LONGEST_INLINED_AGAIN && pass_inline(pass, false))
         simplify(pass);
-    if (pass_inline(pass, true))
+    if ((pass->function->code.count <= LONGEST_WITH_EXITS || pass->function->loops) &&
+        pass_inline(pass, true))
         simplify(pass);
     pass_make_switches(pass);
     /* The first round moves loop tests down; the second copies them into the arms that jump to them. */
@@ -83,7 +96,7 @@ static void finish_function(Pass *pass)
     }
     /* A test that has moved often reads what the step before it has just written. */
     if (pass_keep_in_registers(pass) || round)
-        simplify(pass);
+        fold_and_sweep(pass);
     pass_allocate_registers(pass);
     pass_release_early(pass);
     pass_compact(pass);
@@ -95,7 +108,7 @@ void ir_optimise(IrModule *draft, IrFunction *function, const IrEffects *builtin
 {
     if (function->optimised)
         return;
-    Callees callees = {.budget = 4 * (int64_t)function->code.count + SPARE_CALLEE_INSTRUCTIONS};
+    Callees callees = {.budget = 2 * (int64_t)function->code.count + SPARE_CALLEE_INSTRUCTIONS};
     Pass pass = {.module = draft,
                  .function = function,
                  .scratch = heap_create_child(draft->heap),

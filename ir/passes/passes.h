@@ -14,16 +14,18 @@ typedef struct Pass {
     uint32_t depth; /* of the calls that lead here from the function being optimised */
 } Pass;
 
-/* A simplified copy of a function, to be inlined; or NULL if that would cost too much. */
-const IrFunction *pass_callee(const Pass *pass, IrOperand function);
+/* A simplified copy of a function, to be inlined; or NULL if its plain code is longer, or the budget is
+ * spent. */
+const IrFunction *pass_callee(const Pass *pass, IrOperand function, uint32_t longest);
 
 /* Writes 0 or nothing to each register that may be read first, so that a call need not clear them all. */
 void pass_initialise_registers(Pass *pass);
-/* Folds constants, and replaces copies and tested comparisons by their sources. */
+/* Folds constants, and replaces copies and tested comparisons by their sources. Says whether it has
+ * decided a test. */
 bool pass_propagate(Pass *pass);
 bool pass_forward_copies(Pass *pass);
 /* Shortens chains of jumps, and deletes code that cannot be reached. */
-bool pass_thread_jumps(Pass *pass);
+void pass_thread_jumps(Pass *pass);
 void pass_remove_dead_code(Pass *pass);
 /* Replaces calls by the callees' code, or by their early exits alone. */
 bool pass_inline(Pass *pass, bool only_exits);

@@ -36,7 +36,7 @@ typedef struct Propagation {
     uint32_t table_written_at[MEMORY_BUCKETS]; /* of the last write to a named table */
     uint32_t key_added_at[MEMORY_BUCKETS];     /* of the last of those that may have added a key */
     uint32_t made_at[RECENT_VALUES];           /* of the last instruction that gave a value of this hash */
-    bool changed;
+    bool decided;                              /* some test */
 } Propagation;
 
 static uint32_t bucket_of(IrOperand operand)
@@ -103,9 +103,7 @@ static void replace_copies(Propagation *state, IrInstruction *instruction)
     for (uint32_t i = instruction->result_count; i < instruction->operand_count; i++) {
         IrOperand *operand = &instruction->operands[i];
         if (operand->kind == IR_CELL && instruction->operation != IR_UNDO_SAVE) {
-            IrOperand content = content_of(state, *operand);
-            state->changed |= !ir_same(content, *operand);
-            *operand = content;
+            *operand = content_of(state, *operand);
             continue;
         }
         const IrInstruction *definition = definition_of(state, *operand);
@@ -120,20 +118,13 @@ static void replace_copies(Propagation *state, IrInstruction *instruction)
         if (ir_class(source) == ir_class(*operand) ||
             (ir_is_raw(source) && takes_either_class(instruction, i))) {
             *operand = source;
-            state->changed = true;
         }
     }
 }
 
-static void fold_to(Propagation *state, IrInstruction *instruction, IrOperand source)
-{
-    become_move(instruction, source);
-    state->changed = true;
-}
-
 static void decide_jump(Propagation *state, IrInstruction *jump, bool taken, IrOperand label)
 {
-    state->changed = true;
+    state->decided = true;
     if (!taken) {
         delete_instruction(jump);
         return;
@@ -164,7 +155,7 @@ static bool is_commutative(IrOperation operation)
            operation == IR_XOR;
 }
 
-static void fold_arithmetic(Propagation *state, IrInstruction *instruction)
+static void fold_arithmetic(IrInstruction *instruction)
 {
     IrOperand *operands = instruction->operands;
     int32_t sources[4] = {0};
@@ -172,7 +163,7 @@ static void fold_arithmetic(Propagation *state, IrInstruction *instruction)
     for (; known < instruction->operand_count && operands[known].kind == IR_INTEGER; known++)
         sources[known - 1] = operands[known].value;
     if (known == instruction->operand_count) {
-        fold_to(state, instruction, ir_integer(ir_evaluate(instruction->operation, sources)));
+        become_move(instruction, ir_integer(ir_evaluate(instruction->operation, sources)));
         return;
     }
     if (instruction->operand_count != 3)
@@ -186,7 +177,7 @@ static void fold_arithmetic(Propagation *state, IrInstruction *instruction)
         operands[2].value = wrapping_subtract(0, operands[2].value);
     }
     if (leaves_unchanged(instruction->operation, operands[2]))
-        fold_to(state, instruction, operands[1]);
+        become_move(instruction, operands[1]);
 }
 
 static void fold_test(Propagation *state, IrInstruction *jump)
@@ -200,7 +191,6 @@ static void fold_test(Propagation *state, IrInstruction *jump)
         jump->operation = (uint8_t)(jump->operation == IR_JUMP_EQUAL ? ir_opposite_jump(test) : test);
         operands[0] = comparison->operands[1];
         operands[1] = comparison->operands[2];
-        state->changed = true;
     }
     if (operands[0].kind == IR_INTEGER && operands[1].kind == IR_INTEGER)
         decide_jump(state, jump, ir_jump_taken(jump->operation, operands[0].value, operands[1].value),
@@ -240,11 +230,11 @@ static void fold_jump(Propagation *state, IrInstruction *jump)
     jump->jump_weight = (uint8_t)weight;
     if (!state->first_jump_at[target] || state->first_jump_at[target] > time)
         state->first_jump_at[target] = time;
-    state->changed = true;
+    state->decided = true;
 }
 
 /* An item of the store's range that a constant names is a plain cell or slot. */
-static void fold_range(Propagation *state, IrInstruction *access)
+static void fold_range(const Propagation *state, IrInstruction *access)
 {
     bool loads = access->operation == IR_LOAD;
     const IrOperand *range = access->operands + loads;
@@ -258,7 +248,7 @@ static void fold_range(Propagation *state, IrInstruction *access)
         return;
     if (!loads)
         access->operands[0] = place;
-    fold_to(state, access, loads ? place : range[3]);
+    become_move(access, loads ? place : range[3]);
 }
 
 static void fold_switch(Propagation *state, IrInstruction *instruction)
@@ -277,7 +267,7 @@ static void fold(Propagation *state, IrInstruction *instruction)
     IrOperation operation = instruction->operation;
     const IrOperand *operands = instruction->operands;
     if (ir_is(operation, IR_IS_ARITHMETIC)) {
-        fold_arithmetic(state, instruction);
+        fold_arithmetic(instruction);
     } else if (ir_is(operation, IR_IS_INTEGER_TEST)) {
         fold_test(state, instruction);
     } else if (operation == IR_JUMP_SAME_TEXT || operation == IR_JUMP_OTHER_TEXT) {
@@ -296,10 +286,10 @@ static void fold(Propagation *state, IrInstruction *instruction)
     } else if (ir_is(operation, IR_IS_RANGE)) {
         fold_range(state, instruction);
     } else if (operation == IR_JOIN && instruction->operand_count == 2 && operands[1].kind == IR_TEXT) {
-        fold_to(state, instruction, operands[1]);
+        become_move(instruction, operands[1]);
     } else if (operation == IR_TEXT_LENGTH && operands[1].kind == IR_TEXT) {
-        fold_to(state, instruction,
-                ir_integer((int32_t)state->pass->module->texts.items[operands[1].index].length));
+        become_move(instruction,
+                    ir_integer((int32_t)state->pass->module->texts.items[operands[1].index].length));
     }
 }
 
@@ -410,7 +400,7 @@ static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t
         still_holds(state, *made_at, &earlier) && earlier.operation == made.operation &&
         ir_same(earlier.left, made.left) && ir_same(earlier.right, made.right) &&
         ir_same(earlier.parts[0], made.parts[0]) && ir_same(earlier.parts[1], made.parts[1]))
-        fold_to(state, instruction, earlier.holder);
+        become_move(instruction, earlier.holder);
     else
         *made_at = time;
 }
@@ -495,5 +485,5 @@ bool pass_propagate(Pass *pass)
     heap_free(pass->scratch, state.passed, count + 1);
     heap_free(pass->scratch, state.first_jump_at, count * sizeof *state.first_jump_at);
     heap_free(pass->scratch, state.registers, (register_total(function) + 1) * sizeof(Register));
-    return state.changed;
+    return state.decided;
 }

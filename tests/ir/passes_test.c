@@ -88,6 +88,88 @@ Test(passes, inline_a_leaf_and_reuse_registers)
                       "return r1\n");
 }
 
+/* do { gold += amount; SOMETHING } while (gold < 1000), where gold is the first item of a table. */
+static void define_saving(Rig *rig, const char *builtin)
+{
+    IrBuilder *builder = &rig->builder;
+    rig_define(rig, "main", (Signature){.raw_parameters = 1});
+    IrOperand gold = ir_variable(rig->module, SLICE("GOLD"), IR_VARIABLE_TABLE, 1);
+    IrOperand top = ir_new_label(builder);
+    ir_bind(builder, top);
+    ir_command(builder, NO_POSITION);
+    IrOperand sum = ir_binary(builder, IR_ADD, ir_binary(builder, IR_TABLE_GET, gold, ir_integer(0)),
+                              ir_register(IR_CLASS_RAW, 0));
+    IR_EMIT(builder, IR_TABLE_SET, gold, ir_integer(0), sum);
+    if (builtin)
+        ir_call(builder, ir_import(rig->module, builtin), NULL, 0, IR_OPERANDS(ir_integer(1)));
+    IR_EMIT(builder, IR_JUMP_LESS, ir_binary(builder, IR_TABLE_GET, gold, ir_integer(0)), ir_integer(1000),
+            top);
+}
+
+Test(passes, keep_an_item_in_a_register_with_a_way_back_in)
+{
+    Rig rig = rig_begin();
+    define_saving(&rig, NULL);
+    expect_code(&rig, "r1 = table_get @GOLD, 0\n"
+                      "pause -> 6\n"
+                      "r1 = add r1, r0\n"
+                      "table_set @GOLD, 0, r1\n"
+                      "jump_less r1, 1000, -> 1\n"
+                      "return\n"
+                      "r1 = table_get @GOLD, 0\n"
+                      "jump -> 1\n");
+}
+
+Test(passes, a_loop_sees_what_a_host_wrote_while_it_was_stopped)
+{
+    for (int64_t fuel = 0; fuel < 24; fuel++) {
+        Rig rig = rig_begin();
+        define_saving(&rig, fuel % 2 ? "note" : NULL);
+        ir_end(&rig.builder);
+        Model *model = rig_load(&rig, true);
+        Task *task = rig_start(model, "main", (Value[]){integer_value(0)}, 1);
+        vm_set_fuel(model->vm, fuel);
+        cr_expect_eq(task_run(task, UINT64_MAX), TASK_READY);
+        table_set(rig.heap, vm_table(model->vm, 1), 0, integer_value(5000));
+        vm_set_fuel(model->vm, 100);
+        cr_expect_eq(task_run(task, UINT64_MAX), TASK_FINISHED);
+        cr_expect_eq(table_get(vm_table(model->vm, 1), 0), integer_value(5000));
+        rig_end(&rig);
+    }
+}
+
+Test(passes, read_an_item_again_only_after_a_built_in_that_may_write_it)
+{
+    Rig rig = rig_begin();
+    define_saving(&rig, "note");
+    cr_expect_not_null(strstr(rig_optimised_main(&rig), "builtin note, 1\npause -> 10\njump_less r1"));
+    rig_end(&rig);
+    rig = rig_begin();
+    define_saving(&rig, "poke");
+    cr_expect_not_null(strstr(rig_optimised_main(&rig), "builtin poke, 1\nr1 = table_get @GOLD, 0\n"));
+    rig_end(&rig);
+}
+
+Test(passes, move_a_callee_s_early_exit_to_its_call)
+{
+    Rig rig = rig_begin();
+    IrBuilder *builder = &rig.builder;
+    IrOperand parameter = ir_register(IR_CLASS_RAW, 0);
+    IrOperand callee = rig_define(&rig, "long", (Signature){.raw_parameters = 1});
+    IrOperand end = ir_new_label(builder);
+    IR_EMIT(builder, IR_JUMP_LESS, parameter, ir_integer(2), end);
+    for (int i = 0; i < 30; i++)
+        ir_call(builder, parameter, NULL, 0, NULL, 0);
+    ir_bind(builder, end);
+    ir_end(builder);
+    rig_define(&rig, "main", (Signature){.raw_parameters = 1});
+    ir_call(builder, callee, NULL, 0, &parameter, 1);
+    expect_code(&rig, "jump_greater_equal r0, 2, -> 2\n"
+                      "return\n"
+                      "call f0:long, r0\n"
+                      "return\n");
+}
+
 Test(passes, do_not_carry_a_cell_across_a_call)
 {
     Rig rig = rig_begin();
