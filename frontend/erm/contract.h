@@ -151,12 +151,14 @@ typedef enum ErmExtra {
     ERM_EXTRA_LOOPING,
     ERM_EXTRA_STEP,
     ERM_EXTRA_STOP,
+    ERM_EXTRA_GIVEN_TEXTS, /* a bit for each x whose string comes as a reference too */
     ERM_EXTRAS
 } ErmExtra;
 
 #define ERM_PLAIN_SYNTAX 0x55555555
 
-/* An event's function takes its inputs, then its extras, and returns its outputs, each in bit order. */
+/* An event's function takes its inputs, then its extras, and returns its outputs, each in bit order. It may
+ * take references too, for which nothing will always do. */
 typedef struct ErmSignature {
     uint32_t inputs, extras, outputs;
 } ErmSignature;

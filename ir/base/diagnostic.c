@@ -76,6 +76,15 @@ static uint32_t edit_distance(Slice a, Slice b, uint32_t limit)
     return rows[a.length % 3][b.length];
 }
 
+/* A bit for each letter, in either case. One edit changes two at most. */
+static uint32_t letters_in(Slice name)
+{
+    uint32_t letters = 0;
+    for (size_t i = 0; i < name.length; i++)
+        letters |= 1U << (name.bytes[i] & 31);
+    return letters;
+}
+
 void suggestion_offer(Suggestion *suggestion, Slice candidate)
 {
     Slice typed = suggestion->typed;
@@ -84,6 +93,8 @@ void suggestion_offer(Suggestion *suggestion, Slice candidate)
         return;
     uint32_t limit = least((uint32_t)typed.length / 3, 3);
     if (typed.length > candidate.length + limit || candidate.length > typed.length + limit)
+        return;
+    if ((uint32_t)__builtin_popcount(letters_in(typed) ^ letters_in(candidate)) > 2 * limit)
         return;
     uint32_t distance = edit_distance(typed, candidate, limit);
     if (distance <= limit && (!suggestion->nearest.bytes || distance < suggestion->distance)) {

@@ -117,12 +117,14 @@ void ir_read_signature(Reader *reader, IrFunction *function)
 void ir_write_sketch(Writer *writer, Writer *body, const IrModule *module, const IrFunction *function,
                      uint32_t *text_numbers)
 {
+    bool is_sealed = function->body.bytes != NULL;
     body->buffer.count = 0;
-    ir_write_body(body, module, function, text_numbers);
+    if (!is_sealed)
+        ir_write_body(body, module, function, text_numbers);
     write_unsigned(writer, function->position);
-    write_unsigned(writer, function->code.count);
-    write_byte(writer, ir_has_loop(body->heap, function));
-    write_slice(writer, buffer_slice(&body->buffer));
+    write_unsigned(writer, is_sealed ? function->length : function->code.count);
+    write_byte(writer, is_sealed ? function->loops : ir_has_loop(body->heap, function));
+    write_slice(writer, is_sealed ? function->body : buffer_slice(&body->buffer));
 }
 
 void ir_read_sketch(Reader *reader, IrFunction *function)

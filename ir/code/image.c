@@ -90,8 +90,7 @@ static void write_bodies(Writer *writer, const IrModule *module)
     VECTOR_EACH (IrFunction *const, function, &module->functions) {
         ir_write_sketch(writer, &body, module, *function, text_numbers);
         VECTOR_EACH (const IrInstruction, instruction, &(*function)->code)
-            if ((instruction->operation == IR_APPEND || instruction->operation == IR_TABLE_APPEND) &&
-                (instruction->operands[0].kind == IR_TABLE || instruction->operands[0].kind == IR_SLOT))
+            if (ir_appends_to_variable(instruction))
                 appended[instruction->operands[0].index] = true;
     }
     buffer_append(writer->heap, &writer->buffer, (Slice){appended, module->variables.count});

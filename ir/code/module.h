@@ -218,6 +218,12 @@ static inline bool ir_is_call(const IrInstruction *instruction)
     return ir_is(instruction->operation, IR_IS_CALL);
 }
 
+static inline bool ir_appends_to_variable(const IrInstruction *instruction)
+{
+    return (instruction->operation == IR_APPEND || instruction->operation == IR_TABLE_APPEND) &&
+           (instruction->operands[0].kind == IR_TABLE || instruction->operands[0].kind == IR_SLOT);
+}
+
 /* Declares `operand` as a pointer to each of an instruction's operands in turn. */
 #define IR_EACH_OPERAND(operand, instruction) \
     for (IrOperand *operand = (instruction)->operands; \

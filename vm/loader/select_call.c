@@ -177,6 +177,7 @@ static void emit_way_round(Emitter *emitter, const IrInstruction *call)
     instruction->first = general(emitter, *constant);
     instruction->a = shaped(emitter, value).value;
     instruction->b = shaped(emitter, keys[0]).value;
+    instruction->c = (int32_t)value_string(instruction->first)->hash;
     if (count > 1) {
         instruction->c = shaped(emitter, keys[1]).value;
         instruction->d = shaped(emitter, keys[count - 1]).value;

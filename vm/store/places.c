@@ -3,7 +3,7 @@
 enum {
     FEWEST_BITS = 6,
     MOST_BITS = 19,
-    SPARSENESS = 4, /* so that few keys are not at their first probe, which the processor would guess wrong */
+    SPARSENESS = 8, /* so that few keys are not at their first probe, which the processor would guess wrong */
     SHARE_OF_MEMORY = 32, /* of the VM's limit */
 };
 

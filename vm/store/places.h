@@ -2,7 +2,7 @@
  *
  * This is a cache: it may forget at any time, no snapshot holds it, and nothing that a script or a host can
  * see may depend on it. A built-in with the effect IR_REACHES_CELL takes a text constant, perhaps more
- * constants that follow from it, up to three integers, and then either gives the value of an int32 or is
+ * constants that follow from it, up to three integers (always as many with one constant), and then either gives the value of an int32 or is
  * given one to write there. Once it has remembered that int32, the interpreter reaches it with no call. So
  * whenever it remembers, it must do nothing else and charge nothing. */
 #ifndef MODVM_VM_STORE_PLACES_H
@@ -14,6 +14,8 @@ enum {
     MOST_PLACE_KEYS = 3,
     MOST_PLACE_PROBES = 8
 };
+
+#define PLACE_SPREAD 0x9E3779B1U
 
 /* The last key is repeated to fill the three; with none they are 0. */
 typedef struct PlaceKey {
@@ -37,7 +39,13 @@ static inline uint32_t place_hash(PlaceKey key)
     uint32_t first = (uint32_t)key.keys[0];
     uint32_t second = (uint32_t)key.keys[1];
     uint32_t mixed = first + (second - first) * 0x2F0B4C47U + ((uint32_t)key.keys[2] - second) * 0x6A09E667U;
-    return (((const String *)value_object(key.constant))->hash + mixed) * 0x9E3779B1U;
+    return (((const String *)value_object(key.constant))->hash + mixed) * PLACE_SPREAD;
+}
+
+/* For one key: only its first probe, by the hash of its constant. */
+static inline const KnownPlace *places_glance(const Places *places, uint32_t constant_hash, int32_t key)
+{
+    return places->items + ((constant_hash + (uint32_t)key) * PLACE_SPREAD >> places->shift);
 }
 
 static inline __attribute__((always_inline)) void *places_find(const Places *places, PlaceKey key)

@@ -7,7 +7,7 @@ enum {
     SYNTAX_GET,
     SYNTAX_SET,
     SYNTAX_MODIFY,
-    MOST_ARGUMENTS = 1 + ERM_X_COUNT + ERM_QUICK_COUNT + ERM_EXTRAS
+    MOST_ARGUMENTS = 1 + 2 * ERM_X_COUNT + ERM_QUICK_COUNT + ERM_EXTRAS
 };
 
 IrOperand erm_extra(ErmLowering *lowering, ErmExtra extra)
@@ -67,6 +67,9 @@ void erm_emit_call(ErmLowering *lowering, ErmEvent *callee, ErmCall *call)
     for (uint32_t extra = 0; signature->extras >> extra; extra++)
         if (signature->extras >> extra & 1)
             arguments[count++] = or_zero(call->extras[extra]);
+    for (uint32_t bit = 0; callee->usage->takes_texts >> bit; bit++)
+        if (callee->usage->takes_texts >> bit & 1)
+            arguments[count++] = erm_absent(call->texts[bit]) ? ir_no_value() : call->texts[bit];
     for (uint32_t bit = 0; signature->outputs >> bit; bit++)
         if (signature->outputs >> bit & 1)
             results[result_count++] = call->results[bit] = erm_raw(lowering);
@@ -87,22 +90,46 @@ static IrOperand pass_text(ErmLowering *lowering, const ErmOperand *parameter, i
                        ir_integer(erm_stores_texts(lowering)));
 }
 
-/* Returns how many temporary strings it made. */
-static int32_t pass_arguments(ErmLowering *lowering, const ErmCommand *command, uint32_t count, ErmCall *call)
+static bool passes_copy(const ErmOperand *parameter)
+{
+    return erm_type_of(parameter) == ERM_TEXT && parameter->mode == ERM_SET &&
+           (parameter->kind != ERM_Z || (parameter->index_kind == ERM_NUMBER && parameter->number <= 0));
+}
+
+/* Whether no index of a temporary can be seen during the call, so that its strings need none. */
+static bool hides_temporaries(const ErmUsage *callee, const ErmCommand *command, uint32_t count)
+{
+    bool hides = callee && !callee->scoped && !callee->callees.count && !callee->returned_texts;
+    for (uint32_t i = 0; hides && i < count; i++)
+        hides = erm_type_of(&command->parameters[i]) != ERM_TEXT ||
+                (passes_copy(&command->parameters[i]) && (callee->takes_texts & ~callee->read_as_number) >> i & 1);
+    return hides;
+}
+
+/* Returns how many temporary strings it made. `callee` may be NULL. */
+static int32_t pass_arguments(ErmLowering *lowering, const ErmUsage *callee, const ErmCommand *command, uint32_t count, ErmCall *call)
 {
     int32_t temporaries = 0;
+    bool hides = hides_temporaries(callee, command, count);
+    uint32_t given = 0;
     uint32_t syntax = ERM_PLAIN_SYNTAX;
     uint32_t texts = 0;
     for (uint32_t i = 0; i < count; i++) {
         const ErmOperand *parameter = &command->parameters[i];
         bool gets = parameter->mode == ERM_GET;
         call->wanted |= (uint32_t)gets << i;
-        if (erm_type_of(parameter) != ERM_TEXT)
+        if (erm_type_of(parameter) != ERM_TEXT) {
             call->x[i] = erm_value(lowering, parameter);
-        else if (gets)
+        } else if (gets) {
             texts |= 1U << i;
-        else
+        } else if (callee && callee->takes_texts >> i & 1 && passes_copy(parameter)) {
+            given |= 1U << i;
+            call->texts[i] = erm_value(lowering, parameter);
+            call->x[i] = hides ? ir_integer(0) : ERM_RAW(lowering, "temporary", call->texts[i]);
+            temporaries += !hides;
+        } else {
             call->x[i] = pass_text(lowering, parameter, &temporaries);
+        }
         if (parameter->mode == ERM_SUBTRACT)
             call->x[i] = erm_binary(lowering, IR_SUBTRACT, ir_integer(0), call->x[i]);
         uint32_t kind = gets ? SYNTAX_GET : erm_modifies(parameter->mode) ? SYNTAX_MODIFY : SYNTAX_SET;
@@ -111,6 +138,7 @@ static int32_t pass_arguments(ErmLowering *lowering, const ErmCommand *command, 
     call->extras[ERM_EXTRA_COUNT] = ir_integer((int32_t)count);
     call->extras[ERM_EXTRA_SYNTAX] = ir_integer((int32_t)syntax);
     call->extras[ERM_EXTRA_TEXTS] = ir_integer((int32_t)texts);
+    call->extras[ERM_EXTRA_GIVEN_TEXTS] = ir_integer((int32_t)given);
     return temporaries;
 }
 
@@ -212,7 +240,7 @@ static void call_with(ErmLowering *lowering, const ErmCommand *command, ErmCall 
         return;
     }
     uint32_t count = loops && command->count == ERM_X_COUNT ? ERM_X_COUNT - 1 : command->count;
-    int32_t temporaries = pass_arguments(lowering, command, count, call);
+    int32_t temporaries = pass_arguments(lowering, callee ? callee->usage : NULL, command, count, call);
     keep_passed_globals(lowering, command, count, call);
     if (callee)
         erm_emit_call(lowering, callee, call);

@@ -243,6 +243,19 @@ static void lower_handlers(ErmLowering *lowering)
     erm_bind(lowering, lowering->after_handlers);
 }
 
+/* An event is long because many mods handle it, and their loops are mostly short and seldom run. Optimising it
+ * would take longer than all the rest of a start, so it waits until it has been raised often. */
+static void end_function(ErmLowering *lowering)
+{
+    enum {
+        LONGEST_EAGER = 2048
+    };
+    IrFunction *function = lowering->builder.function;
+    ir_end(&lowering->builder);
+    ir_seal(&lowering->sealer, lowering->module, function);
+    function->loops &= function->length <= LONGEST_EAGER;
+}
+
 static void generate_event(ErmLowering *lowering, ErmEvent *event)
 {
     begin_event(lowering, event);
@@ -259,7 +272,7 @@ static void generate_event(ErmLowering *lowering, ErmEvent *event)
         repeat_pass(lowering, top);
     erm_bind(lowering, lowering->after_event);
     emit_exit(lowering);
-    ir_end(&lowering->builder);
+    end_function(lowering);
 }
 
 static void generate_loader(ErmLowering *lowering)
@@ -273,7 +286,7 @@ static void generate_loader(ErmLowering *lowering)
     lower_handlers(lowering);
     erm_bind(lowering, lowering->after_event);
     erm_emit_list(lowering, IR_RETURN, NULL, 0);
-    ir_end(&lowering->builder);
+    end_function(lowering);
 }
 
 static ErmEvent *new_event(Heap *heap)
@@ -289,6 +302,7 @@ void erm_survey(ErmLowering *lowering, ErmProgram *program)
     *lowering = (ErmLowering){.program = program,
                               .module = program->compilation->module,
                               .surveying = true,
+.sealer.body.heap = heap,
                               .loader = new_event(heap),
                               .dispatcher = new_event(heap)};
     lowering->loader->usage->exposed = true;
@@ -324,6 +338,7 @@ static void declare_function(ErmLowering *lowering, const ErmEvent *event, Slice
     function->registers[IR_CLASS_RAW].parameters = (event == lowering->dispatcher) +
                                                    count_bits(usage->signature.inputs) +
                                                    count_bits(usage->signature.extras);
+    function->registers[IR_CLASS_REFERENCE].parameters = count_bits(usage->takes_texts);
     function->registers[IR_CLASS_RAW].results = count_bits(usage->signature.outputs);
 }
 

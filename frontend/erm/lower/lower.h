@@ -6,6 +6,7 @@
 #define MODVM_FRONTEND_ERM_LOWER_LOWER_H
 
 #include "frontend/erm/syntax.h"
+#include "ir/code/seal.h"
 
 typedef enum ErmFrameClass {
     ERM_FRAME_X,
@@ -29,6 +30,8 @@ struct ErmUsage {
     /* As ERM_X_BITS and ERM_QUICK_BITS. */
     uint32_t read_first, written, always_set;
     uint32_t returned_texts; /* the x variables that a caller takes as ?z */
+    uint32_t read_as_text, read_as_number; /* the x variables that it reads as in zx1, and in any other way */
+    uint32_t takes_texts;                  /* those for which it has a reference parameter */
     int32_t lowest[ERM_FRAME_CLASSES], highest[ERM_FRAME_CLASSES]; /* those reached by a variable index */
     uint32_t restored_read, restored_written;                      /* bits for ERM_RESTORED */
     bool uses_local_text, reads_any_text, writes_any_text;
@@ -88,6 +91,7 @@ typedef struct ErmLowering {
     Map undefined; /* functions that have been warned of */
     Map reported;  /* faults, by place and message */
     Buffer scratch;
+    IrSealer sealer;
     bool uses_w, interpolates, translates, reads_constants;
 
     /* The event in hand. */
@@ -220,6 +224,8 @@ IrOperand erm_restored_cell(ErmLowering *lowering, uint32_t number);
 bool erm_stores_texts(const ErmLowering *lowering);
 /* Notes that a built-in may read any variable. */
 void erm_expose(ErmLowering *lowering, uint32_t quick_bits);
+/* Reads the string of a z variable whose index is x1..x16. */
+IrOperand erm_text_argument(ErmLowering *lowering, const ErmOperand *operand);
 IrOperand erm_text_at(ErmLowering *lowering, IrOperand index);
 
 /* values.c */
@@ -314,7 +320,7 @@ void erm_lower_goto(ErmLowering *lowering);
 /* What a call passes. An absent x is 0, and gets the result if the callee gives one. */
 typedef struct ErmCall {
     IrOperand id;
-    IrOperand x[ERM_X_COUNT], results[ERM_X_COUNT];
+    IrOperand x[ERM_X_COUNT], texts[ERM_X_COUNT], results[ERM_X_COUNT];
     IrOperand extras[ERM_EXTRAS];
     uint32_t wanted; /* the results that the caller takes */
 } ErmCall;

@@ -63,6 +63,7 @@ static void note(ErmLowering *lowering, ErmKind kind, int32_t first, int32_t las
         lowering->assigned |= first == last && !lowering->handler->jumps ? passed : 0;
     } else {
         usage->read_first |= passed & ~lowering->assigned;
+        usage->read_as_number |= passed;
         usage->restored_read |= restored_bits(kind, first, last);
     }
     usage->uses_local_text |= kind == ERM_Z && first < 0;
@@ -423,6 +424,27 @@ IrOperand erm_read(ErmLowering *lowering, const ErmSpot *spot)
     return access.value;
 }
 
+IrOperand erm_text_argument(ErmLowering *lowering, const ErmOperand *operand)
+{
+    ErmUsage *usage = lowering->usage;
+    uint32_t bit = 1U << (operand->number - 1);
+    uint32_t read_as_number = usage->read_as_number;
+    ErmSpot spot = erm_locate(lowering, operand);
+    usage->read_as_number = read_as_number;
+    usage->read_as_text |= bit;
+    if (!(usage->takes_texts & bit))
+        return erm_read(lowering, &spot);
+    IrOperand text = erm_reference(lowering);
+    IrOperand done = erm_label(lowering);
+    IrOperand given = erm_binary(lowering, IR_AND, lowering->extras[ERM_EXTRA_GIVEN_TEXTS], ir_integer((int32_t)bit));
+    ERM_EMIT(lowering, IR_MOVE, text,
+             ir_register(IR_CLASS_REFERENCE, (uint32_t)__builtin_popcount(usage->takes_texts & (bit - 1))));
+    ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL, given, ir_integer(0), done);
+    ERM_EMIT(lowering, IR_MOVE, text, erm_read(lowering, &spot));
+    erm_bind(lowering, done);
+    return text;
+}
+
 IrOperand erm_destination(ErmLowering *lowering, const ErmSpot *spot)
 {
     return is_direct(spot) ? direct_home(lowering, spot) : erm_register_for(lowering, spot->type);
@@ -473,7 +495,7 @@ static void write_text_at(ErmLowering *lowering, const ErmSpot *spot, const char
 
 static void write_indexed_text(ErmLowering *lowering, const ErmSpot *spot, IrOperand value)
 {
-    IrOperand other = test_fit(lowering, value);
+    IrOperand other = surely_fits(lowering, (IrOperand){0}, value) ? erm_label(lowering) : test_fit(lowering, value);
     IrOperand done = erm_label(lowering);
     try_text(&(Access){lowering, true, value}, spot, other);
     erm_bind(lowering, done);

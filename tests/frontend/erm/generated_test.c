@@ -83,7 +83,7 @@ static void put_statement(Generator *generator)
                                 "!!SN:M1/3/0/0 V1/$/d$/?#;", "!!VR#~:*3 +$ %7 -$;", "!!VRvy1~:S$ +$ *$;",
                                 "!!VRs^t%i^~:+^%#^; !!IF:M^%s(t1) %s(t%f)^;", "!!HE#~:O$ O?#;",
                                 "!!UN~:P$/$ P$/?#;", "!!OW~:R$/$/d$ R$/$/?#;", "!!HE#~:B0/^a^ B0/?# B0/$;",
-                                "!!SN~:M1/?# M$/?#/?#/d;", "!!SN~:W^n%i^;", "!!VRz-1~:M1/^abcdef^/$/$;"));
+                                "!!SN~:M1/?# M$/?#/?#/d;", "!!SN~:W^n%i^;", "!!FU@~:P^b%#^/z-1;", "!!FU@~:Pz-1/z1/?z-1;", "!!VRz-1~:Szx1 +zx2;", "!!VRz-1~:Szx1;", "!!VRx3~:Zzx1;", "!!VRe1~:*e1 -$;", "!!VRz-1~:M1/^abcdef^/$/$;"));
     put(generator, "\n");
 }
 
