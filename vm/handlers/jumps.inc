@@ -49,7 +49,9 @@ EACH_D(ADD_AND_COUNT_DOWN, ADD_AND_COUNT_DOWN)
         const String *left = value_string(one); \
         const String *right = value_string(other); \
         bool equal = left == right; \
-        if (!equal && left->length == right->length && (!left->length || string_units(left)[0] == string_units(right)[0])) { \
+        if (!equal && left->length == right->length && \
+            (!left->length || (string_units(left)[0] == string_units(right)[0] && \
+                               string_units(left)[left->length - 1] == string_units(right)[left->length - 1]))) { \
             equal = memcmp(string_units(left), string_units(right), left->length * sizeof(uint16_t)) == 0; \
             CHARGE(left->length / UNITS_PER_WORK); \
         } \

@@ -2,9 +2,9 @@
 
 enum {
     FEWEST_BITS = 6,
-    MOST_BITS = 19,
-    SPARSENESS = 8, /* so that few keys are not at their first probe, which the processor would guess wrong */
-    SHARE_OF_MEMORY = 32, /* of the VM's limit */
+    MOST_SPARSE_BITS = 14,
+    MOST_BITS = 16, /* a larger one misses the processor's cache, and is no quicker than looking again */
+    SHARE_OF_MEMORY = 32 /* of what the VM has left */
 };
 
 static size_t capacity_of(uint32_t shift)
@@ -19,15 +19,22 @@ void places_forget(Heap *heap, Places *places)
     *places = (Places){0};
 }
 
-/* Where all its probes are taken, it replaces the first. */
+/* A key that is not at its first probe costs a wrong guess by the processor, so a small table is kept sparse. */
+static bool is_crowded(const Places *places)
+{
+    return places->count >= capacity_of(places->shift) / (places->shift > 32 - MOST_SPARSE_BITS ? 8 : 2);
+}
+
+/* Where all its probes are taken, or half of all places, it replaces the first. */
 static void insert(Places *places, KnownPlace added)
 {
     KnownPlace *first = places->items + (place_hash(added.key) >> places->shift);
     uint32_t probe = 0;
-    while (probe < MOST_PLACE_PROBES && first[probe].key.constant)
+    while (places->count < capacity_of(places->shift) / 2 && probe < MOST_PLACE_PROBES && first[probe].key.constant)
         probe++;
-    places->count += probe < MOST_PLACE_PROBES;
-    first[probe % MOST_PLACE_PROBES] = added;
+    KnownPlace *place = &first[probe % MOST_PLACE_PROBES];
+    places->count += !place->key.constant;
+    *place = added;
 }
 
 static void grow(Heap *heap, Places *places, uint32_t shift)
@@ -47,8 +54,7 @@ void places_remember(Heap *heap, Places *places, Value constant, PlaceKey key, v
         return;
     uint32_t shift = places->items ? places->shift - 1 : 32 - FEWEST_BITS;
     size_t size = capacity_of(shift) * sizeof(KnownPlace);
-    bool crowded = !places->items || places->count >= capacity_of(places->shift) / SPARSENESS;
-    if (crowded && shift >= 32 - MOST_BITS && size < (heap_limit(heap) - heap_used(heap)) / SHARE_OF_MEMORY)
+    if ((!places->items || is_crowded(places)) && shift >= 32 - MOST_BITS && size < (heap_limit(heap) - heap_used(heap)) / SHARE_OF_MEMORY)
         grow(heap, places, shift);
     if (places->items)
         insert(places, (KnownPlace){key, place});

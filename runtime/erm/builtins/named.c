@@ -2,13 +2,18 @@
 #include "runtime/erm/builtins/builtins.h"
 
 enum {
-    /* Names that hold nothing are kept up to a point, so that reading them again is quick. */
-    MOST_UNSWEPT = 1 << 15,
-    MEMORY_FOR_EACH_UNSWEPT = 1 << 13,
+    FEW_NAMES = 1 << 14,
+    MEMORY_FOR_EACH_OF_FEW = 1 << 14,
     FEWEST_TO_SWEEP = 64,
     LONGEST_INTEGER = 11,
-    LONGEST_FREE_PATTERN = 128 /* spelling out a longer one costs fuel, so it is not remembered */
+    LONGEST_FREE_NAME = 128 /* spelling out a longer one costs fuel, so it is not remembered */
 };
+
+/* While there are few names, those that hold nothing are kept too, so that reading them again is quick. */
+static bool are_few(const Model *model, uint32_t names)
+{
+    return names < FEW_NAMES && names < heap_limit(model->heap) / MEMORY_FOR_EACH_OF_FEW;
+}
 
 static bool is_forgettable(const ErmState *state, const MapEntry *entry)
 {
@@ -40,8 +45,7 @@ static void sweep_names(Model *model)
 {
     ErmState *state = erm_state(model);
     uint32_t count = state->named.entries.count;
-    if (count < FEWEST_TO_SWEEP || count & (count - 1) ||
-        (count < MOST_UNSWEPT && count < heap_limit(model->heap) / MEMORY_FOR_EACH_UNSWEPT))
+    if (count < FEWEST_TO_SWEEP || count & (count - 1) || are_few(model, count / 2))
         return;
     uint32_t forgettable = 0;
     VECTOR_EACH (const MapEntry, entry, &state->named.entries)
@@ -114,16 +118,13 @@ static ErmNamed *find_named(Model *model, Value name, bool create)
     return find_lowered(model, lowered, create);
 }
 
-/* The first argument is a name in small letters with holes, and the other `count` fill those. */
-static ErmNamed *spell_named(Model *model, const Value *arguments, uint32_t count, bool is_free)
+/* The first argument is a name in small letters with holes, and the other `count` fill those. `length` is
+ * that of all their strings. */
+static Slice spell_name(Model *model, const Value *arguments, uint32_t count, size_t length)
 {
     Units pattern = value_units(arguments[0]);
-    size_t texts = 0;
-    for (uint32_t i = 1; i <= count; i++)
-        texts += value_units(arguments[i]).length;
-    vm_charge(model->vm, is_free ? 0 : (texts + pattern.length) / 2);
     Buffer *key = &erm_state(model)->key;
-    VECTOR_RESERVE(model->heap, key, pattern.length + texts + (count + 1) * LONGEST_INTEGER);
+    VECTOR_RESERVE(model->heap, key, length + (count + 1) * LONGEST_INTEGER);
     char *at = key->items;
     for (size_t i = 0, filled = 0; i < pattern.length; i++) {
         if (pattern.units[i] == IR_KEY_HOLE && filled < count)
@@ -131,7 +132,7 @@ static ErmNamed *spell_named(Model *model, const Value *arguments, uint32_t coun
         else
             *at++ = (char)pattern.units[i];
     }
-    return find_lowered(model, slice_between(key->items, at), true);
+    return slice_between(key->items, at);
 }
 
 int32_t *erm_named_integer(Model *model, ErmNamed *named)
@@ -186,69 +187,103 @@ BUILTIN(erm_builtin_append_named_text)
     return append_to(model, erm_named_text(model, find_named(model, arguments[0], true)), arguments[1]);
 }
 
-/* A short word, as in i^seen_%z1^, is its own key: its bytes and their count. */
-static bool word_key(Value pattern, Value word, PlaceKey *key)
+/* A part as 48 bits that no other has, or 0: a number, a word of five bytes, or the address of a constant. */
+static uint64_t part_key(Value part)
 {
-    Units letters = value_units(word);
-    uint64_t low = letters.length;
-    uint32_t high = 0;
-    if (value_kind(pattern) != VALUE_STRING || letters.length >= sizeof key->keys)
-        return false;
-    for (size_t i = 0; i < letters.length; i++) {
-        high = high << 8 | (uint32_t)(low >> 56);
-        low = low << 8 | (uint8_t)letters.units[i];
-    }
-    *key = (PlaceKey){pattern, {(int32_t)low, (int32_t)(low >> 32), (int32_t)high}};
-    return true;
+    Units letters = value_units(part);
+    uint64_t key = letters.length;
+    if (value_kind(part) == VALUE_INTEGER)
+        return (uint64_t)(uint32_t)value_integer(part) << 2 | 1;
+    if (letters.length > 5)
+        return part & VALUE_COUNTED || part >> 49 ? 0 : part >> 3 << 2 | 2;
+    for (size_t i = 0; i < letters.length; i++)
+        key = key << 8 | (uint8_t)letters.units[i];
+    return key << 2 | 3;
 }
 
-/* The int32 or the Value that a pattern and its parts name. */
-static inline void *filled_place(Model *model, const Value *arguments, uint32_t count, bool is_text)
+/* For one or two parts that are not all numbers. A lone word of up to 11 bytes is its own key. */
+static bool words_key(Value pattern, const Value *parts, uint32_t count, PlaceKey *key)
+{
+    Units letters = value_units(parts[0]);
+    uint64_t low = letters.length;
+    uint32_t high = 0;
+    if (count == 1 && letters.length < sizeof key->keys) {
+        for (size_t i = 0; i < letters.length; i++) {
+            high = high << 8 | (uint32_t)(low >> 56);
+            low = low << 8 | (uint8_t)letters.units[i];
+        }
+    } else {
+        uint64_t first = part_key(parts[0]);
+        uint64_t second = count == 1 ? UINT64_MAX : part_key(parts[1]);
+        if (!first || !second)
+            return false;
+        low = first | second << 48;
+        high = (uint32_t)(second >> 16);
+    }
+    *key = (PlaceKey){pattern, {(int32_t)low, (int32_t)(low >> 32), (int32_t)high}};
+    return value_kind(pattern) == VALUE_STRING;
+}
+
+/* The int32 or the Value that a pattern and its parts name. Unless it is `needed`, that may be NULL for one
+ * that holds nothing. */
+static inline void *filled_place(Model *model, const Value *arguments, uint32_t count, bool is_text, bool needed)
 {
     Places *places = &model->vm->places;
+    size_t length = 0;
+    for (uint32_t i = 0; i <= count; i++)
+        length += value_units(arguments[i]).length;
     PlaceKey key;
-    bool by_word = count == 1 && value_kind(arguments[1]) != VALUE_INTEGER;
-    bool has_key = value_units(arguments[0]).length <= LONGEST_FREE_PATTERN &&
-                   (by_word ? word_key(arguments[0], arguments[1], &key)
-                            : place_key(arguments[0], arguments + 1, count, &key));
-    if (has_key)
-        key = place_key_apart(key, 2 * by_word + is_text);
+    bool by_numbers = place_key(arguments[0], arguments + 1, count, &key);
+    bool has_key = length <= LONGEST_FREE_NAME &&
+                   (by_numbers || ((count == 1 || count == 2) && words_key(arguments[0], arguments + 1, count, &key)));
+    key = place_key_apart(key, 2 * !by_numbers + is_text);
     void *place = has_key ? places_find(places, key) : NULL;
     if (place)
         return place;
-    ErmNamed *named = spell_named(model, arguments, count, has_key);
+    vm_charge(model->vm, length <= LONGEST_FREE_NAME ? 0 : length / 2);
+    uint32_t names = erm_state(model)->named.entries.count;
+    ErmNamed *named = find_lowered(model, spell_name(model, arguments, count, length), needed || are_few(model, names));
+    if (!named)
+        return NULL;
     place = is_text ? (void *)erm_named_text(model, named) : erm_named_integer(model, named);
-    if (has_key)
+    /* Many of a great many names are used only once. */
+    if (has_key && (are_few(model, names) || names == erm_state(model)->named.entries.count))
         places_remember(model->heap, places, arguments[0], key, place);
     return place;
 }
 
 BUILTIN(erm_builtin_filled_integer)
 {
-    return integer_value(*(PlacedInteger *)filled_place(model, arguments, count - 1, false));
+    const PlacedInteger *place = filled_place(model, arguments, count - 1, false, false);
+    return integer_value(place ? *place : 0);
 }
 
 BUILTIN(erm_builtin_set_filled_integer)
 {
-    *(PlacedInteger *)filled_place(model, arguments, count - 2, false) = value_integer(arguments[count - 1]);
+    int32_t value = value_integer(arguments[count - 1]);
+    PlacedInteger *place = filled_place(model, arguments, count - 2, false, value != 0);
+    if (place)
+        *place = value;
     return NO_VALUE;
 }
 
 BUILTIN(erm_builtin_filled_text)
 {
-    return erm_as_text(*(Value *)filled_place(model, arguments, count - 1, true));
+    const Value *place = filled_place(model, arguments, count - 1, true, false);
+    return erm_as_text(place ? *place : NO_VALUE);
 }
 
 BUILTIN(erm_builtin_set_filled_text)
 {
-    value_replace(model->heap, filled_place(model, arguments, count - 2, true),
-                  erm_as_text(arguments[count - 1]));
+    Value *place = filled_place(model, arguments, count - 2, true, value_units(arguments[count - 1]).length != 0);
+    if (place)
+        value_replace(model->heap, place, erm_as_text(arguments[count - 1]));
     return NO_VALUE;
 }
 
 BUILTIN(erm_builtin_append_filled_text)
 {
-    return append_to(model, filled_place(model, arguments, count - 2, true), arguments[count - 1]);
+    return append_to(model, filled_place(model, arguments, count - 2, true, true), arguments[count - 1]);
 }
 
 static void clear_named(Model *model, ErmNamed *named)

@@ -43,7 +43,7 @@ static void put_variable(Generator *generator)
 {
     if (below(generator, 5) == 0) {
         put(generator, PICK(generator, "i^n%i", "i^N%x1", "i^n1", "i^n%f%y1", "i^n%i_%f_%x2", "i^m%x1",
-                            "i^n%z-1", "i^n%v1"));
+                            "i^n%z-1", "i^n%z-1%i", "i^n%z1%z-1", "i^n%v1"));
         put(generator, generator->is_slow ? "%z998^" : "^");
     } else {
         put_numbered(generator);
