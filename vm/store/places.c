@@ -3,7 +3,7 @@
 enum {
     FEWEST_BITS = 6,
     MOST_SPARSE_BITS = 14,
-    MOST_BITS = 16, /* a larger one misses the processor's cache, and is no quicker than looking again */
+    MOST_BITS = 16,      /* a larger one misses the processor's cache, and is no quicker than looking again */
     SHARE_OF_MEMORY = 32 /* of what the VM has left */
 };
 
@@ -19,7 +19,8 @@ void places_forget(Heap *heap, Places *places)
     *places = (Places){0};
 }
 
-/* A key that is not at its first probe costs a wrong guess by the processor, so a small table is kept sparse. */
+/* A key that is not at its first probe costs a wrong guess by the processor, so a small table is kept sparse.
+ */
 static bool is_crowded(const Places *places)
 {
     return places->count >= capacity_of(places->shift) / (places->shift > 32 - MOST_SPARSE_BITS ? 8 : 2);
@@ -30,7 +31,8 @@ static void insert(Places *places, KnownPlace added)
 {
     KnownPlace *first = places->items + (place_hash(added.key) >> places->shift);
     uint32_t probe = 0;
-    while (places->count < capacity_of(places->shift) / 2 && probe < MOST_PLACE_PROBES && first[probe].key.constant)
+    while (places->count < capacity_of(places->shift) / 2 && probe < MOST_PLACE_PROBES &&
+           first[probe].key.constant)
         probe++;
     KnownPlace *place = &first[probe % MOST_PLACE_PROBES];
     places->count += !place->key.constant;
@@ -54,7 +56,8 @@ void places_remember(Heap *heap, Places *places, Value constant, PlaceKey key, v
         return;
     uint32_t shift = places->items ? places->shift - 1 : 32 - FEWEST_BITS;
     size_t size = capacity_of(shift) * sizeof(KnownPlace);
-    if ((!places->items || is_crowded(places)) && shift >= 32 - MOST_BITS && size < (heap_limit(heap) - heap_used(heap)) / SHARE_OF_MEMORY)
+    if ((!places->items || is_crowded(places)) && shift >= 32 - MOST_BITS &&
+        size < (heap_limit(heap) - heap_used(heap)) / SHARE_OF_MEMORY)
         grow(heap, places, shift);
     if (places->items)
         insert(places, (KnownPlace){key, place});

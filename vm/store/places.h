@@ -2,9 +2,10 @@
  *
  * This is a cache: it may forget at any time, no snapshot holds it, and nothing that a script or a host can
  * see may depend on it. A built-in with the effect IR_REACHES_CELL takes a text constant, perhaps more
- * constants that follow from it, up to three integers (always as many with one constant), and then either gives the value of an int32 or is
- * given one to write there. Once it has remembered that int32, the interpreter reaches it with no call. So
- * whenever it remembers, it must do nothing else and charge nothing. */
+ * constants that follow from it, up to three integers (always as many with one constant), and then either
+ * gives the value of an int32 or is given one to write there. Once it has remembered that int32, the
+ * interpreter reaches it with no call. So whenever it remembers, it must do nothing else and charge nothing.
+ */
 #ifndef MODVM_VM_STORE_PLACES_H
 #define MODVM_VM_STORE_PLACES_H
 

@@ -102,12 +102,14 @@ static bool hides_temporaries(const ErmUsage *callee, const ErmCommand *command,
     bool hides = callee && !callee->scoped && !callee->callees.count && !callee->returned_texts;
     for (uint32_t i = 0; hides && i < count; i++)
         hides = erm_type_of(&command->parameters[i]) != ERM_TEXT ||
-                (passes_copy(&command->parameters[i]) && (callee->takes_texts & ~callee->read_as_number) >> i & 1);
+                (passes_copy(&command->parameters[i]) &&
+                 (callee->takes_texts & ~callee->read_as_number) >> i & 1);
     return hides;
 }
 
 /* Returns how many temporary strings it made. `callee` may be NULL. */
-static int32_t pass_arguments(ErmLowering *lowering, const ErmUsage *callee, const ErmCommand *command, uint32_t count, ErmCall *call)
+static int32_t pass_arguments(ErmLowering *lowering, const ErmUsage *callee, const ErmCommand *command,
+                              uint32_t count, ErmCall *call)
 {
     int32_t temporaries = 0;
     bool hides = hides_temporaries(callee, command, count);

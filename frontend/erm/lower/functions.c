@@ -243,8 +243,8 @@ static void lower_handlers(ErmLowering *lowering)
     erm_bind(lowering, lowering->after_handlers);
 }
 
-/* An event is long because many mods handle it, and their loops are mostly short and seldom run. Optimising it
- * would take longer than all the rest of a start, so it waits until it has been raised often. */
+/* An event is long because many mods handle it, and their loops are mostly short and seldom run. Optimising
+ * it would take longer than all the rest of a start, so it waits until it has been raised often. */
 static void end_function(ErmLowering *lowering)
 {
     enum {
@@ -302,7 +302,7 @@ void erm_survey(ErmLowering *lowering, ErmProgram *program)
     *lowering = (ErmLowering){.program = program,
                               .module = program->compilation->module,
                               .surveying = true,
-.sealer.body.heap = heap,
+                              .sealer.body.heap = heap,
                               .loader = new_event(heap),
                               .dispatcher = new_event(heap)};
     lowering->loader->usage->exposed = true;

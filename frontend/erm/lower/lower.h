@@ -29,7 +29,7 @@ typedef struct ErmCaller {
 struct ErmUsage {
     /* As ERM_X_BITS and ERM_QUICK_BITS. */
     uint32_t read_first, written, always_set;
-    uint32_t returned_texts; /* the x variables that a caller takes as ?z */
+    uint32_t returned_texts;               /* the x variables that a caller takes as ?z */
     uint32_t read_as_text, read_as_number; /* the x variables that it reads as in zx1, and in any other way */
     uint32_t takes_texts;                  /* those for which it has a reference parameter */
     int32_t lowest[ERM_FRAME_CLASSES], highest[ERM_FRAME_CLASSES]; /* those reached by a variable index */

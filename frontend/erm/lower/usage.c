@@ -106,7 +106,8 @@ static void settle_signature(const ErmEvent *event)
     uint32_t always_set = usage->abandons || usage->first_load != UINT32_MAX ? 0 : usage->always_set;
     signature->inputs = usage->read_first | (signature->outputs & ~always_set);
     /* Temporaries cannot be changed, so the string of an x that is never set stays what it was. */
-    usage->takes_texts = usage->exposed || usage->quit ? 0 : usage->read_as_text & ~usage->written & ERM_X_BITS >> 1;
+    usage->takes_texts =
+        usage->exposed || usage->quit ? 0 : usage->read_as_text & ~usage->written & ERM_X_BITS >> 1;
     if (usage->takes_texts)
         signature->extras |= 1U << ERM_EXTRA_GIVEN_TEXTS;
     if (signature->extras & 1U << ERM_EXTRA_LOOPING) {
@@ -140,7 +141,8 @@ void erm_settle_usage(ErmLowering *lowering)
         all = (ErmSignature){all.inputs | signature->inputs | signature->outputs,
                              all.extras | signature->extras, all.outputs | signature->outputs};
     }
-    dispatcher->signature = (ErmSignature){all.inputs & (lowering->dispatched | ERM_QUICK_BITS), all.extras & ~(1U << ERM_EXTRA_GIVEN_TEXTS),
-                                           all.outputs & lowering->dispatched_back};
+    dispatcher->signature =
+        (ErmSignature){all.inputs & (lowering->dispatched | ERM_QUICK_BITS),
+                       all.extras & ~(1U << ERM_EXTRA_GIVEN_TEXTS), all.outputs & lowering->dispatched_back};
     dispatcher->scoped = false;
 }

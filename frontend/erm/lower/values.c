@@ -195,7 +195,8 @@ IrOperand erm_value(ErmLowering *lowering, const ErmOperand *operand)
     IrOperand value = ir_integer(operand->number);
     if (operand->kind == ERM_LITERAL) {
         value = literal_value(lowering, operand);
-    } else if (operand->kind == ERM_Z && operand->index_kind == ERM_X && (uint32_t)operand->number - 1 < ERM_X_COUNT) {
+    } else if (operand->kind == ERM_Z && operand->index_kind == ERM_X &&
+               (uint32_t)operand->number - 1 < ERM_X_COUNT) {
         value = erm_text_argument(lowering, operand);
     } else if (operand->kind != ERM_NUMBER) {
         ErmSpot spot = erm_locate(lowering, operand);

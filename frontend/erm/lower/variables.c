@@ -436,7 +436,8 @@ IrOperand erm_text_argument(ErmLowering *lowering, const ErmOperand *operand)
         return erm_read(lowering, &spot);
     IrOperand text = erm_reference(lowering);
     IrOperand done = erm_label(lowering);
-    IrOperand given = erm_binary(lowering, IR_AND, lowering->extras[ERM_EXTRA_GIVEN_TEXTS], ir_integer((int32_t)bit));
+    IrOperand given =
+        erm_binary(lowering, IR_AND, lowering->extras[ERM_EXTRA_GIVEN_TEXTS], ir_integer((int32_t)bit));
     ERM_EMIT(lowering, IR_MOVE, text,
              ir_register(IR_CLASS_REFERENCE, (uint32_t)__builtin_popcount(usage->takes_texts & (bit - 1))));
     ERM_EMIT(lowering, IR_JUMP_NOT_EQUAL, given, ir_integer(0), done);
@@ -495,7 +496,8 @@ static void write_text_at(ErmLowering *lowering, const ErmSpot *spot, const char
 
 static void write_indexed_text(ErmLowering *lowering, const ErmSpot *spot, IrOperand value)
 {
-    IrOperand other = surely_fits(lowering, (IrOperand){0}, value) ? erm_label(lowering) : test_fit(lowering, value);
+    IrOperand other =
+        surely_fits(lowering, (IrOperand){0}, value) ? erm_label(lowering) : test_fit(lowering, value);
     IrOperand done = erm_label(lowering);
     try_text(&(Access){lowering, true, value}, spot, other);
     erm_bind(lowering, done);

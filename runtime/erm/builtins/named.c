@@ -226,7 +226,8 @@ static bool words_key(Value pattern, const Value *parts, uint32_t count, PlaceKe
 
 /* The int32 or the Value that a pattern and its parts name. Unless it is `needed`, that may be NULL for one
  * that holds nothing. */
-static inline void *filled_place(Model *model, const Value *arguments, uint32_t count, bool is_text, bool needed)
+static inline void *filled_place(Model *model, const Value *arguments, uint32_t count, bool is_text,
+                                 bool needed)
 {
     Places *places = &model->vm->places;
     size_t length = 0;
@@ -234,15 +235,17 @@ static inline void *filled_place(Model *model, const Value *arguments, uint32_t 
         length += value_units(arguments[i]).length;
     PlaceKey key;
     bool by_numbers = place_key(arguments[0], arguments + 1, count, &key);
-    bool has_key = length <= LONGEST_FREE_NAME &&
-                   (by_numbers || ((count == 1 || count == 2) && words_key(arguments[0], arguments + 1, count, &key)));
+    bool has_key =
+        length <= LONGEST_FREE_NAME &&
+        (by_numbers || ((count == 1 || count == 2) && words_key(arguments[0], arguments + 1, count, &key)));
     key = place_key_apart(key, 2 * !by_numbers + is_text);
     void *place = has_key ? places_find(places, key) : NULL;
     if (place)
         return place;
     vm_charge(model->vm, length <= LONGEST_FREE_NAME ? 0 : length / 2);
     uint32_t names = erm_state(model)->named.entries.count;
-    ErmNamed *named = find_lowered(model, spell_name(model, arguments, count, length), needed || are_few(model, names));
+    ErmNamed *named =
+        find_lowered(model, spell_name(model, arguments, count, length), needed || are_few(model, names));
     if (!named)
         return NULL;
     place = is_text ? (void *)erm_named_text(model, named) : erm_named_integer(model, named);
@@ -275,7 +278,8 @@ BUILTIN(erm_builtin_filled_text)
 
 BUILTIN(erm_builtin_set_filled_text)
 {
-    Value *place = filled_place(model, arguments, count - 2, true, value_units(arguments[count - 1]).length != 0);
+    Value *place =
+        filled_place(model, arguments, count - 2, true, value_units(arguments[count - 1]).length != 0);
     if (place)
         value_replace(model->heap, place, erm_as_text(arguments[count - 1]));
     return NO_VALUE;

@@ -73,17 +73,19 @@ static void put_pattern(Generator *generator, const char *pattern)
 
 static void put_statement(Generator *generator)
 {
-    put_pattern(generator, PICK(generator, "!!VR#~:S$;", "!!VR#~:+$ *$;", "!!VR#~::$;", "!!VRe1~:+$ :2 S?#;",
-                                "!!IF~:V996/$;", "!!IF:M^%# %# %# %z-1 %F996^;",
-                                "!!IF:M^%# %# %z1 %i(n0) %i(n1) %i(m%x1)^;", "!!VRz-1~:+^%#^;",
-                                "!!VRz#~:S^a^;", "!!FU@~:P$/?#;", "!!FU@~:P?#/$/?#;", "!!FU@~:P;",
-                                "!!VRy9:S@; !!FUy9~:P?#/$;", "!!DO@/1/2/1~:P?#;", "!!FU~:A5/6;",
-                                "!!FU&#=2:E;", "!!SN&#=3:Q;", "!!if&#<$; !!VR#:S$; !!el; !!FU@:P?#; !!en;",
-                                "!!re k/2/0/-1; !!br&#=1; !!VR#:+k; !!FU@~:Pk; !!en;",
-                                "!!SN:M1/3/0/0 V1/$/d$/?#;", "!!VR#~:*3 +$ %7 -$;", "!!VRvy1~:S$ +$ *$;",
-                                "!!VRs^t%i^~:+^%#^; !!IF:M^%s(t1) %s(t%f)^;", "!!HE#~:O$ O?#;",
-                                "!!UN~:P$/$ P$/?#;", "!!OW~:R$/$/d$ R$/$/?#;", "!!HE#~:B0/^a^ B0/?# B0/$;",
-                                "!!SN~:M1/?# M$/?#/?#/d;", "!!SN~:W^n%i^;", "!!FU@~:P^b%#^/z-1;", "!!FU@~:Pz-1/z1/?z-1;", "!!VRz-1~:Szx1 +zx2;", "!!VRz-1~:Szx1;", "!!VRx3~:Zzx1;", "!!VRe1~:*e1 -$;", "!!VRz-1~:M1/^abcdef^/$/$;"));
+    put_pattern(generator,
+                PICK(generator, "!!VR#~:S$;", "!!VR#~:+$ *$;", "!!VR#~::$;", "!!VRe1~:+$ :2 S?#;",
+                     "!!IF~:V996/$;", "!!IF:M^%# %# %# %z-1 %F996^;",
+                     "!!IF:M^%# %# %z1 %i(n0) %i(n1) %i(m%x1)^;", "!!VRz-1~:+^%#^;", "!!VRz#~:S^a^;",
+                     "!!FU@~:P$/?#;", "!!FU@~:P?#/$/?#;", "!!FU@~:P;", "!!VRy9:S@; !!FUy9~:P?#/$;",
+                     "!!DO@/1/2/1~:P?#;", "!!FU~:A5/6;", "!!FU&#=2:E;", "!!SN&#=3:Q;",
+                     "!!if&#<$; !!VR#:S$; !!el; !!FU@:P?#; !!en;",
+                     "!!re k/2/0/-1; !!br&#=1; !!VR#:+k; !!FU@~:Pk; !!en;", "!!SN:M1/3/0/0 V1/$/d$/?#;",
+                     "!!VR#~:*3 +$ %7 -$;", "!!VRvy1~:S$ +$ *$;",
+                     "!!VRs^t%i^~:+^%#^; !!IF:M^%s(t1) %s(t%f)^;", "!!HE#~:O$ O?#;", "!!UN~:P$/$ P$/?#;",
+                     "!!OW~:R$/$/d$ R$/$/?#;", "!!HE#~:B0/^a^ B0/?# B0/$;", "!!SN~:M1/?# M$/?#/?#/d;",
+                     "!!SN~:W^n%i^;", "!!FU@~:P^b%#^/z-1;", "!!FU@~:Pz-1/z1/?z-1;", "!!VRz-1~:Szx1 +zx2;",
+                     "!!VRz-1~:Szx1;", "!!VRx3~:Zzx1;", "!!VRe1~:*e1 -$;", "!!VRz-1~:M1/^abcdef^/$/$;"));
     put(generator, "\n");
 }
 
