@@ -1,46 +1,92 @@
 /* `modvm test`: finds a mod's test files, runs each test, and says how it went. */
+#include "ir/base/path.h"
 #include "runtime/cli/report/json.h"
 #include "runtime/cli/test/trial.h"
 #include "runtime/workspace/walk.h"
 
 #include <inttypes.h>
 
+enum {
+    MOST_SUBJECTS = 4
+};
+
+/* A test's scripts, compiled. */
+typedef struct Subject {
+    Heap *heap;
+    Slice key; /* the scripts and the options */
+    Loaded loaded;
+    Report report;
+} Subject;
+
 typedef struct Tester {
     const Invocation *invocation;
     Files files;
+    VECTOR(Subject *) subjects; /* the latest used is last */
     uint32_t passed, failed, faulty_files;
     bool interrupted;
     ExitStatus status;
 } Tester;
 
-/* A test's scripts, compiled. */
-typedef struct Subject {
-    Heap *heap; /* NULL until it is loaded */
-    Loaded loaded;
-    Report report;
-} Subject;
-
-static void load_subject(const Tester *tester, const ModTest *test, bool observed, Subject *subject)
+/* It may outlast the test's file, so it has copies of all that the test says. */
+static Subject *load_subject(const Tester *tester, const ModTest *test, bool observed, Slice key)
 {
     Invocation invocation = *tester->invocation;
     Workspace *workspace = &invocation.workspace;
-    Heap *heap = invocation.heap = workspace->heap = subject->heap = subject->report.heap =
-        heap_create_child(invocation.heap);
-    workspace->paths = test->scripts;
+    Heap *heap = invocation.heap = workspace->heap = heap_create_child(invocation.heap);
+    Subject *subject = HEAP_NEW(heap, Subject);
+    *subject = (Subject){.heap = heap, .key = slice_copy(heap, key), .report.heap = heap};
+    workspace->paths = (Texts){0};
+    VECTOR_EACH (const char *const, path, &test->scripts)
+        VECTOR_PUSH(heap, &workspace->paths, text_copy(heap, *path));
     workspace->settings = (Arguments){0};
-    arguments_append(heap, &workspace->settings, &test->options);
+    VECTOR_EACH (const ModvmSetting, option, &test->options)
+        arguments_add(heap, &workspace->settings, text_copy(heap, option->name), text_copy(heap, option->value));
     arguments_append(heap, &workspace->settings, &tester->invocation->workspace.settings);
     if (observed)
         arguments_add(heap, &workspace->settings, "observe", "");
     subject->loaded = load_program(&invocation, &subject->report);
+    return subject;
 }
 
-static void unload_subject(Subject *subject)
+static void unload_subject(const Subject *subject)
 {
-    if (!subject->heap)
-        return;
     modvm_program_free(subject->loaded.program);
     heap_destroy(subject->heap);
+}
+
+/* Test files in different folders spell one path in different ways. A front end may look at the names in it, so
+ * links are not followed. */
+static Slice subject_key(Heap *heap, const ModTest *test, bool observed)
+{
+    Buffer key = {0};
+    buffer_format(heap, &key, "%d %u%c", observed, test->scripts.count, 0);
+    VECTOR_EACH (const char *const, path, &test->scripts) {
+        const char *real = system_real_path(heap, *path);
+        buffer_format(heap, &key, "%s%c%s%c", path_normal(heap, slice_of(*path)).bytes, 0, real ? real : "", 0);
+    }
+    VECTOR_EACH (const ModvmSetting, option, &test->options)
+        buffer_format(heap, &key, "%s=%s%c", option->name, option->value, 0);
+    return buffer_slice(&key);
+}
+
+/* A mod's test files mostly run the same scripts, so the last few programs are kept. */
+static Subject *find_subject(Tester *tester, const ModTest *test, bool observed)
+{
+    Heap *scratch = heap_create_child(tester->invocation->heap);
+    Slice key = subject_key(scratch, test, observed);
+    Subject **subjects = tester->subjects.items;
+    uint32_t count = tester->subjects.count, at = 0;
+    while (at < count && !slice_equal(subjects[at]->key, key))
+        at++;
+    Subject *subject = at < count ? subjects[at] : NULL;
+    if (at == MOST_SUBJECTS)
+        unload_subject(subjects[at = 0]);
+    if (at < count)
+        memmove(subjects + at, subjects + at + 1, (--tester->subjects.count - at) * sizeof(Subject *));
+    subject = subject ? subject : load_subject(tester, test, observed, key);
+    VECTOR_PUSH(tester->invocation->heap, &tester->subjects, subject);
+    heap_destroy(scratch);
+    return subject;
 }
 
 static void print_errors(const Report *report)
@@ -127,27 +173,22 @@ static void print_trial(const Document *document, const Trial *trial)
 
 /* A run depends only on its inputs, so a second, observed one finds the lines behind a failure, and tests
  * that pass cost nothing for it. */
-static void explain(const Tester *tester, Trial *trial)
+static void explain(Tester *tester, Trial *trial)
 {
-    Subject observed = {0};
-    load_subject(tester, trial->test, true, &observed);
+    Subject *observed = find_subject(tester, trial->test, true);
     Trial again = {.heap = trial->heap, .test = trial->test};
-    trial_run(&again, tester->invocation, &observed.loaded, &observed.report, &trial->wrong_names);
+    trial_run(&again, tester->invocation, &observed->loaded, &observed->report, &trial->wrong_names);
     trial->interrupted = again.interrupted;
     for (uint32_t i = 0; again.mismatches.count == trial->mismatches.count && i < again.mismatches.count;
          i++) {
         trial->mismatches.items[i].lead = again.mismatches.items[i].lead;
         trial->mismatches.items[i].script_line = again.mismatches.items[i].script_line;
     }
-    unload_subject(&observed);
 }
 
-static void run_test(Tester *tester, const Document *document, const ModTest *test, Subject *shared)
+static void run_test(Tester *tester, const Document *document, const ModTest *test)
 {
-    Subject own = {0};
-    Subject *subject = test->has_own_program ? &own : shared;
-    if (!subject->heap)
-        load_subject(tester, test, false, subject);
+    Subject *subject = find_subject(tester, test, false);
     Trial trial = {.heap = memory_new_heap(), .test = test};
     trial_run(&trial, tester->invocation, &subject->loaded, &subject->report, NULL);
     if (trial.mismatches.count && report_count(&trial.report, MODVM_ERROR) == 0)
@@ -157,7 +198,6 @@ static void run_test(Tester *tester, const Document *document, const ModTest *te
     tester->failed += !has_passed(&trial);
     tester->interrupted = trial.interrupted;
     heap_destroy(trial.heap);
-    unload_subject(&own);
 }
 
 static void run_document(Tester *tester, Document *document)
@@ -171,11 +211,9 @@ static void run_document(Tester *tester, Document *document)
         return;
     }
     const char *only = arguments_find(&tester->invocation->options, "only");
-    Subject shared = {0};
     VECTOR_EACH (const ModTest, test, &tests)
         if (!tester->interrupted && (!only || strstr(test->name, only)))
-            run_test(tester, document, test, &shared);
-    unload_subject(&shared);
+            run_test(tester, document, test);
 }
 
 static void refuse(Tester *tester, const char *path, const char *reason)
@@ -239,6 +277,8 @@ static ExitStatus test(Invocation *invocation)
             run_file(&tester, *path);
     }
     files_end(&tester.files);
+    VECTOR_EACH (Subject *, subject, &tester.subjects)
+        unload_subject(*subject);
     if (tester.passed + tester.failed + tester.faulty_files == 0) {
         if (tester.status == EXIT_FINE)
             display_error("no test's name holds '%s'", arguments_find(&invocation->options, "only"));

@@ -139,7 +139,6 @@ static void read_shared_keys(Document *document, const YamlNode *map, ModTest *t
     const YamlNode *accepted = yaml_tree_find(map, "accept-invented");
     if (accepted)
         read_accepted(document, accepted, test);
-    test->has_own_program = scripts || options;
     if (scripts)
         read_scripts(document, scripts, test);
     if (is_map(document, options))

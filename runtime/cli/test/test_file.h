@@ -10,7 +10,6 @@ typedef struct ModTest {
     const char *name;
     Texts scripts;
     Arguments options;      /* that the scripts are compiled with */
-    bool has_own_program;   /* its scripts or options are not the file's */
     Arguments run_settings; /* the world and the seed */
     Slice world;            /* the text of one that is written in place */
     Nodes sets;             /* scalars under their names */
