@@ -94,13 +94,13 @@ const Marks *access_marks(Access *access, const char *folder)
     return marks;
 }
 
-/* "//server", or "" for a path that is on none. */
+/* "server", after either kind of slashes; or "" for a path that is on none. */
 static Slice server_of(Slice path)
 {
     size_t end = 2;
     while (end < path.length && path.bytes[end] != '/' && path.bytes[end] != '\\')
         end++;
-    return (Slice){path.bytes, path_root(path).length == 2 ? end : 0};
+    return path_root(path).length == 2 ? (Slice){path.bytes + 2, end - 2} : SLICE("");
 }
 
 /* Gives the real path, or NULL. */
@@ -170,7 +170,7 @@ void access_allow_scripts(Access *access, const char *path)
 bool access_may_look_at(const Access *access, Slice path)
 {
     VECTOR_EACH (const MapEntry, server, &access->servers.entries)
-        if (slice_equal_caseless(server->key, server_of(path)))
+        if (server->key.length && slice_equal_caseless(server->key, server_of(path)))
             return true;
     return path_root(path).length != 2;
 }
