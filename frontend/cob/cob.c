@@ -59,7 +59,7 @@ static void emit(CobFile *file, File input)
 {
     Compilation *compilation = file->compilation;
     EmittedFile emitted = {input.path, output_name(compilation, input.path),
-                           file->binary ? input.bytes : cob_write(file, compilation->heap)};
+                           file->binary ? input.bytes : cob_write(file, compilation->heap), file->shipped};
     VECTOR_PUSH(compilation->heap, &compilation->emitted, emitted);
 }
 

@@ -158,6 +158,7 @@ typedef struct CobFile {
     CobEngines engine;
     CobProfile profile;
     bool binary;
+    const char *shipped; /* the path of the existing .cob that a source follows, or NULL */
     VECTOR(CobInstruction) code;
     VECTOR(CobScript) scripts;
     Slices pieces, statics, sounds;

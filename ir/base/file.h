@@ -47,6 +47,7 @@ typedef struct EmittedFile {
     const char *beside; /* the source that it stands for; its folder under the output follows this one's */
     const char *name;
     Slice bytes;
+    const char *shipped; /* optional: the existing file that the game loads for this source */
 } EmittedFile;
 
 #endif

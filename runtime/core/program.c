@@ -36,17 +36,23 @@ static uint64_t mix_in(uint64_t hash, const IrModule *module, const char *sectio
     return (hash * 31 + hash_bytes(data.bytes, data.length)) * 31 + hash_bytes(engine.bytes, engine.length);
 }
 
-static const char *add_module(ModvmProgram *program, const IrModule *module)
+/* Gives NULL or a fault, and sets `code` where that is not in the module itself. */
+static const char *add_module(ModvmProgram *program, const IrModule *module, const char **code)
 {
     const Dialect *dialect = dialect_named(slice_of(module->dialect));
     if (!dialect || strcmp(dialect->frontend->name, module->dialect) != 0)
         return "a module is of a dialect that this modvm does not know";
     Prepared *prepared = prepared_for(program, module);
     const Frontend *frontend = prepared->dialect->frontend;
-    if (frontend->engines && !prepared->engine)
+    const char *engine = frontend_engine(frontend, ir_section(module, SECTION_ENGINE));
+    if (frontend->engines && !engine)
         return "a module names an engine that this modvm does not know";
-    if (frontend_engine(frontend, ir_section(module, SECTION_ENGINE)) != prepared->engine)
-        return "two modules of one dialect were compiled for different engines";
+    if (engine != prepared->engine) {
+        *code = "mixed-engines";
+        return slice_format(program->heap,
+                            "some of its %s scripts are for the engine '%s' and some for '%s'; choose one with --engine, and build any modules again",
+                            frontend->name, prepared->engine, engine).bytes;
+    }
     const char *fault = program_add_module(program->program, module);
     if (fault)
         return fault;
@@ -69,16 +75,17 @@ ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, Op
     program->program = program_create(heap, optimising, settings_find(host->settings, "observe"));
     program->program->count = settings_find(host->settings, "count") != NULL;
     const char *fault = NULL;
+    const char *code = "bad-module";
     for (uint32_t i = 0; !fault && i < images->count; i++) {
         const IrModule *module = ir_open_image(heap, images->items[i]);
-        fault = module ? add_module(program, module) : "a module is malformed";
+        fault = module ? add_module(program, module, &code) : "a module is malformed";
     }
     for (uint32_t i = 0; !fault && i < program->prepared.count; i++)
         if (program->prepared.items[i].dialect->prepare)
             fault = program->prepared.items[i].dialect->prepare(heap, &program->prepared.items[i]);
     if (!fault)
         return program;
-    host_refuse(&host->callbacks, MODVM_FAILED, "bad-module", NULL, "the program cannot be linked: %s",
+    host_refuse(&host->callbacks, MODVM_FAILED, code, NULL, "the program cannot be linked: %s",
                 fault);
     return NULL;
 }

@@ -58,6 +58,7 @@ void bos_follow_previous(CobFile *file, const char *source_path, const BosLitera
     CobPrevious previous = {0};
     if (find_shipped(compilation, source_path, name, &shipped)) {
         decode(&previous, file, shipped);
+        file->shipped = shipped.path;
     } else if (replaces) {
         decode(&previous, file, replaced);
         previous.only_in_output = true;

@@ -93,6 +93,28 @@ static bool stays_in_folder(Heap *heap, const char *folder, const char *name)
     return true;
 }
 
+/* Sources may be sorted into subfolders while the game's files lie side by side. Where the output folder itself
+ * holds the file that a source belongs to, that is the one to replace. */
+static const char *prefer_shipped(BuildJob *work, const EmittedFile *file, const char *path)
+{
+    const Build *build = work->build;
+    Heap *heap = work->heap;
+    const char *shipped = file->shipped ? files_absolute(work->job->files, heap, file->shipped) : NULL;
+    const char *folder = build->invocation->workspace.access->output_folder;
+    const char *usual = shipped && folder && text_equal(folder_of(heap, shipped), folder)
+                            ? files_absolute(work->job->files, heap, path)
+                            : NULL;
+    if (!usual || text_equal(folder_of(heap, usual), folder))
+        return path;
+    shipped = path_join(heap, slice_of(build->output), path_name(slice_of(shipped)));
+    if (work->job->target)
+        return shipped;
+    report_about(&work->job->report, MODVM_WARNING, "output-elsewhere", file->beside,
+                 "another source has this name too, so this is built to '%s' and not over '%s', which the game loads",
+                 path, shipped);
+    return path;
+}
+
 static void take_emitted(void *user, const EmittedFile *file)
 {
     BuildJob *work = user;
@@ -109,6 +131,7 @@ static void take_emitted(void *user, const EmittedFile *file)
             job_note_status(work->job, MODVM_MISUSE);
             return;
         }
+        path = prefer_shipped(work, file, path);
     }
     VECTOR_PUSH(heap, &work->outputs, (Product){path, slice_copy(heap, file->bytes)});
 }
@@ -318,6 +341,18 @@ static void note_sources(Build *build, const Unit *unit)
     }
 }
 
+/* An emitting job's target only tells the cache where its outputs go: it is `base`, or NULL for a namesake. */
+static void mark_namesakes(Heap *heap, Batch *batch)
+{
+    Map firsts = {0};
+    VECTOR_EACH (Job, job, &batch->jobs) {
+        MapEntry *first = map_add(heap, &firsts, path_key(heap, path_stem(slice_of(job->units->program.name))), NULL);
+        if (first->pointer)
+            job->target = ((Job *)first->pointer)->target = NULL;
+        first->pointer = job;
+    }
+}
+
 static void plan_jobs(Build *build, UnitList *units, Batch *batch)
 {
     Heap *heap = build->invocation->heap;
@@ -337,6 +372,8 @@ static void plan_jobs(Build *build, UnitList *units, Batch *batch)
                     (Job){.units = units->items, .unit_count = kept, .target = build->output});
     else if (!build->emit)
         name_module_files(build, &files, batch);
+    else
+        mark_namesakes(heap, batch);
     files_end(&files);
 }
 

@@ -221,3 +221,35 @@ Test(cob_rebuild, a_scale_that_only_the_build_can_see_is_told)
     ship("out/unit.cob", source);
     EXPECT_HOLDS(build(source, "out").err, "put 'linear-scale: 163840' in modvm.yaml [cob-scale-in-output]");
 }
+
+Test(cob_rebuild, a_source_in_a_subfolder_replaces_the_file_that_the_game_loads)
+{
+    const char *const names[] = {"scripts/TANK.cob", "scripts/twin.cob"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        ship(names[i], "A() { return 1; }\n");
+    const char *const sources[] = {"scripts/bos/arm/tank.bos", "scripts/bos/arm/new.bos", "scripts/bos/arm/twin.bos"};
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        scratch_write(&scratch, sources[i], "A() { return 2; }\n");
+    scratch_write(&scratch, "scripts/bos/old/twin.bos", "A() { return 3; }\n");
+    Outcome outcome = MODVM(&scratch, "build", "--emit", "cob", "scripts/bos", "-o", "scripts");
+    EXPECT_EXIT(outcome, 0);
+    EXPECT_HOLDS(outcome.err, "'scripts/old/twin.cob' and not over 'scripts/twin.cob'");
+    cr_expect_str_eq(value_of("scripts/TANK.cob"), "2\n");
+    cr_expect_str_eq(value_of("scripts/arm/new.cob"), "2\n");
+    cr_expect_str_eq(value_of("scripts/twin.cob"), "1\n");
+    /* The cache must not keep it in the subfolder once it is the only one. */
+    EXPECT_EXIT(scratch_shell(&scratch, NULL, "test ! -e scripts/arm/tank.cob && rm scripts/bos/old/twin.bos"), 0);
+    EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "scripts/bos", "-o", "scripts"), 0);
+    cr_expect_str_eq(value_of("scripts/twin.cob"), "2\n");
+}
+
+Test(cob_rebuild, modules_for_two_engines_do_not_link)
+{
+    scratch_write(&scratch, "unit.bos", "Create() {}\n");
+    EXPECT_EXIT(MODVM(&scratch, "build", "unit.bos", "--engine", "ta", "-o", "ta.mvb"), 0);
+    EXPECT_EXIT(MODVM(&scratch, "build", "unit.bos", "--engine", "spring", "-o", "spring.mvb"), 0);
+    Outcome outcome = MODVM(&scratch, "run", "ta.mvb", "spring.mvb");
+    EXPECT_EXIT(outcome, 1);
+    EXPECT_HOLDS(outcome.err, "for the engine 'ta' and some for 'spring'");
+    EXPECT_HOLDS(outcome.err, "[mixed-engines]");
+}
