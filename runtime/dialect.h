@@ -160,6 +160,9 @@ CommandReply model_command(Model *model, const char *name, const Value *argument
 void model_notify(Model *model, const char *name, const Value *arguments, uint32_t count);
 /* Counts a command that neither the host nor the model carried out. `name` is copied. */
 void model_count_unhandled(Model *model, const char *name);
+/* The same in two steps, for a frequent command. The number is never 0, and holds for this model's life. */
+uint32_t model_find_unhandled(Model *model, const char *name);
+void model_count_found(Model *model, uint32_t number);
 
 /* Tells a tool that is listening; it costs no fuel. `name` is UTF-8 without the dialect's prefix. `advice`
  * may be NULL: for an invented value it is the line of world YAML that would supply it. */

@@ -10,16 +10,27 @@
 
 /* A dialect's state in one VM. The VM only hands it to built-ins. */
 typedef struct Model Model;
+typedef struct Task Task;
 
 /* Borrows its arguments, which are of any kind, and returns an owned value. Their number is within the
  * bounds below. See vm_fail(), vm_wait() and vm_charge(). */
 typedef Value (*BuiltinFunction)(Model *model, const Value *arguments, uint32_t count);
+
+/* Does what a built-in would, with no boxing, where that is given a constant and up to two more integers; those
+ * that it is not given are 0. It gives the result as a uint32_t and charges nothing, or else does nothing and
+ * gives SHORTCUT_DECLINED, and then the built-in is called. It may not allocate, fail, wait or use the store. */
+typedef int64_t (*Shortcut)(Model *model, const Task *task, int32_t first, int32_t second, int32_t third);
+
+enum {
+    SHORTCUT_DECLINED = -1
+};
 
 typedef struct Builtin {
     const char *name;
     BuiltinFunction function;
     uint8_t fewest_arguments, most_arguments;
     IrEffects effects; /* the passes rely on them; IR_ANY_EFFECT is always right */
+    Shortcut shortcut; /* optional */
 } Builtin;
 
 /* Defines a built-in. A dialect lists its own in one macro, as X(function, name, fewest, most, effects), and
@@ -28,7 +39,15 @@ typedef struct Builtin {
     Value function(__attribute__((unused)) Model *model, __attribute__((unused)) const Value *arguments, \
                    __attribute__((unused)) uint32_t count)
 #define DECLARE_BUILTIN(function, name, fewest, most, effects) BUILTIN(function);
-#define BUILTIN_ROW(function, name, fewest, most, effects) {name, function, fewest, most, effects},
+#define BUILTIN_ROW(function, name, fewest, most, effects) {name, function, fewest, most, effects, NULL},
+/* These three are for one that has a shortcut. */
+#define SHORTCUT(function) \
+    int64_t function##_shortcut(Model *model, __attribute__((unused)) const Task *task, int32_t first, \
+                                __attribute__((unused)) int32_t second, __attribute__((unused)) int32_t third)
+#define DECLARE_SHORTCUT(function, name, fewest, most, effects) \
+    BUILTIN(function); \
+    SHORTCUT(function);
+#define SHORTCUT_ROW(function, name, fewest, most, effects) {name, function, fewest, most, effects, function##_shortcut},
 
 /* The modules of one dialect form a group: they share variables, built-ins and a model. */
 typedef struct Group {

@@ -135,15 +135,27 @@ void model_notify(Model *model, const char *name, const Value *arguments, uint32
         offer(model, name, arguments, count, true);
 }
 
-void model_count_unhandled(Model *model, const char *name)
+uint32_t model_find_unhandled(Model *model, const char *name)
 {
     Buffer key = {0};
     buffer_append(model->heap, &key, slice_of(model->prepared->dialect->frontend->name));
     buffer_append(model->heap, &key, SLICE(":"));
     buffer_append(model->heap, &key, slice_of(name));
-    map_add(model->heap, &model->runtime->unhandled, buffer_slice(&key), NULL)->number++;
+    Map *unhandled = &model->runtime->unhandled;
+    const MapEntry *entry = map_add(model->heap, unhandled, buffer_slice(&key), NULL);
     VECTOR_FREE(model->heap, &key);
+    return 1 + map_index(unhandled, entry);
+}
+
+void model_count_found(Model *model, uint32_t number)
+{
+    model->runtime->unhandled.entries.items[number - 1].number++;
     vm_charge(model->vm, COMMAND_WORK);
+}
+
+void model_count_unhandled(Model *model, const char *name)
+{
+    model_count_found(model, model_find_unhandled(model, name));
 }
 
 /* `entries` counts the calls of the interface that are under way, other than the one that asks. */

@@ -19,7 +19,7 @@ static BUILTIN(wait_frames)
 }
 
 static const Builtin builtins[] = {
-    {"say", say, 1, 1, IR_USES_MODEL}, {"wait", wait_frames, 1, 1, IR_ANY_EFFECT}, {0}};
+    {"say", say, 1, 1, IR_USES_MODEL, NULL}, {"wait", wait_frames, 1, 1, IR_ANY_EFFECT, NULL}, {0}};
 
 /* A module may come from a file, so nothing in it is taken on trust. */
 static const char *prepare(Heap *heap, Prepared *prepared)

@@ -69,13 +69,13 @@ static BUILTIN(expect_item)
     return NO_VALUE;
 }
 
-const Builtin rig_builtins[] = {{"poke", poke, 1, 1, IR_CHANGES_CELLS | IR_CHANGES_TABLES},
-                                {"expect", expect_item, 2, 2, IR_READS_TABLES | IR_USES_MODEL},
-                                {"note", note, 0, 255, IR_USES_MODEL},
-                                {"wait", wait_once, 0, 1, IR_SUSPENDS},
-                                {"fail", fail, 0, 1, IR_FAILS},
-                                {"unwind", unwind, 0, 1, IR_USES_MODEL | IR_SUSPENDS},
-                                {"tuple", make_tuple, 0, 9, IR_PURE},
+const Builtin rig_builtins[] = {{"poke", poke, 1, 1, IR_CHANGES_CELLS | IR_CHANGES_TABLES, NULL},
+                                {"expect", expect_item, 2, 2, IR_READS_TABLES | IR_USES_MODEL, NULL},
+                                {"note", note, 0, 255, IR_USES_MODEL, NULL},
+                                {"wait", wait_once, 0, 1, IR_SUSPENDS, NULL},
+                                {"fail", fail, 0, 1, IR_FAILS, NULL},
+                                {"unwind", unwind, 0, 1, IR_USES_MODEL | IR_SUSPENDS, NULL},
+                                {"tuple", make_tuple, 0, 9, IR_PURE, NULL},
                                 {0}};
 
 Rig rig_begin(void)

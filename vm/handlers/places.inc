@@ -1,4 +1,5 @@
-/* Handlers that reach a remembered cell in place of the built-in that follows them; see store/places.h. */
+/* Handlers that may spare the built-in that follows them: by a remembered cell (see store/places.h), or by its
+ * shortcut. */
 /* clang-format off */
 
 /* The constant is `first`, and the value is a. */
@@ -32,3 +33,16 @@
     name##_BY_MORE_##S: BY_KEYS(ip->c, ip->d, *cell = S(ip->a))
 EACH_D(READ_PLACE, READ_PLACE)
 EACH_S(WRITE_PLACE, WRITE_PLACE)
+
+/* a = the shortcut in `first`, of the constant b and of c and d. */
+#define TRY_SHORTCUT(name, D, S, T) name##_##D##S##T: { \
+        int64_t result = UNLIKELY(fuel < BUILTIN_WORK) ? SHORTCUT_DECLINED \
+                         : ((Shortcut)(uintptr_t)ip->first)(model, task, ip->b, S(ip->c), T(ip->d)); \
+        if (UNLIKELY(result < 0)) \
+            NEXT(); \
+        D(ip->a) = (int32_t)(uint32_t)result; \
+        CHARGE(BUILTIN_WORK); \
+        ip += 2; \
+        DISPATCH(); \
+    }
+EACH_DSS(TRY_SHORTCUT, SHORTCUT)

@@ -184,6 +184,28 @@ static void emit_way_round(Emitter *emitter, const IrInstruction *call)
     }
 }
 
+static void emit_shortcut(Emitter *emitter, const IrInstruction *call, Shortcut shortcut)
+{
+    IrOperand given[3] = {ir_integer(0), ir_integer(0), ir_integer(0)};
+    uint32_t count = call->operand_count - call->result_count - 1U;
+    if (count > COUNT_OF(given))
+        return;
+    memcpy(given, call->operands + call->result_count + 1, count * sizeof *given);
+    if (given[0].kind != IR_INTEGER || !ir_is_raw(given[1]) || !ir_is_raw(given[2]) ||
+        (call->result_count && !ir_is_raw(call->operands[0])))
+        return;
+    Shaped result = shaped(emitter, call->result_count ? call->operands[0] : scratch_register(emitter, IR_CLASS_RAW, 0));
+    Shaped second = shaped(emitter, given[1]);
+    Shaped third = shaped(emitter, given[2]);
+    Instruction *instruction = emit(
+        emitter, (Handler)(HANDLER_SHORTCUT_FFF + (result.shape * SOURCE_SHAPES + second.shape) * SOURCE_SHAPES + third.shape));
+    instruction->first = (uintptr_t)shortcut;
+    instruction->a = result.value;
+    instruction->b = given[0].value;
+    instruction->c = second.value;
+    instruction->d = third.value;
+}
+
 void select_builtin(Emitter *emitter)
 {
     const IrInstruction *call = in_hand(emitter);
@@ -201,6 +223,8 @@ void select_builtin(Emitter *emitter)
     if (emitter->code->builtins[arguments[-1].index]->effects & IR_REACHES_CELL && !emitter->observe &&
         !emitter->count)
         emit_way_round(emitter, call);
+    else if (builtin->shortcut && !emitter->observe && !emitter->count)
+        emit_shortcut(emitter, call, builtin->shortcut);
     Instruction *instruction = emit(emitter, handler);
     instruction->second = call->result_count ? general(emitter, call->operands[0]) : NO_VALUE;
     instruction->d = commands_so_far(emitter);

@@ -26,6 +26,7 @@ typedef enum CobReader {
 enum {
     COB_EXTENSION_COUNT = COB_READ_ZERO,
     COB_LAST_BASE_INDEX = 20,
+    COB_LAST_VALUE_INDEX = 138, /* of those that an engine has */
     COB_LAST_INDEX = 65535,
     COB_UNMOUNTED = -1,
     COB_FIRST_LUA_INDEX = 110,

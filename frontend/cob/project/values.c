@@ -12,7 +12,7 @@ const CobExtension cob_extensions[COB_EXTENSION_COUNT] = {
     [COB_READ_IS_LOCAL] = {"unit.is-local", "UNIT_IS_LOCAL", 75},
 };
 
-static const CobValue values[] = {
+static const CobValue values[COB_LAST_VALUE_INDEX + 1] = {
     [1] = {"ACTIVATION", COB_READ_FLAG, COB_WRITE_TRUTH, 0},
     [2] = {"STANDINGMOVEORDERS", COB_READ_GAME, COB_WRITE_SPRING_VALUE, 0},
     [3] = {"STANDINGFIREORDERS", COB_READ_GAME, COB_WRITE_SPRING_VALUE, 0},

@@ -53,23 +53,40 @@ static inline CobChannel *channel_to_animate(Model *model, const CobUnit *unit, 
     return &unit->channels[channel];
 }
 
+BUILTIN(cob_builtin_spin)
+{
+    CobUnit *unit = cob_running_unit(model);
+    CobChannel *channel = channel_to_animate(model, unit, "spin", arguments, count);
+    if (channel)
+        cob_animator(model->state)->spin(model->state, unit, channel, value_integer(arguments[1]), value_integer(arguments[2]));
+    return NO_VALUE;
+}
+
+/* The rest are the animator's arguments after the channel, of `second` and `third`. */
 #define MOTION_BUILTIN(function, method, name, ...) \
     BUILTIN(cob_builtin_##function) \
     { \
         CobUnit *unit = cob_running_unit(model); \
         CobChannel *channel = channel_to_animate(model, unit, name, arguments, count); \
+        __attribute__((unused)) int32_t second = value_integer(arguments[1]), third = cob_argument(arguments, count, 2); \
         if (channel) \
-            cob_animator(model->state)->method(__VA_ARGS__); \
+            cob_animator(model->state)->method(unit, channel, __VA_ARGS__); \
         return NO_VALUE; \
+    } \
+    SHORTCUT(cob_builtin_##function) \
+    { \
+        CobUnit *unit = cob_unit_of(model->state, task); \
+        if (UNLIKELY(model->has_host || (uint32_t)first >= unit->channel_count)) \
+            return SHORTCUT_DECLINED; \
+        cob_animator(model->state)->method(unit, &unit->channels[first], __VA_ARGS__); \
+        return 0; \
     }
 
-MOTION_BUILTIN(move, move, "move", unit, channel, value_integer(arguments[1]), value_integer(arguments[2]))
-MOTION_BUILTIN(turn, turn, "turn", unit, channel, value_integer(arguments[1]), value_integer(arguments[2]))
-MOTION_BUILTIN(spin, spin, "spin", model->state, unit, channel, value_integer(arguments[1]),
-               value_integer(arguments[2]))
-MOTION_BUILTIN(stop_spin, stop_spin, "stop-spin", unit, channel, value_integer(arguments[1]))
-MOTION_BUILTIN(move_now, place, "move-now", unit, channel, value_integer(arguments[1]))
-MOTION_BUILTIN(turn_now, place, "turn-now", unit, channel, value_integer(arguments[1]))
+MOTION_BUILTIN(move, move, "move", second, third)
+MOTION_BUILTIN(turn, turn, "turn", second, third)
+MOTION_BUILTIN(stop_spin, stop_spin, "stop-spin", second)
+MOTION_BUILTIN(move_now, place, "move-now", second)
+MOTION_BUILTIN(turn_now, place, "turn-now", second)
 
 /* A host that animates answers whether the piece is still on its way, and is then asked again next tick. */
 static Value wait_for_host(Model *model, Value still_moving)
@@ -137,6 +154,25 @@ BUILTIN(cob_builtin_hide)
     return set_hidden(model, arguments, true);
 }
 
+static int64_t set_hidden_at_once(Model *model, const Task *task, int32_t piece, bool hidden)
+{
+    const CobUnit *unit = cob_unit_of(model->state, task);
+    if (UNLIKELY(model->has_host || (uint32_t)piece >= unit->type->piece_count))
+        return SHORTCUT_DECLINED;
+    cob_hidden_pieces(unit)[piece] = hidden;
+    return 0;
+}
+
+SHORTCUT(cob_builtin_show)
+{
+    return set_hidden_at_once(model, task, first, false);
+}
+
+SHORTCUT(cob_builtin_hide)
+{
+    return set_hidden_at_once(model, task, first, true);
+}
+
 /* These only advise the renderer, so without one nothing is left undone. */
 #define DRAWING_BUILTIN(function, name) \
     BUILTIN(cob_builtin_##function) \
@@ -152,21 +188,29 @@ DRAWING_BUILTIN(shade, "shade")
 DRAWING_BUILTIN(dont_shade, "dont-shade")
 DRAWING_BUILTIN(dont_shadow, "dont-shadow")
 
-static Value piece_effect(Model *model, const char *name, const Value *arguments)
+static void count_frequent(Model *model, const char *name, uint32_t *number)
+{
+    *number = *number ? *number : model_find_unhandled(model, name);
+    model_count_found(model, *number);
+}
+
+static Value piece_effect(Model *model, const char *name, const Value *arguments, uint32_t *number)
 {
     if (!offer_piece(model, name, arguments, 2))
-        model_count_unhandled(model, name);
+        count_frequent(model, name, number);
     return NO_VALUE;
 }
 
 BUILTIN(cob_builtin_emit_sfx)
 {
-    return piece_effect(model, "emit-sfx", arguments);
+    CobGame *game = model->state;
+    return piece_effect(model, "emit-sfx", arguments, &game->unhandled_effects);
 }
 
 BUILTIN(cob_builtin_explode)
 {
-    return piece_effect(model, "explode", arguments);
+    CobGame *game = model->state;
+    return piece_effect(model, "explode", arguments, &game->unhandled_explosions);
 }
 
 /* A command that only a game can carry out. */
@@ -204,7 +248,7 @@ BUILTIN(cob_builtin_lua)
         values[i - 1] = value_integer(arguments[i]);
     values[0] = reply == COMMAND_ANSWERED;
     if (reply == COMMAND_DECLINED) {
-        model_count_unhandled(model, "lua");
+        count_frequent(model, "lua", &((CobGame *)model->state)->unhandled_lua);
         return NO_VALUE;
     }
     uint32_t answers = value_tuple(answer) ? value_tuple(answer)->count : answer != NO_VALUE;

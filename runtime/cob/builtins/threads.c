@@ -78,6 +78,7 @@ void cob_end_thread(CobGame *game, CobUnit *unit, CobThread *thread, bool return
         game->running = NULL;
     heap_free(game->model->heap, thread->lua, COB_LUA_VALUES * sizeof *thread->lua);
     *thread = (CobThread){.wake = COB_NEVER};
+    cob_note_change(unit, slot);
     task_destroy(task);
     if (slot < unit->first_free)
         unit->first_free = slot;
@@ -91,10 +92,14 @@ void cob_end_thread(CobGame *game, CobUnit *unit, CobThread *thread, bool return
 void cob_release_waiters(CobGame *game, CobUnit *unit, CobChannel *channel)
 {
     channel->awaited = false;
-    vm_charge(game->model->vm, unit->threads.count);
-    VECTOR_EACH (CobThread, thread, &unit->threads)
-        if (thread->state == COB_AWAITING_PIECE && thread->awaited == (uint32_t)(channel - unit->channels))
+    cob_charge_walk(game, unit);
+    uint32_t number = (uint32_t)(channel - unit->channels);
+    const CobSought sought = {.channels = cob_channel_bit(number), .tick = -1};
+    for (uint32_t slot = 0; (slot = cob_next_slot(game, unit, sought, slot)) < unit->threads.count; slot++) {
+        CobThread *thread = &unit->threads.items[slot];
+        if (thread->state == COB_AWAITING_PIECE && thread->awaited == number)
             make_ready(game, unit, thread);
+    }
     game->serial++;
 }
 
@@ -136,6 +141,7 @@ static uint32_t launch(Model *model, const Value *arguments, uint32_t count)
     if (!child)
         return NO_CHILD;
     child->mask = mask;
+    cob_note_change(unit, slot_of(unit, child));
     make_ready(game, unit, child);
     game->serial++;
     return slot_of(unit, child);
@@ -205,8 +211,10 @@ BUILTIN(cob_builtin_signal)
         notify(game, model->vm->task, "signal", integer_value(mask));
     if (!game->spring && (*running_mask(model) & mask))
         kill_self(model);
-    vm_charge(model->vm, unit->threads.count);
-    VECTOR_EACH (CobThread, thread, &unit->threads) {
+    cob_charge_walk(game, unit);
+    const CobSought sought = {.signal = mask, .tick = -1};
+    for (uint32_t slot = 0; (slot = cob_next_slot(game, unit, sought, slot)) < unit->threads.count; slot++) {
+        CobThread *thread = &unit->threads.items[slot];
         if (!(thread->mask & mask) || (game->spring && thread->serial >= game->first_unlisted))
             continue;
         if (thread->task == model->vm->task)
@@ -217,9 +225,16 @@ BUILTIN(cob_builtin_signal)
     return NO_VALUE;
 }
 
+SHORTCUT(cob_builtin_set_signal_mask)
+{
+    *running_mask(model) = first;
+    cob_note_change(cob_unit_of(model->state, task), (uint32_t)task->tags[COB_TAG_SLOT]);
+    return 0;
+}
+
 BUILTIN(cob_builtin_set_signal_mask)
 {
-    *running_mask(model) = value_integer(arguments[0]);
+    cob_builtin_set_signal_mask_shortcut(model, model->vm->task, value_integer(arguments[0]), 0, 0);
     return NO_VALUE;
 }
 

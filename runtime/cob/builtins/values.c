@@ -126,13 +126,13 @@ static const int32_t *find_given(const CobGame *game, const CobUnit *unit, int32
     return own ? own : cob_find_value(&game->world.values, index);
 }
 
-static void count_unhandled(Model *model, const char *verb, const CobValue *value)
+static uint32_t find_unhandled(Model *model, const char *verb, const CobValue *value)
 {
     char name[64];
     size_t length = strlen(value->name) + 1;
     memcpy(name, verb, 4);
     memcpy(name + 4, value->name, length);
-    model_count_unhandled(model, name);
+    return model_find_unhandled(model, name);
 }
 
 /* These `get`s are called for what they do, and their result tells nothing of the game. */
@@ -157,8 +157,11 @@ static int32_t read_kept(CobGame *game, const CobUnit *unit, CobReader reader, i
     const CobValue *value = cob_value(index);
     if (given || !value)
         return given ? *given : 0;
-    if (reader == COB_READ_GAME && game->model->vm->task)
-        count_unhandled(game->model, "get ", value);
+    if (reader == COB_READ_GAME && game->model->vm->task) {
+        uint32_t *number = &game->unhandled_gets[index];
+        *number = *number ? *number : find_unhandled(game->model, "get ", value);
+        model_count_found(game->model, *number);
+    }
     if (reader == COB_READ_GAME && game->model->doubts && !is_action(index))
         doubt_value(game->model, value);
     return value->headless;
@@ -282,8 +285,25 @@ BUILTIN(cob_builtin_get)
                                   cob_argument(arguments, count, 1), cob_argument(arguments, count, 2)));
 }
 
-/* For a constant index. A host or a given value sends it the general way. */
+/* With a constant `reader`. A value that only the game knows has to be counted, unless it is given. */
+__attribute__((always_inline)) static inline int64_t read_at_once(Model *model, const Task *task, CobReader reader, int32_t index, int32_t a, int32_t b)
+{
+    CobGame *game = model->state;
+    if (UNLIKELY(model->has_host || (game->given_readers >> reader & 1)))
+        return SHORTCUT_DECLINED;
+    const CobUnit *unit = cob_unit_of(game, task);
+    if (reader != COB_READ_GAME)
+        return (uint32_t)read_value(game, unit, reader, index, a, b);
+    const int32_t *given = find_given(game, unit, index);
+    return given ? (int64_t)(uint32_t)*given : SHORTCUT_DECLINED;
+}
+
+/* For a constant index. */
 #define X(upper, lower) \
+    SHORTCUT(cob_builtin_get_##lower) \
+    { \
+        return read_at_once(model, task, COB_READ_##upper, first, second, third); \
+    } \
     BUILTIN(cob_builtin_get_##lower) \
     { \
         CobGame *game = model->state; \
@@ -322,15 +342,19 @@ BUILTIN(cob_builtin_set)
     else if (known && keeps(game, known, index, &value))
         cob_store_value(model->heap, &unit->values, index, value);
     else if (known && reader == COB_READ_GAME && index > COB_LAST_BASE_INDEX)
-        count_unhandled(model, "set ", known);
+        model_count_found(model, find_unhandled(model, "set ", known));
     return NO_VALUE;
 }
 
 /* With the bounds the wrong way round there is nothing to draw from. */
+SHORTCUT(cob_builtin_rand)
+{
+    return (uint32_t)(first < second ? vm_random_between(model->vm, first, second) : first);
+}
+
 BUILTIN(cob_builtin_rand)
 {
-    int32_t low = value_integer(arguments[0]), high = value_integer(arguments[1]);
-    return integer_value(low < high ? vm_random_between(model->vm, low, high) : low);
+    return integer_value((int32_t)cob_builtin_rand_shortcut(model, model->vm->task, value_integer(arguments[0]), value_integer(arguments[1]), 0));
 }
 
 /* Given the divisor, which is 0, or -1 under the lowest integer; and whether the remainder was wanted. */

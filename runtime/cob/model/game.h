@@ -13,6 +13,7 @@
 enum {
     COB_TICKS_A_SECOND = 30,
     COB_SPRING_TICK_MS = 33,
+    COB_FEW_THREADS = 32, /* more are a crowd */
     COB_FULL_TURN = 65536,
     COB_ONE = 65536 /* in 16.16 fixed point */
 };
@@ -93,6 +94,8 @@ typedef struct CobThread {
     bool killed; /* by itself, and ending now */
 } CobThread;
 
+typedef struct CobCrowd CobCrowd;
+
 typedef struct CobUnit {
     int64_t wake;         /* the earliest of its threads' */
     const Task *waking;   /* that one's, or NULL; only for prefetching */
@@ -103,6 +106,7 @@ typedef struct CobUnit {
     uint16_t id, allies;
     const CobUnitType *type; /* NULL where there is no unit */
     CobValues values;        /* what it has set or been given */
+    CobCrowd *crowd; /* NULL until it has had many threads */
     uint32_t steps;          /* of animation, since it was made */
     bool stalled;            /* some channel may be */
     bool has_ready;          /* some thread may be */
@@ -154,6 +158,8 @@ typedef struct CobGame {
     /* Stands in for the thread of a call that a host or a link makes for an answer at once. Such a task has
      * no slot, and since they nest, each keeps its mask in its own tag. */
     CobThread immediate;
+    /* What model_find_unhandled() gave, or 0. */
+    uint32_t unhandled_gets[COB_LAST_VALUE_INDEX + 1], unhandled_effects, unhandled_explosions, unhandled_lua;
 } CobGame;
 
 static inline CobUnit *cob_unit_of(const CobGame *game, const Task *task)
@@ -174,6 +180,49 @@ static inline CobThread *cob_thread_of(CobGame *game, const Task *task)
                                                                                 : &game->immediate;
 }
 
+/* crowd.c */
+
+/* A thread is sought if it answers to any one of these. */
+typedef struct CobSought {
+    int32_t signal;    /* that would end it */
+    uint32_t channels; /* cob_channel_bit() of the one that it waits for */
+    int64_t tick;      /* by which it wakes, or -1 */
+} CobSought;
+
+/* The first slot, from `from` on, of a thread that is sought; or the number of slots. */
+uint32_t cob_find_in_crowd(CobGame *game, CobUnit *unit, CobSought sought, uint32_t from);
+void cob_update_crowd(CobUnit *unit, uint32_t slot);
+void cob_free_crowd(Heap *heap, CobUnit *unit);
+
+static inline bool cob_is_crowded(const CobGame *game, const CobUnit *unit)
+{
+    return UNLIKELY(unit->threads.count > COB_FEW_THREADS) && game->spring;
+}
+
+static inline uint32_t cob_channel_bit(uint32_t channel)
+{
+    return 1U << channel % 32;
+}
+
+/* The next slot that may hold such a thread. Among few, that is simply each in turn. */
+static inline uint32_t cob_next_slot(CobGame *game, CobUnit *unit, CobSought sought, uint32_t from)
+{
+    return cob_is_crowded(game, unit) ? cob_find_in_crowd(game, unit, sought, from) : from;
+}
+
+/* Pays for a walk by cob_next_slot(). A crowd charges as it goes. */
+static inline void cob_charge_walk(CobGame *game, const CobUnit *unit)
+{
+    vm_charge(game->model->vm, cob_is_crowded(game, unit) ? 0 : unit->threads.count);
+}
+
+/* After a thread's mask, state or time has changed. */
+static inline void cob_note_change(CobUnit *unit, uint32_t slot)
+{
+    if (UNLIKELY(unit->crowd))
+        cob_update_crowd(unit, slot);
+}
+
 static inline void cob_note_wake(CobUnit *unit, const CobThread *thread)
 {
     bool earlier = thread->wake < unit->wake;
@@ -187,6 +236,7 @@ static inline void cob_schedule(CobUnit *unit, CobThread *thread, CobThreadState
     thread->wake = wake;
     unit->has_ready |= state == COB_READY;
     cob_note_wake(unit, thread);
+    cob_note_change(unit, (uint32_t)(thread - unit->threads.items));
 }
 
 static inline int32_t cob_argument(const Value *arguments, uint32_t count, uint32_t index)

@@ -88,7 +88,13 @@ static void begin_spring_phase(CobGame *game, CobUnit *unit, CobPhase phase)
     if (phase == COB_RUNNING)
         unit->has_ready = false;
     game->ready_tick = game->tick + (phase == COB_RUNNING ? 1 : 2);
-    for (uint32_t slot = 0; slot < unit->threads.count; slot++) {
+    /* The walk passes over most of a crowd, so that is simply visited in every tick. */
+    if (cob_is_crowded(game, unit)) {
+        unit->has_ready = true;
+        unit->wake = 0;
+    }
+    const CobSought sought = {.tick = game->tick};
+    for (uint32_t slot = 0; (slot = cob_next_slot(game, unit, sought, slot)) < unit->threads.count; slot++) {
         const CobThread *thread = &unit->threads.items[slot];
         if (thread->wake <= game->tick && thread->state == state)
             VECTOR_PUSH(game->model->heap, &game->turns, (CobTurn){thread->order, thread->serial, slot});
@@ -121,7 +127,7 @@ static Task *next_in_spring(CobGame *game, CobUnit *unit)
 
 static void enter_unit(CobGame *game, CobUnit *unit)
 {
-    vm_charge(game->model->vm, unit->threads.count);
+    cob_charge_walk(game, unit);
     unit->wake = COB_NEVER;
     game->phase = COB_RUNNING;
     game->slot = 0;

@@ -172,6 +172,7 @@ void cob_destroy_unit(CobGame *game, CobUnit *unit)
         if (thread->task)
             cob_end_thread(game, unit, thread, false);
     VECTOR_FREE(model->heap, &unit->threads);
+    cob_free_crowd(model->heap, unit);
     VECTOR_FREE(model->heap, &unit->values);
     heap_free(model->heap, unit->channels, cob_pose_size(unit->type));
     CobRecord *record = cob_record_for(model->heap, &game->world, unit->id);
