@@ -16,9 +16,10 @@ typedef struct Task Task;
  * bounds below. See vm_fail(), vm_wait() and vm_charge(). */
 typedef Value (*BuiltinFunction)(Model *model, const Value *arguments, uint32_t count);
 
-/* Does what a built-in would, with no boxing, where that is given a constant and up to two more integers; those
- * that it is not given are 0. It gives the result as a uint32_t and charges nothing, or else does nothing and
- * gives SHORTCUT_DECLINED, and then the built-in is called. It may not allocate, fail, wait or use the store. */
+/* Does what a built-in would, with no boxing, where that is given a constant and up to two more integers;
+ * those that it is not given are 0. It gives the result as a uint32_t and charges nothing, or else does
+ * nothing and gives SHORTCUT_DECLINED, and then the built-in is called. It may not allocate, fail, wait or
+ * use the store. */
 typedef int64_t (*Shortcut)(Model *model, const Task *task, int32_t first, int32_t second, int32_t third);
 
 enum {
@@ -43,11 +44,13 @@ typedef struct Builtin {
 /* These three are for one that has a shortcut. */
 #define SHORTCUT(function) \
     int64_t function##_shortcut(Model *model, __attribute__((unused)) const Task *task, int32_t first, \
-                                __attribute__((unused)) int32_t second, __attribute__((unused)) int32_t third)
+                                __attribute__((unused)) int32_t second, \
+                                __attribute__((unused)) int32_t third)
 #define DECLARE_SHORTCUT(function, name, fewest, most, effects) \
     BUILTIN(function); \
     SHORTCUT(function);
-#define SHORTCUT_ROW(function, name, fewest, most, effects) {name, function, fewest, most, effects, function##_shortcut},
+#define SHORTCUT_ROW(function, name, fewest, most, effects) \
+    {name, function, fewest, most, effects, function##_shortcut},
 
 /* The modules of one dialect form a group: they share variables, built-ins and a model. */
 typedef struct Group {

@@ -5,7 +5,8 @@
 #include "runtime/cob/builtins/builtins.h"
 
 #define READER_ROW(upper, lower) SHORTCUT_ROW(cob_builtin_get_##lower, "get." #lower, 1, 5, IR_ANY_EFFECT)
-static const Builtin builtins[] = {COB_BUILTINS(BUILTIN_ROW) COB_SHORTCUTS(SHORTCUT_ROW) COB_READERS(READER_ROW){0}};
+static const Builtin builtins[] = {COB_BUILTINS(BUILTIN_ROW) COB_SHORTCUTS(SHORTCUT_ROW)
+                                       COB_READERS(READER_ROW){0}};
 
 static void create(Model *model, const YamlNode *world, Diagnostics *diagnostics)
 {

@@ -286,5 +286,5 @@ static BUILTIN(call_foreign)
     return call_host(model, foreign->name, arguments + 1, count - 1);
 }
 
-const Builtin common_builtins[] = {{FOREIGN_BUILTIN, call_foreign, 1, IR_MOST_PARAMETERS, IR_ANY_EFFECT, NULL},
-                                   {0}};
+const Builtin common_builtins[] = {
+    {FOREIGN_BUILTIN, call_foreign, 1, IR_MOST_PARAMETERS, IR_ANY_EFFECT, NULL}, {0}};

@@ -36,8 +36,8 @@ static uint64_t mix_in(uint64_t hash, const IrModule *module, const char *sectio
     return (hash * 31 + hash_bytes(data.bytes, data.length)) * 31 + hash_bytes(engine.bytes, engine.length);
 }
 
-/* Gives NULL or a fault, and sets `code` where that is not in the module itself. */
-static const char *add_module(ModvmProgram *program, const IrModule *module, const char **code)
+/* Gives NULL or a fault, which may only be that sound modules are for two engines. */
+static const char *add_module(ModvmProgram *program, const IrModule *module, bool *is_mixed)
 {
     const Dialect *dialect = dialect_named(slice_of(module->dialect));
     if (!dialect || strcmp(dialect->frontend->name, module->dialect) != 0)
@@ -48,10 +48,12 @@ static const char *add_module(ModvmProgram *program, const IrModule *module, con
     if (frontend->engines && !engine)
         return "a module names an engine that this modvm does not know";
     if (engine != prepared->engine) {
-        *code = "mixed-engines";
+        *is_mixed = true;
         return slice_format(program->heap,
-                            "some of its %s scripts are for the engine '%s' and some for '%s'; choose one with --engine, and build any modules again",
-                            frontend->name, prepared->engine, engine).bytes;
+                            "some of its %s scripts are for the engine '%s' and some for '%s'; choose one "
+                            "with --engine, and build any modules again",
+                            frontend->name, prepared->engine, engine)
+            .bytes;
     }
     const char *fault = program_add_module(program->program, module);
     if (fault)
@@ -75,18 +77,18 @@ ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, Op
     program->program = program_create(heap, optimising, settings_find(host->settings, "observe"));
     program->program->count = settings_find(host->settings, "count") != NULL;
     const char *fault = NULL;
-    const char *code = "bad-module";
+    bool is_mixed = false;
     for (uint32_t i = 0; !fault && i < images->count; i++) {
         const IrModule *module = ir_open_image(heap, images->items[i]);
-        fault = module ? add_module(program, module, &code) : "a module is malformed";
+        fault = module ? add_module(program, module, &is_mixed) : "a module is malformed";
     }
     for (uint32_t i = 0; !fault && i < program->prepared.count; i++)
         if (program->prepared.items[i].dialect->prepare)
             fault = program->prepared.items[i].dialect->prepare(heap, &program->prepared.items[i]);
     if (!fault)
         return program;
-    host_refuse(&host->callbacks, MODVM_FAILED, code, NULL, "the program cannot be linked: %s",
-                fault);
+    host_refuse(&host->callbacks, MODVM_FAILED, is_mixed ? "mixed-engines" : "bad-module", NULL,
+                "the program cannot be linked: %s", fault);
     return NULL;
 }
 

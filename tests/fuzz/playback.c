@@ -67,8 +67,7 @@ static void report(void *user, const ModvmDiagnostic *diagnostic)
     playback_require(playback, *diagnostic->code, "a diagnostic has a code");
     playback_require(playback, is_utf8(slice_of(diagnostic->line_text)), "a source line is shown as UTF-8");
     playback->met_limit |= strncmp(diagnostic->code, "limit-", strlen("limit-")) == 0;
-    playback->met_bad_code |=
-        strcmp(diagnostic->code, "bad-module") == 0;
+    playback->met_bad_code |= strcmp(diagnostic->code, "bad-module") == 0;
     if (playback->messages.count > MOST_RESULT_BYTES)
         return;
     if (diagnostic->severity != MODVM_NOTE)

@@ -1,5 +1,5 @@
-/* Handlers that may spare the built-in that follows them: by a remembered cell (see store/places.h), or by its
- * shortcut. */
+/* Handlers that may spare the built-in that follows them: by a remembered cell (see store/places.h), or by
+ * its shortcut. */
 /* clang-format off */
 
 /* The constant is `first`, and the value is a. */

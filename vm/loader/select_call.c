@@ -194,11 +194,13 @@ static void emit_shortcut(Emitter *emitter, const IrInstruction *call, Shortcut 
     if (given[0].kind != IR_INTEGER || !ir_is_raw(given[1]) || !ir_is_raw(given[2]) ||
         (call->result_count && !ir_is_raw(call->operands[0])))
         return;
-    Shaped result = shaped(emitter, call->result_count ? call->operands[0] : scratch_register(emitter, IR_CLASS_RAW, 0));
+    Shaped result =
+        shaped(emitter, call->result_count ? call->operands[0] : scratch_register(emitter, IR_CLASS_RAW, 0));
     Shaped second = shaped(emitter, given[1]);
     Shaped third = shaped(emitter, given[2]);
-    Instruction *instruction = emit(
-        emitter, (Handler)(HANDLER_SHORTCUT_FFF + (result.shape * SOURCE_SHAPES + second.shape) * SOURCE_SHAPES + third.shape));
+    Instruction *instruction =
+        emit(emitter, (Handler)(HANDLER_SHORTCUT_FFF +
+                                (result.shape * SOURCE_SHAPES + second.shape) * SOURCE_SHAPES + third.shape));
     instruction->first = (uintptr_t)shortcut;
     instruction->a = result.value;
     instruction->b = given[0].value;

@@ -93,8 +93,8 @@ static bool stays_in_folder(Heap *heap, const char *folder, const char *name)
     return true;
 }
 
-/* Sources may be sorted into subfolders while the game's files lie side by side. Where the output folder itself
- * holds the file that a source belongs to, that is the one to replace. */
+/* Sources may be sorted into subfolders while the game's files lie side by side. Where the output folder
+ * itself holds the file that a source belongs to, that is the one to replace. */
 static const char *prefer_shipped(BuildJob *work, const EmittedFile *file, const char *path)
 {
     const Build *build = work->build;
@@ -109,9 +109,10 @@ static const char *prefer_shipped(BuildJob *work, const EmittedFile *file, const
     shipped = path_join(heap, slice_of(build->output), path_name(slice_of(shipped)));
     if (work->job->target)
         return shipped;
-    report_about(&work->job->report, MODVM_WARNING, "output-elsewhere", file->beside,
-                 "another source has this name too, so this is built to '%s' and not over '%s', which the game loads",
-                 path, shipped);
+    report_about(
+        &work->job->report, MODVM_WARNING, "output-elsewhere", file->beside,
+        "another source has this name too, so this is built to '%s' and not over '%s', which the game loads",
+        path, shipped);
     return path;
 }
 
@@ -341,12 +342,14 @@ static void note_sources(Build *build, const Unit *unit)
     }
 }
 
-/* An emitting job's target only tells the cache where its outputs go: it is `base`, or NULL for a namesake. */
+/* An emitting job's target only tells the cache where its outputs go: it is `base`, or NULL for a namesake.
+ */
 static void mark_namesakes(Heap *heap, Batch *batch)
 {
     Map firsts = {0};
     VECTOR_EACH (Job, job, &batch->jobs) {
-        MapEntry *first = map_add(heap, &firsts, path_key(heap, path_stem(slice_of(job->units->program.name))), NULL);
+        MapEntry *first =
+            map_add(heap, &firsts, path_key(heap, path_stem(slice_of(job->units->program.name))), NULL);
         if (first->pointer)
             job->target = ((Job *)first->pointer)->target = NULL;
         first->pointer = job;

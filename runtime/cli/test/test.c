@@ -40,7 +40,8 @@ static Subject *load_subject(const Tester *tester, const ModTest *test, bool obs
         VECTOR_PUSH(heap, &workspace->paths, text_copy(heap, *path));
     workspace->settings = (Arguments){0};
     VECTOR_EACH (const ModvmSetting, option, &test->options)
-        arguments_add(heap, &workspace->settings, text_copy(heap, option->name), text_copy(heap, option->value));
+        arguments_add(heap, &workspace->settings, text_copy(heap, option->name),
+                      text_copy(heap, option->value));
     arguments_append(heap, &workspace->settings, &tester->invocation->workspace.settings);
     if (observed)
         arguments_add(heap, &workspace->settings, "observe", "");
@@ -54,15 +55,16 @@ static void unload_subject(const Subject *subject)
     heap_destroy(subject->heap);
 }
 
-/* Test files in different folders spell one path in different ways. A front end may look at the names in it, so
- * links are not followed. */
+/* Test files in different folders spell one path in different ways. A front end may look at the names in it,
+ * so links are not followed. */
 static Slice subject_key(Heap *heap, const ModTest *test, bool observed)
 {
     Buffer key = {0};
     buffer_format(heap, &key, "%d %u%c", observed, test->scripts.count, 0);
     VECTOR_EACH (const char *const, path, &test->scripts) {
         const char *real = system_real_path(heap, *path);
-        buffer_format(heap, &key, "%s%c%s%c", path_normal(heap, slice_of(*path)).bytes, 0, real ? real : "", 0);
+        buffer_format(heap, &key, "%s%c%s%c", path_normal(heap, slice_of(*path)).bytes, 0, real ? real : "",
+                      0);
     }
     VECTOR_EACH (const ModvmSetting, option, &test->options)
         buffer_format(heap, &key, "%s=%s%c", option->name, option->value, 0);

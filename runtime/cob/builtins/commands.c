@@ -58,7 +58,8 @@ BUILTIN(cob_builtin_spin)
     CobUnit *unit = cob_running_unit(model);
     CobChannel *channel = channel_to_animate(model, unit, "spin", arguments, count);
     if (channel)
-        cob_animator(model->state)->spin(model->state, unit, channel, value_integer(arguments[1]), value_integer(arguments[2]));
+        cob_animator(model->state)
+            ->spin(model->state, unit, channel, value_integer(arguments[1]), value_integer(arguments[2]));
     return NO_VALUE;
 }
 
@@ -68,7 +69,8 @@ BUILTIN(cob_builtin_spin)
     { \
         CobUnit *unit = cob_running_unit(model); \
         CobChannel *channel = channel_to_animate(model, unit, name, arguments, count); \
-        __attribute__((unused)) int32_t second = value_integer(arguments[1]), third = cob_argument(arguments, count, 2); \
+        __attribute__((unused)) int32_t second = value_integer(arguments[1]), \
+                                        third = cob_argument(arguments, count, 2); \
         if (channel) \
             cob_animator(model->state)->method(unit, channel, __VA_ARGS__); \
         return NO_VALUE; \

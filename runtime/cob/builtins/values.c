@@ -286,7 +286,8 @@ BUILTIN(cob_builtin_get)
 }
 
 /* With a constant `reader`. A value that only the game knows has to be counted, unless it is given. */
-__attribute__((always_inline)) static inline int64_t read_at_once(Model *model, const Task *task, CobReader reader, int32_t index, int32_t a, int32_t b)
+__attribute__((always_inline)) static inline int64_t
+read_at_once(Model *model, const Task *task, CobReader reader, int32_t index, int32_t a, int32_t b)
 {
     CobGame *game = model->state;
     if (UNLIKELY(model->has_host || (game->given_readers >> reader & 1)))
@@ -354,7 +355,8 @@ SHORTCUT(cob_builtin_rand)
 
 BUILTIN(cob_builtin_rand)
 {
-    return integer_value((int32_t)cob_builtin_rand_shortcut(model, model->vm->task, value_integer(arguments[0]), value_integer(arguments[1]), 0));
+    return integer_value((int32_t)cob_builtin_rand_shortcut(
+        model, model->vm->task, value_integer(arguments[0]), value_integer(arguments[1]), 0));
 }
 
 /* Given the divisor, which is 0, or -1 under the lowest integer; and whether the remainder was wanted. */

@@ -1,5 +1,6 @@
-/* Finding the few threads that a signal, an arrival or a tick concerns. Spring lets a unit have any number, so
- * for many there is a binary tree over the slots. It follows from the threads alone, and no snapshot holds it. */
+/* Finding the few threads that a signal, an arrival or a tick concerns. Spring lets a unit have any number,
+ * so for many there is a binary tree over the slots. It follows from the threads alone, and no snapshot holds
+ * it. */
 #include "runtime/cob/model/game.h"
 
 /* Of the threads below it. */
@@ -33,7 +34,9 @@ static Node leaf_of(const CobUnit *unit, uint32_t slot)
 static void join_children(Node *nodes, size_t parent)
 {
     Node left = nodes[2 * parent], right = nodes[2 * parent + 1];
-    nodes[parent] = (Node){left.oldest < right.oldest ? left.oldest : right.oldest, left.wake < right.wake ? left.wake : right.wake, left.masks | right.masks, left.channels | right.channels};
+    nodes[parent] = (Node){left.oldest < right.oldest ? left.oldest : right.oldest,
+                           left.wake < right.wake ? left.wake : right.wake, left.masks | right.masks,
+                           left.channels | right.channels};
 }
 
 void cob_free_crowd(Heap *heap, CobUnit *unit)

@@ -106,7 +106,7 @@ typedef struct CobUnit {
     uint16_t id, allies;
     const CobUnitType *type; /* NULL where there is no unit */
     CobValues values;        /* what it has set or been given */
-    CobCrowd *crowd; /* NULL until it has had many threads */
+    CobCrowd *crowd;         /* NULL until it has had many threads */
     uint32_t steps;          /* of animation, since it was made */
     bool stalled;            /* some channel may be */
     bool has_ready;          /* some thread may be */

@@ -227,7 +227,8 @@ Test(cob_rebuild, a_source_in_a_subfolder_replaces_the_file_that_the_game_loads)
     const char *const names[] = {"scripts/TANK.cob", "scripts/twin.cob"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         ship(names[i], "A() { return 1; }\n");
-    const char *const sources[] = {"scripts/bos/arm/tank.bos", "scripts/bos/arm/new.bos", "scripts/bos/arm/twin.bos"};
+    const char *const sources[] = {"scripts/bos/arm/tank.bos", "scripts/bos/arm/new.bos",
+                                   "scripts/bos/arm/twin.bos"};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         scratch_write(&scratch, sources[i], "A() { return 2; }\n");
     scratch_write(&scratch, "scripts/bos/old/twin.bos", "A() { return 3; }\n");
@@ -238,7 +239,8 @@ Test(cob_rebuild, a_source_in_a_subfolder_replaces_the_file_that_the_game_loads)
     cr_expect_str_eq(value_of("scripts/arm/new.cob"), "2\n");
     cr_expect_str_eq(value_of("scripts/twin.cob"), "1\n");
     /* The cache must not keep it in the subfolder once it is the only one. */
-    EXPECT_EXIT(scratch_shell(&scratch, NULL, "test ! -e scripts/arm/tank.cob && rm scripts/bos/old/twin.bos"), 0);
+    EXPECT_EXIT(
+        scratch_shell(&scratch, NULL, "test ! -e scripts/arm/tank.cob && rm scripts/bos/old/twin.bos"), 0);
     EXPECT_EXIT(MODVM(&scratch, "build", "--emit", "cob", "scripts/bos", "-o", "scripts"), 0);
     cr_expect_str_eq(value_of("scripts/twin.cob"), "2\n");
 }
