@@ -38,14 +38,14 @@ static Slice subject_of(Heap *heap, const Input *input)
 }
 
 /* The game loads the binary files, so an export of one is only compared with it. */
-static void read_files(WolfProject *project)
+void wolf_read_files(WolfProject *project)
 {
     Compilation *compilation = project->compilation;
     VECTOR(Input) inputs = {0};
     Map binaries = {0};
     VECTOR_EACH (const InputFile, listed, &compilation->program->files) {
         Input input;
-        if (!compilation_read(compilation, listed->path, NO_POSITION, &input.file))
+        if ((project->has_borrowed && listed->library && wolf_is_database_file(listed->path)) || !compilation_read(compilation, listed->path, NO_POSITION, &input.file))
             continue;
         input.kind = wolf_classify(project->heap, listed->path, input.file.bytes);
         VECTOR_PUSH(project->heap, &inputs, input);
@@ -84,12 +84,15 @@ static void compile(Compilation *compilation)
 {
     WolfProject project;
     wolf_project_start(&project, compilation);
-    read_files(&project);
+    wolf_borrow_databases(&project);
+    wolf_read_files(&project);
     wolf_infer_schema(&project);
     if (compilation->index)
         wolf_index(&project);
     wolf_find_sharing(&project);
     wolf_lower(&project);
+    if (compilation->check_only)
+        return;
     Slice data = wolf_game_write(project.heap, &project.game);
     ir_set_section(compilation->module, WOLF_SECTION, data);
     compilation_digest(compilation, data);

@@ -52,6 +52,7 @@ static void *transfer_items(Transfer *transfer, void *items, uint32_t *count, si
     do { \
         (vector)->items = \
             transfer_items(transfer, (vector)->items, &(vector)->count, sizeof *(vector)->items); \
+        (vector)->capacity = (transfer)->reading ? (vector)->count : (vector)->capacity; \
         for (uint32_t item = 0; item < (vector)->count; item++) \
             transfer_item(transfer, &(vector)->items[item]); \
     } while (0)

@@ -130,6 +130,15 @@ EACH_S(TABLE_SET_SUM, TABLE_SET_SUM)
 EACH_DSS(FOUND_LOAD, FOUND_LOAD)
 EACH_SSS(FOUND_STORE, FOUND_STORE)
 
+/* The table is the one whose handle is item b of table e. */
+#define INNER_TABLE(ID) vm_table(vm, value_integer(table_get(vm->tables.items + (uint32_t)ip->e, ID(ip->b))))
+#define INNER_LOAD(name, D, ID, ITEM) \
+    name##_##D##ID##ITEM: IN_TABLE(INNER_TABLE(ID), ITEM(ip->c), D(ip->a) = value_integer(table->items[item]))
+#define INNER_STORE(name, S, ID, ITEM) \
+    name##_##S##ID##ITEM: IN_TABLE(INNER_TABLE(ID), ITEM(ip->c), PUT_INTEGER(S(ip->a)))
+EACH_DSS(INNER_LOAD, INNER_LOAD)
+EACH_SSS(INNER_STORE, INNER_STORE)
+
 /* Stands before a loop that only stores one number at every so many items, and runs those of its rounds that are
  * sure to jump back, each for d of fuel. The loop itself runs the last. The list is the table, the index, the step,
  * the number, and what ends the loop: a limit that the index stays below if c is 1 or above if c is -1, or with 0

@@ -213,22 +213,27 @@ static bool fuse_item_add(Emitter *emitter, const IrInstruction *read, const IrI
     return true;
 }
 
-/* A table that is looked up in a directory only to reach one raw item. */
+/* A table that is looked up in a directory, or in another table, only to reach one raw item. */
 static bool fuse_found_item(Emitter *emitter, const IrInstruction *find, const IrInstruction *access)
 {
     bool loads = access->operation == IR_TABLE_LOAD;
-    if (find->operation != IR_TABLE_FIND || find->operands[1].kind != IR_TABLE ||
+    bool is_inner = find->operation == IR_TABLE_GET;
+    if ((!is_inner && find->operation != IR_TABLE_FIND) || find->operands[1].kind != IR_TABLE ||
         (!loads && access->operation != IR_TABLE_STORE))
         return false;
     IrOperand value = access->operands[loads ? 0 : 2];
     if (!ir_is_raw(value) || !consumes(find, access->operands[loads]))
         return false;
+    if (same_place(find->operands[0], access->operands[loads + 1]) || (!loads && same_place(find->operands[0], value)))
+        return false;
+    Handler load = is_inner ? HANDLER_INNER_LOAD_FFF : HANDLER_FOUND_LOAD_FFF;
+    Handler store = is_inner ? HANDLER_INNER_STORE_FFF : HANDLER_FOUND_STORE_FFF;
     Shaped x = shaped(emitter, value);
     Shaped id = shaped(emitter, find->operands[2]);
     Shaped item = shaped(emitter, access->operands[loads + 1]);
     Instruction *instruction =
         emit(emitter,
-             variant3(loads ? HANDLER_FOUND_LOAD_FFF : HANDLER_FOUND_STORE_FFF, x, id, item, SOURCE_SHAPES));
+             variant3(loads ? load : store, x, id, item, SOURCE_SHAPES));
     instruction->a = x.value;
     instruction->b = id.value;
     instruction->c = item.value;

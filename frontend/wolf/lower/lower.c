@@ -108,6 +108,7 @@ static void start_body(WolfLowering *lowering, uint32_t index)
     lowering->body = &lowering->project->bodies.items[index];
     lowering->event = event ? (int32_t)index : WOLF_NONE;
     lowering->clock = 1;
+    lowering->strings_held.count = 0;
     lowering->waited_at = 0;
     lowering->warned_of_sharing = false;
     memset(lowering->written_at, 0, sizeof lowering->written_at);

@@ -20,6 +20,7 @@ typedef struct WolfLowering {
     const WolfBody *body;
     int32_t event; /* its index, or WOLF_NONE in a page */
     const WolfCommand *command;
+    VECTOR(bool) strings_held; /* by reference register: it is known to hold a string */
     /* For the warning about shared variables: when each CSelf was last written, and the last wait. */
     uint32_t clock, waited_at, written_at[WOLF_CSELF_COUNT];
     bool warned_of_sharing;
@@ -37,6 +38,10 @@ IrOperand wolf_builtin(WolfLowering *lowering, IrOperand result, const char *nam
     wolf_builtin(lowering, ir_new_raw(lowering->builder), name, IR_OPERANDS(__VA_ARGS__))
 #define VALUE_FROM(name, ...) \
     wolf_builtin(lowering, ir_new_reference(lowering->builder), name, IR_OPERANDS(__VA_ARGS__))
+
+/* A new register, which will only ever hold a string. */
+IrOperand wolf_new_string(WolfLowering *lowering);
+#define STRING_FROM(name, ...) wolf_builtin(lowering, wolf_new_string(lowering), name, IR_OPERANDS(__VA_ARGS__))
 
 /* Reports a fault that the engine meets only on reaching this command, and leaves a trap here. */
 void wolf_fault_of(WolfLowering *lowering, Slice name, WolfFault fault, const char *format, ...)
@@ -61,7 +66,7 @@ static inline bool wolf_is_constant(IrOperand operand, int32_t value)
     return operand.kind == IR_INTEGER && operand.value == value;
 }
 
-/* ---- lower_variable.c ---- */
+/* ---- variable.c ---- */
 
 typedef enum WolfStorage {
     WOLF_IN_STORE,   /* `operand` is its cell or slot */
@@ -94,12 +99,20 @@ WolfVariable wolf_variable_in_cell(WolfLowering *lowering, int32_t database, con
 WolfVariable wolf_variable_in_array(const IrOperand *cell);
 /* The variable that one of the command's numbers names, or with `indirect`, points at. */
 WolfVariable wolf_variable(WolfLowering *lowering, uint32_t index, bool indirect);
+/* Of a cell whose type and field are constants that the database has; else NULL. */
+const WolfField *wolf_field_of(const WolfLowering *lowering, const WolfVariable *variable);
+
+/* ---- access.c ---- */
 
 IrOperand wolf_read_number(WolfLowering *lowering, const WolfVariable *variable);
 void wolf_read_into(WolfLowering *lowering, const WolfVariable *variable, IrOperand destination);
 /* A number or a string, whichever it holds. */
 IrOperand wolf_read_value(WolfLowering *lowering, const WolfVariable *variable);
 IrOperand wolf_read_string(WolfLowering *lowering, const WolfVariable *variable);
+/* `destination` is a slot, or from wolf_new_string(). */
+void wolf_read_string_into(WolfLowering *lowering, const WolfVariable *variable, IrOperand destination);
+/* Appends where the variable lies, so that a long string is not copied; or returns false, and emits nothing. */
+bool wolf_append_in_place(WolfLowering *lowering, const WolfVariable *variable, WolfParts parts);
 /* Converts the value to what the variable holds. */
 void wolf_write(WolfLowering *lowering, const WolfVariable *variable, IrOperand value);
 /* Where to compute a number that is about to be written. */
@@ -111,7 +124,7 @@ IrOperand wolf_value_operand(WolfLowering *lowering, uint32_t index);
 IrOperand wolf_as_number(WolfLowering *lowering, IrOperand value);
 IrOperand wolf_as_string(WolfLowering *lowering, IrOperand value);
 
-/* ---- lower_number.c ---- */
+/* ---- number.c ---- */
 
 /* target OP= value, held within `limit` either way. */
 void wolf_assign(WolfLowering *lowering, const WolfVariable *target, int32_t assignment, IrOperand value,
@@ -120,7 +133,7 @@ void wolf_lower_set_number(WolfLowering *lowering);
 /* Goes to `otherwise` unless the branch's test of this index holds. */
 void wolf_lower_number_test(WolfLowering *lowering, uint32_t test, IrOperand otherwise);
 
-/* ---- lower_text.c ---- */
+/* ---- text.c ---- */
 
 typedef enum WolfTemplate {
     WOLF_TO_STORE,  /* \\ becomes one backslash */

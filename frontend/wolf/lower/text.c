@@ -128,7 +128,7 @@ IrOperand wolf_join(WolfLowering *lowering, WolfParts parts)
 {
     if (parts.count < 2)
         return parts.count ? wolf_as_string(lowering, parts.items[0]) : ir_text(lowering->module, SLICE(""));
-    IrOperand text = ir_new_reference(lowering->builder);
+    IrOperand text = wolf_new_string(lowering);
     emit_parts(lowering, IR_JOIN, text, parts);
     return text;
 }
@@ -145,6 +145,8 @@ static bool is_slot(const WolfVariable *variable)
 
 void wolf_append(WolfLowering *lowering, const WolfVariable *target, WolfParts parts)
 {
+    if (wolf_append_in_place(lowering, target, parts))
+        return;
     IrOperand text = wolf_read_string(lowering, target);
     emit_parts(lowering, IR_APPEND, text, parts);
     wolf_write(lowering, target, text);
@@ -204,7 +206,7 @@ static IrOperand second_text(WolfLowering *lowering, int32_t operation)
 static void cut_in_place(WolfLowering *lowering, const WolfVariable *target, int32_t operation,
                          const WolfVariable *source, IrOperand mark)
 {
-    IrOperand piece = is_slot(target) ? target->operand : ir_new_reference(lowering->builder);
+    IrOperand piece = is_slot(target) ? target->operand : wolf_new_string(lowering);
     IrOperand slot = ir_integer(source->operand.index == lowering->texts.index ? source->operand.value
                                                                                : ~source->operand.value);
     if (!is_slot(source))
@@ -228,9 +230,9 @@ static void lower_cut(WolfLowering *lowering, const WolfVariable *target, int32_
         return;
     }
     IrOperand text = wolf_join(lowering, source->parts);
-    IrOperand piece = VALUE_FROM("text-piece", ir_integer(operation), text, mark);
+    IrOperand piece = STRING_FROM("text-piece", ir_integer(operation), text, mark);
     if (source->is_variable && operation != WOLF_TEXT_COPY_LINE)
-        wolf_write(lowering, &source->variable, VALUE_FROM("text-rest", ir_integer(operation), text, mark));
+        wolf_write(lowering, &source->variable, STRING_FROM("text-rest", ir_integer(operation), text, mark));
     wolf_write(lowering, target, piece);
 }
 

@@ -8,7 +8,8 @@
 #define ENDS(slice, literal) slice_ends_with_caseless(slice, SLICE(literal))
 
 enum {
-    HEAD_SIZE = 512
+    HEAD_SIZE = 512,
+    FIRST_BORROWER = 3 /* among the pastes of a folder; for fewer, lending would save nothing */
 };
 
 static bool starts_caseless(Slice slice, Slice prefix)
@@ -51,6 +52,11 @@ int32_t wolf_database_of(const char *path)
     return starts_caseless(name, SLICE("DataBase"))      ? WOLF_USER
            : starts_caseless(name, SLICE("SysDataBase")) ? WOLF_SYSTEM
                                                          : WOLF_CHANGEABLE;
+}
+
+bool wolf_is_database_file(const char *path)
+{
+    return is_database_name(path_name(wolf_subject_path(slice_of(path))));
 }
 
 /* What the editor keeps under a name. */
@@ -173,7 +179,8 @@ typedef VECTOR(InputFile) InputFiles;
 typedef struct Folder {
     InputFiles files;
     bool has_events;
-    bool lent; /* its data has gone with a paste */
+    uint32_t lent; /* how many pastes its data has gone with */
+    Slice details; /* see lending.c */
 } Folder;
 
 typedef struct Grouper {
@@ -283,7 +290,9 @@ static void group_apart(Grouper *grouper)
         Folder *folder = entry ? entry->pointer : NULL;
         if (folder && !folder->has_events) {
             add_folder(grouping, program, folder);
-            folder->lent = true;
+            if (++folder->lent == FIRST_BORROWER)
+                folder->details = wolf_lend_databases(grouping, program);
+            program->details = folder->details;
         }
     }
     VECTOR_EACH (const MapEntry, entry, &grouper->folders.entries) {

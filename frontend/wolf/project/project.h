@@ -44,6 +44,7 @@ typedef struct WolfProject {
     Map database_names;                  /* see schema.c */
     Map tallies;                         /* see export.c */
     Map places;                          /* see index/places.c */
+    bool has_borrowed; /* its databases; see lending.c */
     bool renamed[WOLF_MOST_TYPES];       /* a script may change the names of this changeable type's rows */
     WolfFolded folded;                   /* scratch */
 } WolfProject;
@@ -57,6 +58,13 @@ void wolf_group(Grouping *grouping);
 /* What a file's forms share: "a/DataBase" for a/DataBase.dat, a/DataBase.Auto.txt and a/DataBase/03.txt. */
 Slice wolf_subject_path(Slice path);
 int32_t wolf_database_of(const char *path);
+bool wolf_is_database_file(const char *path);
+
+/* ---- lending.c ---- */
+
+/* ProgramFiles.details for each paste that goes with these files; empty if their databases have a fault. */
+Slice wolf_lend_databases(Grouping *grouping, const ProgramFiles *program);
+void wolf_borrow_databases(WolfProject *project);
 
 /* ---- project.c ---- */
 
@@ -91,6 +99,8 @@ int32_t wolf_callee(WolfProject *project, const WolfEvent *caller, const WolfCom
 
 /* ---- The readers ---- */
 
+/* Reads all of the program's files, and finishes the project. */
+void wolf_read_files(WolfProject *project);
 void wolf_read_binary(WolfProject *project, File file, WolfContent content);
 void wolf_read_export(WolfProject *project, const Source *source, WolfContent content);
 /* Reports each export that holds less than it says, once all of its files have been read. */

@@ -233,7 +233,7 @@ static void infer_from(WolfProject *project, const WolfBody *body, const WolfCom
 
 void wolf_infer_schema(WolfProject *project)
 {
-    for (int32_t database = 0; database < WOLF_DATABASE_COUNT; database++)
+    for (int32_t database = 0; database < WOLF_DATABASE_COUNT && !project->has_borrowed; database++)
         for (uint32_t type = 0; type < project->game.databases[database].types.count; type++)
             find_namer(project, database, (int32_t)type);
     for (Pass pass = NUMBERED_TYPES; pass < PASS_COUNT; pass++)

@@ -13,6 +13,7 @@
     X(wolf_get_builtin, "get", 2, 2, IR_READS_STORE | IR_CHANGES_TABLES | IR_USES_MODEL) \
     X(wolf_get_number_builtin, "get-number", 2, 2, IR_READS_STORE | IR_CHANGES_TABLES | IR_USES_MODEL) \
     X(wolf_set_builtin, "set", 3, 3, IR_CHANGES_STORE | IR_USES_MODEL) \
+    X(wolf_append_builtin, "append", 3, 3, IR_CHANGES_STORE | IR_USES_MODEL) \
     X(wolf_cell, "cell", 4, 4, IR_CHANGES_TABLES | IR_USES_MODEL) \
     X(wolf_cell_number, "cell-number", 4, 4, IR_CHANGES_TABLES | IR_USES_MODEL) \
     X(wolf_cell_text, "cell-text", 4, 4, IR_CHANGES_TABLES | IR_USES_MODEL) \

@@ -341,6 +341,26 @@ BUILTIN(wolf_set_builtin)
     return NO_VALUE;
 }
 
+/* (address, event, text) */
+BUILTIN(wolf_append_builtin)
+{
+    WolfState *state = model->state;
+    int32_t address = value_integer(arguments[0]);
+    int32_t event = value_integer(arguments[1]);
+    Value *slot = wolf_slot_of(state, wolf_address(address), event);
+    Value text = slot ? NO_VALUE : wolf_get(state, address, event);
+    if (!slot)
+        value_replace(model->heap, &text, wolf_to_text(model->heap, text));
+    Value *place = slot ? slot : &text;
+    Value before = *place;
+    string_append(model->heap, place, &arguments[2], 1);
+    vm_charge(model->vm, value_units(*place == before ? arguments[2] : *place).length / 16);
+    if (!slot)
+        wolf_set(state, address, event, text);
+    value_release(model->heap, text);
+    return NO_VALUE;
+}
+
 void wolf_clear(Model *model)
 {
     WolfState *state = model->state;
