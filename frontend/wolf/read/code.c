@@ -18,9 +18,11 @@ static bool take_number(CodeLine *line, int32_t *number)
 {
     bool negative = take(line, '-');
     const char *start = line->at;
+    const char *at = start;
     int64_t value = 0;
-    for (; line->at < line->end && ascii_is_digit(*line->at) && value <= UINT32_MAX; line->at++)
-        value = value * 10 + (*line->at - '0');
+    for (; at < line->end && ascii_is_digit(*at) && value <= UINT32_MAX; at++)
+        value = value * 10 + (*at - '0');
+    line->at = at;
     *number = (int32_t)(uint32_t)(negative ? -value : value);
     return line->at > start && value <= (negative ? -(int64_t)INT32_MIN : (int64_t)UINT32_MAX);
 }

@@ -31,15 +31,11 @@ void wolf_export_error(WolfExport *export, const char *at, const char *format, .
     va_end(arguments);
 }
 
-bool wolf_key_indexes(const WolfExport *export, const char *prefix, const char *suffix, uint32_t limit,
-                      uint32_t *index)
+bool wolf_read_key_index(Slice digits, Slice suffix, uint32_t limit, uint32_t *index)
 {
-    if (!slice_starts_with(export->key, slice_of(prefix)))
+    if (!slice_ends_with(digits, suffix))
         return false;
-    Slice digits = slice_after(export->key, strlen(prefix));
-    if (!slice_ends_with(digits, slice_of(suffix)))
-        return false;
-    digits.length -= strlen(suffix);
+    digits.length -= suffix.length;
     int64_t number = 0;
     bool good = slice_to_integer(digits, 0, (int64_t)limit - 1, &number);
     *index = (uint32_t)number;
@@ -63,7 +59,7 @@ int32_t wolf_export_number(WolfExport *export, int32_t lowest, int32_t highest)
 bool wolf_export_field(WolfExport *export, const WolfExportKey *keys, void *object)
 {
     for (; keys->key; keys++) {
-        if (!wolf_key_is(export, keys->key))
+        if (keys->key[0] != export->key.bytes[0] || !wolf_key_is(export, keys->key))
             continue;
         int32_t number = wolf_export_number(export, keys->lowest, keys->highest);
         memcpy((char *)object + keys->offset, &number, sizeof number);

@@ -9,7 +9,7 @@ static Slice cell_text(Heap *heap, Slice text, bool quoted)
 {
     static const char *const marks[][2] = {
         {"\"\"", "\""}, {"\r\n", "\n"}, {"<<COMMA>>", ","}, {"<<\\n>>", "\n"}};
-    size_t plain = 0;
+    size_t plain = slice_starts_with(text, SLICE(ROW_NAME)) ? sizeof ROW_NAME - 1 : 0;
     while (plain < text.length && text.bytes[plain] != '"' && text.bytes[plain] != '\r' &&
            text.bytes[plain] != '<')
         plain++;
