@@ -45,7 +45,8 @@ void wolf_read_files(WolfProject *project)
     Map binaries = {0};
     VECTOR_EACH (const InputFile, listed, &compilation->program->files) {
         Input input;
-        if ((project->has_borrowed && listed->library && wolf_is_database_file(listed->path)) || !compilation_read(compilation, listed->path, NO_POSITION, &input.file))
+        if ((project->has_borrowed && listed->library && wolf_is_database_file(listed->path)) ||
+            !compilation_read(compilation, listed->path, NO_POSITION, &input.file))
             continue;
         input.kind = wolf_classify(project->heap, listed->path, input.file.bytes);
         VECTOR_PUSH(project->heap, &inputs, input);

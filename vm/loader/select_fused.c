@@ -224,16 +224,15 @@ static bool fuse_found_item(Emitter *emitter, const IrInstruction *find, const I
     IrOperand value = access->operands[loads ? 0 : 2];
     if (!ir_is_raw(value) || !consumes(find, access->operands[loads]))
         return false;
-    if (same_place(find->operands[0], access->operands[loads + 1]) || (!loads && same_place(find->operands[0], value)))
+    if (same_place(find->operands[0], access->operands[loads + 1]) ||
+        (!loads && same_place(find->operands[0], value)))
         return false;
     Handler load = is_inner ? HANDLER_INNER_LOAD_FFF : HANDLER_FOUND_LOAD_FFF;
     Handler store = is_inner ? HANDLER_INNER_STORE_FFF : HANDLER_FOUND_STORE_FFF;
     Shaped x = shaped(emitter, value);
     Shaped id = shaped(emitter, find->operands[2]);
     Shaped item = shaped(emitter, access->operands[loads + 1]);
-    Instruction *instruction =
-        emit(emitter,
-             variant3(loads ? load : store, x, id, item, SOURCE_SHAPES));
+    Instruction *instruction = emit(emitter, variant3(loads ? load : store, x, id, item, SOURCE_SHAPES));
     instruction->a = x.value;
     instruction->b = id.value;
     instruction->c = item.value;

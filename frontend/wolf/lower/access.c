@@ -1,6 +1,14 @@
 /* Reading and writing variables. Each way has a fast path in IR, and a built-in for whatever that misses. */
 #include "frontend/wolf/lower/lower.h"
 
+/* Slots only ever hold strings. */
+static bool is_string(const WolfLowering *lowering, IrOperand value)
+{
+    return value.kind == IR_TEXT || value.kind == IR_SLOT ||
+           (value.kind == IR_REFERENCE && (uint32_t)value.value < lowering->strings_held.count &&
+            lowering->strings_held.items[value.value]);
+}
+
 static void note_read(WolfLowering *lowering, const WolfVariable *variable)
 {
     const Slice *sharers = lowering->body->script->sharers;
@@ -87,7 +95,8 @@ static IrOperand try_fast(WolfLowering *lowering, const WolfVariable *variable, 
     IrOperand column = {0};
     if (variable->storage == WOLF_IN_DATABASE && !(writes && text && !may_store_text(lowering, variable)))
         column = column_of(lowering, variable, text);
-    if (column.kind == IR_ABSENT && (variable->range.kind == IR_ABSENT || !ir_is_raw(value)))
+    bool suits_range = variable->range_is_text ? is_string(lowering, value) : ir_is_raw(value);
+    if (column.kind == IR_ABSENT && (variable->range.kind == IR_ABSENT || !suits_range))
         return column;
     IrOperand miss = ir_new_label(lowering->builder);
     if (column.kind != IR_ABSENT && writes)
@@ -127,7 +136,7 @@ static void reach_array(WolfLowering *lowering, const IrOperand *cell, IrOperand
 
 typedef enum Reach {
     TO_READ,
-    TO_READ_TEXT, /* of a cell whose kind is not known */
+    TO_READ_TEXT, /* whatever the variable holds */
     TO_WRITE
 } Reach;
 
@@ -162,6 +171,8 @@ static void reach(WolfLowering *lowering, const WolfVariable *variable, IrOperan
     else
         call_for(lowering, variable, value, "get", purpose == TO_READ_TEXT ? "cell-text" : "cell",
                  (IrOperand){0});
+    if (purpose == TO_READ_TEXT && variable->storage == WOLF_AT_ADDRESS)
+        EMIT(IR_JOIN, value, value);
     if (back.kind != IR_ABSENT)
         wolf_end_cold(lowering, back);
 }
@@ -197,15 +208,16 @@ IrOperand wolf_read_value(WolfLowering *lowering, const WolfVariable *variable)
     return value;
 }
 
-static bool is_cell_for_text(const WolfVariable *variable)
+static bool may_hold_text(const WolfVariable *variable)
 {
     /* Without a schema, a cell that was never written is whatever its reader wants. */
-    return variable->storage == WOLF_IN_DATABASE && !variable->is_number;
+    return (variable->storage == WOLF_IN_DATABASE || variable->storage == WOLF_AT_ADDRESS) &&
+           !variable->is_number;
 }
 
 void wolf_read_string_into(WolfLowering *lowering, const WolfVariable *variable, IrOperand destination)
 {
-    if (is_cell_for_text(variable))
+    if (may_hold_text(variable))
         reach(lowering, variable, destination, TO_READ_TEXT);
     else
         EMIT(IR_MOVE, destination, wolf_read_string(lowering, variable));
@@ -213,7 +225,7 @@ void wolf_read_string_into(WolfLowering *lowering, const WolfVariable *variable,
 
 IrOperand wolf_read_string(WolfLowering *lowering, const WolfVariable *variable)
 {
-    if (!is_cell_for_text(variable))
+    if (!may_hold_text(variable))
         return wolf_as_string(lowering, wolf_read_value(lowering, variable));
     IrOperand text = wolf_new_string(lowering);
     reach(lowering, variable, text, TO_READ_TEXT);
@@ -236,7 +248,8 @@ bool wolf_append_in_place(WolfLowering *lowering, const WolfVariable *variable, 
     EMIT(IR_JUMP_NOT_BELOW, variable->cell[WOLF_ROW_LEVEL], length, miss);
     EMIT(IR_TABLE_APPEND, column, variable->cell[WOLF_ROW_LEVEL], added);
     IrOperand back = wolf_begin_cold(lowering, miss);
-    IrOperand text = call_for(lowering, variable, wolf_new_string(lowering), NULL, "cell-text", (IrOperand){0});
+    IrOperand text =
+        call_for(lowering, variable, wolf_new_string(lowering), NULL, "cell-text", (IrOperand){0});
     EMIT(IR_APPEND, text, added);
     call_for(lowering, variable, (IrOperand){0}, NULL, "set-cell", text);
     wolf_end_cold(lowering, back);
@@ -286,13 +299,6 @@ IrOperand wolf_new_string(WolfLowering *lowering)
         VECTOR_PUSH(lowering->project->heap, &lowering->strings_held, false);
     VECTOR_LAST(&lowering->strings_held) = true;
     return text;
-}
-
-/* Slots only ever hold strings. */
-static bool is_string(const WolfLowering *lowering, IrOperand value)
-{
-    return value.kind == IR_TEXT || value.kind == IR_SLOT ||
-           (value.kind == IR_REFERENCE && (uint32_t)value.value < lowering->strings_held.count && lowering->strings_held.items[value.value]);
 }
 
 IrOperand wolf_as_number(WolfLowering *lowering, IrOperand value)

@@ -169,7 +169,8 @@ static void read_cell(WolfLowering *lowering, const WolfVariable *target, WolfVa
     if (target->is_number && BITS(WOLF_CELL_ASSIGNMENT) == WOLF_ASSIGN) {
         value = wolf_destination(lowering, target);
         wolf_read_into(lowering, &cell, value);
-    } else if (target->storage == WOLF_IN_STORE && target->is_text && BITS(WOLF_CELL_ASSIGNMENT) != WOLF_ASSIGN_ADD) {
+    } else if (target->storage == WOLF_IN_STORE && target->is_text &&
+               BITS(WOLF_CELL_ASSIGNMENT) != WOLF_ASSIGN_ADD) {
         value = target->operand;
         wolf_read_string_into(lowering, &cell, value);
     } else {

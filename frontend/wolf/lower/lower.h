@@ -41,7 +41,8 @@ IrOperand wolf_builtin(WolfLowering *lowering, IrOperand result, const char *nam
 
 /* A new register, which will only ever hold a string. */
 IrOperand wolf_new_string(WolfLowering *lowering);
-#define STRING_FROM(name, ...) wolf_builtin(lowering, wolf_new_string(lowering), name, IR_OPERANDS(__VA_ARGS__))
+#define STRING_FROM(name, ...) \
+    wolf_builtin(lowering, wolf_new_string(lowering), name, IR_OPERANDS(__VA_ARGS__))
 
 /* Reports a fault that the engine meets only on reaching this command, and leaves a trap here. */
 void wolf_fault_of(WolfLowering *lowering, Slice name, WolfFault fault, const char *format, ...)
@@ -82,6 +83,7 @@ typedef struct WolfVariable {
     bool is_number; /* likewise */
     IrOperand operand, range;
     int32_t base;
+    bool range_is_text;
     int32_t cself; /* which of the event's own it is, or WOLF_NONE */
     int32_t database;
     IrOperand cell[3]; /* by WolfLevel */
@@ -111,7 +113,8 @@ IrOperand wolf_read_value(WolfLowering *lowering, const WolfVariable *variable);
 IrOperand wolf_read_string(WolfLowering *lowering, const WolfVariable *variable);
 /* `destination` is a slot, or from wolf_new_string(). */
 void wolf_read_string_into(WolfLowering *lowering, const WolfVariable *variable, IrOperand destination);
-/* Appends where the variable lies, so that a long string is not copied; or returns false, and emits nothing. */
+/* Appends where the variable lies, so that a long string is not copied; or returns false, and emits nothing.
+ */
 bool wolf_append_in_place(WolfLowering *lowering, const WolfVariable *variable, WolfParts parts);
 /* Converts the value to what the variable holds. */
 void wolf_write(WolfLowering *lowering, const WolfVariable *variable, IrOperand value);

@@ -58,7 +58,8 @@ WolfVariable wolf_variable_through(WolfLowering *lowering, IrOperand address, in
     WolfVariable variable = {.storage = WOLF_AT_ADDRESS, .operand = address, .cself = WOLF_NONE};
     WolfAddress near = wolf_address(guess);
     int32_t owner = owner_of(lowering, near);
-    if (near.region == WOLF_VARIABLE) {
+    variable.range_is_text = near.region == WOLF_STRING;
+    if (near.region == WOLF_VARIABLE || near.region == WOLF_STRING) {
         variable.range = ir_range(bank_of(lowering, near, MOST_IN_A_BANK));
         variable.base = guess - near.item;
     } else if (owner != WOLF_NONE) {
@@ -203,4 +204,3 @@ WolfVariable wolf_variable(WolfLowering *lowering, uint32_t index, bool indirect
     return wolf_variable_through(lowering, wolf_operand(lowering, index),
                                  guess ? *guess : lowering->last_guess);
 }
-

@@ -1,5 +1,6 @@
 /* Each paste in a folder is a program of its own, with the folder's databases. Checking one needs only their
- * names, so those are read once for all. The first paste reads the files themselves, and reports their faults. */
+ * names, so those are read once for all. The first paste reads the files themselves, and reports their
+ * faults. */
 #include "frontend/wolf/project/project.h"
 
 #include "ir/base/bytes.h"

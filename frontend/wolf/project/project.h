@@ -44,7 +44,7 @@ typedef struct WolfProject {
     Map database_names;                  /* see schema.c */
     Map tallies;                         /* see export.c */
     Map places;                          /* see index/places.c */
-    bool has_borrowed; /* its databases; see lending.c */
+    bool has_borrowed;                   /* its databases; see lending.c */
     bool renamed[WOLF_MOST_TYPES];       /* a script may change the names of this changeable type's rows */
     WolfFolded folded;                   /* scratch */
 } WolfProject;

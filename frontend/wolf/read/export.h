@@ -32,7 +32,8 @@ static inline bool wolf_key_is(const WolfExport *export, const char *key)
 bool wolf_read_key_index(Slice digits, Slice suffix, uint32_t limit, uint32_t *index);
 
 /* Whether the key is `prefix`, an index below `limit`, then `suffix`. */
-static inline bool wolf_key_indexes(const WolfExport *export, const char *prefix, const char *suffix, uint32_t limit, uint32_t *index)
+static inline bool wolf_key_indexes(const WolfExport *export, const char *prefix, const char *suffix,
+                                    uint32_t limit, uint32_t *index)
 {
     return slice_starts_with(export->key, slice_of(prefix)) &&
            wolf_read_key_index(slice_after(export->key, strlen(prefix)), slice_of(suffix), limit, index);
