@@ -191,7 +191,4 @@ Compilation *model_begin_compilation(Model *model);
 uint32_t model_load_compilation(Model *model, Compilation *compilation, bool report_lines);
 void model_drop_compilation(Compilation *compilation);
 
-/* Reads a file through the host, into `heap`. */
-FileStatus model_read_file(Model *model, Heap *heap, const char *path, File *file);
-
 #endif

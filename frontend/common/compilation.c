@@ -7,6 +7,23 @@
 
 #include <inttypes.h>
 
+const char *frontend_engine(const Frontend *frontend, Slice name)
+{
+    for (const char *const *engine = frontend->engines; engine && *engine; engine++)
+        if (slice_equal_caseless(slice_of(*engine), name))
+            return *engine;
+    return NULL;
+}
+
+const char *frontend_named_engine(const Frontend *frontend, Settings settings)
+{
+    const char *engine = NULL;
+    for (uint32_t i = settings.count; !engine && i-- > 0;)
+        if (strcmp(settings.items[i].name, "engine") == 0)
+            engine = frontend_engine(frontend, slice_of(settings.items[i].value));
+    return engine;
+}
+
 Position compilation_file_position(Compilation *compilation, const char *path)
 {
     return sources_add_binary(compilation->module->heap, &compilation->module->sources, path, NULL, 0)->base;

@@ -81,6 +81,10 @@ typedef struct Frontend {
     const char *part; /* what one is called: "script" */
 } Frontend;
 
+/* Its engine of this name, and the last of its engines that the settings name; or NULL. */
+const char *frontend_engine(const Frontend *frontend, Slice name);
+const char *frontend_named_engine(const Frontend *frontend, Settings settings);
+
 /* Reads a file that must be there, or reports why not: at `position`, or with NO_POSITION at the file. */
 bool compilation_read(Compilation *compilation, const char *path, Position position, File *file);
 /* Reads a file that may be absent, and says nothing. */

@@ -72,14 +72,9 @@ void index_close(Index *index, Position end)
     index->open_region = region->parent;
 }
 
-static int compare_numbers(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_spans(Span a, Span b)
 {
-    return a.start != b.start ? compare_numbers(a.start, b.start) : compare_numbers(a.end, b.end);
+    return a.start != b.start ? ORDER_OF(a.start, b.start) : ORDER_OF(a.end, b.end);
 }
 
 static int compare_lexemes(const void *first, const void *second)
@@ -87,7 +82,7 @@ static int compare_lexemes(const void *first, const void *second)
     const Lexeme *a = first;
     const Lexeme *b = second;
     int order = compare_spans(a->span, b->span);
-    return order ? order : compare_numbers(a->kind, b->kind);
+    return order ? order : ORDER_OF(a->kind, b->kind);
 }
 
 static int compare_uses(const void *first, const void *second)
@@ -95,9 +90,9 @@ static int compare_uses(const void *first, const void *second)
     const Use *a = first;
     const Use *b = second;
     int order = compare_spans(a->span, b->span);
-    order = order ? order : compare_numbers(a->symbol, b->symbol);
-    order = order ? order : compare_numbers(a->kind, b->kind);
-    return order ? order : compare_numbers(a->region, b->region);
+    order = order ? order : ORDER_OF(a->symbol, b->symbol);
+    order = order ? order : ORDER_OF(a->kind, b->kind);
+    return order ? order : ORDER_OF(a->region, b->region);
 }
 
 /* A header or a macro may be read several times. Returns how many items are left. */

@@ -26,18 +26,13 @@ Slice diagnose_span(Diagnostics *diagnostics, Severity severity, const char *cod
     return message;
 }
 
-Slice diagnose_list(Diagnostics *diagnostics, Severity severity, const char *code, Position position,
-                    const char *format, va_list arguments)
-{
-    return diagnose_span_list(diagnostics, severity, code, (Span){position, NO_POSITION}, format, arguments);
-}
-
 Slice diagnose(Diagnostics *diagnostics, Severity severity, const char *code, Position position,
                const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    Slice message = diagnose_list(diagnostics, severity, code, position, format, arguments);
+    Slice message =
+        diagnose_span_list(diagnostics, severity, code, (Span){position, NO_POSITION}, format, arguments);
     va_end(arguments);
     return message;
 }

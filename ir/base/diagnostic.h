@@ -31,10 +31,8 @@ typedef struct Diagnostics {
 /* Returns the message, which a trap can then hold. */
 Slice diagnose(Diagnostics *diagnostics, Severity severity, const char *code, Position position,
                const char *format, ...) PRINTF_LIKE(5, 6);
-Slice diagnose_list(Diagnostics *diagnostics, Severity severity, const char *code, Position position,
-                    const char *format, va_list arguments) PRINTF_LIKE(5, 0);
 
-/* The same two for a span. */
+/* The same for a span. */
 Slice diagnose_span(Diagnostics *diagnostics, Severity severity, const char *code, Span span,
                     const char *format, ...) PRINTF_LIKE(5, 6);
 Slice diagnose_span_list(Diagnostics *diagnostics, Severity severity, const char *code, Span span,

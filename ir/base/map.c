@@ -72,3 +72,11 @@ void map_free(Heap *heap, Map *map)
     heap_free(heap, map->slots, map->slot_count * sizeof *map->slots);
     *map = (Map){0};
 }
+
+void *map_object(Heap *heap, Map *map, Slice key, size_t size)
+{
+    MapEntry *entry = map_add(heap, map, key, NULL);
+    if (!entry->pointer)
+        entry->pointer = heap_allocate_zeroed(heap, 1, size);
+    return entry->pointer;
+}

@@ -31,6 +31,9 @@ uint64_t hash_bytes(const void *bytes, size_t size);
 MapEntry *map_find(const Map *map, Slice key);
 /* Finds the entry, or adds a zeroed one. `added` may be NULL. */
 MapEntry *map_add(Heap *heap, Map *map, Slice key, bool *added);
+/* What the entry points to, which starts zeroed. */
+#define MAP_OBJECT(heap, map, key, Type) ((Type *)map_object(heap, map, key, sizeof(Type)))
+void *map_object(Heap *heap, Map *map, Slice key, size_t size);
 void map_free(Heap *heap, Map *map);
 
 static inline uint32_t map_index(const Map *map, const MapEntry *entry)

@@ -17,3 +17,23 @@ const char *settings_find(Settings settings, const char *name)
             return settings.items[i].value;
     return NULL;
 }
+
+const Option *option_among(const Option *table, const char *name)
+{
+    for (; table && table->name; table++)
+        if (strcmp(table->name, name) == 0)
+            return table;
+    return NULL;
+}
+
+const char *check_count(const char *value)
+{
+    int64_t count;
+    return slice_to_integer(slice_of(value), 0, INT32_MAX, &count) ? NULL : "a whole number, 0 or more";
+}
+
+const char *check_positive(const char *value)
+{
+    int64_t count;
+    return slice_to_integer(slice_of(value), 1, INT32_MAX, &count) ? NULL : "a whole number, 1 or more";
+}

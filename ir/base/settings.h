@@ -42,6 +42,13 @@ typedef struct Option {
     const char *(*check)(const char *value);
 } Option;
 
+/* Checks for a whole number from 0, and from 1. */
+const char *check_count(const char *value);
+const char *check_positive(const char *value);
+
+/* The option of this name in a table that ends with one that has none; or NULL. The table may be NULL. */
+const Option *option_among(const Option *table, const char *name);
+
 static inline bool option_names_path(const Option *option)
 {
     return option->value != OPTION_SWITCH && option->value != OPTION_TEXT;

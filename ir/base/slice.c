@@ -31,6 +31,14 @@ const char *slice_find(Slice slice, Slice needle)
     return NULL;
 }
 
+Slice slice_take_until(Slice *rest, char separator)
+{
+    const char *end = slice_find(*rest, (Slice){&separator, 1});
+    Slice taken = end ? slice_between(rest->bytes, end) : *rest;
+    *rest = slice_after(*rest, taken.length + (end != NULL));
+    return taken;
+}
+
 static bool is_blank(char letter)
 {
     return letter == ' ' || (letter >= '\t' && letter <= '\r');

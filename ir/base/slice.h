@@ -77,6 +77,8 @@ bool slice_equal_caseless(Slice a, Slice b);
 bool slice_ends_with_caseless(Slice slice, Slice suffix);
 /* Where `needle` first starts, or NULL. */
 const char *slice_find(Slice slice, Slice needle);
+/* Takes what lies before the next `separator`, or all if there is none, and then drops that. */
+Slice slice_take_until(Slice *rest, char separator);
 /* Without ASCII blanks and line ends at either side. */
 Slice slice_trim(Slice slice);
 /* At most `limit` bytes, and no part of a UTF-8 character. */

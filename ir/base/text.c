@@ -96,6 +96,17 @@ const char *text_take_mark(Slice *bytes)
     return NULL;
 }
 
+Slice text_of_file(Heap *heap, Slice bytes, const char *encoding)
+{
+    const char *marked = text_take_mark(&bytes);
+    Buffer decoded = {0};
+    encoding = marked ? marked : encoding;
+    if (encoding && text_convert(heap, &decoded, bytes, encoding, NULL) == bytes.length)
+        bytes = buffer_finish(heap, &decoded);
+    bytes.length -= slice_ends_with(bytes, SLICE("\x1A"));
+    return bytes;
+}
+
 static utf8proc_ssize_t next_character(Slice utf8, utf8proc_int32_t *character)
 {
     return utf8proc_iterate((const utf8proc_uint8_t *)utf8.bytes, (utf8proc_ssize_t)utf8.length, character);
@@ -138,6 +149,14 @@ void text_show(Heap *heap, Buffer *output, Slice input, const char *encoding)
         buffer_format(heap, output, "\\x%02X", (unsigned char)input.bytes[good]);
         input = slice_after(input, good + 1);
     }
+}
+
+size_t text_character_count(Slice utf8)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < utf8.length; i++)
+        count += (utf8.bytes[i] & 0xC0) != 0x80;
+    return count;
 }
 
 size_t text_to_units(Slice utf8, uint16_t *units)

@@ -13,6 +13,9 @@ size_t text_convert(Heap *heap, Buffer *output, Slice input, const char *from, c
 
 /* The encoding that a byte-order mark declares, or NULL. Takes the mark off `bytes`. */
 const char *text_take_mark(Slice *bytes);
+/* A file's text as UTF-8, by its mark or else by `encoding`, less a final 0x1A. If it does not decode, its
+ * bytes stay as they are. */
+Slice text_of_file(Heap *heap, Slice bytes, const char *encoding);
 
 /* Whether the bytes are all valid UTF-8, and `encoding` would make other letters of them. */
 bool text_is_misread_utf8(Heap *heap, Slice bytes, const char *encoding);
@@ -20,6 +23,7 @@ bool text_is_misread_utf8(Heap *heap, Slice bytes, const char *encoding);
 /* Appends `input` as UTF-8 for a person to read: a byte that does not decode is shown as \xNN. */
 void text_show(Heap *heap, Buffer *output, Slice input, const char *encoding);
 
+size_t text_character_count(Slice utf8);
 /* UTF-8 to UTF-16. `units` needs room for utf8.length. Returns the count; bad bytes become U+FFFD. */
 size_t text_to_units(Slice utf8, uint16_t *units);
 /* UTF-16 to UTF-8; half a surrogate pair becomes U+FFFD. */

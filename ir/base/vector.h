@@ -4,6 +4,8 @@
 
 #include "ir/base/heap.h"
 
+#include <stdlib.h>
+
 #define VECTOR(Type) \
     struct { \
         Type *items; \
@@ -34,6 +36,12 @@ void *vector_grow(Heap *heap, void *items, uint32_t *capacity, size_t needed, si
 /* Declares `item` as a pointer to each item in turn. The vector must not grow meanwhile. */
 #define VECTOR_EACH(Type, item, vector) \
     for (Type *item = (vector)->items; item && item != (vector)->items + (vector)->count; item++)
+
+/* As qsort(), which may not be given an empty vector's NULL. */
+#define VECTOR_SORT(vector, compare) \
+    ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare) : (void)0)
+/* -1, 0 or 1, for numbers of any type. */
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 
 typedef VECTOR(uint32_t) Indexes;
 

@@ -22,12 +22,6 @@ uint32_t arguments_count(const Arguments *arguments, const char *name, uint32_t 
     return value && slice_to_integer(slice_of(value), 0, INT32_MAX, &count) ? (uint32_t)count : otherwise;
 }
 
-const char *check_count(const char *value)
-{
-    int64_t count;
-    return slice_to_integer(slice_of(value), 0, INT32_MAX, &count) ? NULL : "a whole number, 0 or more";
-}
-
 bool command_takes(const Command *command, const Option *option)
 {
     /* The commands that need these set them, or have their own option of that name. */

@@ -37,7 +37,6 @@ bool command_takes(const Command *command, const Option *option);
 
 /* The last value of an option that check_count() has passed. */
 uint32_t arguments_count(const Arguments *arguments, const char *name, uint32_t otherwise);
-const char *check_count(const char *value);
 
 typedef struct Loaded {
     ModvmProgram *program; /* NULL unless the status is EXIT_FINE */

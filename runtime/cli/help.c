@@ -31,19 +31,12 @@ static void print_option(const Option *option)
     printf("%*s%s%s\n", HELP_COLUMN - width, "", option->help, choices.text);
 }
 
-static bool is_common(const Option *option)
-{
-    const Option *common = common_options;
-    while (common->name && !text_equal(common->name, option->name))
-        common++;
-    return common->name != NULL;
-}
-
 static void print_library_options(const Command *command, const char *subject, const Option *table)
 {
     bool has_heading = false;
     for (const Option *option = table; option && option->name; option++) {
-        if (!command_takes(command, option) || (table != common_options && is_common(option)))
+        if (!command_takes(command, option) ||
+            (table != common_options && option_among(common_options, option->name)))
             continue;
         if (!has_heading)
             printf("\nFor %s scripts:\n", subject);

@@ -20,11 +20,6 @@ bool model_find_routine(Model *model, Slice name, Callee *callee)
     return callee->routine != NULL;
 }
 
-static Task *begin_plain_call(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
-{
-    return task_create(model->vm, callee->routine, arguments, count);
-}
-
 Value end_plain_call(Model *model, Task *task)
 {
     Value result = value_retain(task_result(task, 0));
@@ -36,7 +31,8 @@ Value end_plain_call(Model *model, Task *task)
 static inline Task *begin_task(Model *model, const Callee *callee, const Value *arguments, uint32_t count)
 {
     const Dialect *dialect = model->prepared->dialect;
-    return (dialect->begin_call ? dialect->begin_call : begin_plain_call)(model, callee, arguments, count);
+    return dialect->begin_call ? dialect->begin_call(model, callee, arguments, count)
+                               : task_create(model->vm, callee->routine, arguments, count);
 }
 
 /* Takes the arguments, of which `converted` are there: fewer than `count` after vm_fail(). */

@@ -58,9 +58,8 @@ bool tools_stops_reading(const char *code)
         if (slice_equal((Slice){code, strcspn(code, "-")}, slice_of(families[i])))
             return true;
     for (const Dialect *const *dialect = dialects; *dialect; dialect++)
-        for (const char *const *own = (*dialect)->frontend->stopping_codes; own && *own; own++)
-            if (strcmp(*own, code) == 0)
-                return true;
+        if (text_is_among(code, (*dialect)->frontend->stopping_codes))
+            return true;
     return false;
 }
 
@@ -78,26 +77,14 @@ void compile_group(Host *host, const Dialect *dialect, Grouping *grouping)
     }
 }
 
-const char *frontend_engine(const Frontend *frontend, Slice name)
-{
-    for (const char *const *engine = frontend->engines; engine && *engine; engine++)
-        if (slice_equal_caseless(slice_of(*engine), name))
-            return *engine;
-    return NULL;
-}
-
 static void apply_settings(Compilation *compilation, const Dialect *dialect)
 {
     const Frontend *frontend = dialect->frontend;
     Settings settings = compilation->settings;
-    const char *value;
-    compilation->engine = frontend->engines ? frontend->engines[0] : NULL;
-    for (uint32_t cursor = 0; (value = settings_next(settings, "engine", &cursor));) {
-        const char *engine = frontend_engine(frontend, slice_of(value));
-        compilation->engine = engine ? engine : compilation->engine;
-        compilation->engine_given |= engine != NULL;
-    }
-    value = settings_find(settings, "emit");
+    const char *engine = frontend_named_engine(frontend, settings);
+    compilation->engine_given = engine != NULL;
+    compilation->engine = engine || !frontend->engines ? engine : frontend->engines[0];
+    const char *value = settings_find(settings, "emit");
     if (value && frontend->emits && strcmp(value, frontend->emits) == 0)
         compilation->emit = frontend->emits;
     for (uint32_t cursor = 0; (value = settings_next(settings, "bind", &cursor));) {

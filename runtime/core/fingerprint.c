@@ -124,9 +124,7 @@ static int compare_by_source(const void *first, const void *second)
 {
     const Input *a = first;
     const Input *b = second;
-    if (a->source != b->source)
-        return a->source < b->source ? -1 : 1;
-    return a->number < b->number ? -1 : a->number > b->number;
+    return a->source != b->source ? ORDER_OF(a->source, b->source) : ORDER_OF(a->number, b->number);
 }
 
 /* The inputs that are no source keep their places. */
@@ -136,8 +134,7 @@ static void put_in_stored_order(Heap *heap, Inputs *inputs)
     VECTOR_EACH (const Input, input, inputs)
         if (input->source)
             VECTOR_PUSH(heap, &sorted, *input);
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_by_source);
+    VECTOR_SORT(&sorted, compare_by_source);
     for (uint32_t i = inputs->count; sorted.count && i-- > 0;)
         if (inputs->items[i].source)
             inputs->items[i] = VECTOR_POP(&sorted);

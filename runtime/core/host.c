@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     /* A longer line is not shown, so that many faults in one do not take quadratic time. */
@@ -208,23 +207,14 @@ static Slice shown(Heap *heap, Slice bytes, const char *encoding)
     return buffer_finish(heap, &text);
 }
 
-static uint32_t count_characters(Slice utf8)
-{
-    uint32_t count = 0;
-    for (size_t i = 0; i < utf8.length; i++)
-        count += (utf8.bytes[i] & 0xC0) != 0x80;
-    return count;
-}
-
 static uint32_t column_of(Heap *heap, Location location)
 {
     if (!location.source->text.bytes)
         return 0;
     if (location.offset > LONGEST_SHOWN_LINE)
         return location.offset + 1;
-    return count_characters(
-               shown(heap, (Slice){location.line_text.bytes, location.offset}, location.source->encoding)) +
-           1;
+    Slice before = {location.line_text.bytes, location.offset};
+    return (uint32_t)text_character_count(shown(heap, before, location.source->encoding)) + 1;
 }
 
 static void describe_place(Heap *heap, Location location, Location end, ModvmDiagnostic *report)
@@ -282,7 +272,7 @@ Compilation *host_begin_compilation(Host *host, Heap *heap, const Dialect *diale
 
 static int compare_keys(const void *a, const void *b)
 {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+    return ORDER_OF(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 /* A library's faults are not the user's, unless they stop the module from being made, or come of the user's
@@ -310,8 +300,7 @@ uint32_t host_report_compilation(const Host *host, Compilation *compilation, boo
         if (list[i].severity != SEVERITY_NOTE && (strict || list[i].severity != SEVERITY_TRAP) &&
             !is_hidden(compilation, &libraries, &list[i]))
             VECTOR_PUSH(heap, &order, (uint64_t)list[i].position << 32 | i);
-    if (order.count)
-        qsort(order.items, order.count, sizeof *order.items, compare_keys);
+    VECTOR_SORT(&order, compare_keys);
     uint32_t errors = 0;
     VECTOR_EACH (uint64_t, key, &order) {
         uint32_t index = (uint32_t)*key;

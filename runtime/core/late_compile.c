@@ -1,4 +1,4 @@
-/* Compiling, and reading files, while scripts run. */
+/* Compiling while scripts run. */
 #include "ir/code/image.h"
 #include "ir/code/verify.h"
 #include "runtime/core/objects.h"
@@ -60,12 +60,4 @@ uint32_t model_load_compilation(Model *model, Compilation *compilation, bool rep
     }
     model_drop_compilation(compilation);
     return number;
-}
-
-FileStatus model_read_file(Model *model, Heap *heap, const char *path, File *file)
-{
-    FileReader reader = host_reader(&model->runtime->host);
-    FileStatus status = reader.read(reader.context, heap, path, file);
-    vm_charge(model->vm, COMPILING_WORK + (status == FILE_READ ? file->bytes.length : 0));
-    return status;
 }

@@ -1,7 +1,8 @@
 /* Links between dialects.
  *
  * Only one dialect's code runs at a time, so a linked variable is copied to its other ends whenever control
- * leaves a dialect. That holds through any indirect access or built-in, and costs the scripts nothing. */
+ * leaves a dialect. That holds through any indirect access or built-in. It adds no instruction to a script,
+ * but each departure reads every linked variable of that dialect. */
 #include "runtime/core/runtime.h"
 #include "vm/store/key.h"
 

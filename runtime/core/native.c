@@ -92,10 +92,10 @@ static Native *find_native(Runtime *runtime, uintptr_t subject, ModvmFunction fu
     Native parsed = {0};
     if (parse_signature(signature, &parsed)) {
         const uint64_t key[] = {subject, (uintptr_t)function, hash_bytes(signature, strlen(signature))};
-        MapEntry *entry = map_add(runtime->heap, &runtime->natives, MAP_KEY(key), NULL);
-        if (!entry->pointer)
-            parse_signature(signature, entry->pointer = HEAP_NEW(runtime->heap, Native));
-        return entry->pointer;
+        Native *native = MAP_OBJECT(runtime->heap, &runtime->natives, MAP_KEY(key), Native);
+        if (!native->result)
+            parse_signature(signature, native);
+        return native;
     }
     RUNTIME_REFUSE(runtime, MODVM_MISUSE,
                    "'%s' is not a signature: give v, i, f, d or s, then up to %d of i, f, d and s in "
@@ -233,7 +233,7 @@ static ModvmValue call_to_end(const Native *native, const ModvmValue *arguments)
     ModvmStatus status = modvm_call(native->runtime, native->routine, arguments, native->count);
     if (status == MODVM_OK)
         modvm_result(native->runtime, 0, &value);
-    if (status >= MODVM_OUT_OF_FUEL) {
+    if (status == MODVM_OUT_OF_FUEL || status == MODVM_INTERRUPTED || status == MODVM_PENDING) {
         tools_report_pause(native->runtime);
         modvm_cancel(native->runtime);
     }

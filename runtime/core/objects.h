@@ -33,9 +33,6 @@ struct ModvmProgram {
 #define SECTION_FINGERPRINT "fingerprint"
 #define SECTION_DIGEST "digest" /* 0.1.0 wrote none */
 
-/* The front end's engine of this name, or NULL. */
-const char *frontend_engine(const Frontend *frontend, Slice name);
-
 /* A part may call any built-in, so a module that has parts imports them all. */
 void import_for_parts(IrModule *module, const Dialect *dialect);
 

@@ -98,10 +98,8 @@ static void read_own_names(Runtime *runtime, const IrModule *module)
         own.scope.end = read_unsigned32(&reader);
         key.count = 0;
         buffer_format(runtime->heap, &key, "%s:%.*s", module->dialect, SLICE_FORMAT(variable));
-        MapEntry *entry = map_add(runtime->heap, &runtime->own_names, buffer_slice(&key), NULL);
-        if (!entry->pointer)
-            entry->pointer = HEAP_NEW(runtime->heap, OwnNames);
-        VECTOR_PUSH(runtime->heap, (OwnNames *)entry->pointer, own);
+        OwnNames *names = MAP_OBJECT(runtime->heap, &runtime->own_names, buffer_slice(&key), OwnNames);
+        VECTOR_PUSH(runtime->heap, names, own);
     }
     VECTOR_FREE(runtime->heap, &key);
 }

@@ -208,19 +208,11 @@ const Option common_options[] = {
      "the memory for compiling one program (2G)", check_size},
     {0}};
 
-static const Option *find_option(const Option *options, const char *name)
-{
-    for (; options && options->name; options++)
-        if (strcmp(options->name, name) == 0)
-            return options;
-    return NULL;
-}
-
 const Option *option_named(const char *name)
 {
-    const Option *option = find_option(common_options, name);
+    const Option *option = option_among(common_options, name);
     for (const Dialect *const *dialect = dialects; !option && *dialect; dialect++)
-        option = find_option((*dialect)->frontend->options, name);
+        option = option_among((*dialect)->frontend->options, name);
     return option;
 }
 

@@ -59,11 +59,8 @@ static const char *add_module(ModvmProgram *program, const IrModule *module, boo
     if (fault)
         return fault;
     VECTOR_PUSH(program->heap, &prepared->codes, VECTOR_LAST(&program->program->codes));
-    Slice names = ir_section(module, SECTION_FOREIGN);
-    for (const char *end; (end = slice_find(names, SLICE("\n")));) {
-        map_add(program->heap, &prepared->foreign, slice_between(names.bytes, end), NULL);
-        names = slice_after(names, (size_t)(end - names.bytes) + 1);
-    }
+    for (Slice names = ir_section(module, SECTION_FOREIGN); names.length;)
+        map_add(program->heap, &prepared->foreign, slice_take_until(&names, '\n'), NULL);
     program->fingerprint = mix_in(program->fingerprint, module, SECTION_FINGERPRINT);
     program->digest = mix_in(program->digest, module,
                              ir_section(module, SECTION_DIGEST).bytes ? SECTION_DIGEST : SECTION_FINGERPRINT);
@@ -96,12 +93,7 @@ ModvmProgram *link_images(const Host *host, Heap *heap, const Slices *images, Op
 static ModvmStatus check_engines(const Host *host, const ModvmProgram *program)
 {
     VECTOR_EACH (const Prepared, prepared, &program->prepared) {
-        const char *wanted = prepared->engine;
-        const char *name;
-        for (uint32_t cursor = 0; (name = settings_next(host->settings, "engine", &cursor));) {
-            const char *engine = frontend_engine(prepared->dialect->frontend, slice_of(name));
-            wanted = engine ? engine : wanted;
-        }
+        const char *wanted = frontend_named_engine(prepared->dialect->frontend, host->settings);
         if (wanted && strcmp(wanted, prepared->engine) != 0)
             return host_refuse(&host->callbacks, MODVM_MISUSE, "usage", NULL,
                                "the module was compiled for the engine '%s'; build it again with --engine %s",

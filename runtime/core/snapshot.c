@@ -289,8 +289,7 @@ static const char *choose_program(Host *host, Loading *loading, Heap *scratch)
                ? "this snapshot was taken with these scripts compiled otherwise; give the same options, and "
                  "build any module again"
                : "this snapshot was taken with other scripts, or other compiling options; to carry a game "
-                 "over "
-                 "changed scripts, export its store and import that";
+                 "over changed scripts, export its store and import that";
 }
 
 static ModvmStatus open_snapshot(Host *host, void *context)

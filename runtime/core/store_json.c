@@ -202,15 +202,9 @@ static ModvmStatus parse_store(Host *host, void *context)
     ModvmStatus status = host_read(host, transfer->script, &file);
     if (status != MODVM_OK)
         return status;
-    const char *encoding = text_take_mark(&file.bytes);
-    Buffer decoded = {0};
-    if (encoding && text_convert(host->heap, &decoded, file.bytes, encoding, NULL) == file.bytes.length)
-        file.bytes = buffer_finish(host->heap, &decoded);
-    if (slice_ends_with(file.bytes, SLICE("\x1A")))
-        file.bytes.length--;
+    Slice text = text_of_file(host->heap, file.bytes, NULL);
     json_error_t error;
-    json_t *root =
-        json_loadb(file.bytes.bytes, file.bytes.length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
+    json_t *root = json_loadb(text.bytes, text.length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
     if (!root)
         return host_refuse(&host->callbacks, MODVM_FAILED, "bad-store", file.path,
                            "not valid JSON at line %d, column %d: %s", error.line, error.column, error.text);
@@ -235,35 +229,21 @@ static ModvmStatus parse_store(Host *host, void *context)
     return MODVM_OK;
 }
 
-/* Gives false where the scripts have no such variable, or it cannot hold the value. */
-static bool write_named(Runtime *runtime, const char *name, const ModvmValue *value)
+static bool write_bytes(const Variable *variable, const char *digits)
 {
-    Variable variable;
-    if (!runtime_resolve(runtime, slice_of(name), &variable))
-        return false;
-    bool written = variable_write(&variable, value);
-    value_release(runtime->heap, variable.place.key);
-    return written;
-}
-
-static bool write_bytes_named(Runtime *runtime, const char *name, const char *digits)
-{
-    Variable variable;
-    if (!runtime_resolve(runtime, slice_of(name), &variable))
-        return false;
-    bool written = variable.model->prepared->dialect->text_is_bytes && variable.place.type == PLACE_TEXT;
+    Model *model = variable->model;
+    bool written = model->prepared->dialect->text_is_bytes && variable->place.type == PLACE_TEXT;
     if (written) {
         uint16_t *units;
-        Value text = string_allocate(runtime->heap, strlen(digits) / 2, &units);
+        Value text = string_allocate(model->heap, strlen(digits) / 2, &units);
         for (; *digits; digits += 2)
             *units++ = (uint16_t)strtoul((const char[]){digits[0], digits[1], '\0'}, NULL, 16);
-        written = variable_set(&variable, text) && model_publish(variable.model);
-        value_release(runtime->heap, text);
+        written = variable_set(variable, text) && model_publish(model);
+        value_release(model->heap, text);
     } else {
-        vm_fail(runtime->vm, "usage", "the variable does not hold bytes");
+        vm_fail(model->vm, "usage", "the variable does not hold bytes");
     }
-    runtime->vm->signal = SIGNAL_NONE;
-    value_release(runtime->heap, variable.place.key);
+    model->vm->signal = SIGNAL_NONE;
     return written;
 }
 
@@ -284,6 +264,20 @@ static ModvmValue value_of(const json_t *json, char *digits, size_t size)
         .kind = MODVM_TEXT, .length = (uint32_t)json_string_length(json), .text = json_string_value(json)};
 }
 
+/* Gives false where the scripts have no such variable, or it cannot hold the value. */
+static bool write_named(Runtime *runtime, const char *name, const json_t *json)
+{
+    Variable variable;
+    if (!runtime_resolve(runtime, slice_of(name), &variable))
+        return false;
+    char number[LONGEST_NUMBER];
+    ModvmValue value = value_of(json, number, sizeof number);
+    const char *digits = digits_of(json);
+    bool written = digits ? write_bytes(&variable, digits) : variable_write(&variable, &value);
+    value_release(runtime->heap, variable.place.key);
+    return written;
+}
+
 /* One variable that a patch has removed or retyped must not cost the player all the others. */
 static ModvmStatus replace_variables(Runtime *runtime, void *variables)
 {
@@ -294,15 +288,10 @@ static ModvmStatus replace_variables(Runtime *runtime, void *variables)
             family_clear(model, family);
         model_publish(model);
     }
-    for (void *item = json_object_iter(variables); item; item = json_object_iter_next(variables, item)) {
-        char number[LONGEST_NUMBER];
-        ModvmValue value = value_of(json_object_iter_value(item), number, sizeof number);
-        const char *digits = digits_of(json_object_iter_value(item));
-        if (digits ? !write_bytes_named(runtime, json_object_iter_key(item), digits)
-                   : !write_named(runtime, json_object_iter_key(item), &value))
+    for (void *item = json_object_iter(variables); item; item = json_object_iter_next(variables, item))
+        if (!write_named(runtime, json_object_iter_key(item), json_object_iter_value(item)))
             model_warn(runtime->models, "store-unknown-name", "the store's %s is left out: %s",
                        json_object_iter_key(item), runtime->vm->error.items);
-    }
     return MODVM_OK;
 }
 

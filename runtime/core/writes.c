@@ -1,8 +1,6 @@
 /* Tells a tool which variables a command may have changed, so that it need not read them all again. */
 #include "runtime/core/runtime.h"
 
-#include <stdlib.h>
-
 static void visit_before(Listing *listing, Slice name, Value value)
 {
     const ToolsFollower *follower = listing->context;
@@ -56,8 +54,8 @@ static int compare_spots(const void *first, const void *second)
     const StoreSpot *a = first;
     const StoreSpot *b = second;
     if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
-    return a->index != b->index ? (a->index < b->index ? -1 : 1) : (a->item > b->item) - (a->item < b->item);
+        return ORDER_OF(a->kind, b->kind);
+    return a->index != b->index ? ORDER_OF(a->index, b->index) : ORDER_OF(a->item, b->item);
 }
 
 static ModvmStatus list_written(Runtime *runtime, void *context)
@@ -68,7 +66,7 @@ static ModvmStatus list_written(Runtime *runtime, void *context)
     if (*is_whole) {
         runtime_list(runtime, MODVM_LIST_VARIABLES, visit_after, (void *)writes->follower);
     } else if (writes->spots.count) {
-        qsort(writes->spots.items, writes->spots.count, sizeof(StoreSpot), compare_spots);
+        VECTOR_SORT(&writes->spots, compare_spots);
         model_list_at(writes->model, writes->spots.items, writes->spots.count, visit_after,
                       (void *)writes->follower);
     }

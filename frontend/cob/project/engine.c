@@ -12,20 +12,11 @@ typedef struct Choice {
     const char *engine, *reason; /* the default needs none */
 } Choice;
 
-static const char *named_engine(Settings settings)
-{
-    const char *named = NULL, *value;
-    for (uint32_t cursor = 0; (value = settings_next(settings, "engine", &cursor));)
-        for (const char *const *engine = cob_frontend.engines; *engine; engine++)
-            named = slice_equal_caseless(slice_of(value), slice_of(*engine)) ? *engine : named;
-    return named;
-}
-
 /* Spring knows a game by its modinfo.lua. */
 static Choice choose_for_folder(Grouping *grouping, Slice folder)
 {
     Heap *heap = grouping->heap;
-    const char *named = named_engine(grouping->settings);
+    const char *named = frontend_named_engine(&cob_frontend, grouping->settings);
     if (named)
         return (Choice){named, slice_format(heap, "for %s, as the setting 'engine' says", named).bytes};
     for (int level = 0; level <= DEEPEST_IN_MOD; level++, folder = cob_folder_above(heap, folder)) {

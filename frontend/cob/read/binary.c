@@ -3,6 +3,7 @@
  * Only what a script can reach is decoded: Scriptor leaves its name between scripts, and where a script is
  * defined twice, the first jumps into the second. Such borrowed code is copied into the borrower. */
 #include "frontend/cob/format.h"
+#include "ir/base/bytes.h"
 
 enum {
     LONGEST_NAME = 1024,
@@ -41,8 +42,7 @@ static bool damaged(CobLoader *loader, const char *what)
 
 static uint32_t word_at(const CobLoader *loader, uint32_t table, uint32_t index)
 {
-    const uint8_t *bytes = (const uint8_t *)loader->binary.bytes.bytes + table + (size_t)index * COB_WORD;
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    return word32_at(loader->binary.bytes.bytes + table + (size_t)index * COB_WORD);
 }
 
 static bool fits(const CobLoader *loader, uint32_t offset, uint32_t words)

@@ -5,8 +5,6 @@
 #include "ir/base/path.h"
 #include "ir/base/text.h"
 
-#include <stdlib.h>
-
 /* In load order. */
 typedef enum Stage {
     STAGE_LIBRARY,
@@ -141,36 +139,22 @@ static Entry make_entry(Heap *heap, InputFile file)
     return entry;
 }
 
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* Load order, with the files of one name together and the one that overlays the others first. */
 static int compare_entries(const void *first, const void *second)
 {
     const Entry *a = first;
     const Entry *b = second;
-    int order = compare_numbers(a->stage, b->stage);
-    order = order ? order : compare_numbers(a->order, b->order);
-    order = order ? order : compare_numbers(b->priority, a->priority);
+    int order = ORDER_OF(a->stage, b->stage);
+    order = order ? order : ORDER_OF(a->order, b->order);
+    order = order ? order : ORDER_OF(b->priority, a->priority);
     order = order ? order : strcmp(a->name.bytes, b->name.bytes);
-    order = order ? order : compare_numbers(b->rank, a->rank);
+    order = order ? order : ORDER_OF(b->rank, a->rank);
     return order ? order : strcmp(b->file.path, a->file.path);
-}
-
-static void sort_entries(Entries *entries)
-{
-    if (entries->count)
-        qsort(entries->items, entries->count, sizeof(Entry), compare_entries);
 }
 
 static Entries *entries_of(Grouper *grouper, Map *map, Slice key)
 {
-    MapEntry *entry = map_add(grouper->heap, map, key, NULL);
-    if (!entry->pointer)
-        entry->pointer = HEAP_NEW(grouper->heap, Entries);
-    return entry->pointer;
+    return MAP_OBJECT(grouper->heap, map, key, Entries);
 }
 
 /* Maps each line, in small letters, to its number from 1. Gives false if there is no such file. */
@@ -180,19 +164,12 @@ static bool read_list(Grouper *grouper, const char *path, Map *lines)
     File file;
     if (!reader->read || reader->read(reader->context, grouper->heap, path, &file) != FILE_READ)
         return false;
-    Slice rest = file.bytes;
-    const char *marked = text_take_mark(&rest);
-    Buffer text = {0};
-    const char *encoding = marked ? marked : settings_find(grouper->grouping->settings, "encoding");
-    if (text_convert(grouper->heap, &text, rest, encoding, NULL) == rest.length)
-        rest = buffer_slice(&text);
-    rest.length -= slice_ends_with(rest, SLICE("\x1A"));
+    Slice rest =
+        text_of_file(grouper->heap, file.bytes, settings_find(grouper->grouping->settings, "encoding"));
     if (conflict_find(rest))
         VECTOR_PUSH(grouper->heap, &grouper->conflicts, (Entry){.file = {.path = path, .library = true}});
     while (rest.length) {
-        const char *end = memchr(rest.bytes, '\n', rest.length);
-        Slice line = end ? slice_between(rest.bytes, end + 1) : rest;
-        rest = slice_after(rest, line.length);
+        Slice line = slice_take_until(&rest, '\n');
         MapEntry *entry = map_add(grouper->heap, lines, path_key(grouper->heap, slice_trim(line)), NULL);
         entry->number = map_index(lines, entry) + 1;
     }
@@ -273,7 +250,7 @@ static void add_unloaded(Grouper *grouper, const Entries *left, const Entries *l
         VECTOR_EACH (const Entry, entry, &libraries)
             if (!overlays(entry, &first))
                 VECTOR_PUSH(grouper->heap, entries, *entry);
-        sort_entries(entries);
+        VECTOR_SORT(entries, compare_entries);
         add_program(grouper, entries, slice_of(first.file.path), true, why_unloaded(&first));
     }
 }
@@ -311,7 +288,7 @@ static Entries load(Grouper *grouper, Entries *entries, const Entries *libraries
     VECTOR_EACH (const Entry, library, libraries)
         VECTOR_PUSH(grouper->heap, entries, *library);
     apply_script_list(grouper, entries);
-    sort_entries(entries);
+    VECTOR_SORT(entries, compare_entries);
     Entries loaded = {0};
     Entries shared = {0};
     Entries left = {0};

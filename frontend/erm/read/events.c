@@ -306,14 +306,12 @@ Slice erm_function_name(Slice text)
 static bool read_trigger_parameters(Slice text, ErmTrigger *trigger)
 {
     while (text.length) {
-        const char *slash = memchr(text.bytes, '/', text.length);
-        Slice digits = slash ? slice_between(text.bytes, slash) : text;
+        Slice digits = slice_take_until(&text, '/');
         int64_t number = 0;
         if (trigger->count == COUNT_OF(trigger->parameters) ||
             !slice_to_integer(digits, INT32_MIN, INT32_MAX, &number))
             return false;
         trigger->parameters[trigger->count++] = (int32_t)number;
-        text = slice_after(text, digits.length + (slash != NULL));
     }
     return true;
 }

@@ -108,13 +108,11 @@ bool erm_find_constant(ErmReader *reader, Slice name, Position position, int32_t
         *value = (int32_t)found->number;
         return true;
     }
-    MapEntry *entry = map_add(reader->heap, &program->unknown_constants, name, NULL);
-    if (!entry->pointer) {
-        ErmUnknownConstant *unknown = HEAP_NEW(reader->heap, ErmUnknownConstant);
+    ErmUnknownConstant *unknown =
+        MAP_OBJECT(reader->heap, &program->unknown_constants, name, ErmUnknownConstant);
+    if (!unknown->trap)
         *unknown = (ErmUnknownConstant){name, erm_add_load_trap(reader, ERM_FAULT_UNKNOWN_CONSTANT, position),
                                         program->quiet};
-        entry->pointer = unknown;
-    }
     reader->tainted = true;
     return false;
 }

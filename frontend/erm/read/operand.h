@@ -36,7 +36,7 @@ typedef enum ErmMode {
     ERM_SHIFT_LEFT,
     ERM_SHIFT_RIGHT,
     ERM_APPEND,
-    /* In the order of the IR's comparisons. */
+    /* These compare. */
     ERM_EQUAL,
     ERM_NOT_EQUAL,
     ERM_LESS,

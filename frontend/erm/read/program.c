@@ -108,13 +108,9 @@ ErmEvent *erm_find_event(const ErmProgram *program, int32_t id)
 
 ErmEvent *erm_add_event(ErmProgram *program, int32_t id)
 {
-    MapEntry *entry = map_add(program->heap, &program->events, MAP_KEY(id), NULL);
-    if (!entry->pointer) {
-        ErmEvent *event = HEAP_NEW(program->heap, ErmEvent);
-        event->id = id;
-        entry->pointer = event;
-    }
-    return entry->pointer;
+    ErmEvent *event = MAP_OBJECT(program->heap, &program->events, MAP_KEY(id), ErmEvent);
+    event->id = id;
+    return event;
 }
 
 bool erm_resolve_macro(const ErmProgram *program, ErmOperand *operand)

@@ -329,8 +329,7 @@ static void define_macro(ErmReader *reader, const ErmOperand *variable)
 void erm_index_statement(ErmReader *reader, const ErmStatement *statement, bool is_trigger)
 {
     /* A subscript is noted before its array. */
-    if (reader->names.count)
-        qsort(reader->names.items, reader->names.count, sizeof(ErmName), compare_names);
+    VECTOR_SORT(&reader->names, compare_names);
     const char *marks = reader->source->text.bytes + (statement->position - reader->source->base);
     reader->indexing.in_handler = reader->indexing.handler && marks[1] != '#';
     const ErmOperand *selectors = statement->selectors;

@@ -260,11 +260,8 @@ void qsp_follow_outline(Compilation *compilation, const char *path, QspGame *gam
 {
     Heap *heap = compilation->heap;
     File file;
-    FileStatus status = compilation_try_read(compilation, path, &file);
-    if (status != FILE_READ) {
-        compilation_report_file(compilation, path, NO_POSITION, status);
+    if (!compilation_read(compilation, path, NO_POSITION, &file))
         return;
-    }
     Arrangement arrangement = {compilation, heap, qsp_read_outline(compilation, file), {0}, NULL};
     if (compilation->diagnostics.counts[SEVERITY_ERROR])
         return;

@@ -4,8 +4,6 @@
 
 #include "ir/base/path.h"
 
-#include <stdlib.h>
-
 typedef struct OutlinedGame {
     const InputFile *list;
     Slice folder; /* its key */
@@ -26,8 +24,8 @@ static int deepest_first(const void *a, const void *b)
     const OutlinedGame *left = a;
     const OutlinedGame *right = b;
     if (left->folder.length != right->folder.length)
-        return left->folder.length > right->folder.length ? -1 : 1;
-    return (left->list > right->list) - (left->list < right->list);
+        return ORDER_OF(right->folder.length, left->folder.length);
+    return ORDER_OF(left->list, right->list);
 }
 
 static const InputFile *file_at(const Gatherer *gatherer, uint32_t index)
@@ -172,7 +170,7 @@ void qsp_group_by_outlines(Grouper *grouper)
     if (!gatherer.games.count)
         return;
     gatherer.listers = HEAP_ARRAY(grouper->heap, const OutlinedGame *, grouper->grouping->files.count);
-    qsort(gatherer.games.items, gatherer.games.count, sizeof *gatherer.games.items, deepest_first);
+    VECTOR_SORT(&gatherer.games, deepest_first);
     VECTOR_EACH (OutlinedGame, game, &gatherer.games)
         claim_listed(&gatherer, game);
     Map game_folders = {0};

@@ -84,10 +84,8 @@ static void index_files(Grouper *grouper)
         map_add(grouper->heap, &grouper->outputs, output, NULL);
         while (key.length) {
             key = qsp_parent_key(key);
-            MapEntry *entry = map_add(grouper->heap, &grouper->beneath, key, NULL);
-            if (!entry->pointer)
-                entry->pointer = HEAP_NEW(grouper->heap, Indexes);
-            VECTOR_PUSH(grouper->heap, (Indexes *)entry->pointer, i);
+            Indexes *beneath = MAP_OBJECT(grouper->heap, &grouper->beneath, key, Indexes);
+            VECTOR_PUSH(grouper->heap, beneath, i);
         }
     }
 }

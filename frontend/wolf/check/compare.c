@@ -173,7 +173,7 @@ void wolf_compare_export(WolfProject *project, File file, WolfFileKind kind)
     Slice bytes = file.bytes;
     const char *marked = text_take_mark(&bytes);
     bytes.length -= slice_ends_with(bytes, SLICE("\x1A"));
-    if (kind.content <= WOLF_PASTE || (marked && strcmp(marked, "UTF-8") != 0) ||
+    if (wolf_is_paste(kind) || (marked && strcmp(marked, "UTF-8") != 0) ||
         compilation_encoding(&scratch, file.path))
         wolf_read_file(&text, file, kind);
     else

@@ -241,10 +241,7 @@ static void add_file(Grouper *grouper, InputFile file)
     } else if (!is_project_file(path)) {
         VECTOR_PUSH(grouping->heap, &grouper->loose, file);
     } else {
-        MapEntry *entry = map_add(grouping->heap, &grouper->folders, root_of(path), NULL);
-        if (!entry->pointer)
-            entry->pointer = HEAP_NEW(grouping->heap, Folder);
-        Folder *folder = entry->pointer;
+        Folder *folder = MAP_OBJECT(grouping->heap, &grouper->folders, root_of(path), Folder);
         VECTOR_PUSH(grouping->heap, &folder->files, file);
         folder->has_events |= starts_caseless(path_name(wolf_subject_path(path)), SLICE("CommonEvent"));
     }

@@ -3,8 +3,6 @@
 
 #include "ir/base/path.h"
 
-#include <stdlib.h>
-
 void wolf_project_start(WolfProject *project, Compilation *compilation)
 {
     static const WolfSettings defaults = {.version = 371,
@@ -30,7 +28,8 @@ void wolf_report(WolfProject *project, Severity severity, const char *code, Posi
 {
     va_list arguments;
     va_start(arguments, format);
-    diagnose_list(&project->compilation->diagnostics, severity, code, position, format, arguments);
+    diagnose_span_list(&project->compilation->diagnostics, severity, code, (Span){position, NO_POSITION},
+                       format, arguments);
     va_end(arguments);
 }
 
@@ -166,7 +165,7 @@ void wolf_read_file(WolfProject *project, File file, WolfFileKind kind)
         wolf_read_binary(project, file, kind.content);
     } else {
         const Source *source = compilation_add_text(compilation, file, NULL);
-        if (source && kind.content <= WOLF_PASTE)
+        if (source && wolf_is_paste(kind))
             read_paste(project, source);
         else if (source)
             wolf_read_export(project, source, kind.content);
@@ -179,8 +178,8 @@ static int compare_events(const void *left, const void *right)
     const WolfEvent *a = left;
     const WolfEvent *b = right;
     if (a->id != b->id)
-        return (uint32_t)a->id < (uint32_t)b->id ? -1 : 1;
-    return (a->script->position > b->script->position) - (a->script->position < b->script->position);
+        return ORDER_OF((uint32_t)a->id, (uint32_t)b->id);
+    return ORDER_OF(a->script->position, b->script->position);
 }
 
 static int compare_map_events(const void *left, const void *right)
@@ -192,11 +191,8 @@ static int compare_map_events(const void *left, const void *right)
 static void sort_events(WolfProject *project)
 {
     WolfEvent *events = project->game.events.items;
-    uint32_t count = project->game.events.count;
-    if (count < 2)
-        return;
-    qsort(events, count, sizeof *events, compare_events);
-    for (uint32_t i = count - 1; i > 0; i--) {
+    VECTOR_SORT(&project->game.events, compare_events);
+    for (uint32_t i = project->game.events.count; i-- > 1;) {
         if (events[i].id == WOLF_NONE || events[i].id != events[i - 1].id)
             continue;
         wolf_report(project, SEVERITY_WARNING, "wolf-duplicate-id", events[i].script->position,
@@ -204,7 +200,7 @@ static void sort_events(WolfProject *project)
                     events[i].id, SLICE_FORMAT(events[i - 1].name));
         events[i].id = WOLF_NONE;
     }
-    qsort(events, count, sizeof *events, compare_events);
+    VECTOR_SORT(&project->game.events, compare_events);
 }
 
 static void name_event(WolfProject *project, uint32_t index)
@@ -241,7 +237,8 @@ int32_t wolf_callee(WolfProject *project, const WolfEvent *caller, const WolfCom
     return index == WOLF_NONE && command->from_text ? wolf_event_named(project, name, true) : index;
 }
 
-int32_t wolf_event_spelt(WolfProject *project, Slice spelling)
+/* By what a user calls it: its name, or its id. */
+static int32_t event_spelt(WolfProject *project, Slice spelling)
 {
     int64_t id;
     int32_t index = wolf_event_named(project, spelling, true);
@@ -254,7 +251,7 @@ int32_t wolf_event_spelt(WolfProject *project, Slice spelling)
 static void add_foreign_events(WolfProject *project)
 {
     VECTOR_EACH (const Slice, name, &project->compilation->foreign) {
-        int32_t index = wolf_event_spelt(project, *name);
+        int32_t index = event_spelt(project, *name);
         if (index == WOLF_NONE) {
             index = (int32_t)project->game.events.count;
             wolf_new_event(project, wolf_new_script(project, NULL, NO_POSITION))->name = *name;
@@ -291,8 +288,7 @@ Slice wolf_body_name(Heap *heap, const WolfBody *body)
 
 static void list_pages(WolfProject *project, WolfMap *map)
 {
-    if (map->events.count > 1)
-        qsort(map->events.items, map->events.count, sizeof(WolfMapEvent), compare_map_events);
+    VECTOR_SORT(&map->events, compare_map_events);
     VECTOR_EACH (WolfMapEvent, event, &map->events) {
         if (event > map->events.items && event[-1].id == event->id && event->pages.count)
             wolf_report(project, SEVERITY_ERROR, "wolf-duplicate-id", event->pages.items[0].script->position,

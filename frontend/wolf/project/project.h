@@ -25,6 +25,12 @@ typedef struct WolfFileKind {
     bool binary;
 } WolfFileKind;
 
+/* So is any other text that is given as a script. */
+static inline bool wolf_is_paste(WolfFileKind kind)
+{
+    return kind.content == WOLF_PASTE || kind.content == WOLF_NOT_OURS;
+}
+
 /* A script and its owner: a common event, or else a page. */
 typedef struct WolfBody {
     WolfScript *script;
@@ -92,8 +98,6 @@ bool wolf_next_line(Slice *text, Slice *line);
 Slice wolf_body_name(Heap *heap, const WolfBody *body);
 /* An event's index, or WOLF_NONE. Pasted text may have been folded, so `loosely` takes a folded name. */
 int32_t wolf_event_named(WolfProject *project, Slice name, bool loosely);
-/* The same for what a user calls it: its name, or its id. */
-int32_t wolf_event_spelt(WolfProject *project, Slice spelling);
 /* The common event that a call or a reservation names outright, or WOLF_NONE. `caller` may be NULL. */
 int32_t wolf_callee(WolfProject *project, const WolfEvent *caller, const WolfCommand *command);
 

@@ -14,10 +14,7 @@ static const uint32_t most[] = {WOLF_MOST_TYPES, WOLF_MOST_ROWS, WOLF_MOST_FIELD
 static NameIndex *index_of(WolfProject *project, int32_t database, int32_t type, WolfLevel level)
 {
     int32_t key[] = {database, level == WOLF_TYPE_LEVEL ? 0 : type, level};
-    MapEntry *entry = map_add(project->heap, &project->database_names, MAP_KEY(key), NULL);
-    if (!entry->pointer)
-        entry->pointer = HEAP_NEW(project->heap, NameIndex);
-    return entry->pointer;
+    return MAP_OBJECT(project->heap, &project->database_names, MAP_KEY(key), NameIndex);
 }
 
 bool wolf_name_at(const WolfGame *game, int32_t database, int32_t type_number, WolfLevel level,

@@ -5,14 +5,6 @@ enum {
     SHOWN_OF_LETTERS = 16
 };
 
-static size_t count_characters(Slice text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++)
-        count += (text.bytes[i] & 0xC0) != 0x80;
-    return count;
-}
-
 static bool put_or_unchanged(WolfLine *line, uint32_t index, WolfCapture part)
 {
     if (wolf_part_is(line, part, "同値"))
@@ -54,7 +46,7 @@ static bool read_source(WolfLine *line)
                         source == WOLF_LETTERS ? wolf_contents(line, line->got[0])
                                                : wolf_original(&line->matcher, line->got[0]));
     if (source == WOLF_LETTERS &&
-        count_characters(wolf_original(&line->matcher, line->got[0])) == SHOWN_OF_LETTERS)
+        text_character_count(wolf_original(&line->matcher, line->got[0])) == SHOWN_OF_LETTERS)
         wolf_line_warn(line, "wolf-cut-short",
                        "the editor shows only 16 characters of a picture's text; copy the event's code to "
                        "keep all of it");

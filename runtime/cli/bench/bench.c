@@ -5,18 +5,11 @@
 #include "runtime/cli/run/session.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 enum {
     DEFAULT_RUNS = 5,
     DEFAULT_SECONDS = 120
 };
-
-static const char *check_positive(const char *value)
-{
-    int64_t count;
-    return slice_to_integer(slice_of(value), 1, INT32_MAX, &count) ? NULL : "a whole number, 1 or more";
-}
 
 static const Option bench_options[] = {
     {"vs", 0, OPTION_RUN, OPTION_TEXT, "COMMAND", "time a peer too, such as lua5.4 or 'python3 {.py}'",
@@ -38,14 +31,6 @@ static const Option bench_options[] = {
 
 static const Option passed_options[] = {
     {"frames", 0, OPTION_RUN, OPTION_TEXT, "N", "advance the clock by N frames", check_count}, {0}};
-
-static bool is_own_option(const char *name)
-{
-    for (const Option *option = bench_options; option->name; option++)
-        if (text_equal(option->name, name))
-            return true;
-    return false;
-}
 
 static void add_word(Heap *heap, Texts *words, const char *name, const char *value)
 {
@@ -75,7 +60,7 @@ static Texts own_command(const Invocation *invocation, const Workload *workload)
             add_word(heap, &words, files[i], path);
     }
     VECTOR_EACH (const ModvmSetting, option, &invocation->options)
-        if (!is_own_option(option->name))
+        if (!option_among(bench_options, option->name))
             add_word(heap, &words, option->name, option->value);
     VECTOR_PUSH(heap, &words, "--");
     VECTOR_PUSH(heap, &words, workload->path);
@@ -87,11 +72,10 @@ static Timing *timing_for(Heap *heap, Map *timings, Texts words)
     Buffer key = {0};
     VECTOR_EACH (const char *const, word, &words)
         buffer_append(heap, &key, (Slice){*word, strlen(*word) + 1});
-    MapEntry *entry = map_add(heap, timings, buffer_slice(&key), NULL);
+    Timing *timing = MAP_OBJECT(heap, timings, buffer_slice(&key), Timing);
     VECTOR_PUSH(heap, &words, NULL);
-    if (!entry->pointer)
-        entry->pointer = heap_copy(heap, &(Timing){.words = words}, sizeof(Timing));
-    return entry->pointer;
+    timing->words = words;
+    return timing;
 }
 
 typedef struct Planner {
@@ -129,8 +113,7 @@ static bool add_folder(Planner *planner, const char *folder, FolderEntries *entr
 {
     Heap *heap = planner->bench->heap;
     uint32_t before = planner->bench->workloads.count;
-    if (entries->count)
-        qsort(entries->items, entries->count, sizeof *entries->items, compare_entries);
+    VECTOR_SORT(entries, compare_entries);
     for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
         VECTOR_EACH (const FolderEntry, entry, entries) {
             const char *path = path_join(heap, slice_of(folder), slice_of(entry->name));
@@ -183,7 +166,8 @@ static ExitStatus give_results(const Invocation *invocation, const Bench *bench)
     VECTOR_EACH (const Workload, workload, &bench->workloads) {
         bool good = workload->own->verdict == VERDICT_TIMED && change_of(bench, workload) != CHANGE_SLOWER;
         for (uint32_t i = 0; i < bench->peers.count; i++)
-            good &= !workload->peers[i] || workload->peers[i]->verdict <= VERDICT_MISSING;
+            good &= !workload->peers[i] || workload->peers[i]->verdict == VERDICT_TIMED ||
+                    workload->peers[i]->verdict == VERDICT_MISSING;
         status = worse(status, good ? EXIT_FINE : EXIT_FAULT);
     }
     return status;

@@ -84,8 +84,8 @@ void bench_measure(Bench *bench);
 /* The samples must not be empty. */
 Figure figure_of(Samples *samples);
 
-/* As UTF-8 by its byte-order mark, and without a final 0x1A. */
-Slice plain_text(Heap *heap, Slice bytes);
+/* Of the whole process; 0 where there is no timing, or it has no time. */
+double median_time(Timing *timing);
 
 /* compare.c */
 

@@ -1,6 +1,8 @@
 /* The figures as an SVG chart: for each workload, a bar for modvm's time and one for each peer's. */
 #include "runtime/cli/bench/bench.h"
 
+#include <math.h>
+
 /* In pixels. */
 enum {
     WIDTH = 800,
@@ -36,11 +38,6 @@ static void add_text(Chart *chart, int x, int y, const char *attributes, Slice t
     buffer_append(chart->heap, &chart->body, SLICE("</text>\n"));
 }
 
-static double time_of(Timing *timing)
-{
-    return timing && timing->verdict == VERDICT_TIMED ? figure_of(&timing->whole).median : 0;
-}
-
 static void add_bar(Chart *chart, const char *colour, double share, Slice label)
 {
     int length = share > 0 ? 1 + (int)(share * (LONGEST_BAR - 1)) : 0;
@@ -56,28 +53,28 @@ static Slice label_for(Heap *heap, const char *name, Timing *timing, double spee
     if (timing->verdict != VERDICT_TIMED)
         return slice_format(heap, "%s: %s", name,
                             timing->verdict == VERDICT_MISSING ? "missing" : "no right answer");
-    Slice label = slice_format(heap, "%s %.1f ms", name, time_of(timing));
+    Slice label = slice_format(heap, "%s %.1f ms", name, median_time(timing));
     return speed > 0 ? slice_format(heap, "%s (%.2fx)", label.bytes, speed) : label;
 }
 
 /* With peers, each workload has its own scale, so that the ratios show. */
 static void add_group(Chart *chart, const Bench *bench, const Workload *workload, double longest_own)
 {
-    double longest = time_of(workload->own);
+    double longest = median_time(workload->own);
     bool has_peer = false;
     for (uint32_t i = 0; i < bench->peers.count; i++) {
-        longest = time_of(workload->peers[i]) > longest ? time_of(workload->peers[i]) : longest;
-        has_peer |= time_of(workload->peers[i]) > 0;
+        longest = fmax(longest, median_time(workload->peers[i]));
+        has_peer |= median_time(workload->peers[i]) > 0;
     }
     longest = has_peer ? longest : longest_own;
     double scale = longest > 0 ? 1 / longest : 0;
     add_text(chart, BARS_START - 8, chart->top + BAR_HEIGHT - 2, " text-anchor=\"end\" font-weight=\"bold\"",
              slice_of(workload->name));
-    add_bar(chart, colours[0], time_of(workload->own) * scale,
+    add_bar(chart, colours[0], median_time(workload->own) * scale,
             label_for(chart->heap, "modvm", workload->own, 0));
     for (uint32_t i = 0; i < bench->peers.count; i++)
         if (workload->peers[i])
-            add_bar(chart, colours[1 + i % (COUNT_OF(colours) - 1)], time_of(workload->peers[i]) * scale,
+            add_bar(chart, colours[1 + i % (COUNT_OF(colours) - 1)], median_time(workload->peers[i]) * scale,
                     label_for(chart->heap, bench->peers.items[i].name, workload->peers[i],
                               speed_over(workload, i)));
     chart->top += GROUP_GAP;
@@ -95,7 +92,7 @@ Slice bench_chart(const Bench *bench)
                                              : ""));
     double longest_own = 0;
     VECTOR_EACH (const Workload, workload, &bench->workloads)
-        longest_own = time_of(workload->own) > longest_own ? time_of(workload->own) : longest_own;
+        longest_own = fmax(longest_own, median_time(workload->own));
     VECTOR_EACH (const Workload, workload, &bench->workloads)
         add_group(&chart, bench, workload, longest_own);
     int height = chart.top + MARGIN - GROUP_GAP;

@@ -1,5 +1,6 @@
 /* --compare: today's times beside those that an earlier --json holds. */
 #include "ir/base/path.h"
+#include "ir/base/text.h"
 #include "runtime/cli/bench/bench.h"
 #include "runtime/cli/report/json.h"
 
@@ -56,9 +57,9 @@ bool compare_read(Bench *bench, const char *path, uint64_t size_limit)
     Slice bytes;
     if (!read_named_file(bench->heap, path, size_limit, &bytes))
         return false;
-    Slice text = plain_text(bench->heap, bytes);
+    Slice text = text_of_file(bench->heap, bytes, NULL);
     json_error_t error;
-    json_t *root = json_loadb(text.length ? text.bytes : "", text.length, 0, &error);
+    json_t *root = json_loadb(text.bytes, text.length, 0, &error);
     bool good = root && take_figures(bench, root);
     bool shares_any = false;
     VECTOR_EACH (const Workload, workload, &bench->workloads)

@@ -63,36 +63,17 @@ static bool is_blank(char letter)
     return letter == ' ' || letter == '\t' || letter == '\r';
 }
 
-Slice plain_text(Heap *heap, Slice bytes)
-{
-    const char *encoding = text_take_mark(&bytes);
-    Buffer decoded = {0};
-    if (encoding) {
-        text_convert(heap, &decoded, bytes, encoding, NULL);
-        bytes = buffer_slice(&decoded);
-    }
-    bytes.length -= slice_ends_with(bytes, SLICE("\x1A"));
-    return bytes;
-}
-
 /* Blanks at the end of a line or around the whole do not count. */
 static Slice tidy_answer(Heap *heap, Slice text)
 {
     Buffer tidied = {0};
-    text = slice_trim(plain_text(heap, text));
+    text = slice_trim(text_of_file(heap, text, NULL));
     for (size_t i = 0; i < text.length; i++) {
         while (text.bytes[i] == '\n' && tidied.count && is_blank(VECTOR_LAST(&tidied)))
             tidied.count--;
         VECTOR_PUSH(heap, &tidied, text.bytes[i]);
     }
     return buffer_finish(heap, &tidied);
-}
-
-static const char *quote(Heap *heap, Slice text)
-{
-    Slice cut = slice_cut(text, LONGEST_QUOTE);
-    return slice_format(heap, "%.*s%s", (int)cut.length, cut.bytes, cut.length < text.length ? "..." : "")
-        .bytes;
 }
 
 /* The line of its complaints that is likeliest to say why it failed. */
@@ -123,16 +104,18 @@ static void judge(const Bench *bench, Workload *workload, Timing *timing, Heap *
         reject(timing, VERDICT_FAILED,
                slice_format(heap, "it ran for over %u s (--timeout)", bench->seconds_allowed));
     else if (run->exit == NOT_INSTALLED && timing != workload->own)
-        reject(timing, VERDICT_MISSING, slice_of(quote(heap, why)));
+        reject(timing, VERDICT_MISSING, slice_of(display_abridged(heap, why, LONGEST_QUOTE)));
     else if (run->exit != 0)
         reject(timing, VERDICT_FAILED,
-               slice_format(heap, "exit status %d%s%s", run->exit, why.length ? ": " : "", quote(heap, why)));
+               slice_format(heap, "exit status %d%s%s", run->exit, why.length ? ": " : "",
+                            display_abridged(heap, why, LONGEST_QUOTE)));
     else if (!workload->answer.bytes)
         workload->answer = slice_copy(heap, printed);
     else if (!slice_equal(printed, workload->answer))
         reject(timing, VERDICT_WRONG,
-               slice_format(heap, "it printed '%s', and the answer is '%s'", quote(heap, printed),
-                            quote(heap, workload->answer)));
+               slice_format(heap, "it printed '%s', and the answer is '%s'",
+                            display_abridged(heap, printed, LONGEST_QUOTE),
+                            display_abridged(heap, workload->answer, LONGEST_QUOTE)));
 }
 
 static void add_sample(Heap *heap, Samples *samples, uint64_t nanoseconds)
@@ -214,13 +197,18 @@ void bench_measure(Bench *bench)
 
 static int compare_samples(const void *a, const void *b)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return ORDER_OF(*(const double *)a, *(const double *)b);
 }
 
 Figure figure_of(Samples *samples)
 {
     const double *items = samples->items;
     uint32_t count = samples->count;
-    qsort(samples->items, count, sizeof *items, compare_samples);
+    VECTOR_SORT(samples, compare_samples);
     return (Figure){(items[(count - 1) / 2] + items[count / 2]) / 2, items[0], items[count - 1]};
+}
+
+double median_time(Timing *timing)
+{
+    return timing && timing->verdict == VERDICT_TIMED ? figure_of(&timing->whole).median : 0;
 }

@@ -14,16 +14,13 @@ static const char *const change_names[] = {"-", "unsure", "same", "faster", "slo
 
 double speed_over(const Workload *workload, uint32_t peer)
 {
-    Timing *theirs = workload->peers[peer];
-    if (!theirs || theirs->verdict != VERDICT_TIMED || workload->own->verdict != VERDICT_TIMED)
-        return 0;
-    double ours = figure_of(&workload->own->whole).median;
-    return ours > 0 ? figure_of(&theirs->whole).median / ours : 0;
+    double ours = median_time(workload->own);
+    return ours > 0 ? median_time(workload->peers[peer]) / ours : 0;
 }
 
 static double speed_over_earlier(const Workload *workload)
 {
-    double now = workload->own->verdict == VERDICT_TIMED ? figure_of(&workload->own->whole).median : 0;
+    double now = median_time(workload->own);
     return now > 0 ? workload->earlier.median / now : 0;
 }
 

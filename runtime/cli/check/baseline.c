@@ -6,7 +6,6 @@
 #include "runtime/workspace/mod.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 enum {
     BASELINE_VERSION = 1
@@ -40,13 +39,9 @@ static bool read_fault(Baseline *baseline, json_t *fault)
 
 static bool read_faults(Baseline *baseline, Slice bytes)
 {
-    Buffer text = {0};
-    const char *encoding = text_take_mark(&bytes);
-    text_convert(baseline->heap, &text, bytes, encoding, NULL);
-    if (text.count && VECTOR_LAST(&text) == '\x1A')
-        text.count--;
+    Slice text = text_of_file(baseline->heap, bytes, NULL);
     json_error_t error;
-    json_t *root = json_loadb(text.count ? text.items : "", text.count, 0, &error);
+    json_t *root = json_loadb(text.bytes, text.length, 0, &error);
     if (!root) {
         display_error("%s:%d: this is not a baseline: %s", baseline->path, error.line, error.text);
         return false;
@@ -162,17 +157,12 @@ bool baseline_write(Baseline *baseline)
 {
     Heap *heap = baseline->heap;
     keep_other_faults(baseline);
-    uint32_t count = baseline->counts.entries.count;
-    MapEntry *faults = baseline->counts.entries.items;
-    if (count)
-        qsort(faults, count, sizeof *faults, compare_entries);
+    VECTOR_SORT(&baseline->counts.entries, compare_entries);
     Buffer text = {0};
     buffer_format(heap, &text, "{\"modvm-baseline\": %d, \"faults\": [\n", BASELINE_VERSION);
-    for (uint32_t i = 0; i < count; i++) {
-        buffer_append(heap, &text, (Slice){faults[i].key.bytes, faults[i].key.length - 1});
-        buffer_format(heap, &text, ", \"count\": %u}%s\n", (uint32_t)faults[i].number,
-                      i + 1 < count ? "," : "");
-    }
+    VECTOR_EACH (const MapEntry, fault, &baseline->counts.entries)
+        buffer_format(heap, &text, "%.*s, \"count\": %u}%s\n", (int)fault->key.length - 1, fault->key.bytes,
+                      (uint32_t)fault->number, fault == &VECTOR_LAST(&baseline->counts.entries) ? "" : ",");
     buffer_append(heap, &text, SLICE("]}\n"));
     return invocation_write(baseline->invocation, (Output){.kind = &baseline_kind, .path = baseline->path},
                             buffer_slice(&text));

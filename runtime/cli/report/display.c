@@ -41,6 +41,13 @@ bool display_has_colour(FILE *stream)
     return !(refusal && refusal[0]) && system_takes_sequences(stream);
 }
 
+const char *display_abridged(Heap *heap, Slice text, size_t limit)
+{
+    Slice cut = slice_cut(text, limit);
+    return slice_format(heap, "%.*s%s", (int)cut.length, cut.bytes, cut.length < text.length ? "..." : "")
+        .bytes;
+}
+
 const char *severity_name(int32_t severity)
 {
     if (severity == MODVM_NOTE)
@@ -48,7 +55,8 @@ const char *severity_name(int32_t severity)
     return severity == MODVM_WARNING ? "warning" : "error";
 }
 
-void message_append_place(Heap *heap, Buffer *output, const Message *message)
+/* "FILE:LINE:COL", with what there is of it. */
+static void append_place(Heap *heap, Buffer *output, const Message *message)
 {
     display_line(heap, output, slice_of(message->file[0] ? message->file : "modvm"));
     if (message->part[0]) {
@@ -68,7 +76,7 @@ void message_append(Heap *heap, Buffer *output, const Message *message, bool col
     const char *strong = colour ? colours[message->severity] : "";
     const char *plain = colour ? "\x1B[m" : "";
     buffer_append(heap, output, colour ? SLICE("\x1B[1m") : SLICE(""));
-    message_append_place(heap, output, message);
+    append_place(heap, output, message);
     buffer_format(heap, output, ": %s%s:%s ", strong, severity_name(message->severity), plain);
     display_line(heap, output, slice_of(message->text));
     if (message->severity != MODVM_NOTE && message->code[0]) {

@@ -11,11 +11,11 @@ void display_print(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
 /* "modvm: error: ..." on stderr. */
 void display_error(const char *format, ...) PRINTF_LIKE(1, 2);
 bool display_has_colour(FILE *stream);
+/* At most `limit` bytes of the text, and "..." for the rest. */
+const char *display_abridged(Heap *heap, Slice text, size_t limit);
 
 const char *severity_name(int32_t severity);
 
-/* "FILE:LINE:COL", with what there is of it. */
-void message_append_place(Heap *heap, Buffer *output, const Message *message);
 void message_append(Heap *heap, Buffer *output, const Message *message, bool colour);
 /* These two print to stderr. The second fits a ModvmHost. */
 void report_print(const Report *report);

@@ -9,7 +9,8 @@ enum {
 
 typedef struct Giver {
     Findings *findings;
-    Listing listing;
+    bool as_json, as_sarif; /* or else as text */
+    Map codes;              /* for SARIF */
     ExitStatus status;
     bool wants_progress, shows_progress;
     uint64_t progress_time;
@@ -17,17 +18,12 @@ typedef struct Giver {
 
 static const char *check_format(const char *value)
 {
-    return format_named(value) ? NULL : "text, json or sarif";
-}
-
-static const char *check_jobs(const char *value)
-{
-    int64_t count;
-    return slice_to_integer(slice_of(value), 1, INT32_MAX, &count) ? NULL : "a whole number, 1 or more";
+    return text_is_among(value, (const char *[]){"text", "json", "sarif", NULL}) ? NULL
+                                                                                 : "text, json or sarif";
 }
 
 const Option batch_options[] = {{"jobs", 'j', OPTION_COMPILE, OPTION_TEXT, "N",
-                                 "work on N programs at once; default: one for each core", check_jobs},
+                                 "work on N programs at once; default: one for each core", check_positive},
                                 {"format", 0, OPTION_COMPILE, OPTION_TEXT, "FORMAT",
                                  "text (on stderr), or json or sarif (on stdout)", check_format},
                                 {"cache", 0, OPTION_COMPILE, OPTION_TEXT, "FOLDER",
@@ -52,13 +48,22 @@ static void show_progress(Giver *giver)
     giver->progress_time = system_nanoseconds();
 }
 
-static void count_job(Totals *totals, const Job *job)
+static void give_report(Giver *giver, const Report *report, const Unit *units, uint32_t count)
 {
-    totals->programs += job->unit_count;
-    totals->errors += report_count(&job->report, MODVM_ERROR);
-    totals->warnings += report_count(&job->report, MODVM_WARNING);
-    for (uint32_t i = 0; i < job->unit_count; i++)
-        VECTOR_EACH (const InputFile, file, &job->units[i].program.files)
+    if (report->messages.count || giver->as_json || giver->as_sarif)
+        clear_progress(giver);
+    if (giver->as_json)
+        print_json_lines(report, units, count);
+    else if (giver->as_sarif)
+        sarif_add(giver->findings->batch.workspace->heap, &giver->codes, report);
+    else
+        report_print(report);
+    Totals *totals = &giver->findings->totals;
+    totals->programs += count;
+    totals->errors += report_count(report, MODVM_ERROR);
+    totals->warnings += report_count(report, MODVM_WARNING);
+    for (uint32_t i = 0; i < count; i++)
+        VECTOR_EACH (const InputFile, file, &units[i].program.files)
             totals->scripts += !file->library;
 }
 
@@ -68,37 +73,32 @@ static void give_job(void *listener, Job *job)
     Findings *findings = giver->findings;
     if (findings->review)
         findings->review(findings->batch.context, job);
-    if (job->report.messages.count || giver->listing.format != format_named("text"))
-        clear_progress(giver);
-    giver->listing.format->add(&giver->listing, &job->report, job->units, job->unit_count);
-    count_job(&findings->totals, job);
+    give_report(giver, &job->report, job->units, job->unit_count);
     giver->status = worse(giver->status, job->status);
     show_progress(giver);
 }
 
 ExitStatus findings_run(Findings *findings, const Arguments *options, const Discovery *discovery)
 {
-    const char *name = arguments_find(options, "format");
-    const Format *format = format_named(name ? name : "text");
+    const char *format = arguments_find(options, "format");
     Giver giver = {.findings = findings,
-                   .listing = {.format = format, .heap = findings->batch.workspace->heap},
+                   .as_json = format && text_equal(format, "json"),
+                   .as_sarif = format && text_equal(format, "sarif"),
                    .status = discovery->status,
                    .wants_progress = system_takes_sequences(stderr),
                    .progress_time = system_nanoseconds()};
-    if (format->begin)
-        format->begin(&giver.listing);
-    format->add(&giver.listing, &discovery->faults, NULL, 0);
+    if (giver.as_sarif)
+        sarif_begin();
+    give_report(&giver, &discovery->faults, NULL, 0);
     /* Whoever reads the exit status of wrong usage looks for the cause here. */
-    if (discovery->status == EXIT_USAGE && format != format_named("text"))
+    if (discovery->status == EXIT_USAGE && (giver.as_json || giver.as_sarif))
         report_print(&discovery->faults);
-    findings->totals.errors = report_count(&discovery->faults, MODVM_ERROR);
-    findings->totals.warnings = report_count(&discovery->faults, MODVM_WARNING);
     findings->batch.fingerprints = &discovery->fingerprints;
     findings->batch.give = give_job;
     findings->batch.listener = &giver;
     batch_run(&findings->batch);
     clear_progress(&giver);
-    if (format->end)
-        format->end(&giver.listing, giver.status != EXIT_USAGE);
+    if (giver.as_sarif)
+        sarif_end(&giver.codes, giver.status != EXIT_USAGE);
     return giver.status;
 }

@@ -4,14 +4,6 @@
 #include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
 
-static void add_text(Listing *listing, const Report *report, const Unit *units, uint32_t count)
-{
-    (void)listing;
-    (void)units;
-    (void)count;
-    report_print(report);
-}
-
 /* ---- JSON lines ---- */
 
 static json_t *json_message(const Message *message)
@@ -48,9 +40,8 @@ static void add_to_script(json_t *script, const Report *report, uint32_t index)
     json_integer_set(counter, json_integer_value(counter) + (message->severity != MODVM_NOTE));
 }
 
-static void add_json(Listing *listing, const Report *report, const Unit *units, uint32_t count)
+void print_json_lines(const Report *report, const Unit *units, uint32_t count)
 {
-    (void)listing;
     Heap *heap = report->heap;
     Map scripts = {0};
     for (uint32_t i = 0; i < count; i++)
@@ -140,30 +131,27 @@ static json_t *sarif_result(const Report *report, uint32_t index)
                      "locations", sarif_location(heap, message), "relatedLocations", related);
 }
 
-static void begin_sarif(Listing *listing)
+void sarif_begin(void)
 {
-    (void)listing;
     fputs("{\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\", \"version\": \"2.1.0\", "
           "\"runs\": [{\n"
           "\"columnKind\": \"unicodeCodePoints\",\n\"results\": [",
           stdout);
 }
 
-static void add_sarif(Listing *listing, const Report *report, const Unit *units, uint32_t count)
+void sarif_add(Heap *heap, Map *codes, const Report *report)
 {
-    (void)units;
-    (void)count;
     for (uint32_t i = 0; i < report->messages.count; i = report_after_notes(report, i)) {
-        fputs(listing->codes.entries.count ? ",\n" : "\n", stdout);
-        map_add(listing->heap, &listing->codes, slice_of(report->messages.items[i].code), NULL);
+        fputs(codes->entries.count ? ",\n" : "\n", stdout);
+        map_add(heap, codes, slice_of(report->messages.items[i].code), NULL);
         json_print(stdout, sarif_result(report, i), "");
     }
 }
 
-static void end_sarif(Listing *listing, bool complete)
+void sarif_end(const Map *codes, bool complete)
 {
     json_t *rules = json_array();
-    VECTOR_EACH (const MapEntry, code, &listing->codes.entries)
+    VECTOR_EACH (const MapEntry, code, &codes->entries)
         json_array_append_new(rules, json_pack("{so}", "id", json_text(code->key)));
     printf("\n],\n\"invocations\": [{\"executionSuccessful\": %s}],\n\"tool\": ",
            complete ? "true" : "false");
@@ -171,17 +159,4 @@ static void end_sarif(Listing *listing, bool complete)
         stdout,
         json_pack("{s{ss ss so}}", "driver", "name", "modvm", "version", modvm_version(), "rules", rules),
         "\n}]}\n");
-}
-
-const Format *format_named(const char *name)
-{
-    static const Format formats[] = {
-        {.name = "text", .add = add_text},
-        {.name = "json", .add = add_json},
-        {.name = "sarif", .begin = begin_sarif, .add = add_sarif, .end = end_sarif},
-    };
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (text_equal(formats[i].name, name))
-            return &formats[i];
-    return NULL;
 }

@@ -1,26 +1,15 @@
-/* The forms in which `check` and `build` give their findings. */
+/* What `check` and `build` find, on stdout, in the forms that programs read. */
 #ifndef MODVM_RUNTIME_CLI_REPORT_FORMAT_H
 #define MODVM_RUNTIME_CLI_REPORT_FORMAT_H
 
 #include "runtime/workspace/discover.h"
 
-typedef struct Format Format;
+/* A line for each script of these units; there are none for faults of paths and settings. */
+void print_json_lines(const Report *report, const Unit *units, uint32_t count);
 
-typedef struct Listing {
-    const Format *format;
-    Heap *heap;
-    Map codes; /* those met so far */
-} Listing;
-
-struct Format {
-    const char *name;
-    void (*begin)(Listing *listing); /* optional, like end() */
-    /* What was found in these units; there are none for faults of paths and settings. */
-    void (*add)(Listing *listing, const Report *report, const Unit *units, uint32_t count);
-    void (*end)(Listing *listing, bool complete);
-};
-
-/* "text", "json" or "sarif"; else NULL. */
-const Format *format_named(const char *name);
+/* `codes` are those met so far, in `heap`. */
+void sarif_begin(void);
+void sarif_add(Heap *heap, Map *codes, const Report *report);
+void sarif_end(const Map *codes, bool complete);
 
 #endif

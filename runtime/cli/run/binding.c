@@ -1,4 +1,5 @@
-#include "runtime/cli/run/binding.h"
+/* --bind NAME=LIBRARY:SYMBOL:SIGNATURE */
+#include "runtime/cli/run/session.h"
 
 typedef struct Binding {
     Slice routine, library, symbol, signature;

@@ -1,4 +1,3 @@
-#include "runtime/cli/run/binding.h"
 #include "runtime/cli/run/session.h"
 #include "runtime/cli/run/trace.h"
 

@@ -1,6 +1,5 @@
 /* A session's snapshots and stores, as files. */
 #include "runtime/cli/report/json.h"
-#include "runtime/cli/run/binding.h"
 #include "runtime/cli/run/session.h"
 #include "runtime/cli/run/trace.h"
 

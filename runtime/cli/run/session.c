@@ -1,7 +1,6 @@
 #include "runtime/cli/run/session.h"
 
 #include "runtime/cli/report/json.h"
-#include "runtime/cli/run/binding.h"
 #include "runtime/cli/run/trace.h"
 
 #include <inttypes.h>

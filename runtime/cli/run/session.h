@@ -99,6 +99,11 @@ ModvmStatus session_adopt(Session *session, ModvmVm *vm);
 /* Has Ctrl-C pause the VM. */
 void session_catch_interrupts(Session *session);
 
+/* The check of --bind. The other two take only what it has passed. */
+const char *binding_check(const char *text);
+const char *binding_routine(Heap *heap, const char *text);
+ModvmStatus binding_apply(Heap *heap, ModvmVm *vm, const char *text);
+
 /* As --print shows it; with `quoted`, a text is put in quotes. */
 Slice value_text(Heap *heap, const ModvmValue *value, bool quoted);
 

@@ -97,10 +97,7 @@ static const char *line_of(Heap *heap, Location location)
 
 static const char *show_value(Heap *heap, const ModvmValue *value)
 {
-    Slice text = value_text(heap, value, true);
-    Slice cut = slice_cut(text, LONGEST_SHOWN_VALUE);
-    return slice_format(heap, "%.*s%s", (int)cut.length, cut.bytes, cut.length < text.length ? "..." : "")
-        .bytes;
+    return display_abridged(heap, value_text(heap, value, true), LONGEST_SHOWN_VALUE);
 }
 
 static bool same_value(const ModvmValue *a, const ModvmValue *b)
@@ -241,27 +238,24 @@ static int compare_ranks(const void *first, const void *second)
     ToolsRank a = (*(Variable *const *)first)->rank;
     ToolsRank b = (*(Variable *const *)second)->rank;
     if (a.dialect != b.dialect)
-        return a.dialect < b.dialect ? -1 : 1;
-    if (a.family != b.family)
-        return a.family < b.family ? -1 : 1;
-    return (a.order > b.order) - (a.order < b.order);
+        return ORDER_OF(a.dialect, b.dialect);
+    return a.family != b.family ? ORDER_OF(a.family, b.family) : ORDER_OF(a.order, b.order);
 }
 
 /* One that has gone back to 0 or "" is no longer listed. */
 static void compare_unlisted(Trace *trace)
 {
-    Variable **gone = trace->were_listed.items;
     uint32_t count = 0;
     VECTOR_EACH (Variable *, listed, &trace->were_listed) {
         if ((*listed)->is_listed && (*listed)->listing != trace->listing) {
             (*listed)->is_listed = false;
-            gone[count++] = *listed;
+            trace->were_listed.items[count++] = *listed;
         }
     }
-    if (count)
-        qsort(gone, count, sizeof(Variable *), compare_ranks);
-    for (uint32_t i = 0; i < count; i++)
-        compare_variable(trace, gone[i]);
+    trace->were_listed.count = count;
+    VECTOR_SORT(&trace->were_listed, compare_ranks);
+    VECTOR_EACH (Variable *, gone, &trace->were_listed)
+        compare_variable(trace, *gone);
 }
 
 static void compare_store(Trace *trace)
@@ -309,20 +303,12 @@ static void compare_all(Trace *trace)
         compare_watched(trace, watched);
 }
 
-static Tally *find_tally(Heap *heap, Map *tallies, Slice key)
-{
-    MapEntry *entry = map_add(heap, tallies, key, NULL);
-    if (!entry->pointer)
-        entry->pointer = HEAP_NEW(heap, Tally);
-    return entry->pointer;
-}
-
 static Tally *find_line(Trace *trace, Location location)
 {
     Heap *heap = trace->heap;
     bool is_cut = location.line_text.length > LONGEST_SHOWN_LINE;
     const uintptr_t key[] = {(uintptr_t)location.source, location.line, is_cut ? location.offset : 0};
-    Tally *line = find_tally(heap, &trace->lines, MAP_KEY(key));
+    Tally *line = MAP_OBJECT(heap, &trace->lines, MAP_KEY(key), Tally);
     if (!line->title)
         *line = (Tally){0, place_of(heap, location), line_of(heap, location)};
     return line;
@@ -332,7 +318,7 @@ static Tally *find_routine(Trace *trace, const ToolsStep *step, const Tally *lin
 {
     const uint64_t key[] = {hash_bytes(step->dialect, strlen(step->dialect)),
                             hash_bytes(step->routine.bytes, step->routine.length)};
-    Tally *routine = find_tally(trace->heap, &trace->routines, MAP_KEY(key));
+    Tally *routine = MAP_OBJECT(trace->heap, &trace->routines, MAP_KEY(key), Tally);
     if (!routine->title)
         *routine =
             (Tally){0, slice_format(trace->heap, "%s:%.*s", step->dialect, SLICE_FORMAT(step->routine)).bytes,

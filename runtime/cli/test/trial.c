@@ -35,11 +35,6 @@ static void take_text(void *context, Slice text)
     }
 }
 
-static void take_notice(void *context, const ModvmCommand *command)
-{
-    trial_note_command(context, command);
-}
-
 /* One that is written in the test file goes by that file's name. */
 static ModvmStatus give_world(void *user, const char *path, ModvmFile *file)
 {
@@ -152,7 +147,7 @@ void trial_run(Trial *trial, const Invocation *invocation, const Loaded *loaded,
 
     Session *session = &trial->session;
     SessionHooks hooks = {.print = take_text,
-                          .notice = yaml_tree_find(test->expect, "commands") ? take_notice : NULL,
+                          .notice = yaml_tree_find(test->expect, "commands") ? trial_note_command : NULL,
                           .context = trial};
     session_begin(session, &own, loaded, hooks);
     VECTOR_EACH (const YamlNode *const, step, &test->steps) {

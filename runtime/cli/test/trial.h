@@ -52,7 +52,7 @@ void trial_run(Trial *trial, const Invocation *invocation, const Loaded *loaded,
                const Texts *watched);
 
 /* For trial_run(). */
-void trial_note_command(Trial *trial, const ModvmCommand *command);
+void trial_note_command(void *context, const ModvmCommand *command);
 void trial_check_values(Trial *trial, const YamlNode *values);
 void trial_check_output(Trial *trial);
 /* Returns whether the errors, or the lack of any, were as expected. */

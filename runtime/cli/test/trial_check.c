@@ -39,8 +39,8 @@ void trial_note_doubt(void *context, const ToolsDoubt *doubt)
         trial->has_more_doubts = true;
         return;
     }
-    ToolsDoubt about = {doubt->kind, slice_copy(heap, slice_of(doubt->name)).bytes,
-                        doubt->advice ? slice_copy(heap, slice_of(doubt->advice)).bytes : NULL};
+    ToolsDoubt about = {doubt->kind, text_copy(heap, doubt->name),
+                        doubt->advice ? text_copy(heap, doubt->advice) : NULL};
     VECTOR_PUSH(
         heap, &trial->doubts,
         (Doubt){about, trial->in_hand, trace_describe_place(heap, tools_running_place(trial->session.vm))});
@@ -175,10 +175,7 @@ static Slice without_final_blanks(Slice text)
 
 static Slice take_line(Slice *text)
 {
-    const char *end = memchr(text->bytes, '\n', text->length);
-    Slice line = end ? slice_between(text->bytes, end) : *text;
-    *text = slice_after(*text, line.length + (end != NULL));
-    return without_final_blanks(line);
+    return without_final_blanks(slice_take_until(text, '\n'));
 }
 
 static void check_whole_text(Trial *trial, Slice actual, const YamlNode *node)
@@ -253,8 +250,9 @@ static const char *show_command(Heap *heap, const ModvmCommand *command)
 }
 
 /* Commands are matched as they come, since a long run gives too many to keep. */
-void trial_note_command(Trial *trial, const ModvmCommand *command)
+void trial_note_command(void *context, const ModvmCommand *command)
 {
+    Trial *trial = context;
     const YamlNode *list = yaml_tree_find(trial->test->expect, "commands");
     uint32_t count = 0;
     const YamlNode *const *words = NULL;
