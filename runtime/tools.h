@@ -67,6 +67,8 @@ typedef struct ToolsCompile {
     FileReader disk; /* optional: is asked for what the host does not have */
     /* With the setting "emit": is given each file that the game loads, if there was no error. */
     void (*emitted)(void *user, const EmittedFile *file);
+    /* Optional. Is given each program's index as text for a person, even after errors. */
+    void (*indexed)(void *user, Slice listing);
     void *user;
     bool (*is_own_output)(File file); /* see Compilation; may be NULL */
 } ToolsCompile;

@@ -1,4 +1,5 @@
 /* From scripts to modules. */
+#include "frontend/common/index.h"
 #include "ir/code/image.h"
 #include "ir/code/verify.h"
 #include "runtime/core/fingerprint.h"
@@ -108,12 +109,22 @@ static void record_sections(const Compilation *compilation)
         ir_set_section(module, SECTION_FOREIGN, buffer_slice(&foreign));
 }
 
+static void give_index(const ToolsCompile *job, const Compilation *compilation)
+{
+    Buffer listing = {0};
+    index_finish(compilation->index);
+    index_print(compilation->heap, &listing, compilation->index, &compilation->module->sources);
+    job->indexed(job->user, buffer_slice(&listing));
+}
+
 /* Adds an image to `module`, unless that is NULL or there was an error. */
 static ModvmStatus compile_program(Host *host, const ToolsCompile *job, const Unit *unit, ModvmModule *module)
 {
     Compilation *compilation = host_begin_compilation(host, host->heap, unit->dialect);
     compilation->program = &unit->program;
     compilation->is_own_output = job->is_own_output;
+    Index index = {.heap = compilation->heap};
+    compilation->index = job->indexed ? &index : NULL;
     apply_settings(compilation, unit->dialect);
     compilation->check_only = !module && !compilation->emit;
     compilation->emit_only = !module && compilation->emit;
@@ -122,6 +133,8 @@ static ModvmStatus compile_program(Host *host, const ToolsCompile *job, const Un
     if (module)
         fingerprint_begin(&fingerprinting, compilation);
     unit->dialect->frontend->compile(compilation);
+    if (job->indexed)
+        give_index(job, compilation);
     compilation_check_replaced(compilation, unit->dialect->frontend);
 
     uint32_t errors = host_report_compilation(host, compilation, settings_find(host->settings, "strict"));
