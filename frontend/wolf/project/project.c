@@ -70,15 +70,10 @@ WolfEvent *wolf_new_event(WolfProject *project, WolfScript *script)
 
 Slice wolf_map_name(Heap *heap, Slice path)
 {
-    Buffer name = {0};
-    path = wolf_subject_path(path);
-    VECTOR_PUSH(heap, &name, '/');
-    for (size_t i = 0; i < path.length; i++)
-        VECTOR_PUSH(heap, &name, (char)(path.bytes[i] == '\\' ? '/' : ascii_lower(path.bytes[i])));
     const Slice folder = SLICE("/mapdata/");
-    const char *found = slice_find(buffer_slice(&name), folder);
-    return found ? slice_between(found + folder.length, name.items + name.count)
-                 : path_name(buffer_slice(&name));
+    Slice key = slice_format(heap, "/%s", path_key(heap, wolf_subject_path(path)).bytes);
+    const char *found = slice_find(key, folder);
+    return found ? slice_between(found + folder.length, key.bytes + key.length) : path_name(key);
 }
 
 WolfMap *wolf_map_of_file(WolfProject *project, const char *path)
