@@ -37,7 +37,10 @@ extern const char *const qsp_events[];
  *     unsigned  1 + the function that gives its base description, or 0
  *     its direct entry, which is the data of its part if it has one:
  *     unsigned  1 + the direct function that a host's call can start in, or 0
- *     slice     that function's parameters in order, each QSP_ARGUMENT_COUNT or item * 4 + QspType */
+ *     slice     that function's parameters in order, each QSP_ARGUMENT_COUNT or item * 4 + QspType
+ *     and in a part's data only, where it may be missing:
+ *     unsigned  1 + its quick function, for calls by a computed name. That takes the number of arguments and
+ *               QSP_QUICK_ARGUMENTS references, and gives RESULT as a reference; in 5.7 it gives nothing. */
 #define QSP_GAME_SECTION "qsp game"
 
 /* How DYNAMIC or DYNEVAL calls the function of its text. With 0 it is a general function. Otherwise the
@@ -59,6 +62,7 @@ enum {
     QSP_MOST_PARAMETERS = 61,
     QSP_ARGUMENT_COUNT = 127,
     QSP_MOST_CONVENTIONAL_ARGUMENTS = 4,
+    QSP_QUICK_ARGUMENTS = 3,
     QSP_DEEPEST_CALL = 2000,
     /* The frames of a task that lie under its first location's. */
     QSP_BASE_FRAMES = 2

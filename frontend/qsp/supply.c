@@ -131,8 +131,9 @@ static void lower_description(QspUnit *unit, QspRoutine *routine)
 }
 
 /* As in QSP_GAME_SECTION, for a location that is written as a function and needs no root to catch a GOTO. */
-static Slice write_direct_entry(Heap *heap, const QspRoutine *routine)
+static void write_direct_entry(Writer *entry, const QspRoutine *routine)
 {
+    Heap *heap = entry->heap;
     Buffer parameters = {0};
     if (routine->counts_arguments)
         VECTOR_PUSH(heap, &parameters, QSP_ARGUMENT_COUNT);
@@ -140,10 +141,8 @@ static Slice write_direct_entry(Heap *heap, const QspRoutine *routine)
         VECTOR_EACH (QspLocal *const, argument, &routine->arguments)
             if (((*argument)->type != QSP_NUMBER) == references)
                 VECTOR_PUSH(heap, &parameters, (char)((*argument)->item * 4 + (int)(*argument)->type));
-    Writer entry = {.heap = heap};
-    write_unsigned(&entry, routine->listing->first_function + QSP_DIRECT_FUNCTION + 1U);
-    write_slice(&entry, buffer_slice(&parameters));
-    return buffer_slice(&entry.buffer);
+    write_unsigned(entry, routine->listing->first_function + QSP_DIRECT_FUNCTION + 1U);
+    write_slice(entry, buffer_slice(&parameters));
 }
 
 /* Gives the part's data. */
@@ -158,8 +157,19 @@ static Slice lower_location(QspUnit *unit, QspRoutine *routine)
         qsp_function_of(unit, routine, true);
     if (routine->description)
         lower_description(unit, routine);
+    Writer data = {.heap = unit->heap};
+    if (enters) {
+        write_direct_entry(&data, routine);
+    } else {
+        write_unsigned(&data, 0);
+        write_slice(&data, SLICE(""));
+    }
+    if (qsp_merits_quick_function(unit, routine)) {
+        fix_number(unit, routine, qsp_lower_quick_function(unit, routine), QSP_QUICK_FUNCTION);
+        write_unsigned(&data, routine->listing->first_function + QSP_QUICK_FUNCTION + 1U);
+    }
     qsp_lower_pending(unit);
-    return enters ? write_direct_entry(unit->heap, routine) : SLICE("");
+    return buffer_slice(&data.buffer);
 }
 
 /* A location that cannot be lowered fails when it is entered or described. */

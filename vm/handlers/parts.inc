@@ -9,12 +9,19 @@ EACH_DSS(ITEM_LENGTH, ITEM_LENGTH)
 TEXT_PART: {
     Value whole = FETCH(ip->list[0]);
     NOTE_PLACE();
-    Value part = string_part(vm->heap, whole, wrapping_subtract(FETCH_RAW(ip->list[1]), value_integer(ip->list[2])),
-                             FETCH_RAW(ip->list[3]));
-    value_replace(vm->heap, PLACE_OF(ip->second), part);
-    if (value_string(part)->length <= 1 || part == whole)
+    int32_t offset = wrapping_subtract(FETCH_RAW(ip->list[1]), value_integer(ip->list[2]));
+    int32_t most = FETCH_RAW(ip->list[3]);
+    Value *place = PLACE_OF(ip->second);
+    size_t copied;
+    if (*place == whole && value_kind(whole) == VALUE_STRING) {
+        copied = string_shorten(vm->heap, place, units_part(value_units(whole), offset, most));
+    } else {
+        value_replace(vm->heap, place, string_part(vm->heap, whole, offset, most));
+        copied = *place == whole ? 0 : value_string(*place)->length;
+    }
+    if (most <= 1)
         NEXT();
-    CHARGE(STRING_WORK + value_string(part)->length / UNITS_PER_WORK);
+    CHARGE(STRING_WORK + copied / UNITS_PER_WORK);
     NEXT_IF_FUEL();
 }
 

@@ -265,14 +265,28 @@ static int32_t reach_by_grid(Heap *heap, Table *table, Speller *speller, JoinedK
     return item;
 }
 
+static bool is_spelling_of(const Spelling *spelling, JoinedKey key, Value second)
+{
+    return spelling->pattern == key.pattern && spelling->first == key.parts[0] && spelling->second == second;
+}
+
 static int32_t reach_by_address(Heap *heap, Table *table, Speller *speller, JoinedKey key, bool adds)
 {
     if (!speller->spellings)
         speller->spellings = HEAP_ARRAY(heap, Spelling, SPELLINGS);
     Value second = key.count == 2 ? key.parts[1] : NO_VALUE;
     Spelling *known = spelling_place(speller, key.pattern, key.parts[0], second);
+    /* What loses its place waits in the next, so that two which share one are not spelt in turn. */
+    if (!is_spelling_of(known, key, second)) {
+        Spelling *neighbour = &speller->spellings[(size_t)(known - speller->spellings) ^ 1];
+        if (is_spelling_of(neighbour, key, second) || known->key != NO_VALUE) {
+            Spelling displaced = *known;
+            *known = *neighbour;
+            *neighbour = displaced;
+        }
+    }
     int32_t item;
-    if (known->pattern == key.pattern && known->first == key.parts[0] && known->second == second) {
+    if (is_spelling_of(known, key, second)) {
         /* The cache and the table come to share one string, which a glance can then find. */
         TableKey *place = keys_find(table, known->key, &item);
         if (place && (place->key & VALUE_COUNTED))

@@ -106,13 +106,9 @@ Value string_from_units(Heap *heap, Units units)
 
 Value string_part(Heap *heap, Value whole, int32_t offset, int32_t most)
 {
-    Units text = value_units(whole);
-    size_t start = offset < 0 ? 0 : (size_t)offset;
-    if (start >= text.length || most <= 0)
-        return empty_string_value();
-    size_t length = (size_t)most < text.length - start ? (size_t)most : text.length - start;
-    return length == text.length ? value_retain(whole)
-                                 : string_from_units(heap, (Units){text.units + start, length});
+    Units part = units_part(value_units(whole), offset, most);
+    return part.length && part.length == value_string(whole)->length ? value_retain(whole)
+                                                                     : string_from_units(heap, part);
 }
 
 Value string_from_utf8(Heap *heap, Slice utf8)

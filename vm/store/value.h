@@ -149,7 +149,16 @@ Value string_allocate(Heap *heap, size_t length, uint16_t **units);
 String *string_reuse(Heap *heap, Value *place, uint64_t room);
 /* It may give a constant. */
 Value string_from_units(Heap *heap, Units units);
-/* As IR_TEXT_PART. */
+/* These two are as IR_TEXT_PART. */
+static inline Units units_part(Units text, int32_t offset, int32_t most)
+{
+    size_t start = offset < 0 ? 0 : (size_t)offset;
+    if (start >= text.length || most <= 0)
+        return (Units){text.units, 0};
+    return (Units){text.units + start,
+                   (size_t)most < text.length - start ? (size_t)most : text.length - start};
+}
+
 Value string_part(Heap *heap, Value whole, int32_t offset, int32_t most);
 Value string_from_utf8(Heap *heap, Slice utf8);
 /* Each byte becomes one unit. */

@@ -199,11 +199,12 @@ QspValue qsp_lower_call(QspLowering *lowering, QspExpression *call)
     QspValue result;
     if (call->callee) {
         result = call_known(lowering, call->callee, values + 1, call->count - 1, with_result);
-    } else if (qsp_runs_text(call->word) && call->count - 1 <= QSP_MOST_CONVENTIONAL_ARGUMENTS) {
+    } else if (!qsp_runs_text(call->word)) {
+        result = qsp_call_by_name(lowering, values[0].operand, values + 1, call->count - 1, with_result);
+    } else if (call->count - 1 <= QSP_MOST_CONVENTIONAL_ARGUMENTS) {
         result = qsp_call_fragment(lowering, values[0].operand, values + 1, call->count - 1, with_result);
     } else {
-        IrOperand function = qsp_builtin(lowering, qsp_runs_text(call->word) ? "compile" : "location",
-                                         QSP_NUMBER, &values[0].operand, 1);
+        IrOperand function = qsp_builtin(lowering, "compile", QSP_NUMBER, &values[0].operand, 1);
         result = qsp_call_general(lowering, function, values + 1, call->count - 1, with_result);
     }
     qsp_reload_after_call(lowering, call->callee);

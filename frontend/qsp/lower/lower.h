@@ -131,9 +131,14 @@ void qsp_lower_in_registers(QspLowering *lowering, bool returns, QspType type);
 /* Builds every function that has been asked for. */
 void qsp_lower_pending(QspUnit *unit);
 
-/* fragment.c */
+/* computed.c */
 QspValue qsp_call_fragment(QspLowering *lowering, IrOperand text, const QspValue *arguments, uint32_t count,
                            bool with_result);
+QspValue qsp_call_by_name(QspLowering *lowering, IrOperand name, const QspValue *arguments, uint32_t count,
+                          bool with_result);
+/* Of the location that the unit has read. */
+bool qsp_merits_quick_function(QspUnit *unit, QspRoutine *routine);
+IrOperand qsp_lower_quick_function(QspUnit *unit, QspRoutine *routine);
 /* At the start of a template. */
 void qsp_read_slots(QspLowering *lowering);
 /* The convention is not 0. */

@@ -282,6 +282,32 @@ static bool try_append(QspLowering *lowering, const QspStatement *statement)
     return true;
 }
 
+/* `$s = mid($s, n)` cuts the string in place. */
+static bool try_shorten(QspLowering *lowering, const QspStatement *statement)
+{
+    QspExpression *variable = statement->targets[0];
+    QspExpression *value = statement->value;
+    if (statement->kind != QSP_ASSIGN || statement->word != QSP_WORD_NONE || !is_whole_variable(variable) ||
+        variable->type != QSP_TEXT || !qsp_is_operation(value, QSP_WORD_MID) || value->calls)
+        return false;
+    const QspExpression *whole = value->operands[0];
+    if (!is_whole_variable(whole) || whole->name != variable->name || whole->type != QSP_TEXT)
+        return false;
+    QspValue values[3] = {[2].operand = ir_integer(INT32_MAX)};
+    qsp_lower_operands(lowering, value, 1, values);
+    if (qsp_in_register(lowering, variable)) {
+        IrOperand text = variable->local->operand;
+        QSP_EMIT(lowering, IR_TEXT_PART, text, text, values[1].operand, ir_integer(1), values[2].operand);
+        note_write(lowering, variable->local);
+        return true;
+    }
+    qsp_builtin_effect(
+        lowering, "shorten",
+        IR_OPERANDS(qsp_text_table(lowering, variable->name), values[1].operand, values[2].operand));
+    cover_text_item(lowering, variable->name, ir_integer(0));
+    return true;
+}
+
 static void declare_targets(QspLowering *lowering, const QspStatement *statement, IrOperand mark)
 {
     for (uint32_t i = 0; statement->kind == QSP_DECLARE && i < statement->target_count; i++) {
@@ -347,7 +373,7 @@ void qsp_lower_assignment(QspLowering *lowering, const QspStatement *statement, 
     } else if (several && qsp_is_operation(source, QSP_WORD_TUPLE) &&
                source->count <= statement->target_count) {
         assign_each(lowering, statement, mark);
-    } else if (several || !try_append(lowering, statement)) {
+    } else if (several || !(try_append(lowering, statement) || try_shorten(lowering, statement))) {
         /* With no index, nothing comes between working out the value and converting it. */
         const QspExpression *first = statement->targets[0];
         bool is_number = !several && statement->word == QSP_WORD_NONE && is_whole_variable(first) &&

@@ -29,6 +29,7 @@
     X(qsp_do_scanstr, "scanstr", 3, 4, IR_CHANGES_TABLES | IR_FAILS) \
     /* variables.c */ \
     X(qsp_do_item_length, "item_length", 2, 2, IR_READS_TABLES) \
+    X(qsp_do_shorten, "shorten", 3, 3, IR_CHANGES_TABLES) \
     X(qsp_do_find_key, "find_key", 2, 2, IR_READS_TABLES) \
     X(qsp_do_add_key, "add_key", 2, 2, IR_CHANGES_TABLES) \
     X(qsp_do_set_arguments, "set_arguments", 1, 1, IR_CHANGES_TABLES) \
@@ -49,6 +50,7 @@
     X(qsp_do_max, "max", 1, 20, IR_READS_TABLES | IR_FAILS) \
     /* locations.c, modules.c and fragments.c */ \
     X(qsp_do_location, "location", 1, 1, IR_USES_MODEL | IR_FAILS) \
+    X(qsp_do_quickest, "quickest", 1, 1, IR_USES_MODEL | IR_FAILS) \
     X(qsp_do_handler, "handler", 1, 1, IR_USES_MODEL | IR_FAILS) X(qsp_do_loc, "loc", 1, 1, IR_USES_MODEL) \
     X(qsp_do_desc, "desc", 1, 1, IR_USES_MODEL | IR_FAILS) X(qsp_do_curloc, "curloc", 0, 0, IR_USES_MODEL) \
     X(qsp_do_refuse_nesting, "refuse_nesting", 1, 1, IR_FAILS) \

@@ -80,7 +80,13 @@ enum {
 struct QspKnownLocation {
     Value name;
     Found found;
+    int32_t quickest; /* as that built-in gives it, or 0 until it has */
 };
+
+static QspKnownLocation *place_of(const QspState *state, Value name, uint32_t world)
+{
+    return &state->known_locations[(key_hash(name) + world) % KNOWN_LOCATIONS];
+}
 
 /* The same for a name that is likely to come again. */
 static Found find_known_location(Model *model, Value name)
@@ -93,10 +99,11 @@ static Found find_known_location(Model *model, Value name)
         state->known_locations = HEAP_ARRAY(model->heap, QspKnownLocation, KNOWN_LOCATIONS);
     const QspWorld *world;
     for (uint32_t i = 0; (world = world_at(state, i)); i++) {
-        QspKnownLocation *known = &state->known_locations[(key_hash(name) + i) % KNOWN_LOCATIONS];
+        QspKnownLocation *known = place_of(state, name, i);
         charge_for_world(model, spelling);
         if (UNLIKELY(known->found.world != world || !keys_equal(known->name, name))) {
             known->found = (Found){world, entry_in(model, world, spelling)};
+            known->quickest = 0;
             value_replace(model->heap, &known->name, value_retain(name));
         }
         if (known->found.entry)
@@ -176,6 +183,48 @@ BUILTIN(qsp_do_location)
     Found found = find_known_location(model, arguments[0]);
     return integer_value(
         function_of(found.entry ? found : require_location(model, value_units(arguments[0]))));
+}
+
+static int32_t quickest_of(Model *model, Found found)
+{
+    const Code *code = found.world->code;
+    const IrPart *part = vm_open_part(model->vm, code->routines[found.entry->function]);
+    Reader reader = {.data = part ? part->data : SLICE("")};
+    qsp_read_direct_entry(&reader);
+    uint32_t quick = read_unsigned32(&reader) - 1;
+    return reader.failed || quick >= code->routine_count ? -function_of(found)
+                                                         : (int32_t)code->routines[quick]->number;
+}
+
+static __attribute__((noinline)) Value find_quickest(Model *model, Value name)
+{
+    Found found = find_known_location(model, name);
+    if (!found.entry)
+        return integer_value(function_of(require_location(model, value_units(name))));
+    const QspState *state = qsp_state(model);
+    uint32_t world = 0;
+    while (world_at(state, world) != found.world)
+        world++;
+    QspKnownLocation *known = state->known_locations ? place_of(state, name, world) : NULL;
+    if (!known || known->found.entry != found.entry)
+        return integer_value(quickest_of(model, found));
+    if (!known->quickest)
+        known->quickest = quickest_of(model, found);
+    return integer_value(known->quickest);
+}
+
+/* The number of the location's quick function; or if it has none, that of its general one, negated. */
+BUILTIN(qsp_do_quickest)
+{
+    const QspState *state = qsp_state(model);
+    const String *name = value_string(arguments[0]);
+    const QspKnownLocation *known =
+        state->known_locations ? &state->known_locations[name->hash % KNOWN_LOCATIONS] : NULL;
+    if (UNLIKELY(!known || known->name != arguments[0] || !known->quickest ||
+                 known->found.world != qsp_current_game(model)))
+        return find_quickest(model, arguments[0]);
+    charge_for_world(model, value_units(arguments[0]));
+    return integer_value(known->quickest);
 }
 
 /* A blank name ends a list of handlers. */

@@ -152,6 +152,18 @@ BUILTIN(qsp_do_item_length)
     return integer_value((int32_t)value_string(item)->length);
 }
 
+/* (table, start, length): its first item becomes what MID gives of it. */
+BUILTIN(qsp_do_shorten)
+{
+    Value *text = table_place(model->heap, vm_table(model->vm, value_integer(arguments[0])), 0);
+    if (value_kind(*text) != VALUE_STRING)
+        value_replace(model->heap, text, empty_string_value());
+    Units part = units_part(value_units(*text), wrapping_subtract(value_integer(arguments[1]), 1),
+                            value_integer(arguments[2]));
+    qsp_charge_text(model, string_shorten(model->heap, text, part));
+    return NO_VALUE;
+}
+
 BUILTIN(qsp_do_find_key)
 {
     return integer_value(item_of(model, value_integer(arguments[0]), arguments[1], false));

@@ -1,6 +1,12 @@
-/* The text of a DYNAMIC is compiled for the types of the arguments that it is given, so that they can be
- * passed in registers although the caller does not know the text. */
+/* Calls of code that the caller does not know, with the arguments in registers all the same. The text of a
+ * DYNAMIC is compiled for the types that it is given. A small location has a quick function, which takes any.
+ */
+#include "frontend/qsp/catalogue.h"
 #include "frontend/qsp/lower/lower.h"
+
+enum {
+    LONGEST_QUICK_LOCATION = 1024
+};
 
 QspValue qsp_call_fragment(QspLowering *lowering, IrOperand text, const QspValue *arguments, uint32_t count,
                            bool with_result)
@@ -38,7 +44,6 @@ static void lower_with_registers(QspLowering *lowering, const QspValue *argument
                                  bool with_result)
 {
     lowering->direct = true;
-    lowering->argument_count = qsp_copy(lowering, (QspValue){QSP_NUMBER, ir_integer((int32_t)count)}).operand;
     VECTOR_EACH (QspLocal *, each, &lowering->routine->arguments) {
         QspLocal *wanted = *each;
         IrOperand value = (uint32_t)wanted->item < count
@@ -83,9 +88,66 @@ void qsp_lower_fragment(QspUnit *unit, QspRoutine *routine, QspConvention conven
     qsp_read_slots(&lowering);
     /* RESULT is in its table in 5.7, and after a clearing. */
     bool needs_result_table = with_result && !routine->result && (unit->legacy || routine->own_reach.clears);
+    lowering.argument_count = qsp_copy(&lowering, (QspValue){QSP_NUMBER, ir_integer((int32_t)count)}).operand;
     if (routine->direct && !needs_result_table)
         lower_with_registers(&lowering, arguments, count, with_result);
     else
         lower_with_tables(&lowering, arguments, count, with_result);
     ir_end(&lowering.builder);
+}
+
+/* It costs a further lowering, so a screen goes without. With no RESULT, it could not give the global one. */
+bool qsp_merits_quick_function(QspUnit *unit, QspRoutine *routine)
+{
+    VECTOR_EACH (QspRoutine *const, other, &unit->routines)
+        if ((*other)->kind == QSP_ACTION)
+            return false;
+    return routine->direct && !routine->description && routine->listing->length <= LONGEST_QUICK_LOCATION &&
+           (routine->result || unit->legacy || !qsp_reach(unit, routine)->clears);
+}
+
+IrOperand qsp_lower_quick_function(QspUnit *unit, QspRoutine *routine)
+{
+    IrModule *module = unit->compilation->module;
+    IrOperand function = ir_add_function(module, routine->name, routine->position);
+    IrRegisters *registers = ir_function(module, function)->registers;
+    registers[IR_CLASS_RAW].parameters = 1;
+    registers[IR_CLASS_REFERENCE].parameters = QSP_QUICK_ARGUMENTS;
+    registers[IR_CLASS_REFERENCE].results = 1;
+    QspValue arguments[QSP_QUICK_ARGUMENTS];
+    for (uint32_t i = 0; i < QSP_QUICK_ARGUMENTS; i++)
+        arguments[i] = (QspValue){QSP_ANY, ir_register(IR_CLASS_REFERENCE, i)};
+    QspLowering lowering;
+    qsp_begin_function(&lowering, unit, function);
+    lowering.routine = routine;
+    lowering.uses_locals = true;
+    lowering.argument_count = ir_register(IR_CLASS_RAW, 0);
+    lower_with_registers(&lowering, arguments, QSP_QUICK_ARGUMENTS, true);
+    ir_end(&lowering.builder);
+    return function;
+}
+
+QspValue qsp_call_by_name(QspLowering *lowering, IrOperand name, const QspValue *arguments, uint32_t count,
+                          bool with_result)
+{
+    /* In 5.7 FUNC finds RESULT in its table. */
+    if (count > QSP_QUICK_ARGUMENTS || (with_result && lowering->unit->legacy))
+        return qsp_call_general(lowering, qsp_builtin(lowering, "location", QSP_NUMBER, &name, 1), arguments,
+                                count, with_result);
+    IrOperand function = qsp_builtin(lowering, "quickest", QSP_NUMBER, &name, 1);
+    IrOperand general = qsp_new_label(lowering);
+    IrOperand done = qsp_new_label(lowering);
+    QSP_EMIT(lowering, IR_JUMP_LESS, function, ir_integer(0), general);
+    IrOperand operands[1 + QSP_QUICK_ARGUMENTS] = {ir_integer((int32_t)count)};
+    for (uint32_t i = 0; i < QSP_QUICK_ARGUMENTS; i++)
+        operands[1 + i] = i < count ? qsp_box(lowering, arguments[i]) : ir_no_value();
+    QspValue result = {QSP_ANY, qsp_new_register(lowering, QSP_ANY)};
+    ir_call(&lowering->builder, function, &result.operand, 1, operands, COUNT_OF(operands));
+    QSP_EMIT(lowering, IR_JUMP, done);
+    qsp_bind(lowering, general);
+    function = ir_binary(&lowering->builder, IR_SUBTRACT, ir_integer(0), function);
+    IrOperand general_result = qsp_call_general(lowering, function, arguments, count, with_result).operand;
+    QSP_EMIT(lowering, IR_MOVE, result.operand, general_result);
+    qsp_bind(lowering, done);
+    return result;
 }
