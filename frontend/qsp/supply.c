@@ -58,10 +58,10 @@ static void walk_listing(Material *material, QspListing *listing)
     walk_code(material, &location->description);
     walk_code(material, &location->code);
     location->position = (Position)walk_number(material, location->position);
-    for (uint64_t i = 0, count = walk_number(material, location->actions.count); i < count; i++) {
-        if (!material->writer)
-            VECTOR_PUSH(material->heap, &location->actions, (QspBaseAction){0});
-        QspBaseAction *action = &location->actions.items[i];
+    location->actions.count = (uint32_t)walk_number(material, location->actions.count);
+    if (!material->writer && location->actions.count)
+        location->actions.items = HEAP_ARRAY(material->heap, QspBaseAction, location->actions.count);
+    VECTOR_EACH (QspBaseAction, action, &location->actions) {
         walk_text(material, &action->name);
         walk_text(material, &action->image);
         walk_code(material, &action->code);

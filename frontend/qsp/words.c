@@ -33,6 +33,20 @@ static const struct {
     {SPELLING("DEL OBJ"), QSP_WORD_DELOBJ},  {SPELLING("MOD OBJ"), QSP_WORD_MODOBJ},
 };
 
+/* Each word's first letter, to be searched at a stroke. */
+static const char initials[QSP_WORD_COUNT] = {
+#define X(name, spelling, fewest, parameters, legacy_most, result, builtin) [QSP_WORD_##name] = (spelling)[0],
+    QSP_STATEMENTS(X) QSP_FUNCTIONS(X)
+#undef X
+};
+
+/* The first word from `first` on that starts so, or `end`. */
+static QspWord next_starting(uint16_t initial, QspWord first, QspWord end)
+{
+    const char *found = memchr(initials + first, initial, (size_t)(end - first));
+    return found ? (QspWord)(found - initials) : end;
+}
+
 static bool exists(QspWord word, bool legacy)
 {
     return !legacy || qsp_words[word].legacy_most != NEW;
@@ -40,8 +54,9 @@ static bool exists(QspWord word, bool legacy)
 
 static inline bool take_whole_word(Units *statement, Units word)
 {
-    if (statement->units[0] != word.units[0] || !qsp_starts_with(*statement, word) ||
-        (statement->length > word.length && !qsp_is_delimiter(statement->units[word.length])))
+    if (statement->units[0] != word.units[0] ||
+        (statement->length > word.length && !qsp_is_delimiter(statement->units[word.length])) ||
+        !qsp_starts_with(*statement, word))
         return false;
     *statement = qsp_after(*statement, word.length);
     return true;
@@ -60,11 +75,11 @@ QspWord qsp_take_keyword(Units *statement, bool legacy)
     }
     if (first != '*' && (first < 'A' || first > 'Z'))
         return QSP_WORD_NONE;
-    for (QspWord word = QSP_WORD_IF; word < QSP_WORD_NO; word++)
+    for (QspWord word = QSP_WORD_IF; (word = next_starting(first, word, QSP_WORD_NO)) < QSP_WORD_NO; word++)
         if (exists(word, legacy) && take_whole_word(statement, qsp_words[word].spelling))
             return word;
     for (size_t i = 0; i < COUNT_OF(statement_aliases); i++)
-        if (exists(statement_aliases[i].word, legacy) &&
+        if (statement_aliases[i].spelling.units[0] == first && exists(statement_aliases[i].word, legacy) &&
             take_whole_word(statement, statement_aliases[i].spelling))
             return statement_aliases[i].word;
     return QSP_WORD_NONE;
@@ -74,11 +89,10 @@ static QspWord function_spelt(Units name)
 {
     if (name.length < 2 || name.units[0] > 'Z')
         return QSP_WORD_NONE;
-    for (QspWord word = QSP_WORD_NO; word < QSP_WORD_EQUAL; word++) {
-        Units spelling = qsp_words[word].spelling;
-        if (spelling.length == name.length && spelling.units[0] == name.units[0] && qsp_equal(spelling, name))
+    for (QspWord word = QSP_WORD_NO;
+         (word = next_starting(name.units[0], word, QSP_WORD_EQUAL)) < QSP_WORD_EQUAL; word++)
+        if (qsp_equal(qsp_words[word].spelling, name))
             return word;
-    }
     return qsp_equal(name, QSP_UNITS("USRTXT")) ? QSP_WORD_USER_TEXT : QSP_WORD_NONE;
 }
 

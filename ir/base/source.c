@@ -7,7 +7,8 @@ static Source *add_source(Heap *heap, Sources *sources, const char *path, const 
     if (length >= UINT32_MAX - base)
         heap_exhaust(heap);
     Source *source = HEAP_NEW(heap, Source);
-    source->path = slice_copy(heap, slice_of(path)).bytes;
+    source->path =
+        last && strcmp(last->path, path) == 0 ? last->path : slice_copy(heap, slice_of(path)).bytes;
     source->part = part ? slice_copy(heap, slice_of(part)).bytes : NULL;
     source->length = (uint32_t)length;
     source->base = base;

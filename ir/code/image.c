@@ -109,10 +109,9 @@ static void read_bodies(Reader *reader, IrModule *module)
         part->is_long = read_below(reader, 2);
 }
 
-/* The lengths come first, so that the bytes can all be at even offsets. */
-static void write_material(Writer *writer, const Slices *material)
+/* The lengths come first, so that the bytes can all be at even offsets. `size` more bytes may follow. */
+static void write_material(Writer *writer, const Slices *material, size_t size)
 {
-    size_t size = 1;
     write_unsigned(writer, material->count);
     VECTOR_EACH (const Slice, piece, material) {
         write_unsigned(writer, piece->length);
@@ -179,6 +178,19 @@ static void read_source(Reader *reader, IrModule *module)
                     start += read_below(reader, (uint64_t)source->length - start + 1));
 }
 
+/* So that a large image is not moved as it grows. */
+static size_t room_for_sources(const IrModule *module)
+{
+    const size_t slack = 64;
+    size_t size = module->folder.length + slack;
+    VECTOR_EACH (Source *const, each, &module->sources) {
+        const Source *source = *each;
+        size += source->text.length + strlen(source->path) + (source->part ? strlen(source->part) : 0) +
+                slack / 2;
+    }
+    return size;
+}
+
 Slice ir_write_image(Heap *heap, const IrModule *module)
 {
     Writer *writer = &(Writer){.heap = heap};
@@ -191,7 +203,7 @@ Slice ir_write_image(Heap *heap, const IrModule *module)
         write_text(writer, section->data);
     }
     write_bodies(writer, module);
-    write_material(writer, &module->material);
+    write_material(writer, &module->material, room_for_sources(module));
     write_slice(writer, module->folder);
     VECTOR_EACH (Source *const, source, &module->sources)
         write_source(writer, *source, slice_of((*source)->path), true);
@@ -254,7 +266,7 @@ static Slice write_again(Heap *heap, const IrModule *outline, Slice folder, bool
 {
     Writer writer = {.heap = heap};
     buffer_append(heap, &writer.buffer, outline->before_parts);
-    write_material(&writer, &(Slices){0});
+    write_material(&writer, &(Slices){0}, 0);
     VECTOR_EACH (const IrPart, part, &outline->parts) {
         Heap *scratch = heap_create_child(heap);
         write_slice(&writer, ir_part_bytes(outline, scratch, part));

@@ -7,8 +7,9 @@
 
 IrPart *ir_add_part(IrModule *module, uint32_t count)
 {
-    const IrPart *last = module->parts.count ? &VECTOR_LAST(&module->parts) : NULL;
-    uint32_t first = last ? last->first + last->count : module->functions.count;
+    uint32_t first = module->functions.count;
+    if (module->parts.count)
+        first = VECTOR_LAST(&module->parts).first + VECTOR_LAST(&module->parts).count;
     if ((uint64_t)first + count > IR_MOST_IN_PARTS)
         heap_exhaust(module->heap);
     VECTOR_PUSH(module->heap, &module->parts, (IrPart){.first = first, .count = count});

@@ -1,7 +1,7 @@
 # make threads    eight threads over one program, under ThreadSanitizer
 
 THREAD_SCRIPTS := bench/scenes/triggers.erm bench/scenes/textgame.qsps bench/scenes/library.qsps bench/scenes/battle.wolf bench/scenes/menus.wolf \
-	bench/scenes/turrets.bos
+	bench/scenes/turrets.bos tests/threads/rooms.qsps
 
 $(BUILD)/thread-test: $(call objects_of,tests/threads/threads.c) $(BUILD)/internal.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -pthread -o $@

@@ -6,8 +6,10 @@
 
 enum {
     SHIFT = 5,
+    SURROGATES = 0xD800,
     OLD_HEADER_FIELDS = 30,
-    OLD_ACTIONS = 20
+    OLD_ACTIONS = 20,
+    LONGEST_SHOWN_NAME = 200
 };
 
 typedef struct BinaryReader {
@@ -15,6 +17,7 @@ typedef struct BinaryReader {
     Heap *heap;
     const char *path;
     uint16_t *at, *end;
+    Buffer part; /* "location 'name'" */
     bool wide, old_layout, failed;
     uint16_t code_page[256]; /* of a narrow file */
 } BinaryReader;
@@ -95,33 +98,43 @@ static size_t length_in_utf8(Heap *heap, Units text)
 {
     size_t length = 0;
     bool has_surrogate = false;
-    for (Units rest = text; rest.length;) {
-        /* No lane can wrap in so few steps. */
-        QspLanes extra = {0};
+    const uint16_t *at = text.units;
+    const uint16_t *end = qsp_end(text);
+    while (end - at >= QSP_LANE_COUNT) {
+        QspLanes lengths = {0};
         QspLanes surrogates = {0};
-        for (int step = 0; step < INT16_MAX / 2 && rest.length; step++) {
-            QspLanes lanes = {0};
-            size_t count = rest.length < QSP_LANE_COUNT ? rest.length : QSP_LANE_COUNT;
-            if (count == QSP_LANE_COUNT)
-                memcpy(&lanes, rest.units, sizeof lanes);
-            else
-                memcpy(&lanes, rest.units, count * sizeof *rest.units);
-            extra -= (QspLanes)((lanes >> 7 != 0) + (lanes >> 11 != 0));
-            surrogates |= (QspLanes)(lanes >> 11 == 0xD800 >> 11);
-            rest = qsp_after(rest, count);
+        /* No lane can wrap in so few steps. */
+        for (int step = 0; step < UINT16_MAX / 3 && end - at >= QSP_LANE_COUNT;
+             step++, at += QSP_LANE_COUNT) {
+            QspLanes lanes;
+            memcpy(&lanes, at, sizeof lanes);
+            lengths += (QspLanes)(3 + (lanes >> 7 == 0) + (lanes >> 11 == 0));
+            surrogates |= (QspLanes)(lanes >> 11 == SURROGATES >> 11);
         }
         for (int lane = 0; lane < QSP_LANE_COUNT; lane++) {
-            length += extra[lane];
+            length += lengths[lane];
             has_surrogate |= surrogates[lane] != 0;
         }
     }
-    return has_surrogate ? qsp_to_utf8(heap, text).length : text.length + length;
+    for (; at < end; at++) {
+        length += qsp_utf8_length(*at);
+        has_surrogate |= *at >> 11 == SURROGATES >> 11;
+    }
+    return has_surrogate ? qsp_to_utf8(heap, text).length : length;
 }
 
 /* Gives the text a source of its own, so that messages can show its lines; see qsp_show_sources(). */
-static QspCode add_code(BinaryReader *reader, Units text, const char *part)
+static QspCode add_code(BinaryReader *reader, Units text, Slice within, const char *action)
 {
     IrModule *module = reader->compilation->module;
+    uint32_t part_length = reader->part.count;
+    buffer_append(reader->heap, &reader->part, within);
+    if (action) {
+        buffer_append(reader->heap, &reader->part, slice_of(action));
+        buffer_append(reader->heap, &reader->part, SLICE("'"));
+    }
+    const char *part = buffer_finish(reader->heap, &reader->part).bytes;
+    reader->part.count = part_length;
     size_t length = length_in_utf8(reader->heap, text);
     const Source *source = sources_add_binary(module->heap, &module->sources, reader->path, part,
                                               length < UINT32_MAX ? (uint32_t)length : UINT32_MAX);
@@ -135,7 +148,10 @@ static void show_source(Heap *heap, QspCode code)
     if (!source || source->text.bytes)
         return;
     Source shown = {0};
-    source_borrow_text(heap, &shown, qsp_to_utf8(heap, code.text));
+    Buffer utf8 = {0};
+    text_append_units(heap, &utf8, code.text);
+    source_borrow_text(heap, &shown, slice_copy(heap, buffer_finish(heap, &utf8)));
+    VECTOR_FREE(heap, &utf8);
     source->line_starts = shown.line_starts;
     source->text = shown.text;
 }
@@ -148,11 +164,13 @@ void qsp_show_sources(IrModule *module, const QspLocation *location)
         show_source(module->heap, action->code);
 }
 
-static void read_actions(BinaryReader *reader, QspLocation *location, const char *part)
+static void read_actions(BinaryReader *reader, QspLocation *location)
 {
     int32_t count =
         reader->old_layout ? OLD_ACTIONS : to_count(reader, read_field(reader, true), 0, QSP_MOST_ACTIONS);
     bool listed = true;
+    if (!reader->old_layout)
+        VECTOR_RESERVE(reader->heap, &location->actions, count);
     for (int32_t i = 0; i < count; i++) {
         QspBaseAction action = {0};
         if (!reader->old_layout)
@@ -163,9 +181,7 @@ static void read_actions(BinaryReader *reader, QspLocation *location, const char
         listed &= action.name.length != 0;
         if (!listed)
             continue;
-        Slice where =
-            slice_format(reader->heap, "%s, action '%s'", part, qsp_excerpt(reader->heap, action.name));
-        action.code = add_code(reader, code, where.bytes);
+        action.code = add_code(reader, code, SLICE(", action '"), qsp_excerpt(reader->heap, action.name));
         action.position = action.code.position;
         VECTOR_PUSH(reader->heap, &location->actions, action);
     }
@@ -175,15 +191,16 @@ static QspLocation read_location(BinaryReader *reader)
 {
     Heap *heap = reader->heap;
     QspLocation location = {.name = read_field(reader, true)};
-    Slice name = qsp_to_utf8(heap, location.name);
-    const char *part = slice_format(heap, "location '%.*s'", SLICE_FORMAT(name)).bytes;
+    reader->part.count = 0;
+    buffer_append(heap, &reader->part, SLICE("location '"));
+    buffer_append(heap, &reader->part, slice_cut(qsp_to_utf8(heap, location.name), LONGEST_SHOWN_NAME));
+    buffer_append(heap, &reader->part, SLICE("'"));
     Units description = read_field(reader, true);
     if (description.length)
-        location.description =
-            add_code(reader, description, slice_format(heap, "%s, description", part).bytes);
-    location.code = add_code(reader, read_field(reader, true), part);
+        location.description = add_code(reader, description, SLICE(", description"), NULL);
+    location.code = add_code(reader, read_field(reader, true), SLICE(""), NULL);
     location.position = location.code.position;
-    read_actions(reader, &location, part);
+    read_actions(reader, &location);
     return location;
 }
 

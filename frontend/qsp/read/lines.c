@@ -1,6 +1,10 @@
 /* Splits code into logical lines, and lines into statements, without parsing any. */
 #include "frontend/qsp/read/parser.h"
 
+enum {
+    USUAL_LINE_LENGTH = 32
+};
+
 /* Each kind of bracket is counted alone; only parsing asks that they nest. */
 typedef struct Brackets {
     uint32_t round, square, curly;
@@ -88,14 +92,15 @@ void qsp_prepare(uint16_t *units, size_t length, bool wide_blanks)
 {
     Brackets open = {0};
     for (size_t i = 0; i < length;) {
-        if (qsp_is_quote(units[i])) {
+        uint16_t unit = units[i];
+        if (qsp_is_quote(unit)) {
             i = (size_t)(skip_string(units + i, units + length) - units);
             continue;
         }
-        if (qsp_is_delimiter(units[i]))
-            count_bracket(&open, units[i]);
-        else if (!open.curly)
-            units[i] = wide_blanks && text_is_odd_blank(units[i]) ? ' ' : qsp_upper(units[i]);
+        if (unit == '{' || unit == '}')
+            count_bracket(&open, unit);
+        else if (unit >= 'a' && !open.curly)
+            units[i] = wide_blanks && text_is_odd_blank(unit) ? ' ' : qsp_upper(unit);
         i++;
     }
 }
@@ -289,6 +294,8 @@ void qsp_split_lines(QspParser *parser)
     Units code = parser->code.text;
     UnitBuffer text = {0};
     VECTOR_RESERVE(heap, &text, code.length + QSP_LINE_BREAK.length);
+    VECTOR_RESERVE(heap, &parser->lines, code.length / USUAL_LINE_LENGTH);
+    VECTOR_RESERVE(heap, &parser->pieces, code.length / USUAL_LINE_LENGTH);
     LineScanner scanner = {.at = code.length ? code.units : NULL, .end = qsp_end(code)};
     scanner.legacy = parser->unit->legacy;
     scanner.wide_blanks = parser->unit->wide_blanks;

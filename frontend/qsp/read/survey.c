@@ -157,16 +157,8 @@ static void survey_literal(Survey *survey, const Statement *statement, Units tex
     }
 }
 
-/* A statement may set a variable that has a function's name. `rest` follows the name. */
-static bool may_be_target(const Statement *statement, Units rest)
-{
-    rest = qsp_skip_blanks(rest);
-    return statement->among_targets && (statement->word == QSP_WORD_LOCAL || !rest.length ||
-                                        (rest.units[0] != '(' && !qsp_is_quote(rest.units[0])));
-}
-
-/* Gives whether the name is an operand. */
-static bool survey_name(Survey *survey, Statement *statement, Units name, Units rest, bool follows_operand)
+/* Gives whether the name is surely a whole operand, after which AND, OR and MOD are no variables. */
+static bool survey_name(Survey *survey, Statement *statement, Units name, bool follows_operand)
 {
     Spelling *spelling = look_up(survey, name);
     QspWord word = spelling->word;
@@ -178,8 +170,10 @@ static bool survey_name(Survey *survey, Statement *statement, Units name, Units 
         note_call(survey, qsp_after(name, 1));
     else if (is_function)
         begin_operands(survey, statement, word);
-    if (is_operator || (is_function && !may_be_target(statement, rest)))
-        return !is_operator && !calls && !qsp_words[word].fewest;
+    bool is_operand = word == QSP_WORD_NONE || (is_function && !qsp_words[word].fewest);
+    /* A statement may set a variable that has a function's name. */
+    if (is_operator || (is_function && !statement->among_targets))
+        return is_operand;
     declare(survey, spelling, name);
     if (name.units[0] == '$' && spelling->declared) {
         if (statement->target == spelling->texts + 1)
@@ -187,13 +181,12 @@ static bool survey_name(Survey *survey, Statement *statement, Units name, Units 
         else if (statement->among_targets && !statement->target)
             statement->target = spelling->texts + 1;
     }
-    return !is_function;
+    return is_operand;
 }
 
 static void survey_expression(Survey *survey, Statement *statement, Units text)
 {
     bool follows_operand = false;
-    int32_t depth = 0;
     while ((text = qsp_skip_blanks(text)).length) {
         uint16_t first = text.units[0];
         size_t length = 1;
@@ -202,8 +195,7 @@ static void survey_expression(Survey *survey, Statement *statement, Units text)
             follows_operand = true;
         } else if (!qsp_is_delimiter(first)) {
             length = qsp_name_length(text);
-            follows_operand = survey_name(survey, statement, (Units){text.units, length},
-                                          qsp_after(text, length), follows_operand);
+            follows_operand = survey_name(survey, statement, (Units){text.units, length}, follows_operand);
         } else if (first == '{' || qsp_is_quote(first)) {
             Units inside = qsp_between(text.units + 1, qsp_find_closing(text));
             survey_literal(survey, statement, inside, first);
@@ -212,15 +204,26 @@ static void survey_expression(Survey *survey, Statement *statement, Units text)
             follows_operand = true;
         } else {
             follows_operand = first == ')' || first == ']';
-            depth += (first == '(' || first == '[') - follows_operand;
-            if (first == '=' && depth <= 0 && statement->among_targets && text.units[-1] == '+')
-                note_appending(survey, statement);
-            statement->among_targets &= first != '=' || depth > 0;
             if (first != '(' && first != '+')
                 statement->next = LITERAL_TEXT;
         }
         text = qsp_after(text, length);
     }
+}
+
+/* Gives what follows them. */
+static Units survey_targets(Survey *survey, Statement *statement, Units text)
+{
+    const uint16_t *equals = qsp_find_sign(text, '=');
+    if (!equals && statement->word != QSP_WORD_LOCAL)
+        return text;
+    const uint16_t *end = equals ? equals : qsp_end(text);
+    statement->among_targets = true;
+    survey_expression(survey, statement, qsp_between(text.units, end));
+    statement->among_targets = false;
+    if (equals && equals > text.units && equals[-1] == '+')
+        note_appending(survey, statement);
+    return qsp_between(end, qsp_end(text));
 }
 
 static void survey_piece(Survey *survey, const QspPiece *piece);
@@ -259,9 +262,9 @@ static void survey_piece(Survey *survey, const QspPiece *piece)
         rest = qsp_after(rest, qsp_name_length(rest));
     }
     Statement statement = {.word = word};
-    statement.among_targets = (word == QSP_WORD_NONE || word == QSP_WORD_SET || word == QSP_WORD_LOCAL) &&
-                              rest.length && rest.units[0] != '=';
     begin_operands(survey, &statement, word);
+    if (word == QSP_WORD_NONE || word == QSP_WORD_SET || word == QSP_WORD_LOCAL)
+        rest = survey_targets(survey, &statement, rest);
     survey_expression(survey, &statement, rest);
 }
 
