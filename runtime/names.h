@@ -96,6 +96,7 @@ struct Family {
     bool (*is_used)(Model *model, const Name *name, Suggestion *nearest);
     int32_t *(*cell)(Model *model,
                      const Place *place); /* in place of read() and write(), for a cell that moves */
+    bool type_varies; /* with the scripts or the store, so a stored value that does not fit may be right */
     /* Adds what list() would, of the names that this spot alone decides. Gives false if the spot is not its
      * own; one that is no row's makes a trace list everything. */
     bool (*list_at)(Listing *listing, StoreSpot spot);

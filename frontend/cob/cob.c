@@ -140,6 +140,7 @@ const Frontend cob_frontend = {
     .options = options,
     .headers = (const char *const[]){".h", NULL},
     .markers = (const char *const[]){"oamod.yaml", "modinfo.lua", NULL},
+    .game_folder = "scripts",
     .stopping_codes = (const char *const[]){"cob-limit", "cob-damaged", "cob-profile", NULL},
     .list_includes = cob_list_includes,
     .group = group,

@@ -83,16 +83,18 @@ const char *compilation_encoding(const Compilation *compilation, const char *pat
     return encoding;
 }
 
-static void warn_of_utf8(Compilation *compilation, File file, Position position)
+static void warn_of_utf8(Compilation *compilation, Slice bytes, const char *encoding, Position position,
+                         const char *other_remedy)
 {
-    const char *encoding = compilation_encoding(compilation, file.path);
-    if (encoding && !text_take_mark(&file.bytes) &&
-        text_is_misread_utf8(compilation->heap, file.bytes, encoding))
-        diagnose(
-            &compilation->diagnostics, SEVERITY_WARNING, "text-looks-utf8", position,
-            "this file looks like UTF-8, but is read as %s, which garbles its text; save it as %s, or give "
-            "it 'encoding: UTF-8' under 'files' in modvm.yaml",
-            encoding, encoding);
+    if (encoding && text_is_misread_utf8(compilation->heap, bytes, encoding))
+        diagnose(&compilation->diagnostics, SEVERITY_WARNING, "text-looks-utf8", position,
+                 "this file looks like UTF-8, but is read as %s, which garbles its text; save it as %s%s",
+                 encoding, encoding, other_remedy);
+}
+
+void compilation_warn_of_utf8(Compilation *compilation, const Source *source)
+{
+    warn_of_utf8(compilation, source->text, source->encoding, source->base, "");
 }
 
 Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked)
@@ -117,7 +119,6 @@ Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked)
 /* `fixed` says that --encoding has no say. */
 static Source *add_decoded(Compilation *compilation, File file, const char *encoding, bool fixed)
 {
-    const File whole = file;
     const char *declared = text_take_mark(&file.bytes);
     if (declared)
         encoding = declared;
@@ -125,8 +126,9 @@ static Source *add_decoded(Compilation *compilation, File file, const char *enco
     size_t decoded = text_convert(compilation->heap, &text, file.bytes, encoding, NULL);
     Source *source = add_source(compilation, file.path, buffer_slice(&text));
     VECTOR_FREE(compilation->heap, &text);
-    if (!fixed)
-        warn_of_utf8(compilation, whole, source->base);
+    if (!fixed && !declared)
+        warn_of_utf8(compilation, file.bytes, encoding, source->base,
+                     ", or give it 'encoding: UTF-8' under 'files' in modvm.yaml");
     Slice rest = slice_after(file.bytes, decoded);
     if (rest.length == 0 || slice_equal(rest, SLICE("\x1A")))
         return source;

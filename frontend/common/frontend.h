@@ -62,6 +62,8 @@ typedef struct Frontend {
     const char *const *stopping_codes; /* its errors that leave the rest of a file unread */
     /* Optional. A walked folder of this name brings in the files with that ending in the folder above it. */
     const char *listed_folder, *list_ending;
+    /* Optional. Its scripts may be read in a folder of this name above a named path, as the game's own. */
+    const char *game_folder;
     /* Optional. Whether a file with one of its endings, which starts with `head` (up to 512 bytes), is a
      * script; without it they all are. A file that --dialect names is not asked about. */
     bool (*claims)(const char *path, Slice head);
@@ -98,6 +100,8 @@ const char *compilation_encoding(const Compilation *compilation, const char *pat
 /* Adds a file of a byte language as a source. Its text is as it was read, less a UTF-8 byte-order mark
  * (then `marked`, which may be NULL, is set) and a final 0x1A. UTF-16 is reported and gives NULL. */
 Source *compilation_add_bytes(Compilation *compilation, File file, bool *marked);
+/* For such a source whose bytes the game shows as they are: warns if they are not in the game's encoding. */
+void compilation_warn_of_utf8(Compilation *compilation, const Source *source);
 /* Adds a file as a source, decoded by its byte-order mark, else as `encoding`, else as --encoding, and less
  * a final 0x1A. Bytes that do not decode are reported and give NULL. */
 Source *compilation_add_text(Compilation *compilation, File file, const char *encoding);

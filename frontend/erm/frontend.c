@@ -89,6 +89,7 @@ static void read_script(ErmProgram *program, const InputFile *input)
         erm_report(program, SEVERITY_WARNING, ERM_FAULT_HEADER, source->base,
                    "this file starts with a byte-order mark, which hides its header from the game; save it "
                    "without one");
+    compilation_warn_of_utf8(program->compilation, source);
     erm_read_script(program, source, input->library);
 }
 
@@ -143,7 +144,7 @@ static void read_translations(ErmProgram *program)
             erm_read_translations(program, file);
 }
 
-/* Translations are parsed only for a program that will use them, but a conflict in one is always a fault. */
+/* A run parses translations only if it will use them, but a conflict in one is always a fault. */
 static void check_translations(Compilation *compilation)
 {
     File file;
@@ -222,12 +223,10 @@ static void compile(Compilation *compilation)
     erm_program_start(program, compilation);
     read_options(program);
     read_scripts(program);
-    if (compilation->index) {
-        program->quiet = true; /* as a check with no index is */
+    if (compilation->index || compilation->check_only)
         read_translations(program);
-    } else {
+    else
         check_translations(compilation);
-    }
     erm_program_finish(program);
     ErmLowering *lowering = HEAP_NEW(compilation->heap, ErmLowering);
     erm_survey(lowering, program);

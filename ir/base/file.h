@@ -25,8 +25,9 @@ typedef struct FileReader {
 
 typedef struct InputFile {
     const char *path;
-    bool named;   /* by the user, and not found by a walk */
-    bool library; /* loaded, but its faults are not reported */
+    bool named;       /* by the user, and not found by a walk */
+    bool library;     /* loaded, but its faults are not reported */
+    bool is_own_data; /* with `library`: no script, but the user's, so its faults are reported */
 } InputFile;
 
 /* The files that make one program, in load order. */

@@ -218,7 +218,7 @@ static const Family families[] = {
     {OF_UNIT("*.visible"), .type = PLACE_FLAG, .find = find_piece, read_visible, write_visible},
     {OF_UNIT("*.*"), .find = refuse_property},
     {OF_UNIT("*"), .find = find_static, .list = list_statics, clear_statics, .cell = static_at,
-     list_statics_at},
+     .list_at = list_statics_at},
     {0}};
 
 const Names cob_names = {families, .loose = true, .list_routines = list_scripts, .list_pieces = list_pieces};

@@ -293,7 +293,7 @@ uint32_t host_report_compilation(const Host *host, Compilation *compilation, boo
     uint32_t count = compilation->diagnostics.list.count;
     Map libraries = {0};
     for (uint32_t i = 0; count && compilation->program && i < compilation->program->files.count; i++)
-        if (compilation->program->files.items[i].library)
+        if (compilation->program->files.items[i].library && !compilation->program->files.items[i].is_own_data)
             map_add(heap, &libraries, slice_of(compilation->program->files.items[i].path), NULL);
     VECTOR(uint64_t) order = {0};
     for (uint32_t i = 0; i < count; i++)

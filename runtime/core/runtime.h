@@ -285,6 +285,8 @@ bool runtime_resolve(Runtime *runtime, Slice name, Variable *variable);
 bool runtime_find_target(Runtime *runtime, Slice name, Target *target);
 Value variable_get(const Variable *variable);
 bool variable_set(const Variable *variable, Value value);
+/* False after vm_fail(), if the variable holds a number and the value is none that it could hold. */
+bool variable_can_hold(const Variable *variable, const ModvmValue *given);
 /* Converts the value, sets it, and passes it on through links. */
 bool variable_write(const Variable *variable, const ModvmValue *given);
 bool is_same_variable(const Variable *a, const Variable *b);

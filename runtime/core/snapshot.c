@@ -174,6 +174,16 @@ static void warn_of_engines(Runtime *runtime, const ModvmProgram *given)
     }
 }
 
+/* 0.1.0 kept no trace of a link between variables. */
+static void warn_of_links(Runtime *runtime, const Loading *loading)
+{
+    if (loading->version == 1 && runtime->model_count > 1 && !runtime->link_settings.entries.count)
+        model_warn(
+            runtime->models, "snapshot-links",
+            "a snapshot of 0.1.0 does not name its links, so this one goes on with none; if it had any, "
+            "give the same --link options again");
+}
+
 /* A routine that the snapshot's program calls outside, and that neither a link nor the host's program
  * accounts for, would now do nothing. */
 static ModvmStatus check_foreigns(const Host *host, const Loading *loading, Runtime *runtime)
@@ -218,6 +228,7 @@ static ModvmStatus restore_vm(Host *host, void *context)
         status = check_foreigns(host, loading, runtime);
     if (status == MODVM_OK) {
         warn_of_engines(runtime, loading->program);
+        warn_of_links(runtime, loading);
         runtime_keep(runtime, host);
         runtime->own_program = loading->own_program;
         *loading->vm = runtime;

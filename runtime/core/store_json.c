@@ -278,11 +278,32 @@ static bool write_named(Runtime *runtime, const char *name, const json_t *json)
     return written;
 }
 
-/* One variable that a patch has removed or retyped must not cost the player all the others. */
-static ModvmStatus replace_variables(Runtime *runtime, void *variables)
+/* No edit of the scripts explains such a value, so the store is at fault. */
+static bool is_misfit(Runtime *runtime, const char *name, const json_t *json)
 {
+    char number[LONGEST_NUMBER];
+    ModvmValue value = value_of(json, number, sizeof number);
+    Variable variable;
+    /* Every name is looked up, so that those which this makes keep the store's order. */
+    if (!runtime_resolve(runtime, slice_of(name), &variable))
+        return false;
+    const Family *family = variable.place.family;
+    bool fits = digits_of(json) || (family && family->type_varies) || variable_can_hold(&variable, &value);
+    value_release(runtime->heap, variable.place.key);
+    return !fits;
+}
+
+/* One variable that a patch has removed or retyped must not cost the player all the others. */
+static ModvmStatus replace_variables(Runtime *runtime, void *context)
+{
+    const Transfer *transfer = context;
+    json_t *variables = transfer->variables;
     if (runtime->entries > 1)
         return RUNTIME_REFUSE(runtime, MODVM_MISUSE, "a store cannot be imported from a callback");
+    for (void *item = json_object_iter(variables); item; item = json_object_iter_next(variables, item))
+        if (is_misfit(runtime, json_object_iter_key(item), json_object_iter_value(item)))
+            return host_refuse(&runtime->host.callbacks, MODVM_FAILED, "bad-store", transfer->script->path,
+                               "cannot import %s: %s", json_object_iter_key(item), runtime->vm->error.items);
     for (Model *model = runtime->models; model < runtime->models + runtime->model_count; model++) {
         for (const Family *family = model->prepared->dialect->names->families; family->pattern; family++)
             family_clear(model, family);
@@ -300,7 +321,7 @@ ModvmStatus modvm_store_import(ModvmVm *vm, const ModvmScript *file)
     Transfer transfer = {.script = file};
     ModvmStatus status = host_run_apart(&vm->host, parse_store, &transfer);
     if (status == MODVM_OK)
-        status = runtime_enter(vm, replace_variables, transfer.variables);
+        status = runtime_enter(vm, replace_variables, &transfer);
     json_decref(transfer.variables);
     return status;
 }

@@ -209,6 +209,14 @@ static bool convert(Model *model, PlaceType type, const ModvmValue *given, Value
     return true;
 }
 
+bool variable_can_hold(const Variable *variable, const ModvmValue *given)
+{
+    PlaceType type = variable->place.type;
+    bool good = type == PLACE_TEXT || convert_number(variable->model, type, *given, &(Value){0});
+    variable->model->vm->signal = SIGNAL_NONE;
+    return good;
+}
+
 bool variable_write(const Variable *variable, const ModvmValue *given)
 {
     Model *model = variable->model;

@@ -405,7 +405,7 @@ static const Family families[] = {
     {"$*$", .find = find_macro},
     {"SN:M#{|.type|.storage}<$>", .read = read_fact, write_fact},
     {"SN:M#/#{|$}", .ranges[1] = {0, INT32_MAX, 1}, .find = find_item, read_item, write_item, list_arrays,
-     clear_arrays, is_item_used, .list_at = list_item_at},
+     clear_arrays, is_item_used, .list_at = list_item_at, .type_varies = true},
     {"*{|$}", .find = find_property, read_property, write_property, list_properties, erm_clear_properties},
     {0}};
 

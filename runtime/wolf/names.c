@@ -506,7 +506,7 @@ static const Family families[] = {
     {"^.Ev#.Self#", .ranges[2] = {0, WOLF_SELF_COUNT - 1, 1}, .find = find_self, .list = list_selves},
     {"xy[#:#:#]", XY, list_arrays},
     {"xyN[^:#:#]", XY, .is_used = is_array_used},
-    {"{cdb|sdb|udb}[&:&:&]", BY_ADDRESS(find_cell), list_cells},
+    {"{cdb|sdb|udb}[&:&:&]", BY_ADDRESS(find_cell), list_cells, .type_varies = true},
     {"hero.{x|y}", .tag = WOLF_AT_PARTY_STATE + WOLF_CHARACTER_X, {{0, 1, 1}}, BY_ADDRESS(find_address)},
     {"hero.direction", .tag = WOLF_AT_PARTY_STATE + DIRECTION, BY_ADDRESS(find_address)},
     {"Ev#.{x|y}",

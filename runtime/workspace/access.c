@@ -196,6 +196,19 @@ static bool is_script_or_header(const char *path)
     return classify_file(path) != NULL;
 }
 
+static bool is_in_game_folder(Slice path)
+{
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++) {
+        const Frontend *frontend = (*dialect)->frontend;
+        if (frontend->game_folder &&
+            slice_equal_caseless(path_name(path_folder(path)), slice_of(frontend->game_folder)))
+            for (const char *const *ending = frontend->endings; *ending; ending++)
+                if (slice_ends_with_caseless(path, slice_of(*ending)))
+                    return true;
+    }
+    return false;
+}
+
 bool access_allows_file(const Access *access, Reach reach, const char *path)
 {
     Slice name = path_name(slice_of(path));
@@ -204,7 +217,8 @@ bool access_allows_file(const Access *access, Reach reach, const char *path)
     if (path_is_hidden(name))
         return false;
     /* A front end looks for these from a script's folder upwards. */
-    if (is_marker(name) && map_find(&access->above, path_folder(slice_of(path))))
+    if ((is_marker(name) || is_in_game_folder(slice_of(path))) &&
+        map_find(&access->above, path_folder(slice_of(path))))
         return true;
     return reach == REACH_SCRIPTS && is_script_or_header(path);
 }

@@ -76,7 +76,7 @@ static void write_unit(Writer *writer, const Unit *unit)
     write_unsigned(writer, unit->program.files.count);
     VECTOR_EACH (const InputFile, file, &unit->program.files) {
         write_text(writer, file->path);
-        write_byte(writer, (uint8_t)(file->named + 2 * file->library));
+        write_byte(writer, (uint8_t)(file->named + 2 * file->library + 4 * file->is_own_data));
     }
     write_arguments(writer, unit->settings);
 }

@@ -128,31 +128,56 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
 }
 
-static void add_lists_above(Search *search, const Dialect *dialect, const char *folder, const char *real)
+static Texts find_lists_above(Search *search, const Dialect *dialect, const char *folder)
 {
     Heap *heap = search->heap;
     const Frontend *frontend = dialect->frontend;
     Slice path = path_normal(heap, slice_of(folder));
     FolderEntries entries = {0};
+    Texts lists = {0};
     if (!frontend->listed_folder ||
         !slice_equal_caseless(path_name(path), slice_of(frontend->listed_folder)) ||
         (search->only && dialect != search->only) || !can_emit(search, dialect) ||
         !system_list_folder(heap, folder_of(heap, path.bytes), &entries) || !entries.count)
-        return;
+        return lists;
     qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
     VECTOR_EACH (const FolderEntry, entry, &entries) {
         Slice name = slice_of(entry->name);
-        if (entry->kind != ENTRY_FILE || path_is_hidden(name) ||
-            !slice_ends_with_caseless(name, slice_of(frontend->list_ending)))
-            continue;
-        const char *list = path_join(heap, path_folder(path), name);
-        access_allow(search->workspace->access, list);
-        add_input(search, dialect, (Input){.path = list, .root = real});
+        if (entry->kind == ENTRY_FILE && !path_is_hidden(name) &&
+            slice_ends_with_caseless(name, slice_of(frontend->list_ending)))
+            VECTOR_PUSH(heap, &lists, path_join(heap, path_folder(path), name));
     }
+    return lists;
+}
+
+static void add_lists_above(Search *search, const Dialect *dialect, const char *folder, const char *real)
+{
+    Texts lists = find_lists_above(search, dialect, folder);
+    VECTOR_EACH (const char *const, list, &lists) {
+        access_allow(search->workspace->access, *list);
+        add_input(search, dialect, (Input){.path = *list, .root = real});
+    }
+}
+
+/* A list claims the files that are spelt beneath it, which those of "." or of a link are not. */
+static const char *spell_under_lists(Search *search, const char *folder, const char *real)
+{
+    Heap *heap = search->heap;
+    const char *working_folder = search->workspace->access->working_folder;
+    Slice name = path_name(slice_of(real));
+    if (!working_folder || slice_equal(path_name(path_normal(heap, slice_of(folder))), name))
+        return folder;
+    const char *spelt =
+        path_join(heap, path_relative(heap, slice_of(working_folder), path_folder(slice_of(real))), name);
+    for (const Dialect *const *dialect = dialects; *dialect; dialect++)
+        if (find_lists_above(search, *dialect, spelt).count)
+            return spelt;
+    return folder;
 }
 
 static void add_folder(Search *search, const char *folder, const char *real)
 {
+    folder = spell_under_lists(search, folder, real);
     Walk found = walk(search, folder);
     bool any = false;
     VECTOR_EACH (const char *, path, &found.files) {

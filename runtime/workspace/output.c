@@ -23,7 +23,8 @@ static bool refuse(const Output *output, const char *why, const char *detail)
     return false;
 }
 
-/* A text of ours may have been through an editor, which gave it a byte-order mark or other blanks. */
+/* A text of ours may have been through an editor, which gave it a byte-order mark or other blanks. A mark
+ * that opens a JSON object must open the file. */
 static bool has_mark(Heap *heap, Slice head, Slice mark)
 {
     head.length = head.length < MARKED_HEAD ? head.length : MARKED_HEAD;
@@ -33,6 +34,8 @@ static bool has_mark(Heap *heap, Slice head, Slice mark)
     Buffer text = {0};
     text_convert(heap, &text, head, encoding, NULL);
     head = slice_trim(buffer_slice(&text));
+    if (mark.bytes[0] == '{')
+        return slice_starts_with(head, mark);
     return head.length && (head.bytes[0] == '{' || head.bytes[0] == '<') && slice_find(head, mark);
 }
 

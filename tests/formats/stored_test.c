@@ -16,6 +16,10 @@ static Scratch copy_set(const char *page)
     Scratch scratch = scratch_begin();
     Slice copy = slice_format(scratch.heap, "cp -R \"$(dirname '%s')\"/. '%s'", page, scratch.folder);
     EXPECT_EXIT(scratch_shell(&scratch, ".", copy.bytes), 0);
+    /* Any released snapshot of several dialects may have had links, and the pages are older than that advice.
+     */
+    if (scratch_read(&scratch, "modvm.yaml").bytes == NULL)
+        scratch_write(&scratch, "modvm.yaml", "silence: [snapshot-links]\n");
     return scratch;
 }
 

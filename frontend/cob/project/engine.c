@@ -12,23 +12,39 @@ typedef struct Choice {
     const char *engine, *reason; /* the default needs none */
 } Choice;
 
+/* Leaves ".." to the disk, which takes it from where a link leads. */
+static Slice real_folder_above(Heap *heap, Slice folder)
+{
+    return slice_of(path_join(heap, folder, SLICE("..")));
+}
+
 /* Spring knows a game by its modinfo.lua. */
+static const char *find_marker(Grouping *grouping, Slice folder, Slice (*above)(Heap *heap, Slice folder))
+{
+    Heap *heap = grouping->heap;
+    FileStatus status = FILE_MISSING;
+    for (int level = 0; level <= DEEPEST_IN_MOD && status != FILE_REFUSED;
+         level++, folder = above(heap, folder)) {
+        File marker;
+        status = grouping->reader.read(grouping->reader.context, heap,
+                                       path_join(heap, folder, SLICE("modinfo.lua")), &marker);
+        if (status == FILE_READ)
+            return marker.path;
+    }
+    return NULL;
+}
+
 static Choice choose_for_folder(Grouping *grouping, Slice folder)
 {
     Heap *heap = grouping->heap;
     const char *named = frontend_named_engine(&cob_frontend, grouping->settings);
     if (named)
         return (Choice){named, slice_format(heap, "for %s, as the setting 'engine' says", named).bytes};
-    for (int level = 0; level <= DEEPEST_IN_MOD; level++, folder = cob_folder_above(heap, folder)) {
-        File marker;
-        FileStatus status = grouping->reader.read(grouping->reader.context, heap,
-                                                  path_join(heap, folder, SLICE("modinfo.lua")), &marker);
-        if (status == FILE_READ)
-            return (Choice){"spring",
-                            slice_format(heap, "for spring, as the mod has '%s'", marker.path).bytes};
-        if (status == FILE_REFUSED)
-            break;
-    }
+    const char *marker = find_marker(grouping, folder, cob_folder_above);
+    if (!marker)
+        marker = find_marker(grouping, folder, real_folder_above);
+    if (marker)
+        return (Choice){"spring", slice_format(heap, "for spring, as the mod has '%s'", marker).bytes};
     return (Choice){"ta", NULL};
 }
 

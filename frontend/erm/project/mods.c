@@ -198,6 +198,7 @@ static void add_program(Grouper *grouper, const Entries *entries, Slice name, bo
     VECTOR_EACH (const Entry, entry, entries) {
         has_script |= is_script(entry->name) && !entry->file.library;
         InputFile file = entry->file;
+        file.is_own_data = !file.library && !is_script(entry->name);
         file.library |= !is_script(entry->name);
         VECTOR_PUSH(grouper->heap, &program.files, file);
     }

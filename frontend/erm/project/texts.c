@@ -84,6 +84,7 @@ void erm_read_rows(ErmProgram *program, File file, bool library)
     if (!source)
         return;
     program->quiet = library;
+    compilation_warn_of_utf8(program->compilation, source);
     const char *end = source->text.bytes + source->text.length;
     const char *row = starts_row(source->text.bytes) ? source->text.bytes : next_row(source->text.bytes, end);
     Buffer text = {0};
@@ -189,11 +190,19 @@ static bool read_scalar(JsonReader *json)
     return true;
 }
 
+/* Published mods explain their settings in comments. */
+static void skip_comments(ErmCursor *cursor)
+{
+    for (erm_skip_blanks(cursor); erm_peek(cursor, 0) == '/' && erm_peek(cursor, 1) == '/';
+         erm_skip_blanks(cursor))
+        cursor->at += strcspn(cursor->at, "\r\n");
+}
+
 static bool take_token(JsonReader *json, char token)
 {
-    erm_skip_blanks(&json->cursor);
+    skip_comments(&json->cursor);
     bool found = erm_take(&json->cursor, token);
-    erm_skip_blanks(&json->cursor);
+    skip_comments(&json->cursor);
     return found;
 }
 
@@ -228,6 +237,8 @@ void erm_read_translations(ErmProgram *program, File file)
     const Source *source = compilation_add_bytes(program->compilation, file, NULL);
     if (!source)
         return;
+    compilation_warn_of_utf8(program->compilation, source);
+    program->quiet = false;
     JsonReader json = {.program = program, .source = source, .cursor = erm_cursor(source->text)};
     if (!read_value(&json, 0))
         erm_report(program, SEVERITY_WARNING, ERM_FAULT_DATA_FILE, source_position(source, json.cursor.at),

@@ -225,6 +225,8 @@ static void group_project(Grouper *grouper, InputFile file)
                           slice_of(file.path), manifest.start);
     else
         qsp_add_alone(grouper, file);
+    /* A faulty list is the one to run, so that its fault is told. */
+    grouper->has_start |= manifest.modules.count == 0;
 }
 
 void qsp_report_project(Compilation *compilation, File file)

@@ -256,8 +256,9 @@ static ProgramFiles *add_program(Grouping *grouping, const char *name)
 static void add_folder(Grouping *grouping, ProgramFiles *program, const Folder *folder)
 {
     VECTOR_EACH (const InputFile, file, &folder->files)
-        VECTOR_PUSH(grouping->heap, &program->files,
-                    (InputFile){file->path, file->named, file->library || folder->lent});
+        VECTOR_PUSH(
+            grouping->heap, &program->files,
+            (InputFile){.path = file->path, .named = file->named, .library = file->library || folder->lent});
 }
 
 static void group_together(Grouper *grouper)

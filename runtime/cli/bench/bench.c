@@ -146,7 +146,8 @@ static bool add_path(Planner *planner, const char *path)
 }
 
 static const OutputKind figures_kind = {"the figures", STATIC_SLICE("\"modvm bench\""), false};
-static const OutputKind chart_kind = {"the chart", STATIC_SLICE("<svg"), false};
+/* The end of its first tag tells it from a drawing. */
+static const OutputKind chart_kind = {"the chart", STATIC_SLICE("font-size=\"11\" fill=\"#111\">"), false};
 
 static bool write_output(const Invocation *invocation, const OutputKind *kind, const char *path, Slice text)
 {

@@ -2,7 +2,7 @@
 
 #include "ir/base/map.h"
 #include "ir/base/path.h"
-#include "runtime/system/system.h"
+#include "runtime/workspace/files.h"
 
 #include <inttypes.h>
 
@@ -35,9 +35,20 @@ const char *slot_path(Heap *heap, const char *game, const char *slot)
                      slice_format(heap, "%s" SLOT_ENDING, flatten(heap, slice_of(slot)).bytes));
 }
 
+/* Games are written on Windows, where one may save 'Auto.sav' and open 'auto.sav'. */
+static const char *in_any_case(Heap *heap, const char *path)
+{
+    if (system_entry_kind(path) != ENTRY_MISSING)
+        return path;
+    const char *folder = folder_of(heap, path);
+    const FolderNames *listing = folder_names_new(heap, folder, &(FolderEntries){0});
+    const MapEntry *entry = map_find(&listing->names, path_key(heap, path_name(slice_of(path))));
+    return entry ? path_join(heap, slice_of(folder), slice_of(entry->pointer)) : path;
+}
+
 const char *slot_path_to_load(Heap *heap, const char *game, const char *slot)
 {
-    const char *path = slot_path(heap, game, slot);
+    const char *path = in_any_case(heap, slot_path(heap, game, slot));
     Slice stem = slice_cut(path_stem(slice_of(slot)), 100);
     char *old = (char *)slice_format(heap, "%.*s" SLOT_ENDING, (int)stem.length, stem.bytes).bytes;
     for (char *letter = old; *letter; letter++)

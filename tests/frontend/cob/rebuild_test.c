@@ -215,6 +215,20 @@ Test(cob_rebuild, run_and_build_find_a_cob_that_is_kept_apart)
     cr_expect_str_eq(value_of(paths[0]), "131072\n");
 }
 
+Test(cob_rebuild, the_way_to_a_source_does_not_change_its_scale)
+{
+    const char *source = "piece p; A() { move p to x-axis [2] now; return [2]; }";
+    scratch_write(&scratch, "bare/Scripts/bos/arm/unit.bos", source);
+    scratch_write(&scratch, "spring/scripts/unit.bos", source);
+    scratch_write(&scratch, "spring/modinfo.lua", "return {}\n");
+    const char *const ways[] = {
+        "ln -s spring/scripts link && modvm run --call 'A()' link/unit.bos",
+        "modvm build spring --emit cob -o out && mv out/scripts/unit.cob bare/Scripts/UNIT.COB && "
+        "cd bare/Scripts/bos/arm && modvm run --call 'A()' unit.bos"};
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        cr_expect_str_eq(scratch_shell(&scratch, NULL, ways[i]).out, "131072\n");
+}
+
 Test(cob_rebuild, a_scale_that_only_the_build_can_see_is_told)
 {
     const char *source = "piece p; A() { move p to x-axis [2] now; }";

@@ -203,6 +203,15 @@ Test(cli_confinement, a_marked_mod_is_read_from_any_of_its_folders)
     }
 }
 
+Test(cli_confinement, a_list_of_locations_is_found_from_their_folder_and_through_a_link)
+{
+    put("game/game.qproj", "<QGen-project><Location name='title'/><Location name='barn'/></QGen-project>");
+    put("game/locations/title.qsrc", "# title\n*pl 'Title'\n--\n");
+    put("game/locations/barn.qsrc", "# barn\n*pl 'Barn'\n--\n");
+    cr_expect_str_eq(shell("cd game/locations && modvm run ."), "Title\n");
+    cr_expect_str_eq(shell("ln -s game/locations link && modvm run link"), "Title\n");
+}
+
 Test(cli_confinement, settings_are_read_in_any_spelling_but_only_one)
 {
     put("units/unit.bos", "Get() { return N; }\n");

@@ -45,6 +45,18 @@ Test(cli_outputs, each_kind_replaces_its_own_and_no_other)
     shell("for name in $(ls before); do cmp $name before/$name || exit; done");
 }
 
+Test(cli_outputs, a_file_that_only_shares_the_format_is_not_replaced)
+{
+    put_unit();
+    put("work.qsps", "# start\n--\n");
+    put("atlas.json", "{\"arm.png\": {\"frame\": {\"x\": 0}}}\n");
+    put("logo.svg", "<svg xmlns=\"http://www.w3.org/2000/svg\"/>\n");
+    expect_clash(RUN("run", "unit.bos", "--events", "atlas.json"));
+    expect_clash(RUN("bench", "work.qsps", "--runs", "1", "--svg", "logo.svg"));
+    for (int time = 0; time < 2; time++)
+        EXPECT_EXIT(RUN("bench", "work.qsps", "--runs", "1", "--svg", "chart.svg"), 0);
+}
+
 Test(cli_outputs, an_input_is_refused_even_if_it_is_empty)
 {
     put_unit();
@@ -181,8 +193,9 @@ Test(cli_outputs, a_killed_build_leaves_only_whole_outputs)
 {
     shell("mkdir mod && for i in $(seq 300); do echo 'Get() { return N; }' > mod/u$i.bos; done");
     /* Each build replaces the files of the one before, and is stopped once it has begun to. */
-    shell("for n in 1 2 3 4 5 6; do rm -f out/u1.cob; \"$MODVM\" build mod --emit cob -o out -j3 -D N=$n & "
-          "while [ ! -e out/u1.cob ] && kill -0 $!; do :; done; kill $!; wait; done");
+    shell("mkfifo said && for n in 1 2 3 4 5 6; do "
+          "\"$0\" build mod --emit cob -o out -v -j3 -D N=$n 2>said & build=$!; "
+          "{ read line; kill $build; cat >/dev/null; } <said; wait; done");
     cr_expect_str_eq(shell("ls -A out | grep -v '^u[0-9]*.cob$' | cat"), "");
     EXPECT_EXIT(RUN("check", "out"), 0);
 }
@@ -229,4 +242,11 @@ Test(cli_outputs, a_save_under_its_old_name_is_found_until_there_is_a_new_one)
     EXPECT_HOLDS(play("game.qsps", load).out, "771\n");
     play("game.qsps", "exec n = 772 & savegame 'p1/slot.sav'\n");
     EXPECT_HOLDS(play("game.qsps", load).out, "772\n");
+}
+
+Test(cli_outputs, a_save_is_found_in_another_letter_case)
+{
+    put("game.qsps", "# start\n--\n");
+    play("game.qsps", "exec n = 773 & savegame 'Сейв.SAV'\n");
+    EXPECT_HOLDS(play("game.qsps", "exec opengame 'сейв.sav'\nprint qsp:n\n").out, "773\n");
 }

@@ -167,6 +167,20 @@ Test(embed_links, a_loaded_run_goes_on_linked)
     scratch_end(&scratch);
 }
 
+Test(embed_links, a_released_snapshot_does_not_go_on_unlinked_in_silence)
+{
+    Scratch scratch = scratch_begin();
+    Slice copy = slice_format(scratch.heap, "cp tests/formats/version1/core-linked/* '%s'", scratch.folder);
+    EXPECT_EXIT(scratch_shell(&scratch, ".", copy.bytes), 0);
+    const char *load = "rm modvm.yaml; modvm run all.mvb --load idle.snapshot";
+    EXPECT_HOLDS(scratch_shell(&scratch, NULL, load).err, "[snapshot-links]");
+    Outcome linked =
+        MODVM(&scratch, "run", "all.mvb", "--load", "idle.snapshot", "--link", "erm:v1=qsp:gold");
+    EXPECT_EXIT(linked, 0);
+    EXPECT_LACKS(linked.err, "[snapshot-links]");
+    scratch_end(&scratch);
+}
+
 Test(embed_links, a_released_snapshot_asks_for_the_link_of_a_routine)
 {
     Scratch scratch = scratch_begin();

@@ -314,15 +314,11 @@ Test(embed_saving, importing_replaces_all_the_variables)
 Test(embed_saving, a_store_survives_a_patch)
 {
     Game *game = game_of(NULL, NULL, ARGUMENTS("a.bos", "static-var added, shots, aims;\n"));
-    EXPECT_OK(
-        game,
-        import_text(
-            game,
-            "\xEF\xBB\xBF" STORE_OF(
-                "\"cob:gone\": 1,\r\n \"cob:aims\": \"many\", \"erm:v1\": 3, \"cob:shots\": 12") "\r\n\x1A"));
+    EXPECT_OK(game,
+              import_text(game, "\xEF\xBB\xBF" STORE_OF(
+                                    "\"cob:gone\": 1,\r\n \"erm:v1\": 3, \"cob:shots\": 12") "\r\n\x1A"));
     const char *reported = game_reported(game);
     EXPECT_HOLDS(reported, "warning [store-unknown-name] the store's cob:gone is left out");
-    EXPECT_HOLDS(reported, "cob:aims is left out: the variable holds a 32-bit whole number");
     EXPECT_HOLDS(reported, "erm:v1 is left out");
     EXPECT_TEXT(game_get(game, "cob:shots"), "12");
     game_free(game);
@@ -358,7 +354,7 @@ Test(embed_saving, a_bad_store_changes_nothing)
     game_free(game);
 }
 
-Test(embed_saving, a_number_that_does_not_fit_is_not_imported_in_silence)
+Test(embed_saving, a_number_that_does_not_fit_refuses_the_store)
 {
     const char *const cases[][3] = {{"erm:v1", "1e30", NULL},    {"erm:v1", "1.5", NULL},
                                     {"erm:v1", "\"n/a\"", NULL}, {"erm:e1", "1e39", NULL},
@@ -369,11 +365,15 @@ Test(embed_saving, a_number_that_does_not_fit_is_not_imported_in_silence)
         Slice store = slice_format(
             game->heap, "{\"format\": \"modvm store\", \"version\": 1, \"variables\": {\"%s\": %s}}",
             cases[i][0], cases[i][1]);
-        EXPECT_OK(game, modvm_store_import(game->vm, &(ModvmScript){"store", store.bytes, store.length}));
-        if (cases[i][2])
+        ModvmScript file = {"store", store.bytes, store.length};
+        EXPECT_OK(game, modvm_set(game->vm, "erm:v2", &(ModvmValue){.kind = MODVM_INTEGER, .integer = 7}));
+        if (cases[i][2]) {
+            EXPECT_OK(game, modvm_store_import(game->vm, &file));
             EXPECT_TEXT(game_get(game, cases[i][0]), cases[i][2]);
-        else
-            EXPECT_HOLDS(game_reported(game), "is left out");
+        } else {
+            EXPECT_REFUSAL(game, modvm_store_import(game->vm, &file), MODVM_FAILED, "cannot import erm:");
+            EXPECT_TEXT(game_get(game, "erm:v2"), "7");
+        }
     }
     EXPECT_REFUSAL(game, modvm_set(game->vm, "erm:v1", &(ModvmValue){.kind = MODVM_FLOAT, .real = 1e30F}),
                    MODVM_MISUSE, "beyond a 32-bit whole number");
