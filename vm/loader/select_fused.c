@@ -71,15 +71,20 @@ static bool fuse_count_down(Emitter *emitter, const IrInstruction *add, const Ir
     return true;
 }
 
-/* A mask, or a remainder by a power of two, that is only compared with 0. */
+/* A mask, or a remainder by a power of two, that is compared with 0. Where it is kept too, the test need not wait for it. */
 static bool fuse_bit_test(Emitter *emitter, const IrInstruction *mask, const IrInstruction *test)
 {
     const IrOperand *operands = mask->operands;
     bool masks = mask->operation == IR_AND && operands[2].kind == IR_INTEGER;
     if ((!masks && !(mask->operation == IR_REMAINDER && is_power_of_two(operands[2]))) ||
         (test->operation != IR_JUMP_EQUAL && test->operation != IR_JUMP_NOT_EQUAL) ||
-        !consumes(mask, test->operands[0]) || !ir_same(test->operands[1], ir_integer(0)))
+        !same_place(operands[0], test->operands[0]) || !ir_same(test->operands[1], ir_integer(0)))
         return false;
+    if (!consumes(mask, test->operands[0])) {
+        if (same_place(operands[0], operands[1]))
+            return false;
+        select_arithmetic(emitter);
+    }
     Shaped x = shaped_place(emitter, operands[1]);
     Handler first = test->operation == IR_JUMP_EQUAL ? HANDLER_JUMP_NO_BITS_F : HANDLER_JUMP_ANY_BITS_F;
     emitter->index++;
