@@ -132,11 +132,36 @@ static void initialise_live_registers(Pass *pass, Liveness *liveness)
     rewrite_finish(&rewrite);
 }
 
+/* Scripts use one variable for many short-lived numbers. With a register each, they merge with others more
+ * freely. */
+static void separate_lives(IrFunction *function, const Liveness *liveness)
+{
+    uint32_t count = function->registers[IR_CLASS_RAW].count;
+    IrOperand *names = HEAP_ARRAY(liveness->heap, IrOperand, count + 1);
+    VECTOR_EACH (IrInstruction, instruction, &function->code) {
+        for (uint32_t i = instruction->operand_count; i-- > 0;) {
+            /* Sources first, and then the results in their order. */
+            bool writes = i < instruction->result_count;
+            IrOperand *operand = &instruction->operands[writes ? instruction->result_count - 1 - i : i];
+            if (operand->kind != IR_RAW || !is_plain_register(function, *operand) ||
+                liveness->bits[operand->value])
+                continue;
+            IrOperand *name = &names[operand->value];
+            if (writes)
+                *name = name->kind == IR_ABSENT ? *operand : new_register(function, IR_CLASS_RAW);
+            *operand = *name;
+        }
+    }
+}
+
 void pass_initialise_registers(Pass *pass)
 {
     Liveness liveness;
     if (liveness_compute(&liveness, pass)) {
         initialise_live_registers(pass, &liveness);
+        if (pass->function->code.count + register_total(pass->function) <
+            IR_MOST_REGISTERS / IR_MOST_PARAMETERS)
+            separate_lives(pass->function, &liveness);
         for (int bank = 0; bank < IR_CLASS_COUNT; bank++) {
             IrRegisters *registers = &pass->function->registers[bank];
             registers->cleared = registers->parameters > registers->addressable ? registers->parameters

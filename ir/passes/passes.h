@@ -18,7 +18,8 @@ typedef struct Pass {
  * spent. */
 const IrFunction *pass_callee(const Pass *pass, IrOperand function, uint32_t longest);
 
-/* Writes 0 or nothing to each register that may be read first, so that a call need not clear them all. */
+/* Writes 0 or nothing to each register that may be read first, so that a call need not clear them all. Gives
+ * each short life of a register one of its own. */
 void pass_initialise_registers(Pass *pass);
 /* Folds constants, and replaces copies and tested comparisons by their sources. Says whether it has
  * decided a test. */

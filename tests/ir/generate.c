@@ -116,8 +116,10 @@ static void emit_table_idiom(Generator *generator)
     IrOperand read = below(generator, 8) ? ir_new_raw(builder) : place(generator, IR_CLASS_RAW);
     uint32_t choice = below(generator, 5);
     if (choice == 4) {
-        IR_EMIT(builder, below(generator, 2) ? IR_AND : IR_REMAINDER, read = place(generator, IR_CLASS_RAW), source(generator, IR_CLASS_RAW), ir_integer(2));
-        IR_EMIT(builder, below(generator, 2) ? IR_JUMP_EQUAL : IR_JUMP_NOT_EQUAL, read, ir_integer(0), forward_label(generator));
+        IR_EMIT(builder, below(generator, 2) ? IR_AND : IR_REMAINDER, read = place(generator, IR_CLASS_RAW),
+                source(generator, IR_CLASS_RAW), ir_integer(2));
+        IR_EMIT(builder, below(generator, 2) ? IR_JUMP_EQUAL : IR_JUMP_NOT_EQUAL, read, ir_integer(0),
+                forward_label(generator));
         return;
     }
     IR_EMIT(builder, choice < 2 ? IR_TABLE_GET : IR_TABLE_FIND, read,

@@ -71,7 +71,8 @@ static bool fuse_count_down(Emitter *emitter, const IrInstruction *add, const Ir
     return true;
 }
 
-/* A mask, or a remainder by a power of two, that is compared with 0. Where it is kept too, the test need not wait for it. */
+/* A mask, or a remainder by a power of two, that is compared with 0. Where it is kept too, the test need not
+ * wait for it. */
 static bool fuse_bit_test(Emitter *emitter, const IrInstruction *mask, const IrInstruction *test)
 {
     const IrOperand *operands = mask->operands;
