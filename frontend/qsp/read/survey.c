@@ -42,7 +42,8 @@ typedef struct Statement {
     Literal next;
     bool names_variables; /* any later literal may be a variable's name */
     bool among_targets;
-    uint32_t target; /* 1 + the variable that holds the texts of the first that it sets, or 0 */
+    int32_t open_indexes; /* a variable inside one is no target */
+    uint32_t target;      /* 1 + the variable that holds the texts of the first that it sets, or 0 */
 } Statement;
 
 static void survey_code(Survey *survey, Units code, bool is_digested);
@@ -178,7 +179,7 @@ static bool survey_name(Survey *survey, Statement *statement, Units name, bool f
     if (name.units[0] == '$' && spelling->declared) {
         if (statement->target == spelling->texts + 1)
             note_appending(survey, statement);
-        else if (statement->among_targets && !statement->target)
+        else if (statement->among_targets && !statement->target && !statement->open_indexes)
             statement->target = spelling->texts + 1;
     }
     return is_operand;
@@ -204,6 +205,7 @@ static void survey_expression(Survey *survey, Statement *statement, Units text)
             follows_operand = true;
         } else {
             follows_operand = first == ')' || first == ']';
+            statement->open_indexes += (first == '[') - (first == ']');
             if (first != '(' && first != '+')
                 statement->next = LITERAL_TEXT;
         }
