@@ -101,10 +101,15 @@ static void forget_patterns(Patterns *patterns)
     patterns->kept_bytes = 0;
 }
 
-static const char *cause_of(Heap *heap, int error)
+/* Call it before allocating again, while the heap still knows who refused. */
+static void require_memory(Heap *heap, int error)
 {
     if (error == PCRE2_ERROR_NOMEMORY || error == PCRE2_ERROR_HEAP_FAILED)
         heap_exhaust(heap);
+}
+
+static const char *cause_of(Heap *heap, int error)
+{
     uint16_t message[128];
     int length = pcre2_get_error_message(error, message, COUNT_OF(message));
     Buffer cause = {0};
@@ -133,6 +138,7 @@ static Pattern compile_anew(Model *model, const PatternSyntax *syntax, Value tex
     pcre2_code *code = problem ? NULL
                                : pcre2_compile(source.units, source.length, options, &error, &offset,
                                                model->runtime->patterns->compiling);
+    require_memory(scratch, error);
     if (!code)
         vm_fail(model->vm, syntax->fault_code, "the regular expression '%.*s' is not valid: %s",
                 SLICE_FORMAT(slice_of(model_show(model, text))),
@@ -251,6 +257,7 @@ static void fail_matching(const PatternSearch *search, int error)
 {
     Vm *vm = search->model->vm;
     const PatternSyntax *syntax = search->pattern->syntax;
+    require_memory(vm->heap, error);
     Heap *scratch = heap_create_child(vm->heap);
     if (error == PCRE2_ERROR_MATCHLIMIT)
         vm_fail(vm, syntax->limit_code, "a regular expression backtracks past the limit of %d steps",
