@@ -17,8 +17,7 @@ Program *program_create(Heap *heap, Optimising optimising, bool observe)
                          .observe = observe,
                          .memory = HEAP_NEW(heap, CodeMemory),
                          .table_count = 1};
-    *program->memory = (CodeMemory){.heap = heap, .lock = HEAP_NEW(heap, Lock)};
-    *program->memory->lock = (Lock)LOCK_OPEN;
+    *program->memory = (CodeMemory){.heap = heap, .lock = lock_create(heap)};
     VECTOR_PUSH(heap, &program->routines, NULL);
     VECTOR_PUSH(heap, &program->table_names, (Slice){0});
     return program;

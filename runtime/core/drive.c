@@ -124,7 +124,7 @@ static ModvmStatus run_top(Runtime *runtime, bool may_pause)
 {
     uint32_t count = runtime->activations.count;
     const Activation *top = &VECTOR_LAST(&runtime->activations);
-    if (top->task->status >= TASK_FINISHED)
+    if (task_has_ended(top->task))
         return end_top(runtime);
     runtime->writes.are_known = false; /* a scheduler or the host has had its turn */
     if (top->reply != REPLY_PENDING)

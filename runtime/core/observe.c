@@ -53,7 +53,7 @@ bool tools_frames(ModvmVm *vm, Heap *heap, uint32_t number, ToolsFrames *frames)
     for (uint32_t i = vm->activations.count; number == 0 && i-- > 0;)
         add_frames(vm, heap, vm->activations.items[i].task, frames);
     for (const Task *task = vm->vm->tasks; task && number; task = task->next_task)
-        if (!task->held && task->status < TASK_FINISHED && --number == 0)
+        if (!task->held && !task_has_ended(task) && --number == 0)
             add_frames(vm, heap, task, frames);
     return number == 0;
 }

@@ -98,14 +98,9 @@ uint64_t system_executable_stamp(void);
 
 /* ---- Threads and time ---- */
 
-typedef struct SystemLock SystemLock;
-
 uint32_t system_core_count(void);
 /* Runs `work` on up to `count` threads, the caller's among them, and waits for them all. */
 void system_run_threads(uint32_t count, void (*work)(void *context), void *context);
-SystemLock *system_lock_new(Heap *heap);
-void system_lock(SystemLock *lock);
-void system_unlock(SystemLock *lock);
 
 /* A steady clock. */
 uint64_t system_nanoseconds(void);

@@ -11,10 +11,6 @@ enum {
     MOST_THREADS = 256
 };
 
-struct SystemLock {
-    pthread_mutex_t mutex;
-};
-
 typedef struct ThreadWork {
     void (*work)(void *context);
     void *context;
@@ -53,23 +49,6 @@ void system_run_threads(uint32_t count, void (*work)(void *context), void *conte
     work(context);
     while (started)
         pthread_join(threads[--started], NULL);
-}
-
-SystemLock *system_lock_new(Heap *heap)
-{
-    SystemLock *lock = HEAP_NEW(heap, SystemLock);
-    pthread_mutex_init(&lock->mutex, NULL);
-    return lock;
-}
-
-void system_lock(SystemLock *lock)
-{
-    pthread_mutex_lock(&lock->mutex);
-}
-
-void system_unlock(SystemLock *lock)
-{
-    pthread_mutex_unlock(&lock->mutex);
 }
 
 uint64_t system_nanoseconds(void)

@@ -7,10 +7,6 @@ enum {
     BILLION = 1000000000
 };
 
-struct SystemLock {
-    SRWLOCK lock;
-};
-
 typedef struct Callback {
     void (*function)(void *context);
     void *context;
@@ -43,21 +39,6 @@ void system_run_threads(uint32_t count, void (*work)(void *context), void *conte
         WaitForSingleObject(threads[started], INFINITE);
         CloseHandle(threads[started]);
     }
-}
-
-SystemLock *system_lock_new(Heap *heap)
-{
-    return HEAP_NEW(heap, SystemLock);
-}
-
-void system_lock(SystemLock *lock)
-{
-    AcquireSRWLockExclusive(&lock->lock);
-}
-
-void system_unlock(SystemLock *lock)
-{
-    ReleaseSRWLockExclusive(&lock->lock);
 }
 
 uint64_t system_nanoseconds(void)

@@ -12,7 +12,7 @@ Access *access_new(Heap *heap, Heap *shared_heap)
     Access access = {.heap = heap,
                      .working_folder = system_real_path(heap, "."),
                      .listings_heap = heap_create_child(heap),
-                     .lock = system_lock_new(heap),
+                     .lock = lock_create(heap),
                      .shared_heap = shared_heap};
     return heap_copy(heap, &access, sizeof access);
 }
@@ -227,28 +227,28 @@ void access_note_reading(Access *access, const char *path)
 {
     if (!access->shared_heap)
         return;
-    system_lock(access->lock);
+    lock_acquire(access->lock);
     map_add(access->shared_heap, &access->uses, slice_of(path), NULL)->pointer = NULL;
-    system_unlock(access->lock);
+    lock_release(access->lock);
 }
 
 bool access_claim(Access *access, const char *path, const void *use, const void **other)
 {
     bool is_new;
-    system_lock(access->lock);
+    lock_acquire(access->lock);
     MapEntry *entry = map_add(access->shared_heap, &access->uses, slice_of(path), &is_new);
     if (is_new)
         entry->pointer = (void *)use;
     *other = entry->pointer;
-    system_unlock(access->lock);
+    lock_release(access->lock);
     return *other == use;
 }
 
 bool access_has_read(Access *access, const char *path)
 {
-    system_lock(access->lock);
+    lock_acquire(access->lock);
     const MapEntry *entry = map_find(&access->uses, slice_of(path));
     bool has_read = entry && !entry->pointer;
-    system_unlock(access->lock);
+    lock_release(access->lock);
     return has_read;
 }

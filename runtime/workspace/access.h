@@ -2,6 +2,7 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_ACCESS_H
 #define MODVM_RUNTIME_WORKSPACE_ACCESS_H
 
+#include "ir/base/lock.h"
 #include "ir/base/map.h"
 #include "runtime/system/system.h"
 
@@ -21,7 +22,7 @@ typedef struct Access {
     const char *output_folder, *output_ending;
     uint64_t size_limit;
     /* Any thread may use the rest, under the lock. With no heap for them, uses are not noted. */
-    SystemLock *lock;
+    Lock *lock;
     Heap *shared_heap;
     Map uses;
 } Access;

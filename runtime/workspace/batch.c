@@ -1,11 +1,12 @@
 #include "runtime/workspace/batch.h"
 
+#include "ir/base/lock.h"
 #include "runtime/workspace/cache.h"
 
 typedef struct Pool {
     Batch *batch;
     Cache *cache; /* may be NULL */
-    SystemLock *lock;
+    Lock *lock;
     uint32_t started, given; /* under the lock */
 } Pool;
 
@@ -54,14 +55,14 @@ static Job *exchange_job(Pool *pool, Job *done)
     Batch *batch = pool->batch;
     /* A job from the cache takes less time than the question. */
     bool stops = batch->holds_signals && !(done && done->cached) && system_signal_waits();
-    system_lock(pool->lock);
+    lock_acquire(pool->lock);
     if (done) {
         done->done = true;
         while (pool->given < batch->jobs.count && batch->jobs.items[pool->given].done)
             give_findings(pool, &batch->jobs.items[pool->given++]);
     }
     Job *next = pool->started < batch->jobs.count && !stops ? &batch->jobs.items[pool->started++] : NULL;
-    system_unlock(pool->lock);
+    lock_release(pool->lock);
     return next;
 }
 
@@ -91,7 +92,7 @@ void batch_run(Batch *batch)
 {
     Pool pool = {.batch = batch,
                  .cache = batch->cache_folder && batch->jobs.count ? cache_open(batch) : NULL,
-                 .lock = system_lock_new(batch->workspace->heap)};
+                 .lock = lock_create(batch->workspace->heap)};
     system_run_threads(workspace_thread_count(batch->workspace, batch->jobs.count), work_on_jobs, &pool);
     if (pool.cache)
         cache_close(pool.cache);

@@ -1,6 +1,7 @@
 #include "tests/vm/rig.h"
 
 #include "ir/base/text.h"
+#include "ir/code/arithmetic.h"
 #include "ir/code/body.h"
 #include "ir/code/image.h"
 #include "ir/code/print.h"
@@ -56,7 +57,7 @@ static BUILTIN(make_tuple)
 
 static BUILTIN(poke)
 {
-    model->vm->cells[0] += value_integer(arguments[0]);
+    model->vm->cells[0] = wrapping_add(model->vm->cells[0], value_integer(arguments[0]));
     table_set(model->heap, vm_table(model->vm, 1), 0, integer_value(model->vm->cells[0]));
     return NO_VALUE;
 }

@@ -139,7 +139,7 @@ static void walk_registers(Snapshot *snapshot, Task *task)
 {
     Archive *archive = &snapshot->archive;
     size_t raws = task->routine->results[IR_CLASS_RAW];
-    if (task->status < TASK_FINISHED && archive_is_good(archive))
+    if (!task_has_ended(task) && archive_is_good(archive))
         raws = (size_t)(task->raw_frame - task->raw_stack) +
                vm_body_at(task->vm, task->next)->frame_size[IR_CLASS_RAW] / sizeof(int32_t);
     uint32_t references = (uint32_t)(task->reference_end - task->reference_stack);
@@ -192,7 +192,7 @@ static Task *walk_task(Snapshot *snapshot, Task *task, Bodies *bodies)
     ARCHIVE_FIELD(archive, "commands", task->commands);
     archive_require(archive, task->status != TASK_RUNNING && task->commands <= INT64_MAX / 2);
     archive_integers(archive, "tags", task->tags, COUNT_OF(task->tags));
-    if (task->status < TASK_FINISHED)
+    if (!task_has_ended(task))
         walk_frames(archive, task, bodies);
     walk_registers(snapshot, task);
     walk_undo_log(snapshot, task);

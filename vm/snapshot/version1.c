@@ -136,7 +136,7 @@ static Task *read_whole_task(SnapshotReader *reader)
     task->tags[1] = read_integer(bytes);
     task->commands = read_unsigned(bytes) & INT64_MAX >> 1;
     task->refunded = (int32_t)read_below(bytes, 1 << 30);
-    if (task->status < TASK_FINISHED)
+    if (!task_has_ended(task))
         read_frames(reader, task);
     read_registers(reader, task);
     for (uint32_t count = read_count(bytes); count && !bytes->failed; count--)

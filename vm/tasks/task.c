@@ -221,7 +221,7 @@ static uint64_t run_slice(Task *task, uint64_t command_limit)
 
 TaskStatus task_run(Task *task, uint64_t command_limit)
 {
-    if (task->status >= TASK_FINISHED)
+    if (task_has_ended(task))
         return task->status;
     Vm *vm = task->vm;
     Task *outer = vm->task;

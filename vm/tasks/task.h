@@ -49,6 +49,11 @@ struct Task {
     Task *next_task, *previous_task;
 };
 
+static inline bool task_has_ended(const Task *task)
+{
+    return task->status == TASK_FINISHED || task->status == TASK_FAILED || task->status == TASK_KILLED;
+}
+
 /* The slow halves of task_create() and task_destroy(). A host's every call makes and destroys a task. */
 Task *task_with_room_for(Vm *vm, const Routine *routine);
 void task_destroy_slowly(Task *task);
