@@ -16,7 +16,7 @@ static bool may_be_number(const QspExpression *expression)
 /* Arithmetic on a call's result, which is nearly always a number, needs no built-in when it is. */
 static IrOperand lower_likely_number(QspLowering *lowering, QspExpression *operation)
 {
-    QspValue values[2];
+    QspValue values[2] = {0};
     qsp_lower_operands(lowering, operation, 0, values);
     IrOperand other = qsp_new_label(lowering);
     QspValue numbers[2];

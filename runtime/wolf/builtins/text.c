@@ -202,7 +202,7 @@ BUILTIN(wolf_cut_letter)
 {
     Value *slot = slot_numbered(model->state, value_integer(arguments[0]));
     Units text = value_units(slot ? *slot : NO_VALUE);
-    if (UNLIKELY(!text.length))
+    if (UNLIKELY(!slot || !text.length))
         return empty_string_value();
     uint16_t unit = text.units[0];
     if (UNLIKELY(unit == '\\' || is_first_half(unit)))

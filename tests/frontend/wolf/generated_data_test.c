@@ -70,14 +70,14 @@ static void write_statement(Heap *heap, Buffer *text, const Statement *statement
         [SET_CELL] = "■DB書込(可変):可変DB[ $0:$1:\"count\" ] += V9",
         [GET_CELL] = "■DB読込(可変): V8 = 可変DB[ $0:$1:0 ]\n■文章:\\v[8]",
         [CALL_BY_NAME] = "■イベントの挿入[名]: V8 = [\"e@0\"] <コモンEv 1> / $1\n■文章:\\v[8]",
-        [CALL_BY_ID] = "■変数操作: コモンEv1セルフ0 = 0 + 0\n■変数操作: V8 = 500001 + 0\n■イベントの挿入: "
-                       "変数[V8]のEv ページ[1]",
+        [CALL_BY_ID] = ("■変数操作: コモンEv1セルフ0 = 0 + 0\n■変数操作: V8 = 500001 + 0\n■イベントの挿入: "
+                        "変数[V8]のEv ページ[1]"),
         [APPEND] = "■文字列操作:S#0 += \"&1&2&1\"",
-        [COPY] = "■変数操作: V5 = 3000000 + #0\n■変数操作: V6 = 3000000 + #1\n■文字列操作:V[V5] = "
-                 "位置[V6]の文字列",
+        [COPY] = ("■変数操作: V5 = 3000000 + #0\n■変数操作: V6 = 3000000 + #1\n■文字列操作:V[V5] = "
+                  "位置[V6]の文字列"),
         [CUT_FIRST] = "■文字列操作:S9 =<1文字切出> S#0\n■文章:(\\s[9])\\s[#0]",
-        [CUT_LAST] = "■変数操作: V8 = 3000000 + $0\n■文字列操作:S9 =<最後1文字切出> "
-                     "位置[V8]の文字列\n■文章:(\\s[9])\\s[@0]",
+        [CUT_LAST] = ("■変数操作: V8 = 3000000 + $0\n■文字列操作:S9 =<最後1文字切出> "
+                      "位置[V8]の文字列\n■文章:(\\s[9])\\s[@0]"),
         [CUT_TO] = "■文字列操作:S9 =<→から指定文字まで切出(→文カット)> S#0 → \";\"\n■文章:(\\s[9])\\s[#0]"};
     for (const char *at = forms[statement->kind]; *at; at++) {
         if (!strchr("$@#&", *at)) {
@@ -200,7 +200,7 @@ static void write_database(Scratch *scratch)
 static const char *write_program(Scratch *scratch, uint64_t seed)
 {
     Heap *heap = scratch->heap;
-    Statement statements[STATEMENTS];
+    Statement statements[STATEMENTS] = {0};
     Buffer text = {0};
     buffer_format(heap, &text,
                   "COMMON_ID=0\nCOMMON_NAME=main\n[COMMAND_TEXT_START]\n■回数付きループ [ %d ]回\n", ROUNDS);
