@@ -6,7 +6,7 @@
 #ifndef MODVM_RUNTIME_NAMES_H
 #define MODVM_RUNTIME_NAMES_H
 
-#include "ir/base/diagnostic.h"
+#include "ir/base/source/diagnostic.h"
 #include "vm/tasks/task.h"
 
 typedef struct Family Family;

@@ -5,7 +5,7 @@
 #include "ir/base/file.h"
 #include "ir/base/map.h"
 #include "ir/base/settings.h"
-#include "ir/base/source.h"
+#include "ir/base/source/source.h"
 #include "runtime/screen.h"
 
 typedef struct Dialect Dialect;

@@ -4,7 +4,7 @@
 #include "frontend/cob/project/engine.h"
 #include "frontend/cob/project/includes.h"
 #include "frontend/cob/read/literal.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 static const char *check_scale(const char *value)
 {

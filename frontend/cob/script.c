@@ -1,6 +1,6 @@
 #include "frontend/cob/script.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 enum {
     MOST_REPORTS = 100, /* of one severity in one unit */

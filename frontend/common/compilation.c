@@ -1,9 +1,9 @@
 /* Reading files into a compilation, the same way for every front end. */
 #include "frontend/common/frontend.h"
 
-#include "ir/base/conflict.h"
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/source/conflict.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 
 #include <inttypes.h>
 

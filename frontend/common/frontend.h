@@ -2,10 +2,10 @@
 #ifndef MODVM_FRONTEND_COMMON_FRONTEND_H
 #define MODVM_FRONTEND_COMMON_FRONTEND_H
 
-#include "ir/base/diagnostic.h"
 #include "ir/base/file.h"
 #include "ir/base/settings.h"
-#include "ir/base/yaml_tree.h"
+#include "ir/base/source/diagnostic.h"
+#include "ir/base/source/yaml_tree.h"
 #include "ir/code/builder.h"
 
 typedef struct Grouping {

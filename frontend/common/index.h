@@ -7,7 +7,7 @@
 #define MODVM_FRONTEND_COMMON_INDEX_H
 
 #include "ir/base/map.h"
-#include "ir/base/source.h"
+#include "ir/base/source/source.h"
 
 /* clang-format off */
 #define SYMBOL_KINDS(X) \

@@ -1,6 +1,6 @@
 /* The index as text. */
 #include "frontend/common/index.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #define X(name, word) word,
 static const char *const symbol_words[] = {SYMBOL_KINDS(X)};

@@ -1,6 +1,6 @@
 /* The game files that a build is about to replace. They may be newer than their sources. */
 #include "frontend/common/frontend.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 enum {
     MOST_NAMED_PARTS = 8

@@ -1,9 +1,9 @@
 /* Compiles one ERM program: reads its files, lowers them, and writes the runtime's section. */
 #include "frontend/erm/lower/lower.h"
 
-#include "ir/base/bytes.h"
-#include "ir/base/conflict.h"
-#include "ir/base/path.h"
+#include "ir/base/source/conflict.h"
+#include "ir/base/stored/bytes.h"
+#include "ir/base/text/path.h"
 
 /* Erm_CustomStableSortInt32Array calls a script for each comparison, so it is a script itself: a merge sort
  * of the items' positions. x1 is the array's address, x2 and x3 its first and last item, x4 the function, and

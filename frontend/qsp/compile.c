@@ -5,8 +5,8 @@
 #include "frontend/qsp/index/index.h"
 #include "frontend/qsp/lower/lower.h"
 #include "frontend/qsp/project/lists.h"
-#include "ir/base/bytes.h"
-#include "ir/base/path.h"
+#include "ir/base/stored/bytes.h"
+#include "ir/base/text/path.h"
 #include "ir/code/parts.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "frontend/qsp/text.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <utf8proc.h>
 

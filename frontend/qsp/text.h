@@ -3,7 +3,7 @@
 #define MODVM_FRONTEND_QSP_TEXT_H
 
 #include "ir/base/slice.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 /* The first three are what a variable's prefix can ask for. */
 typedef enum QspType {

@@ -4,7 +4,7 @@
 #define MODVM_FRONTEND_WOLF_COMMAND_H
 
 #include "frontend/wolf/address.h"
-#include "ir/base/source.h"
+#include "ir/base/source/source.h"
 
 typedef enum WolfCode {
     WOLF_BLANK = 0,

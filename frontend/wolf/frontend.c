@@ -1,7 +1,7 @@
 #include "frontend/wolf/index/index.h"
 #include "frontend/wolf/keys.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 typedef struct Input {
     File file;

@@ -1,7 +1,7 @@
 /* The game's data as a module section. One walk serves both directions, so they cannot drift apart. */
 #include "frontend/wolf/game.h"
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 
 enum {
     SECTION_VERSION = 1

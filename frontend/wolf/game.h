@@ -3,7 +3,7 @@
 #ifndef MODVM_FRONTEND_WOLF_GAME_H
 #define MODVM_FRONTEND_WOLF_GAME_H
 
-#include "ir/base/source.h"
+#include "ir/base/source/source.h"
 
 #define WOLF_SECTION "wolf-game"
 

@@ -2,7 +2,7 @@
 #ifndef MODVM_IR_CODE_BODY_H
 #define MODVM_IR_CODE_BODY_H
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 #include "ir/code/module.h"
 
 /* `text_numbers` has a 0 for each text of the module, before and after. */

@@ -6,7 +6,7 @@
 #ifndef MODVM_IR_CODE_BUILDER_H
 #define MODVM_IR_CODE_BUILDER_H
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 #include "ir/code/module.h"
 
 typedef struct IrBuilder {

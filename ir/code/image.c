@@ -2,7 +2,7 @@
  * folder and its sources, in that order. */
 #include "ir/code/image.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "ir/code/body.h"
 #include "ir/code/parts.h"
 #include "ir/code/verify.h"

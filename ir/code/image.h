@@ -3,7 +3,7 @@
 #ifndef MODVM_IR_CODE_IMAGE_H
 #define MODVM_IR_CODE_IMAGE_H
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 #include "ir/code/module.h"
 
 /* Of a module whose functions all have their code. It holds the text of the sources. */

@@ -1,6 +1,6 @@
 #include "ir/code/module.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 IrModule *ir_module_create(Heap *parent, const char *dialect)
 {

@@ -3,7 +3,7 @@
 #define MODVM_IR_CODE_MODULE_H
 
 #include "ir/base/map.h"
-#include "ir/base/source.h"
+#include "ir/base/source/source.h"
 #include "ir/code/operations.h"
 
 /* Files hold these numbers, in four bits. */

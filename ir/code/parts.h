@@ -7,7 +7,7 @@
 #ifndef MODVM_IR_CODE_PARTS_H
 #define MODVM_IR_CODE_PARTS_H
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 #include "ir/code/module.h"
 
 /* Reserves numbers for `count` functions, after all that the module has or will have of its own. */

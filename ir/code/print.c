@@ -1,6 +1,6 @@
 #include "ir/code/print.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 typedef struct Printer {
     Heap *heap;

@@ -3,7 +3,7 @@
 #ifndef MODVM_IR_CODE_SEAL_H
 #define MODVM_IR_CODE_SEAL_H
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 #include "ir/code/module.h"
 
 /* Start with {.body.heap = a heap for scratch}. */

@@ -1,5 +1,5 @@
 /* Reading the command line. Options are data: the command's own tables, then the library's. */
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/cli/command.h"
 
 #include <errno.h>

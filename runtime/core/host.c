@@ -1,6 +1,6 @@
 #include "runtime/core/host.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

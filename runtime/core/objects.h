@@ -2,7 +2,7 @@
 #ifndef MODVM_RUNTIME_CORE_OBJECTS_H
 #define MODVM_RUNTIME_CORE_OBJECTS_H
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 #include "runtime/core/host.h"
 
 /* A program opens its own copy of each image, just as it would a file's. */

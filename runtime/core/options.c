@@ -1,5 +1,5 @@
 /* The settings that the library itself reads, and the checking of all settings. */
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "runtime/core/objects.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
  * text that it prints as. Names always mean the global variable. */
 #include "runtime/qsp/model/model.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <utf8proc.h>
 

@@ -1,7 +1,7 @@
 /* The part of system.h that handles files. */
 #include "runtime/system/system_windows.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

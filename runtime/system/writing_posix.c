@@ -3,7 +3,7 @@
 #include "runtime/system/system.h"
 
 #include "ir/base/map.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

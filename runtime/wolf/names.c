@@ -2,7 +2,7 @@
  * the syntax of frontend/wolf/read/pattern.h. */
 #include "runtime/wolf/model/model.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 static bool match(Model *model, Name *name)
 {

@@ -1,7 +1,7 @@
 #include "runtime/wolf/wolf.h"
 
 #include "frontend/wolf/project/project.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "runtime/wolf/model/model.h"
 
 /* Leaves `found` empty where the module has no such variable. Returns false if it is not of this shape. */

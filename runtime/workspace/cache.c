@@ -1,7 +1,7 @@
 #include "runtime/workspace/cache.h"
 
-#include "ir/base/bytes.h"
-#include "ir/base/path.h"
+#include "ir/base/stored/bytes.h"
+#include "ir/base/text/path.h"
 #include "runtime/system/system.h"
 
 #include <inttypes.h>

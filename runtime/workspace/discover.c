@@ -1,6 +1,6 @@
 #include "runtime/workspace/discover.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/core/objects.h"
 #include "runtime/system/system.h"
 #include "runtime/workspace/setup.h"

@@ -1,7 +1,7 @@
 #include "runtime/workspace/files.h"
 
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 #include "runtime/dialect.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_FILES_H
 #define MODVM_RUNTIME_WORKSPACE_FILES_H
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/tools.h"
 #include "runtime/workspace/access.h"
 

@@ -3,7 +3,7 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_MOD_H
 #define MODVM_RUNTIME_WORKSPACE_MOD_H
 
-#include "ir/base/yaml_tree.h"
+#include "ir/base/source/yaml_tree.h"
 #include "runtime/workspace/workspace.h"
 
 /* A YAML file that the workspace or a tool reads. */

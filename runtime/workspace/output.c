@@ -1,7 +1,7 @@
 #include "runtime/workspace/output.h"
 
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 
 #include <errno.h>
 

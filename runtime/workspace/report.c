@@ -1,6 +1,6 @@
 #include "runtime/workspace/report.h"
 
-#include "ir/base/display.h"
+#include "ir/base/text/display.h"
 
 enum {
     /* In characters. A longer line is cut down to the part around the fault. */

@@ -2,7 +2,7 @@
 #ifndef MODVM_RUNTIME_WORKSPACE_REPORT_H
 #define MODVM_RUNTIME_WORKSPACE_REPORT_H
 
-#include "ir/base/diagnostic.h"
+#include "ir/base/source/diagnostic.h"
 #include "ir/base/texts.h"
 #include "runtime/include/modvm.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/workspace/setup.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 /* A rule that matches some of a program's files. */
 typedef struct RuleUse {

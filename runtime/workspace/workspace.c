@@ -1,6 +1,6 @@
 #include "runtime/workspace/workspace.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 void workspace_add_path(Workspace *workspace, Slice path)
 {

@@ -3,7 +3,7 @@
 #include "runtime/dialect.h"
 #include "tests/support/command.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 #include <ctype.h>
 

@@ -1,10 +1,10 @@
 /* What the readers of version 1 make of each stored file, field by field: fields/SET.txt has it for each
  * folder of version1/. Two fields that a reader swaps, or one that the walk drops or renames, show as a
  * difference. */
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "ir/code/image.h"
 #include "runtime/core/objects.h"
-#include "runtime/core/snapshot.h"
+#include "runtime/core/saving/snapshot.h"
 #include "tests/formats/printer.h"
 #include "tests/formats/samples.h"
 

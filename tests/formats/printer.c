@@ -1,6 +1,6 @@
 #include "tests/formats/printer.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "vm/snapshot/snapshot.h"
 
 #include <inttypes.h>

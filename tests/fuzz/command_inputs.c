@@ -1,5 +1,5 @@
 /* The starting inputs of the command's targets. */
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "tests/fuzz/command_targets.h"
 #include "tests/fuzz/starting_inputs.h"
 #include "tests/support/case_file.h"

@@ -1,6 +1,6 @@
 #include "tests/fuzz/command_targets.h"
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 #include "runtime/cli/command.h"
 #include "tests/support/files.h"
 #include "tests/support/wrap.h"

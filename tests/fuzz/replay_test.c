@@ -1,5 +1,5 @@
 /* Replays what the fuzzers found: tests/fuzz/findings/TARGET/ holds inputs that once broke that target. */
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/files.h"
 

@@ -1,5 +1,5 @@
 /* Runs the script cases, as tests/cases/README.md describes. */
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/dialect.h"
 #include "tests/support/case_file.h"
 #include "tests/support/command.h"

@@ -1,6 +1,6 @@
 #include "tests/support/command.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 #include <fcntl.h>
 #include <limits.h>

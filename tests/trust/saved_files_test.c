@@ -1,7 +1,7 @@
 /* The script cases again, as editors and web pages change them. Each way takes a share of the cases;
  * EVERY_CASE in the environment gives it them all. */
 #include "ir/base/map.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "tests/fuzz/playback.h"
 
 #include <criterion/criterion.h>

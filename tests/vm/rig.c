@@ -1,6 +1,6 @@
 #include "tests/vm/rig.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "ir/code/arithmetic.h"
 #include "ir/code/body.h"
 #include "ir/code/image.h"

@@ -1,9 +1,9 @@
 /* A VM's state in an archive. The VM walks its store, its code and its tasks; each dialect adds its model,
- * with these functions and those of ir/base/archive.h. What is read back is untrusted. */
+ * with these functions and those of ir/base/stored/archive.h. What is read back is untrusted. */
 #ifndef MODVM_VM_SNAPSHOT_SNAPSHOT_H
 #define MODVM_VM_SNAPSHOT_SNAPSHOT_H
 
-#include "ir/base/archive.h"
+#include "ir/base/stored/archive.h"
 #include "vm/tasks/task.h"
 
 typedef VECTOR(Task *) Tasks;

@@ -2,7 +2,7 @@
 #include "vm/store/value.h"
 
 #include "ir/base/map.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 enum {
     LONGEST_INTEGER = 11,

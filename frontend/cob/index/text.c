@@ -2,7 +2,7 @@
  * a time, however often it was included. */
 #include "frontend/cob/index/index.h"
 #include "frontend/cob/read/preprocessor.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Functions, the stack and the flow of control. */
 #include "frontend/cob/lower/lowering.h"
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 
 static IrOperand slot_at(CobLowering *lowering, uint32_t depth)
 {

@@ -2,7 +2,7 @@
 
 #include "frontend/cob/cob.h"
 #include "frontend/cob/project/includes.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 enum {
     DEEPEST_IN_MOD = 16

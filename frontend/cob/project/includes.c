@@ -1,7 +1,7 @@
 #include "frontend/cob/project/includes.h"
 
 #include "frontend/cob/read/lexer.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 Slices cob_include_candidates(Heap *heap, Settings settings, const char *includer, const char *main_file,
                               Slice name)

@@ -2,7 +2,7 @@
 #include "frontend/cob/project/previous.h"
 
 #include "frontend/cob/project/includes.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 static void decode(CobPrevious *previous, const CobFile *file, File binary)
 {

@@ -2,7 +2,7 @@
 #include "frontend/cob/project/profile.h"
 
 #include "frontend/cob/project/includes.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 typedef struct ProfileReader {
     CobProfile *profile;

@@ -3,7 +3,7 @@
  * Only what a script can reach is decoded: Scriptor leaves its name between scripts, and where a script is
  * defined twice, the first jumps into the second. Such borrowed code is copied into the borrower. */
 #include "frontend/cob/format.h"
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 
 enum {
     LONGEST_NAME = 1024,

@@ -1,5 +1,5 @@
 #include "frontend/cob/read/lexer.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 const char *const bos_words[WORD_COUNT] = {"",
 #define WORD(name, text) text,

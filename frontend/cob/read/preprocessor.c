@@ -3,7 +3,7 @@
 
 #include "frontend/cob/index/index.h"
 #include "frontend/cob/project/includes.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The function of each event: what it does on entry and on leaving, around its handlers. */
 #include "frontend/erm/lower/lower.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 static const ErmStatement no_statement = {.quiet = true};
 static const ErmHandler no_handler = {.trigger = {.quiet = true}};

@@ -1,9 +1,9 @@
 /* Sorts files into programs, in the order in which ERA loads them. */
 #include "frontend/erm/syntax.h"
 
-#include "ir/base/conflict.h"
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/source/conflict.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 
 /* In load order. */
 typedef enum Stage {

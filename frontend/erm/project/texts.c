@@ -2,7 +2,7 @@
  * page the mod uses, so the JSON here cannot go through a library that insists on UTF-8. */
 #include "frontend/erm/syntax.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Replaces the names in one command: functions, and in ERM 2 also constants and locals. */
 #include "frontend/erm/read/reader.h"
 
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 
 enum {
     LONGEST_CODE_EXCERPT = 100

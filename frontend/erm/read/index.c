@@ -2,7 +2,7 @@
  * command, while the names that it replaced are still at hand. */
 #include "frontend/erm/read/index.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 static Index *index_of(const ErmReader *reader)
 {

@@ -2,7 +2,7 @@
 #ifndef MODVM_FRONTEND_ERM_READ_OPERAND_H
 #define MODVM_FRONTEND_ERM_READ_OPERAND_H
 
-#include "ir/base/source.h"
+#include "ir/base/source/source.h"
 #include "ir/code/operations.h"
 
 typedef enum ErmKind {

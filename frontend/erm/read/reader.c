@@ -1,6 +1,6 @@
 /* Finds the commands in a script, and sorts them into handlers and instructions. */
 #include "frontend/erm/read/reader.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 enum {
     /* Each costs a scan to the end of the file. */

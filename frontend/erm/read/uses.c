@@ -2,7 +2,7 @@
  * as written. A name in brackets was noted as it was replaced, and here learns what is done with it. */
 #include "frontend/erm/read/index.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Reading and assigning variables, which are tables unless analysis has put them in registers. */
 #include "frontend/qsp/lower/lower.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 /* One item of a variable, with its index worked out. */
 typedef struct Target {

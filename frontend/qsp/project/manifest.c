@@ -1,7 +1,7 @@
 /* Reads a qsp-project.json. */
 #include "frontend/qsp/project/lists.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 /* Reads a .qproj, and puts a game's files in its order. */
 #include "frontend/qsp/project/lists.h"
 
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 
 #include <expat.h>
 #include <stdio.h>

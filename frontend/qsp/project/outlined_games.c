@@ -2,7 +2,7 @@
  * of. QGen also leaves a .qproj beside each binary game that it saves, and such a one has no files. */
 #include "frontend/qsp/project/grouper.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 typedef struct OutlinedGame {
     const InputFile *list;

@@ -2,8 +2,8 @@
  * folder's text files. */
 #include "frontend/qsp/project/grouper.h"
 
-#include "ir/base/bytes.h"
-#include "ir/base/path.h"
+#include "ir/base/stored/bytes.h"
+#include "ir/base/text/path.h"
 
 bool qsp_is_project_path(const char *path)
 {

@@ -1,8 +1,8 @@
 /* The binary form of a game: fields between CRLFs, most of them with every unit shifted down by five. */
 #include "frontend/qsp/game.h"
 
-#include "ir/base/bytes.h"
-#include "ir/base/text.h"
+#include "ir/base/stored/bytes.h"
+#include "ir/base/text/text.h"
 
 enum {
     SHIFT = 5,

@@ -4,7 +4,7 @@
 #include "frontend/qsp/read/parser.h"
 
 #include "frontend/qsp/contract.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 enum {
     /* Each level is looked through once more. */

@@ -1,8 +1,8 @@
 /* Which files are WOLF's, and which of them make one program. */
 #include "frontend/wolf/project/project.h"
 
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 
 #define CASELESS(slice, literal) slice_equal_caseless(slice, SLICE(literal))
 #define ENDS(slice, literal) slice_ends_with_caseless(slice, SLICE(literal))

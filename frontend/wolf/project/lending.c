@@ -3,7 +3,7 @@
  * faults. */
 #include "frontend/wolf/project/project.h"
 
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 
 enum {
     MOST_LENT_BYTES = 1 << 26 /* of a packed file; each paste reads a larger one, under the user's limit */

@@ -1,7 +1,7 @@
 /* Putting the files of a program together. */
 #include "frontend/wolf/project/project.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 void wolf_project_start(WolfProject *project, Compilation *compilation)
 {

@@ -5,7 +5,7 @@
 #include "frontend/common/frontend.h"
 #include "frontend/wolf/command.h"
 #include "frontend/wolf/read/fold.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 /* What a file holds. */
 typedef enum WolfContent {

@@ -1,6 +1,6 @@
 #include "frontend/wolf/read/binary.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <lz4.h>
 

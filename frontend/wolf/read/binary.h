@@ -3,7 +3,7 @@
 #define MODVM_FRONTEND_WOLF_READ_BINARY_H
 
 #include "frontend/wolf/project/project.h"
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 
 typedef struct WolfBinary {
     WolfProject *project;

@@ -1,7 +1,7 @@
 /* Databases (a .project file of names, and a .dat file of cells), TileSetData.dat and Game.dat. */
 #include "frontend/wolf/read/binary.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 enum {
     PACKED_DATABASE = 0xC4,

@@ -1,7 +1,7 @@
 /* `modvm bench`: which workloads to time, and with what command lines. */
 #include "runtime/cli/bench/bench.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/cli/run/session.h"
 
 #include <errno.h>

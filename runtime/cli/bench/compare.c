@@ -1,6 +1,6 @@
 /* --compare: today's times beside those that an earlier --json holds. */
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 #include "runtime/cli/bench/bench.h"
 #include "runtime/cli/report/json.h"
 

@@ -1,5 +1,5 @@
 /* Timing. Each run is a process of its own, modvm's as well as a peer's, so that both pay for starting. */
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "runtime/cli/bench/bench.h"
 #include "runtime/cli/run/session.h"
 

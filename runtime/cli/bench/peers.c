@@ -1,5 +1,5 @@
 /* Peers: other interpreters, each given as a command line. */
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/cli/bench/bench.h"
 #include "runtime/workspace/mod.h"
 

@@ -1,4 +1,4 @@
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/cli/command.h"
 #include "runtime/cli/report/findings.h"
 #include "runtime/workspace/cache.h"

@@ -1,7 +1,7 @@
 #include "runtime/cli/check/baseline.h"
 
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 #include "runtime/cli/report/json.h"
 #include "runtime/workspace/mod.h"
 

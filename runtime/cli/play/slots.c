@@ -1,7 +1,7 @@
 #include "runtime/cli/play/slots.h"
 
 #include "ir/base/map.h"
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/workspace/files.h"
 
 #include <inttypes.h>

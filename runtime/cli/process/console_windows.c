@@ -1,5 +1,5 @@
 /* The part of process.h that handles the console and the arguments. */
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/cli/process/input.h"
 #include "runtime/system/system_windows.h"
 

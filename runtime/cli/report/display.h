@@ -2,7 +2,7 @@
 #ifndef MODVM_RUNTIME_CLI_REPORT_DISPLAY_H
 #define MODVM_RUNTIME_CLI_REPORT_DISPLAY_H
 
-#include "ir/base/display.h"
+#include "ir/base/text/display.h"
 #include "runtime/cli/process/process.h"
 #include "runtime/workspace/report.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/cli/report/format.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/cli/report/display.h"
 #include "runtime/cli/report/json.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/cli/report/json.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "runtime/cli/process/process.h"
 
 #include <stdlib.h>

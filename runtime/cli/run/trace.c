@@ -2,7 +2,7 @@
  * however they were made: directly, through an index or a link, or by a built-in. */
 #include "runtime/cli/run/trace.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "runtime/cli/run/session.h"
 
 #include <inttypes.h>

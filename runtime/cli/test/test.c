@@ -1,5 +1,5 @@
 /* `modvm test`: finds a mod's test files, runs each test, and says how it went. */
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 #include "runtime/cli/report/json.h"
 #include "runtime/cli/test/trial.h"
 #include "runtime/workspace/walk.h"

@@ -1,6 +1,6 @@
 /* Kinds of unit, from their modules, and the making and destroying of units. */
 #include "frontend/cob/lower/lowering.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "runtime/cob/model/motion.h"
 
 static Value constant_name(Heap *heap, Slice name)

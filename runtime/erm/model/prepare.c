@@ -1,7 +1,7 @@
 /* Reads what the front end left in a module, trusting none of it. */
 #include "runtime/erm/model/model.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <utf8proc.h>
 

@@ -3,7 +3,7 @@
 #include "runtime/erm/model/model.h"
 
 #include "frontend/erm/read/receivers.h"
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <stdlib.h>
 

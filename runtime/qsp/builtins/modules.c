@@ -1,7 +1,7 @@
 /* Games and libraries that are read while a game runs: OPENQST and INCLIB. */
 #include "runtime/qsp/model/model.h"
 
-#include "ir/base/path.h"
+#include "ir/base/text/path.h"
 
 static void read_sources(Compilation *compilation, Slice root, Slices sources, QspGame *game)
 {

@@ -1,5 +1,5 @@
 /* The functions that take a regular expression. */
-#include "runtime/core/patterns.h"
+#include "runtime/core/patterns/patterns.h"
 #include "runtime/qsp/model/model.h"
 
 static const char *translate_modern(Heap *heap, UnitBuffer *output, Units pattern)

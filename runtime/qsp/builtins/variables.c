@@ -1,7 +1,7 @@
 /* Variables by name, their keys, and single items. */
 #include "runtime/qsp/model/model.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "ir/code/arithmetic.h"
 
 enum {

@@ -5,7 +5,7 @@
  * numbers. Each built-in takes the key first. */
 #include "runtime/wolf/model/model.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 enum {
     SIDE = WOLF_ARRAY_SIDE

@@ -2,7 +2,7 @@
  * from the files when it is first missed, so a new VM costs nothing for the data that it never touches. */
 #include "runtime/wolf/model/model.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "ir/code/arithmetic.h"
 
 #include <stdio.h>

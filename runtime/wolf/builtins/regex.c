@@ -1,5 +1,5 @@
 /* The string operations that take a regular expression. */
-#include "runtime/core/patterns.h"
+#include "runtime/core/patterns/patterns.h"
 #include "runtime/wolf/model/model.h"
 
 static bool begin_search(Model *model, Value text, Value source, PatternSearch *search)

@@ -1,7 +1,7 @@
 /* 文字列操作, and the presentation codes that a message may hold. */
 #include "runtime/wolf/model/model.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 enum {
     LONGEST_CODE = 300 /* an image's path is the longest thing that stands in one */

@@ -1,8 +1,8 @@
 /* A WOLF game as characters: tiles by what they let pass, events by their initials. */
 #include "runtime/wolf/screen/map.h"
 
-#include "ir/base/display.h"
-#include "ir/base/text.h"
+#include "ir/base/text/display.h"
+#include "ir/base/text/text.h"
 
 enum {
     MOST_TEXT_LINES = 16,

@@ -1,6 +1,6 @@
 /* Playing a WOLF game. On a terminal its frames run in real time. Otherwise each key is read only once the
  * game has dealt with the one before, and the screen is printed first. */
-#include "ir/base/display.h"
+#include "ir/base/text/display.h"
 #include "runtime/system/system.h"
 #include "runtime/wolf/screen/map.h"
 #include "runtime/wolf/wolf.h"

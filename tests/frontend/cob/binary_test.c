@@ -1,5 +1,5 @@
 /* .cob files: what we write, and what other compilers have written. */
-#include "ir/base/bytes.h"
+#include "ir/base/stored/bytes.h"
 #include "tests/support/command.h"
 
 /* Opcodes are spelt out here, so that a slip in the product's table cannot hide. */

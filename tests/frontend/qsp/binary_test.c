@@ -1,5 +1,5 @@
 /* Binary games: the four variants, damage, `--emit qsp`, and the audit of old games. */
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 #include "tests/support/command.h"
 
 typedef struct GameFile {

@@ -1,4 +1,4 @@
-#include "ir/base/archive.h"
+#include "ir/base/stored/archive.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 /* Binary data, envelopes and YAML. */
-#include "ir/base/bytes.h"
-#include "ir/base/yaml_tree.h"
+#include "ir/base/source/yaml_tree.h"
+#include "ir/base/stored/bytes.h"
 
 #include <criterion/criterion.h>
 

@@ -1,7 +1,7 @@
 /* Slices, encodings, paths, positions and suggestions. */
-#include "ir/base/diagnostic.h"
-#include "ir/base/path.h"
-#include "ir/base/text.h"
+#include "ir/base/source/diagnostic.h"
+#include "ir/base/text/path.h"
+#include "ir/base/text/text.h"
 
 #include <criterion/criterion.h>
 

@@ -1,7 +1,7 @@
 /* Skipping to a pattern's literal starts must find what PCRE2 finds alone. */
-#include "runtime/core/pattern_starts.h"
+#include "runtime/core/patterns/starts.h"
 
-#include "ir/base/text.h"
+#include "ir/base/text/text.h"
 
 #include <criterion/criterion.h>
 
