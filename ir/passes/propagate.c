@@ -9,7 +9,7 @@
 
 enum {
     MEMORY_BUCKETS = 64,
-    RECENT_VALUES = 64
+    RECENT_VALUES = 251
 };
 
 /* Times are instruction indexes + 1. */
@@ -383,6 +383,9 @@ static bool still_holds(const Propagation *state, uint32_t time, Made *made)
             return false;
     if (made->left.kind != IR_TABLE)
         return state->some_table_at <= time;
+    /* A key that is there keeps its item when others are added. */
+    if (adds_key(maker->operation))
+        return state->tables_at < time;
     const uint32_t *changed_at = is_key(made->operation) ? state->key_added_at : state->table_written_at;
     return state->tables_at < time && changed_at[bucket_of(made->left)] <= time;
 }
@@ -396,10 +399,12 @@ static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t
     uint32_t hash = made.operation + bucket_of(made.left) * 5 + bucket_of(made.right) * 19 +
                     bucket_of(made.parts[0]) * 7 + bucket_of(made.parts[1]) * 11;
     uint32_t *made_at = &state->made_at[hash % RECENT_VALUES];
-    if (instruction->result_count && !adds_key(instruction->operation) &&
-        still_holds(state, *made_at, &earlier) && earlier.operation == made.operation &&
-        ir_same(earlier.left, made.left) && ir_same(earlier.right, made.right) &&
-        ir_same(earlier.parts[0], made.parts[0]) && ir_same(earlier.parts[1], made.parts[1]))
+    if (instruction->result_count && still_holds(state, *made_at, &earlier) &&
+        (!adds_key(instruction->operation) ||
+         adds_key(state->function->code.items[*made_at - 1].operation)) &&
+        earlier.operation == made.operation && ir_same(earlier.left, made.left) &&
+        ir_same(earlier.right, made.right) && ir_same(earlier.parts[0], made.parts[0]) &&
+        ir_same(earlier.parts[1], made.parts[1]))
         become_move(instruction, earlier.holder);
     else
         *made_at = time;

@@ -69,6 +69,22 @@ Test(passes, reuse_an_item_until_its_table_may_have_changed)
                       "return r1\n");
 }
 
+Test(passes, keep_an_added_key_when_others_are_added)
+{
+    Rig rig = rig_begin();
+    IrBuilder *builder = &rig.builder;
+    rig_define(&rig, "main", (Signature){.raw_results = 1});
+    IrOperand table = ir_variable(rig.module, SLICE("a"), IR_VARIABLE_TABLE, 1);
+    IrOperand key = ir_text(rig.module, SLICE("x"));
+    ir_binary(builder, IR_KEY_FIND, table, key);
+    ir_binary(builder, IR_KEY_ADD, table, key);
+    ir_binary(builder, IR_KEY_ADD, table, ir_text(rig.module, SLICE("y")));
+    IR_EMIT(builder, IR_RETURN, ir_binary(builder, IR_KEY_ADD, table, key));
+    expect_code(&rig, "r0 = key_add @a, \"x\"\n"
+                      "r1 = key_add @a, \"y\"\n"
+                      "return r0\n");
+}
+
 Test(passes, inline_a_leaf_and_reuse_registers)
 {
     Rig rig = rig_begin();
