@@ -331,13 +331,15 @@ static bool makes_value(const Pass *pass, const IrInstruction *instruction, Made
     const IrOperand *operands = instruction->operands;
     if (is_key(operation) || adds_key(operation))
         return finds_key(pass, instruction, made);
-    if (operation == IR_TABLE_GET_TEXT) {
+    bool sets_item = operation == IR_TABLE_SET && operands[1].kind == IR_INTEGER && operands[1].value >= 0;
+    if (operation == IR_TABLE_GET_TEXT || (sets_item && operands[2].kind == IR_REFERENCE)) {
+        *made = sets_item ? (Made){.operation = IR_TABLE_GET_TEXT, operands[2], operands[0], operands[1]}
+                          : (Made){.operation = operation, operands[0], operands[1], operands[2]};
         /* A register that held on to a text would keep it from being added to in place. */
-        *made = (Made){.operation = operation, operands[0], operands[1], operands[2]};
-        return operands[0].kind == IR_REFERENCE && operands[1].kind == IR_TABLE &&
-               !pass->module->variables.items[operands[1].index].appended;
+        return made->holder.kind == IR_REFERENCE && made->left.kind == IR_TABLE &&
+               !pass->module->variables.items[made->left.index].appended;
     }
-    if (operation == IR_TABLE_SET && operands[1].kind == IR_INTEGER && operands[1].value >= 0)
+    if (sets_item)
         *made = (Made){.operation = IR_TABLE_GET, operands[2], operands[0], operands[1]};
     else if (operation == IR_TABLE_STORE)
         *made = (Made){.operation = IR_TABLE_LOAD, operands[2], operands[0], operands[1]};
@@ -395,6 +397,10 @@ static void reuse_value(Propagation *state, IrInstruction *instruction, uint32_t
     Made made;
     Made earlier;
     if (!makes_value(state->pass, instruction, &made))
+        return;
+    /* Only a string is read back as it was written. */
+    if (made.operation == IR_TABLE_GET_TEXT && !instruction->result_count &&
+        known_kind(state, made.holder) != 2)
         return;
     uint32_t hash = made.operation + bucket_of(made.left) * 5 + bucket_of(made.right) * 19 +
                     bucket_of(made.parts[0]) * 7 + bucket_of(made.parts[1]) * 11;
