@@ -68,6 +68,14 @@ static void remove_jump_to_next(IrCode *code, const bool *targets, uint32_t inde
     delete_instruction(jump);
 }
 
+/* Both of its edges lead to one place, at one cost. */
+static bool is_idle_test(const IrCode *code, const bool *targets, uint32_t index)
+{
+    const IrInstruction *test = &code->items[index];
+    return ir_is(test->operation, IR_IS_INTEGER_TEST) && !test->jump_weight &&
+           (uint32_t)test->operands[2].value == following(code, targets, index);
+}
+
 /* A test that only skips a jump becomes the opposite test. */
 static void invert_over_jump(IrCode *code, const bool *targets, uint32_t index)
 {
@@ -98,7 +106,8 @@ void pass_thread_jumps(Pass *pass)
     for (uint32_t i = 0; i < code->count; i++) {
         if (code->items[i].operation == IR_JUMP)
             remove_jump_to_next(code, targets, i);
-        else if (code->items[i].operation == IR_PAUSE && (uint32_t)code->items[i].operands[0].value == i)
+        else if ((code->items[i].operation == IR_PAUSE && (uint32_t)code->items[i].operands[0].value == i) ||
+                 is_idle_test(code, targets, i))
             delete_instruction(&code->items[i]);
         else if (is_conditional_jump(&code->items[i]))
             invert_over_jump(code, targets, i);

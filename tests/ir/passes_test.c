@@ -85,6 +85,19 @@ Test(passes, keep_an_added_key_when_others_are_added)
                       "return r0\n");
 }
 
+Test(passes, drop_a_test_whose_arm_was_dead)
+{
+    Rig rig = rig_begin();
+    IrBuilder *builder = &rig.builder;
+    rig_define(&rig, "main", (Signature){.raw_parameters = 1});
+    IrOperand given = ir_register(IR_CLASS_RAW, 0);
+    IrOperand end = ir_new_label(builder);
+    IR_EMIT(builder, IR_JUMP_LESS, given, ir_integer(9), end);
+    ir_binary(builder, IR_ADD, given, given);
+    ir_bind(builder, end);
+    expect_code(&rig, "return\n");
+}
+
 Test(passes, inline_a_leaf_and_reuse_registers)
 {
     Rig rig = rig_begin();
