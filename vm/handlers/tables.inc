@@ -114,10 +114,14 @@ JUMP_OTHER_ITEM: JUMP_IF(value_integer(table_get(TABLE_I, ip->c)) != F(ip->a));
     name##_##S##T##ITEM: \
         SET_ITEM(TABLE_##T, ITEM(ip->c), PUT_INTEGER(F(ip->e) = wrapping_add(value_integer(table->items[item]), S(ip->a))))
 #define TABLE_SET_SUM(name, S) name##_##S: SET_ITEM(TABLE_I, ip->c, PUT_INTEGER(F(ip->e) = wrapping_add(F(ip->f), S(ip->a))))
+/* Register e = the item + a. */
+#define ITEM_SUM(name, S, T, ITEM) \
+    name##_##S##T##ITEM: F(ip->e) = wrapping_add(value_integer(table_get(TABLE_##T, ITEM(ip->c))), S(ip->a)); NEXT();
 EACH_SS(JUMP_ITEM, JUMP_ITEM)
 EACH_SS(JUMP_ITEM_TEXT, JUMP_ITEM_TEXT)
 EACH_SSS(TABLE_ADD, TABLE_ADD)
 EACH_S(TABLE_SET_SUM, TABLE_SET_SUM)
+EACH_SSS(ITEM_SUM, ITEM_SUM)
 
 /* The table is the one that directory e has for the id b. */
 #define FOUND_TABLE(ID) \

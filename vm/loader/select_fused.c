@@ -219,6 +219,25 @@ static bool fuse_item_add(Emitter *emitter, const IrInstruction *read, const IrI
     return true;
 }
 
+/* An item that is only a term of a sum. */
+static bool fuse_item_sum(Emitter *emitter, const IrInstruction *read, const IrInstruction *add)
+{
+    IrOperand addend = addend_of(add);
+    if (read->operation != IR_TABLE_GET || addend.kind == IR_ABSENT || add->operands[0].kind != IR_RAW)
+        return false;
+    IrOperand term = add->operands[1];
+    if (same_place(read->operands[0], addend)) {
+        term = addend;
+        addend = add->operands[1];
+    }
+    if (!consumes(read, term) || same_place(term, addend))
+        return false;
+    emit_raw_item(emitter, HANDLER_ITEM_SUM_FFF, addend, read->operands + 1)->e =
+        shaped(emitter, add->operands[0]).value;
+    emitter->index++;
+    return true;
+}
+
 /* A table that is looked up in a directory, or in another table, only to reach one raw item. */
 static bool fuse_found_item(Emitter *emitter, const IrInstruction *find, const IrInstruction *access)
 {
@@ -256,7 +275,8 @@ bool select_fused(Emitter *emitter)
         return false;
     if (ir_is(first->operation, IR_IS_TABLE))
         return fuse_item_test(emitter, first, second) || fuse_item_equality(emitter, first, second) ||
-               fuse_item_add(emitter, first, second) || fuse_found_item(emitter, first, second);
+               fuse_item_add(emitter, first, second) || fuse_found_item(emitter, first, second) ||
+               fuse_item_sum(emitter, first, second);
     return ir_is(first->operation, IR_IS_INTEGER) &&
            (fuse_step(emitter, first, second) || fuse_count_down(emitter, first, second) ||
             fuse_bit_test(emitter, first, second) || fuse_multiply_add(emitter, first, second) ||
