@@ -480,7 +480,7 @@ void qsp_index_game(Compilation *compilation, const QspGame *game, bool legacy)
         outer.heap = heap_create_child(compilation->heap);
         Compilation scratch = compilation_scratch(&outer);
         Indexer indexer = {compilation->index, &compilation->module->sources, outer.heap,
-                           .lexer = {compilation->index, &indexer.unit}};
+                           .lexer = {.index = compilation->index, .unit = &indexer.unit}};
         qsp_unit_begin(&indexer.unit, &scratch, QSP_UNIT_GAME, legacy);
         indexer.unit.keeps_copies = true;
         index_location(&indexer, location);
