@@ -102,10 +102,10 @@ $(BUILD)/tidy/%.done: % .clang-tidy
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_FLAGS) 2>/dev/null
 	@mkdir -p $(@D) && touch $@
 
+# Only gcc's warnings depend on the optimiser, and clang's takes many minutes over the interpreter.
 strict:
-	@for compiler in gcc clang; do \
-		$(MAKE) --no-print-directory $(BUILD)/strict-$$compiler/modvm CC=$$compiler \
-			BUILD=$(BUILD)/strict-$$compiler CFLAGS='-O2 -Werror' >/dev/null || exit 1; done
+	@$(MAKE) --no-print-directory $(BUILD)/strict-gcc/modvm CC=gcc BUILD=$(BUILD)/strict-gcc CFLAGS='-O2 -Werror' >/dev/null
+	@$(MAKE) --no-print-directory $(BUILD)/strict-clang/modvm CC=clang BUILD=$(BUILD)/strict-clang CFLAGS='-O0 -Werror' >/dev/null
 
 lint: tidy strict
 	clang-format --dry-run --Werror $(FILES)
