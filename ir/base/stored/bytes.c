@@ -108,7 +108,7 @@ uint64_t read_long_unsigned(Reader *reader)
 void read_integers(Reader *reader, int32_t *integers, size_t count)
 {
     const uint8_t *start = (const uint8_t *)reader->data.bytes;
-    for (const int32_t *end = integers + count; integers != end;) {
+    for (const int32_t *end = count ? integers + count : integers; integers != end;) {
         /* A run of numbers that have at most three bytes, and so are all in range. */
         size_t offset = reader->offset;
         for (size_t safe = reader->failed ? 0 : reader->data.length; integers != end && offset + 3 <= safe;
