@@ -84,7 +84,7 @@ static const char *take_plain_numbers(Heap *heap, Slice line, WolfNumbers *numbe
     enum {
         MOST_DIGITS = 9
     };
-    VECTOR_RESERVE(heap, numbers, numbers->count + line.length / 2);
+    VECTOR_RESERVE(heap, numbers, numbers->count + line.length / 2 + 1);
     int32_t *next = numbers->items + numbers->count;
     const char *start = line.bytes;
     for (const char *at = start;; start = ++at) {
