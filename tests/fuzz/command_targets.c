@@ -34,12 +34,16 @@ WRAP(SystemFunction, system_find_function, const char *library, const char *symb
 /* The length and the checksum are mended, so that damage reaches the code behind them. */
 WRAP(const char *, envelope_open, Heap *heap, const Envelope *envelope, Slice file, Reader *body)
 {
-    if (file.length >= SMALLEST_ENVELOPE) {
-        Writer writer = {.heap = heap};
-        buffer_append(heap, &writer.buffer, (Slice){file.bytes, file.length - CHECKSUM_SIZE});
-        file = envelope_end(&writer);
-    }
-    return real_envelope_open(heap, envelope, file, body);
+    if (file.length < SMALLEST_ENVELOPE)
+        return real_envelope_open(heap, envelope, file, body);
+    Writer writer = {.heap = heap};
+    buffer_append(heap, &writer.buffer, (Slice){file.bytes, file.length - CHECKSUM_SIZE});
+    Slice mended = envelope_end(&writer);
+    const char *fault = real_envelope_open(heap, envelope, mended, body);
+    /* A module goes on borrowing from the file itself. */
+    if (!fault && body->data.length)
+        body->data.bytes = file.bytes + (body->data.bytes - mended.bytes);
+    return fault;
 }
 
 static void require(bool condition, const char *what)
