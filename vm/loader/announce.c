@@ -23,10 +23,11 @@ static void announce_item(Emitter *emitter, IrOperand variable, IrOperand item, 
 void announce_results(Emitter *emitter)
 {
     const IrInstruction *instruction = in_hand(emitter);
-    for (const IrOperand *result = instruction->operands;
-         result != instruction->operands + instruction->result_count; result++)
-        if (result->kind == IR_CELL || result->kind == IR_SLOT)
-            announce_item(emitter, *result, ir_integer(result->value), 0);
+    for (uint32_t i = 0; i < instruction->result_count; i++) {
+        IrOperand result = instruction->operands[i];
+        if (result.kind == IR_CELL || result.kind == IR_SLOT)
+            announce_item(emitter, result, ir_integer(result.value), 0);
+    }
 }
 
 void announce_writes(Emitter *emitter)
